@@ -1,0 +1,22 @@
+/** The reader that page/main.js puts in the extension's world of a page. */
+declare var tabwarden: {
+  call(method: string, argument: unknown, nextRef: number): Promise<string>;
+  elementOf(ref: number): Element;
+  chooseFor(input: Element): void;
+};
+
+/** Called by the core as it panics. */
+declare var tabwardenPanicked: (place: string) => void;
+
+/** From the debugger's console API, where that is in scope. */
+declare const getEventListeners: ((target: EventTarget) => Record<string, unknown>) | undefined;
+
+/** Written by the build, from wasm-core/src/web.rs. */
+declare module '*/generated/core.js' {
+  export interface Core {
+    handle(event: string): void;
+  }
+  export function load(): ((options: { module_or_path: string }) => Promise<unknown>) & {
+    Core: new (host: object, startup: string) => Core;
+  };
+}

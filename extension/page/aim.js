@@ -1,0 +1,212 @@
+// Finds the point at which input reaches an element, and makes sure that it lands there.
+
+import { boxesOf, clip, elementAt, encloses, hasBox, lineage, ownElements, Refusal } from './dom.js';
+import { labelsOf, textOf } from './names.js';
+import { describe } from './refs.js';
+import { CONTROL_ROLES, roleOf } from './roles.js';
+import { isPageQuiet, nextFrame } from './settle.js';
+import { isDisabled } from './states.js';
+import { dodgeStrip } from './strip.js';
+
+/** @typedef {{ x: number, y: number }} Point */
+
+const GUARDED_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
+const GUARD_MS = 1000;
+/** Where in a box to try, as fractions: the middle first. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.15, 0.5],
+  [0.85, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+];
+
+/** The click that is on its way. @type {{ element: Element, until: number, hit: Element | null, missed: boolean } | null} */
+let guard = null;
+
+/** Whether input that hits `hit` works `element`. @param {Element} element @param {Element | null} hit */
+function reaches(element, hit) {
+  if (!hit) return false;
+  const path = [...lineage(hit)];
+  const index = path.findIndex((at) => at === element || (at instanceof HTMLLabelElement && at.control === element));
+  // Text in a slot is reported as its host.
+  if (index < 0)
+    return (
+      element.getRootNode() instanceof ShadowRoot && encloses(hit, element) && element.querySelector('slot') !== null
+    );
+  // A button inside a card, or a link inside a label, would take the click for itself.
+  const isOther = (/** @type {Element} */ at) =>
+    at.matches('a[href], button, [role=button]') && !isWrapper(element, at);
+  return !path.slice(0, index).some(isOther);
+}
+
+/** Whether `outer` is only a box around `inner`. @param {Element} outer @param {Element} inner */
+function isWrapper(outer, inner) {
+  return (
+    textOf(outer) === textOf(inner) ||
+    (!CONTROL_ROLES.has(roleOf(outer)) &&
+      inner.getBoundingClientRect().width > 0.8 * outer.getBoundingClientRect().width)
+  );
+}
+
+/** Whether `hit` is a placeholder or a decoration of the field's own. @param {Element} field @param {Element | null} hit */
+function isSkin(field, hit) {
+  const height = field.getBoundingClientRect().height;
+  const wrappers = lineage(field)
+    .take(4)
+    .filter((around) => around.getBoundingClientRect().height <= height + 40);
+  return (
+    hit !== null &&
+    getComputedStyle(hit).position !== 'fixed' &&
+    wrappers.some((around) => around !== document.body && encloses(around, hit))
+  );
+}
+
+/** @param {Element} surface @returns {Point[]} */
+function pointsOn(surface) {
+  const view = visualViewport ?? { width: innerWidth, height: innerHeight };
+  return boxesOf(surface)
+    .slice(0, 4)
+    .flatMap((box) => {
+      const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+      const [width, height] = [Math.min(box.right, view.width) - left, Math.min(box.bottom, view.height) - top];
+      return width < 1 || height < 1
+        ? []
+        : SPOTS.map(([x = 0, y = 0]) => ({ x: left + width * x, y: top + height * y }));
+    });
+}
+
+/** What is really hit at a point, the strip having moved out of the way. @param {Point} point */
+export function hitAt({ x, y }) {
+  const hit = elementAt(x, y);
+  if (!hit || !ownElements.has(hit)) return hit;
+  dodgeStrip();
+  return elementAt(x, y);
+}
+
+/** @param {Element} element @param {Element} hit */
+function coveredBy(element, hit) {
+  const apart = [...lineage(hit)].filter((around) => !encloses(around, element));
+  const floats = (/** @type {Element} */ at) => /fixed|sticky|absolute/.test(getComputedStyle(at).position);
+  const cover = apart.findLast(floats) ?? apart[0] ?? hit;
+  const [ref, role, name, states] = describe(cover);
+  return new Refusal('covered', 'is covered by', {
+    retry: true,
+    culprit: [ref, role, name || clip(textOf(cover), 80), states],
+  });
+}
+
+/** @param {Element} element */
+async function holdsStill(element) {
+  const animated = lineage(element).some((around) => around.getAnimations().length > 0);
+  if (!animated && isPageQuiet()) return true;
+  const place = async () => {
+    await nextFrame();
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  };
+  const [before, after] = [await place(), await place()];
+  return before.every((value, index) => Math.abs(value - (after[index] ?? 0)) < 0.5);
+}
+
+/**
+ * @param {Element} element
+ * @param {{ enabled: boolean, skinned: boolean }} needs
+ * @returns {Promise<Point & { scrolled: boolean }>}
+ */
+export async function aimAt(element, needs) {
+  const surfaces = [element, ...labelsOf(element)].filter(hasBox);
+  const [first] = surfaces;
+  if (!first) throw new Refusal('not_actionable', 'is not visible', { retry: true });
+  if (needs.enabled && isDisabled(element)) throw new Refusal('not_actionable', 'is disabled', { retry: true });
+  if (!(await holdsStill(first))) throw new Refusal('not_actionable', 'keeps moving', { retry: true });
+
+  // A sticky header or footer covers one alignment, but seldom all three.
+  /** @type {(ScrollLogicalPosition | null)[]} */
+  const alignments = [null, 'center', 'end', 'start', 'center'];
+  for (const block of alignments) {
+    if (block) surfaces.at(-1)?.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+    if (block && !pointsOn(first).length) first.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+    const point = surfaces
+      .flatMap(pointsOn)
+      .find((point) => reaches(element, hitAt(point)) || (needs.skinned && isSkin(element, hitAt(point))));
+    if (point) return { ...point, scrolled: block !== null };
+  }
+  const [middle] = surfaces.flatMap(pointsOn);
+  const hit = middle && hitAt(middle);
+  if (!hit)
+    throw new Refusal('not_actionable', 'is outside the viewport, and scrolling does not bring it in', { retry: true });
+  if (getComputedStyle(first).pointerEvents === 'none' && encloses(hit, element)) {
+    throw new Refusal('not_actionable', 'ignores the pointer', { retry: true });
+  }
+  throw coveredBy(element, hit);
+}
+
+/** Where a frame's content starts in this document, and its scale. @param {Element} frame */
+export function frameOrigin(frame) {
+  const box = frame.getBoundingClientRect();
+  const style = getComputedStyle(frame);
+  const scale = frame instanceof HTMLElement && frame.offsetWidth > 0 ? box.width / frame.offsetWidth : 1;
+  const x = box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scale;
+  return { x, y: box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scale, scale };
+}
+
+/**
+ * Turns a point inside a frame into one in this document, at which the frame is on top.
+ * @param {Element} frame
+ * @param {Point} inner
+ */
+export function aimThrough(frame, inner) {
+  for (const scrolled of [false, true]) {
+    const origin = frameOrigin(frame);
+    const point = { x: origin.x + inner.x * origin.scale, y: origin.y + inner.y * origin.scale };
+    const hit = hitAt(point);
+    if (hit === frame) return { ...point, scrolled };
+    if (hit && scrolled) throw coveredBy(frame, hit);
+    frame.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    if (!hit) scrollBy({ top: frameOrigin(frame).y + inner.y * origin.scale - innerHeight / 2, behavior: 'instant' });
+  }
+  throw new Refusal('not_actionable', 'is in a frame that is outside the viewport', { retry: true });
+}
+
+/** The page may move between the hit test and the click. A click that misses is swallowed whole. @param {Event} event */
+function checkLanding(event) {
+  if (!guard || !event.isTrusted || !(event instanceof MouseEvent) || performance.now() > guard.until) return;
+  if (!guard.hit) {
+    guard.hit = elementAt(event.clientX, event.clientY);
+    guard.missed = !reaches(guard.element, guard.hit);
+  }
+  if (!guard.missed) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+export function watchLandings() {
+  for (const type of GUARDED_EVENTS) addEventListener(type, checkLanding, true);
+}
+
+/** @param {Element} element */
+export function expectClickOn(element) {
+  guard = { element, until: performance.now() + GUARD_MS, hit: null, missed: false };
+}
+
+export function cancelLanding() {
+  guard = null;
+}
+
+/** @returns {boolean} whether the click arrived in this document */
+export function confirmLanding() {
+  const landed = guard;
+  guard = null;
+  if (landed?.missed && landed.hit) throw coveredBy(landed.element, landed.hit);
+  return landed === null || landed.hit !== null;
+}

@@ -1,0 +1,31 @@
+// Hides for one screenshot what an agent must not see.
+
+import { allElements } from './dom.js';
+import { isSecret } from './secrets.js';
+import { veilStrip } from './strip.js';
+
+/** @type {(() => void)[]} */
+const undoSteps = [];
+
+/** @param {HTMLElement} element @param {string} property @param {string} value */
+function override(element, property, value) {
+  const before = element.style.getPropertyValue(property);
+  const priority = element.style.getPropertyPriority(property);
+  element.style.setProperty(property, value, 'important');
+  undoSteps.push(() => element.style.setProperty(property, before, priority));
+}
+
+/** @param {Element[]} frames those from sites that the agent may not see */
+export function drawCurtain(frames) {
+  raiseCurtain();
+  veilStrip(true);
+  for (const frame of frames) override(/** @type {HTMLElement} */ (frame), 'clip-path', 'inset(100%)');
+  for (const field of allElements().filter((element) => isSecret(element) && !element.matches('[type=password]'))) {
+    override(/** @type {HTMLElement} */ (field), '-webkit-text-security', 'disc');
+  }
+}
+
+export function raiseCurtain() {
+  for (const undo of undoSteps.splice(0)) undo();
+  veilStrip(false);
+}

@@ -1,0 +1,211 @@
+// The tree as it is rendered: through shadow roots and slots, and without what is hidden.
+
+import { hearListenersIn } from './tracker-link.js';
+
+const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+export const UNRENDERED = new Set([
+  'script',
+  'style',
+  'template',
+  'noscript',
+  'head',
+  'defs',
+  'title',
+  'desc',
+  'datalist',
+]);
+
+/** Shadow roots met so far. @type {Set<ShadowRoot>} */
+export const shadowRoots = new Set();
+
+/** Elements of Tabwarden's own, which no agent sees. @type {WeakSet<Node>} */
+export const ownElements = new WeakSet();
+
+/** An expected failure, which becomes a reply. */
+export class Refusal extends Error {
+  /**
+   * @param {string} code
+   * @param {string} why
+   * @param {{ retry?: boolean, culprit?: unknown }} [details]
+   */
+  constructor(code, why, details = {}) {
+    super(why);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/** @param {Element} element */
+export function shadowOf(element) {
+  if (!SHADOW_HOSTS.test(element.localName) || !(element instanceof HTMLElement)) return null;
+  if (ownElements.has(element)) return null;
+  const root = element.shadowRoot ?? globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
+  if (root && !shadowRoots.has(root)) {
+    shadowRoots.add(root);
+    hearListenersIn(root);
+  }
+  return root;
+}
+
+/** The document and the shadow roots that are still in it. */
+export function liveRoots() {
+  for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
+  return [document, ...shadowRoots];
+}
+
+/**
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+export function childrenOf(element) {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  if (element instanceof HTMLDetailsElement && !element.open) {
+    return [...element.querySelectorAll(':scope > summary')].slice(0, 1);
+  }
+  const children = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+export function parentOf(element) {
+  const parent = element.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const root = shadowOf(parent);
+  // `assignedSlot` is null when the root is closed.
+  const slots = root && !element.assignedSlot ? [...root.querySelectorAll('slot')] : [];
+  return element.assignedSlot ?? slots.find((slot) => slot.assignedElements().includes(element)) ?? parent;
+}
+
+/**
+ * The element and those around it, from the inside out.
+ * @param {Element | null} element
+ */
+export function* lineage(element) {
+  for (let at = element; at; at = parentOf(at)) yield at;
+}
+
+/** @param {Element} outer @param {Element | null} inner */
+export function encloses(outer, inner) {
+  return lineage(inner).some((element) => element === outer);
+}
+
+/** Every element, in document order, shadow trees included. */
+export function allElements() {
+  const found = [];
+  /** @type {Element[]} */
+  const stack = document.documentElement ? [document.documentElement] : [];
+  for (let element = stack.pop(); element; element = stack.pop()) {
+    if (ownElements.has(element) || UNRENDERED.has(element.localName)) continue;
+    found.push(element);
+    for (const parent of [element, shadowOf(element)]) {
+      for (let child = parent?.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
+    }
+  }
+  return found;
+}
+
+export function focusedElement() {
+  let element = document.activeElement;
+  for (let inner = element; inner; inner = shadowOf(inner)?.activeElement ?? null) element = inner;
+  return element;
+}
+
+/** @param {number} x @param {number} y */
+export function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  while (element) {
+    const inner = shadowOf(element)?.elementFromPoint(x, y);
+    if (!inner || inner === element || inner.getRootNode() !== shadowOf(element)) break;
+    element = inner;
+  }
+  return element;
+}
+
+/**
+ * Whether the element is laid out, yet styled so that nobody sees it or anything in it.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ */
+export function isConcealed(element, style, display) {
+  if (style.opacity === '0') return !element.getAnimations().some(({ playState }) => playState === 'running');
+  if (display === 'inline' || display === 'contents') return false;
+  if (style.contentVisibility === 'hidden') return true;
+  const position = style.position;
+  const placed = position === 'absolute' || position === 'fixed';
+  const clips = style.overflow !== 'visible' && element !== document.body && element !== document.documentElement;
+  if (!placed && !clips) return false;
+  if (placed && (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath))) return true;
+  const box = element.getBoundingClientRect();
+  if (clips && (box.width <= 1 || box.height <= 1)) return !holdsFixedBox(element);
+  if (position === 'fixed') return box.width > 0 && (box.right <= 0 || box.left >= innerWidth);
+  return placed && (box.right + scrollX < -500 || box.bottom + scrollY < -500) && !isScrolledAway(element);
+}
+
+/** A fixed box escapes the clip of an empty one around it. @param {Element} element */
+function holdsFixedBox(element) {
+  return [...element.children].some((child) => getComputedStyle(child).position === 'fixed');
+}
+
+/** @param {Element} element */
+function isScrolledAway(element) {
+  return lineage(element).some((box) => box !== document.scrollingElement && (box.scrollTop > 0 || box.scrollLeft > 0));
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function showsText(style) {
+  if (style.visibility !== 'visible' || style.fontSize === '0px') return false;
+  return !/^rgba\(.*, 0\)$/.test(style.color) || style.backgroundClip === 'text';
+}
+
+/** Whether the element has a box to point at. @param {Element} element @returns {boolean} */
+export function hasBox(element) {
+  return boxesOf(element).length > 0;
+}
+
+/**
+ * @param {Element} element
+ * @returns {DOMRect[]}
+ */
+export function boxesOf(element) {
+  const style = getComputedStyle(element);
+  if (style.visibility !== 'visible') return [];
+  if (style.display !== 'contents' && !element.checkVisibility()) return [];
+  const boxes = [...element.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
+  if (boxes.length > 0 || (style.overflow !== 'visible' && style.display !== 'inline')) return boxes;
+  // `display: contents`, or a link around a floating picture.
+  return childrenOf(element).flatMap((child) => {
+    if (child instanceof Element) return boxesOf(child);
+    const range = new Range();
+    range.selectNode(child);
+    return [...range.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
+  });
+}
+
+/** Whether a person could see the element, given a scroll. @param {Element} element */
+export function isSeen(element) {
+  if (!hasBox(element)) return false;
+  return !lineage(element).some((around) => {
+    const style = getComputedStyle(around);
+    const exempt = around === element && element.matches('input, select');
+    return around.hasAttribute('inert') || (!exempt && isConcealed(around, style, style.display));
+  });
+}
+
+/** @param {string} text */
+export function squeeze(text) {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** @param {string} text @param {number} length */
+export function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}

@@ -1,0 +1,225 @@
+// Prepares fields for input, sets those that take no keystrokes, and reads them back.
+
+import { allElements, clip, encloses, focusedElement, hasBox, Refusal, squeeze } from './dom.js';
+import { findElements } from './locators.js';
+import { nameOf } from './names.js';
+import { isEditingHost } from './roles.js';
+import { isSecret } from './secrets.js';
+import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
+
+const TEXT_FIELDS =
+  'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])';
+/** @type {Record<string, string>} */
+const FORMAT_EXAMPLES = {
+  date: '2025-12-31',
+  time: '18:30',
+  'datetime-local': '2025-12-31T18:30',
+  month: '2025-12',
+  week: '2025-W52',
+  color: '#ff8800',
+  range: '42',
+};
+
+/**
+ * The element itself, the control of a label, or the only fitting element in a wrapper.
+ * @param {Element} element
+ * @param {(candidate: Element) => boolean} fits
+ */
+function fieldIn(element, fits) {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  if (fits(control)) return control;
+  const inside = allElements().filter((candidate) => fits(candidate) && encloses(element, candidate));
+  const shown = inside.length > 1 ? inside.filter(hasBox) : inside;
+  return shown.length === 1 ? (shown[0] ?? null) : null;
+}
+
+/** @param {Element} element */
+export function textFieldOf(element) {
+  const editor = element instanceof HTMLElement && element.isContentEditable && element.closest('[contenteditable]');
+  const field = editor || fieldIn(element, (candidate) => candidate.matches(TEXT_FIELDS) || isEditingHost(candidate));
+  if (field) return /** @type {HTMLElement} */ (field);
+  const advice = element.matches('select')
+    ? '`select`'
+    : element.matches('[type=file]')
+      ? '`upload`'
+      : '`click` or `press`';
+  throw new Refusal('not_actionable', `takes no text; use ${advice}`);
+}
+
+/** @param {Element} field */
+export function inspectField(field) {
+  if (field.matches('[readonly], [aria-readonly=true]')) throw new Refusal('not_actionable', 'is read-only');
+  const formatted = field instanceof HTMLInputElement && FORMATTED_TYPES.test(field.type);
+  const kind = formatted
+    ? 'formatted'
+    : field instanceof HTMLInputElement
+      ? 'line'
+      : field instanceof HTMLTextAreaElement
+        ? 'lines'
+        : 'editor';
+  return { kind, secret: isSecret(field), value: fieldValue(field) };
+}
+
+/** @param {Element} field */
+export function fieldValue(field) {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
+  return editorText(/** @type {HTMLElement} */ (field));
+}
+
+/** @param {Element} element @returns {boolean} whether it, or something in it, has the focus now */
+export function focusOn(element) {
+  if (isDisabled(element)) throw new Refusal('not_actionable', 'is disabled');
+  if (!encloses(element, focusedElement())) /** @type {HTMLElement} */ (element).focus();
+  return encloses(element, focusedElement());
+}
+
+/** @param {Element} field */
+function announce(field) {
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** The wire format of a date or time that is spelled another way which leaves no doubt. @param {string} type @param {string} text */
+function inWireFormat(type, text) {
+  const two = (/** @type {string | number} */ number) => `${number}`.padStart(2, '0');
+  const clock = (
+    /** @type {string} */ _,
+    /** @type {string} */ hour,
+    /** @type {string} */ rest,
+    /** @type {string | undefined} */ half,
+  ) => two(half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour) + rest;
+  if (type === 'color') return text.toLowerCase().replace(/^#?(\w)(\w)(\w)$/, '#$1$1$2$2$3$3');
+  return text
+    .replace(/^(\d{4})[/.-](\d\d?)[/.-](\d\d?)/, (_, year, month, day) => `${year}-${two(month)}-${two(day)}`)
+    .replace(/(\d\d?)(:\d\d(?::\d\d)?)\s*([ap]m)?$/i, clock)
+    .replace(' ', 'T');
+}
+
+/**
+ * Sets a date, time, colour or range. Their keystrokes depend on the locale; their values don't.
+ * @param {HTMLInputElement} field
+ * @param {string} text
+ */
+export function setFormatted(field, text) {
+  const value = inWireFormat(field.type, text.trim());
+  const trial = Object.assign(document.createElement('input'), { type: field.type, value });
+  const fits =
+    field.type === 'range'
+      ? value !== '' && Number.isFinite(Number(value))
+      : field.type === 'color'
+        ? /^#[0-9a-f]{6}$/.test(value)
+        : trial.value !== '' || value === '';
+  if (!fits)
+    throw new Refusal('not_actionable', `takes a value like ${FORMAT_EXAMPLES[field.type]}, and was left as it was`);
+  field.focus();
+  field.value = value;
+  announce(field);
+  return field.type === 'range' ? `${Number(value)}` : trial.value;
+}
+
+/** @param {Element} element */
+export function selectOf(element) {
+  return /** @type {HTMLSelectElement | null} */ (
+    fieldIn(element, (candidate) => candidate instanceof HTMLSelectElement)
+  );
+}
+
+/**
+ * @template T
+ * @param {T[]} options
+ * @param {(option: T) => string[]} spellingsOf its label first
+ * @param {string} wanted
+ */
+function pickOption(options, spellingsOf, wanted) {
+  const text = squeeze(wanted);
+  const found =
+    options.find((option) => spellingsOf(option)[0] === text) ??
+    options.find((option) => spellingsOf(option).includes(text)) ??
+    options.find((option) => spellingsOf(option).some((spelling) => spelling.toLowerCase() === text.toLowerCase()));
+  if (found) return found;
+  const labels = options.slice(0, 300).map((option) => JSON.stringify(clip(spellingsOf(option)[0] ?? '', 80)));
+  const list = labels.length > 0 ? `Its options are ${labels.join(', ')}` : 'It shows no options';
+  throw new Refusal('not_found', `has no option ${JSON.stringify(clip(wanted, 80))}. ${list}`, {
+    retry: labels.length === 0,
+  });
+}
+
+/** Whether the element is, or opens, a list that the page draws itself. @param {Element} element */
+export function offersOptions(element) {
+  const isList = (/** @type {Element} */ at) => at.matches('[role=combobox], [role=listbox], [aria-haspopup=listbox]');
+  return fieldIn(element, isList) !== null || allElements().some((at) => isList(at) && encloses(element, at));
+}
+
+/** @param {Element} widget @param {string} label */
+export function widgetOption(widget, label) {
+  const root = /** @type {Document | ShadowRoot} */ (widget.getRootNode());
+  const list =
+    root.getElementById(widget.getAttribute('aria-controls') ?? widget.getAttribute('aria-owns') ?? '') ?? widget;
+  const visible = findElements({ by: 'role', role: 'option', name: null });
+  const own = visible.filter((option) => encloses(list, option));
+  const spellings = (/** @type {Element} */ option) => [nameOf(option, 'option'), option.getAttribute('value') ?? ''];
+  return pickOption(own.length > 0 || list !== widget ? own : visible, spellings, label);
+}
+
+/** @param {HTMLSelectElement} select @param {string[]} values */
+export function chooseOptions(select, values) {
+  if (values.length > 1 && !select.multiple) throw new Refusal('not_actionable', 'takes one option only');
+  const chosen = values.map((value) =>
+    pickOption([...select.options], (option) => [squeeze(option.label), option.value], value),
+  );
+  const disabled = chosen.find((option) => option.matches(':disabled'));
+  if (disabled) throw new Refusal('not_actionable', `has the option ${JSON.stringify(disabled.label)} disabled`);
+  select.focus();
+  for (const option of select.options) option.selected = chosen.includes(option);
+  const labels = chosenLabels(select);
+  announce(select);
+  return labels;
+}
+
+/** @param {HTMLSelectElement} select */
+export function chosenLabels(select) {
+  return [...select.selectedOptions].map(({ label }) => squeeze(label));
+}
+
+/** @param {Element} element */
+export function fileInputOf(element) {
+  return fieldIn(element, (candidate) => candidate.matches('input[type=file]'));
+}
+
+/**
+ * Bytes go in through a DataTransfer, which needs no file access for the extension.
+ * @param {HTMLInputElement} input
+ * @param {{ name: string, type: string, base64: string }[]} files
+ */
+export function giveFiles(input, files) {
+  if (isDisabled(input)) throw new Refusal('not_actionable', 'is disabled');
+  if (files.length > 1 && !input.multiple) throw new Refusal('not_actionable', 'takes one file only');
+  const transfer = new DataTransfer();
+  for (const { name, type, base64 } of files) {
+    const text = atob(base64);
+    const bytes = new Uint8Array(text.length);
+    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+    transfer.items.add(new File([bytes], name, { type }));
+  }
+  input.files = transfer.files;
+  announce(input);
+}
+
+/**
+ * The form that working this element would submit, summed up so that a change to it shows.
+ * @param {Element} element
+ * @param {'click' | 'enter'} how
+ */
+export function submissionOf(element, how) {
+  const control = element.closest('label')?.control ?? element.closest('button') ?? element;
+  const { form, type } = /** @type {HTMLInputElement} */ (control);
+  const implicit = how === 'enter' && control instanceof HTMLInputElement && !/^(button|reset|file)$/.test(type);
+  if (!(form instanceof HTMLFormElement) || !(implicit || type === 'submit' || type === 'image')) return null;
+  const fields = /** @type {HTMLInputElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, 'elements', form)]);
+  const values = fields.map((field) => [field.name, field.checked, isSecret(field) ? field.value.length : field.value]);
+  let hash = 0;
+  for (const char of JSON.stringify([control.getAttribute('formaction'), form.getAttribute('action'), values])) {
+    hash = (Math.imul(hash, 31) + (char.codePointAt(0) ?? 0)) | 0;
+  }
+  return `${hash}`;
+}

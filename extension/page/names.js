@@ -1,0 +1,141 @@
+// Accessible names, by the steps of the W3C's name computation that real pages rely on.
+
+import { childrenOf, clip, squeeze, UNRENDERED } from './dom.js';
+import { NAMED_BY_CONTENT } from './roles.js';
+
+export const LONGEST_NAME = 150;
+const DEEPEST_NAME = 40;
+const NAMED_BY_TEXT = new Set([...NAMED_BY_CONTENT, 'clickable', 'heading', 'cell', 'columnheader', 'row', 'listitem']);
+
+/** @typedef {{ subject: Element, hiddenToo: boolean, decorated: boolean }} Naming */
+
+/** @param {Element} element @param {string} which */
+function pseudoText(element, which) {
+  const style = getComputedStyle(element, which);
+  const strings = style.content
+    .split('" / ')
+    .at(-1)
+    ?.match(/"(?:[^"\\]|\\.)*"/g);
+  if (!strings || style.display === 'none' || style.content.startsWith('url')) return '';
+  // Icon fonts draw with private-use characters, which say nothing.
+  return strings
+    .map((string) =>
+      string
+        .slice(1, -1)
+        .replace(/\\(.)/g, '$1')
+        .replace(/\p{Co}/gu, ''),
+    )
+    .join('');
+}
+
+/**
+ * @param {Element} element
+ * @param {Naming} naming
+ * @param {number} depth
+ */
+function contentText(element, naming, depth) {
+  let text = '';
+  for (const child of depth < DEEPEST_NAME ? childrenOf(element) : []) {
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element) text += descendantText(child, naming, depth + 1);
+    if (text.length > 4 * LONGEST_NAME && squeeze(text).length > LONGEST_NAME) break;
+  }
+  return naming.decorated ? pseudoText(element, '::before') + text + pseudoText(element, '::after') : text;
+}
+
+/**
+ * @param {Element} element
+ * @param {Naming} naming
+ * @param {number} depth
+ * @returns {string}
+ */
+function descendantText(element, naming, depth) {
+  const tag = element.localName;
+  if (element === naming.subject || UNRENDERED.has(tag)) return '';
+  if (tag === 'br' || tag === 'input' || tag === 'select' || tag === 'textarea') return ' ';
+  const style = getComputedStyle(element);
+  const display = style.display;
+  const hidden = display === 'none' || style.visibility !== 'visible' || element.getAttribute('aria-hidden') === 'true';
+  if (hidden && !naming.hiddenToo) return '';
+  if (element.getAttribute('role') === 'group' && naming.subject.getAttribute('role') === 'treeitem') return '';
+  const label = element.getAttribute('aria-label')?.trim() || alternativeText(element);
+  if (label) return ` ${label} `;
+  const content = contentText(element, naming, depth);
+  const text = content.trim() || !element.matches('img, svg, i') ? content : (element.getAttribute('title') ?? content);
+  return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+}
+
+/** @param {Element} element */
+function alternativeText(element) {
+  if (element instanceof SVGElement) return element.querySelector(':scope > title')?.textContent ?? '';
+  return element.localName === 'img' || element.localName === 'area' ? (element.getAttribute('alt') ?? '') : '';
+}
+
+/** @param {Element} element */
+export function labellersOf(element) {
+  const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  return ids.flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/** @param {Element} element @returns {HTMLLabelElement[]} */
+export function labelsOf(element) {
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return labels ? [...labels] : [];
+}
+
+/** @param {Element} subject @param {Element[]} sources @param {boolean} referenced */
+function textOfAll(subject, sources, referenced) {
+  const texts = sources.map((source) => {
+    const hiddenToo = referenced && !source.checkVisibility();
+    return (
+      source.getAttribute('aria-label') ||
+      alternativeText(source) ||
+      contentText(source, { subject, hiddenToo, decorated: true }, 0)
+    );
+  });
+  return squeeze(texts.join(' '));
+}
+
+/** @param {Element} element */
+function nativeName(element) {
+  const labels = labelsOf(element);
+  const labelled = labels.length > 0 ? textOfAll(element, labels, false) : '';
+  if (labelled || !(element instanceof HTMLInputElement)) return labelled || alternativeText(element);
+  const { type, value, alt } = element;
+  if (type === 'image') return alt || value || element.title || 'Submit';
+  if (type === 'file') return element.multiple ? 'Choose Files' : 'Choose File';
+  if (type === 'submit' || type === 'reset') return value || (type === 'submit' ? 'Submit' : 'Reset');
+  return type === 'button' ? value : '';
+}
+
+/** The text in an element, as a name would have it. @param {Element} element @param {boolean} [decorated] */
+export function textOf(element, decorated = false) {
+  return squeeze(contentText(element, { subject: element, hiddenToo: false, decorated }, 0));
+}
+
+/** What a developer called an icon that has no name: better than nothing to tell icons apart. @param {Element} element */
+export function iconHint(element) {
+  const icon = element.querySelector('use, img, svg, i') ?? element;
+  const file = (icon.getAttribute('href') ?? icon.getAttribute('src') ?? '')
+    .replace(/^data:.*/s, '')
+    .split(/[/#]/)
+    .at(-1);
+  const styled = /([\w-]+)\.\w+"\)$/.exec(getComputedStyle(icon).content)?.[1];
+  const hint = [icon, element].flatMap((at) => [
+    at.getAttribute('class'),
+    at.getAttribute('id'),
+    at.getAttribute('name'),
+  ]);
+  return clip(squeeze(file?.replace(/[.?].*/, '') || styled || hint.find(Boolean) || ''), 40);
+}
+
+/** @param {Element} element @param {string} role */
+export function nameOf(element, role) {
+  const referenced = element.hasAttribute('aria-labelledby') ? textOfAll(element, labellersOf(element), true) : '';
+  let name = referenced || element.getAttribute('aria-label')?.trim() || nativeName(element).trim();
+  // Generated content costs two style lookups an element, which a page of ten thousand links can't afford.
+  if (!name && NAMED_BY_TEXT.has(role)) name = (role === 'link' && textOf(element)) || textOf(element, true);
+  for (const attribute of ['title', 'placeholder', 'aria-placeholder']) name ||= element.getAttribute(attribute) ?? '';
+  return clip(squeeze(name), LONGEST_NAME);
+}

@@ -1,0 +1,50 @@
+// Reports every real press to the core, which knows which of them it made itself.
+
+import { ownElements } from './dom.js';
+
+const LOOKING_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|PageUp|PageDown|PrintScreen|Audio.*|Media.*)$/;
+
+/** @param {Record<string, unknown>} message */
+export function tellWorker(message) {
+  // After the extension is reloaded, its old scripts stay in the page with no one to tell.
+  if (globalThis.chrome?.runtime?.id) chrome.runtime.sendMessage(message).catch(() => {});
+}
+
+/**
+ * When the browser made the event, by the wall clock. `timeOrigin` would be off after the machine has slept.
+ * @param {Event} event
+ */
+export function pressOf(event) {
+  const at_ms = Math.round(Date.now() - (performance.now() - event.timeStamp));
+  return { key: event instanceof KeyboardEvent, at_ms };
+}
+
+/** @param {Event} event */
+function isOnlyLooking(event) {
+  const { target } = event;
+  if (event instanceof KeyboardEvent) {
+    const scrolls = target === document.body && /^(Arrow|Home$|End$| $)/.test(event.key);
+    return scrolls || LOOKING_KEYS.test(event.key);
+  }
+  if (!(event instanceof PointerEvent) || !(target instanceof Element)) return false;
+  if (event.pointerType === 'touch' && event.type === 'pointerdown') return true;
+  const root = target === document.documentElement;
+  const [x, y] = root ? [event.clientX, event.clientY] : [event.offsetX, event.offsetY];
+  const onScrollbar =
+    (target.scrollHeight > target.clientHeight && x > target.clientWidth) ||
+    (target.scrollWidth > target.clientWidth && y > target.clientHeight);
+  return target.clientWidth > 0 && onScrollbar;
+}
+
+/** @param {Event} event */
+function reportPress(event) {
+  if (!event.isTrusted || ownElements.has(/** @type {Node} */ (event.target)) || isOnlyLooking(event)) return;
+  // A finger's pointerdown may be a scroll, so a touch counts once it has become a click.
+  if (event.type === 'click' && /** @type {PointerEvent} */ (event).pointerType !== 'touch') return;
+  tellWorker({ type: 'press', ...pressOf(event) });
+}
+
+export function watchPresses() {
+  for (const type of ['pointerdown', 'keydown', 'click'])
+    addEventListener(type, reportPress, { capture: true, passive: true });
+}

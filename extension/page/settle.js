@@ -1,0 +1,121 @@
+// Tells when the page has finished reacting to an action, leaving out what it does all the time anyway.
+
+import { liveRoots, ownElements } from './dom.js';
+import { askTracker } from './tracker-link.js';
+
+const LONGEST_ANIMATION_MS = 1500;
+/** How long one element may keep changing before it counts as a clock or a ticker. */
+const LONGEST_CHURN_MS = 1000;
+const QUIET_MS = 40;
+/** Properties whose change shows, hides or moves nothing. */
+const COSMETIC =
+  /color|shadow|outline|fill|stroke|background|border|filter|decoration|^(offset|computedOffset|easing|composite)$/i;
+
+/** When each node's present run of changes began and last went on. @type {WeakMap<Node, { first: number, last: number }>} */
+const churn = new WeakMap();
+/** @type {WeakSet<Node>} */
+let observed = new WeakSet();
+/** Animations that were running before the action. @type {WeakSet<Animation>} */
+let oldAnimations = new WeakSet();
+let armedAt = 0;
+let lastChangeAt = 0;
+let changedSinceRead = true;
+let freshChanges = 0;
+
+const changeObserver = new MutationObserver((records) => {
+  const now = performance.now();
+  for (const { target, addedNodes } of records) {
+    if (ownElements.has(target) || (addedNodes[0] && ownElements.has(addedNodes[0]))) continue;
+    const earlier = churn.get(target);
+    const first = earlier && now - earlier.last < 250 ? earlier.first : now;
+    churn.set(target, { first, last: now });
+    if (first >= armedAt - 50 && now - first < LONGEST_CHURN_MS) freshChanges++;
+    lastChangeAt = now;
+    changedSinceRead = true;
+  }
+});
+
+function observeRoots() {
+  for (const root of liveRoots()) {
+    if (observed.has(root)) continue;
+    observed.add(root);
+    changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  }
+}
+
+/** A resting tab pays for no observer. */
+export function stopObserving() {
+  changeObserver.disconnect();
+  observed = new WeakSet();
+  changedSinceRead = true;
+}
+
+export function markRead() {
+  observeRoots();
+  changedSinceRead = false;
+}
+
+export function isPageQuiet() {
+  return performance.now() - lastChangeAt > QUIET_MS;
+}
+
+/** Resolves after the next frame's callbacks, or soon anyway in a frame that Chrome doesn't paint. */
+export function nextFrame() {
+  return new Promise((resolve) => {
+    const fallback = setTimeout(resolve, 100);
+    requestAnimationFrame(() => {
+      clearTimeout(fallback);
+      setTimeout(resolve);
+    });
+  });
+}
+
+function runningAnimations() {
+  return liveRoots().flatMap((root) => root.getAnimations().filter(({ playState }) => playState === 'running'));
+}
+
+/** @param {Animation} animation */
+function matters(animation) {
+  const { effect } = animation;
+  if (oldAnimations.has(animation) || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
+  const properties = effect.getKeyframes().flatMap(Object.keys);
+  return (
+    Number(effect.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS &&
+    properties.some((name) => !COSMETIC.test(name))
+  );
+}
+
+/** Call before an action. @returns {boolean} whether the page changed since it was last read */
+export function arm() {
+  observeRoots();
+  askTracker('arm');
+  armedAt = performance.now();
+  oldAnimations = new WeakSet(runningAnimations());
+  return changedSinceRead;
+}
+
+export function disarm() {
+  askTracker('disarm');
+}
+
+/**
+ * Waits for a frame in which the action's timers, animations and changes have all ended.
+ * @param {number} limitMs
+ * @returns {Promise<string | null>} what is still going on
+ */
+export async function untilQuiet(limitMs) {
+  const deadline = performance.now() + limitMs;
+  observeRoots();
+  let timersRan = false;
+  for (;;) {
+    freshChanges = 0;
+    await nextFrame();
+    const timers = askTracker('timers');
+    const busy =
+      (timers && 'a timer') || (runningAnimations().some(matters) && 'an animation') || (freshChanges > 0 && 'changes');
+    // A timer's work may be put off to the next frame.
+    if (!busy && !timersRan) return null;
+    if (performance.now() > deadline) return busy || null;
+    timersRan = timers;
+  }
+}

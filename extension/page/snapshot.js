@@ -1,0 +1,291 @@
+// One walk of the rendered tree gives the page as lines of text and controls. The core words and compares them.
+
+import {
+  childrenOf,
+  focusedElement,
+  hasBox,
+  isConcealed,
+  isSeen,
+  liveRoots,
+  ownElements,
+  shadowRoots,
+  showsText,
+  squeeze,
+  UNRENDERED,
+} from './dom.js';
+import { LONGEST_NAME, labelsOf, nameOf } from './names.js';
+import { refFor } from './refs.js';
+import { CONTROL_ROLES, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
+import { scrollState, statesOf } from './states.js';
+import { learnListeners } from './tracker-link.js';
+
+export const DEEPEST = 1000;
+const MOST_ELEMENTS = 250_000;
+const LONGEST_WALK_MS = 6000;
+const LEAVES = new Set([
+  'input',
+  'select',
+  'textarea',
+  'img',
+  'iframe',
+  'frame',
+  'video',
+  'audio',
+  'canvas',
+  'progress',
+  'meter',
+  'object',
+]);
+const MENU_ROLES = new Set(['navigation', 'complementary', 'menubar']);
+const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
+
+/** @typedef {'text' | 'menu' | 'main' | 'modal'} Zone */
+/** @typedef {[zone: Zone, heading: number, ...pieces: (string | import('./refs.js').Control)[]]} Line */
+/**
+ * What an element inherits from those around it.
+ * @typedef {object} Context
+ * @property {Zone} zone
+ * @property {number} heading
+ * @property {string | null} covered a control's name that already says the text here
+ * @property {boolean} inRow blocks don't break the line
+ * @property {boolean} pointer
+ * @property {boolean} inert behind a modal: text only
+ * @property {boolean} inControl
+ */
+
+/** The dialog that has the page to itself, if one is open. */
+export function openModal() {
+  const find = (/** @type {string} */ selector) => liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  const native = find('dialog:modal');
+  const focused = native.find((dialog) => dialog.matches(':focus-within'));
+  return focused ?? native.at(-1) ?? find('[aria-modal=true]').findLast(isSeen) ?? null;
+}
+
+/** @param {Element} control a form control that the page may have hidden behind its label */
+function isShownByLabel(control) {
+  return control.matches('input[type=checkbox], input[type=radio], input[type=file]') && labelsOf(control).some(hasBox);
+}
+
+class Walk {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {Line | null} */
+  line = null;
+  /** @type {[Element, import('./refs.js').Control][]} */
+  controls = [];
+  /** @type {Set<Element>} */
+  listed = new Set();
+  /** @type {string | null} */
+  cut = null;
+  elements = 0;
+  focused = focusedElement();
+  deadline = performance.now() + LONGEST_WALK_MS;
+  /** The modal, once it has been walked. @type {Element | null} */
+  skipped = null;
+
+  /** @param {string | import('./refs.js').Control} piece @param {Context} context */
+  add(piece, context) {
+    if (!this.line) {
+      if (typeof piece === 'string' && !/\S/.test(piece)) return;
+      this.line = [context.zone, context.heading];
+      this.lines.push(this.line);
+    }
+    const last = this.line.length - 1;
+    if (typeof piece === 'string' && last > 1 && typeof this.line[last] === 'string') this.line[last] += piece;
+    else this.line.push(piece);
+  }
+
+  /** @param {Context} context */
+  breakLine(context) {
+    if (context.inRow || context.covered !== null) this.add(' ', context);
+    else this.line = null;
+  }
+
+  /** @param {string} text @param {boolean} keepsBreaks @param {Context} context */
+  addText(text, keepsBreaks, context) {
+    if (context.covered?.includes(squeeze(text))) return;
+    if (!keepsBreaks || !text.includes('\n')) return this.add(text, context);
+    text.split('\n').forEach((part, index) => {
+      if (index > 0) this.breakLine(context);
+      this.add(part, context);
+    });
+  }
+
+  /** @param {Element} element @param {string} role @param {Context} context */
+  addControl(element, role, context) {
+    const name = nameOf(element, role);
+    if (this.listed.has(element)) return name;
+    this.listed.add(element);
+    if (context.inert) {
+      this.add(` ${name} `, context);
+      return name;
+    }
+    /** @type {import('./refs.js').Control} */
+    const control = [0, role, name, statesOf(element, role, name, this.focused)];
+    this.controls.push([element, control]);
+    this.add(control, context);
+    return name;
+  }
+
+  /**
+   * Lists the element if it has a ref, and says what its children inherit.
+   * @param {Element} element
+   * @param {string} role
+   * @param {CSSStyleDeclaration} style
+   * @param {boolean} block
+   * @param {Context} context
+   * @returns {Context | null} null if its children have nothing to add
+   */
+  enter(element, role, style, block, context) {
+    if (CONTROL_ROLES.has(role) || role === 'document') {
+      const name = this.addControl(element, role, context);
+      if (role === 'textbox' && isEditingHost(element)) return null;
+      const covered = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
+      return { ...context, covered, pointer: true, inControl: NAMED_BY_CONTENT.has(role) };
+    }
+    if (element instanceof HTMLLabelElement && element.control) {
+      const { control } = element;
+      if (!hasBox(control) && isShownByLabel(control)) this.addControl(control, roleOf(control), context);
+      if (hasBox(control) || isShownByLabel(control)) {
+        return { ...context, covered: nameOf(control, roleOf(control)), pointer: true };
+      }
+    }
+    const pointer = context.inControl || style.cursor === 'pointer';
+    const scrolled = block ? scrollState(element, style) : '';
+    if (!context.inControl && isClickable(element, pointer && !context.pointer) && hasBox(element)) {
+      const name = this.addControl(element, 'clickable', context);
+      const whole = name.length <= LONGEST_NAME && role !== 'row';
+      return { ...context, covered: whole ? name : null, pointer };
+    }
+    if ((role === 'img' || element.localName === 'svg' || element.localName === 'canvas') && !context.inControl) {
+      if (nameOf(element, role) || element.localName === 'canvas') this.addControl(element, role || 'generic', context);
+    } else if (scrolled || role === 'dialog' || role === 'alertdialog') {
+      this.addControl(element, role || 'generic', context);
+      const [listed, control] = this.controls.at(-1) ?? [];
+      if (scrolled && listed === element && control) control[3].scrollable = scrolled;
+      this.breakLine(context);
+    }
+    return pointer === context.pointer ? context : { ...context, pointer };
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Context} outer
+   * @param {number} depth
+   * @param {boolean} abreast its parent lays its children out in a row
+   */
+  visit(element, outer, depth, abreast) {
+    const tag = element.localName;
+    if (UNRENDERED.has(tag) || element === this.skipped || ownElements.has(element) || this.isFull(depth)) return;
+    const style = getComputedStyle(element);
+    const display = style.display;
+    if (display === 'none' || element.hasAttribute('inert')) return;
+    if (tag === 'br') return this.breakLine(outer);
+    // A transparent input over a drawn one is how pages style checkboxes and uploads.
+    const styledOver =
+      (tag === 'input' || tag === 'select') &&
+      (isShownByLabel(element) || element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range]'));
+    if (!styledOver && isConcealed(element, style, display)) return;
+
+    const role = roleOf(element);
+    const cell = display === 'table-cell' || CELL_ROLES.has(role);
+    const block = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
+    const breaks = block && !cell && (!abreast || role === 'heading' || role === 'row');
+    if (cell && outer.inRow && element.previousElementSibling) this.add(' | ', outer);
+    else if (breaks || (cell && !outer.inRow)) this.breakLine(outer);
+    else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
+
+    let context = outer;
+    if (role === 'heading') context = { ...outer, heading: Number(element.getAttribute('aria-level') ?? tag[1]) || 2 };
+    else if (role === 'main' && outer.zone !== 'modal') context = { ...outer, zone: 'main' };
+    else if (MENU_ROLES.has(role) && outer.zone !== 'modal') context = { ...outer, zone: 'menu' };
+    // A table inside a row means that the outer one is only there for layout.
+    else if (role === 'row' || display === 'table-row')
+      context = { ...outer, inRow: !element.querySelector('table, h1, h2, h3, pre') };
+
+    const visible = style.visibility === 'visible';
+    const inner = visible ? this.enter(element, role, style, display !== 'inline', context) : context;
+    if (inner && !LEAVES.has(tag)) this.visitChildren(element, style, display, inner, depth);
+    if (breaks) this.breakLine(outer);
+    else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {string} display
+   * @param {Context} context
+   * @param {number} depth
+   */
+  visitChildren(element, style, display, context, depth) {
+    const abreast = display.endsWith('flex') && style.flexDirection.startsWith('row') && element.childElementCount < 12;
+    /** @type {{ shown: boolean, keepsBreaks: boolean } | undefined} */
+    let text;
+    for (const child of childrenOf(element)) {
+      if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, abreast);
+      if (child.nodeType !== Node.TEXT_NODE) continue;
+      const data = child.nodeValue ?? '';
+      if (data === context.covered) continue;
+      text ??= { shown: showsText(style), keepsBreaks: style.whiteSpaceCollapse !== 'collapse' };
+      if (text.shown) this.addText(data, text.keepsBreaks, context);
+    }
+  }
+
+  /** @param {number} depth */
+  isFull(depth) {
+    if (depth > DEEPEST) this.cut ??= `content nested more than ${DEEPEST} levels deep is left out`;
+    if (++this.elements % 4096 === 0 && performance.now() > this.deadline) this.elements = MOST_ELEMENTS;
+    if (this.elements >= MOST_ELEMENTS) this.cut = 'the page is too large to read whole, and its end is left out';
+    return depth > DEEPEST || this.elements >= MOST_ELEMENTS;
+  }
+
+  /** @param {Element} root @param {Zone} zone @param {boolean} inert */
+  from(root, zone, inert) {
+    this.line = null;
+    this.visit(
+      root,
+      { zone, heading: 0, covered: null, inRow: false, pointer: false, inert, inControl: false },
+      0,
+      false,
+    );
+  }
+}
+
+/** @param {Element | null} within */
+function walkPage(within) {
+  const modal = within ? null : openModal();
+  const walk = new Walk();
+  if (modal) walk.from(modal, 'modal', false);
+  walk.skipped = modal;
+  const root = within ?? document.documentElement;
+  if (root) walk.from(root, 'text', modal?.matches(':modal') ?? false);
+  return walk;
+}
+
+/**
+ * The page's lines, without refs.
+ * @param {Element | null} within
+ */
+export function readLines(within) {
+  learnListeners();
+  const rootsKnown = shadowRoots.size;
+  const walk = walkPage(within);
+  // Listeners and dialogs inside a shadow root can be found only once the root has been.
+  return shadowRoots.size > rootsKnown && (learnListeners() || openModal()) ? walkPage(within) : walk;
+}
+
+/**
+ * @param {Element | null} within
+ * @param {boolean} shown whether the caller will see all of it
+ */
+export function takeSnapshot(within, shown) {
+  const { lines, controls, cut } = readLines(within);
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const [, [, role, name]] of controls) counts.set(role + name, (counts.get(role + name) ?? 0) + 1);
+  for (const [element, control] of controls) {
+    const [, role, name] = control;
+    control[0] = refFor(element, role, name, { lookAlike: within !== null || counts.get(role + name) !== 1, shown });
+  }
+  return { lines, cut };
+}

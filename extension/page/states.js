@@ -1,0 +1,139 @@
+// What a control shows besides its role and name.
+
+import { clip, focusedElement, lineage, squeeze } from './dom.js';
+import { iconHint, textOf } from './names.js';
+import { isEditingHost } from './roles.js';
+import { isSecret } from './secrets.js';
+
+const LONGEST_VALUE = 1000;
+const MOST_OPTIONS = 25;
+/** Input types that take a value in a set format, not keystrokes. */
+export const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
+
+/** @typedef {Record<string, string | true>} States */
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  return element.matches(':disabled') || lineage(element).some((at) => at.getAttribute('aria-disabled') === 'true');
+}
+
+/** The text of an editable region, a line for each block. @param {HTMLElement} host */
+export function editorText(host) {
+  const isBlock = (/** @type {Node} */ node) =>
+    node instanceof HTMLElement && getComputedStyle(node).display !== 'inline';
+  const children = /** @type {HTMLElement[]} */ ([...host.childNodes]);
+  const blocks = children.length > 0 && children.every(isBlock) ? children : [host];
+  const lines = blocks.map((block) => {
+    const placeholder = block.querySelector('[contenteditable=false][aria-hidden=true]')?.textContent ?? '';
+    return block.innerText.replace(placeholder, '').replace(/\n$/, '');
+  });
+  return lines
+    .join('\n')
+    .replace(/\u00a0/g, ' ')
+    .replace(/[\u200b\ufeff]/g, '');
+}
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} field @param {States} states */
+function addFieldStates(field, states) {
+  if (field instanceof HTMLInputElement) {
+    if (field.type === 'checkbox' || field.type === 'radio') {
+      if (field.indeterminate) states.mixed = true;
+      else if (field.checked) states.checked = true;
+      return;
+    }
+    if (/^(button|submit|reset|image)$/.test(field.type)) return;
+    if (field.type === 'file' || (FORMATTED_TYPES.test(field.type) && field.type !== 'range')) states.type = field.type;
+    if (field.files) {
+      if (field.files.length > 0) states.value = [...field.files].map(({ name }) => name).join(', ');
+      return;
+    }
+    if (field.type === 'range') Object.assign(states, { min: field.min || '0', max: field.max || '100' });
+  }
+  const secret = isSecret(field);
+  if (secret) states.secret = true;
+  if (field.value && secret) states.filled = true;
+  else if (field.value) states.value = clip(field.value, LONGEST_VALUE);
+  if (field.readOnly) states.readonly = true;
+}
+
+/** @param {HTMLSelectElement} select @param {States} states */
+function addSelectStates(select, states) {
+  const labels = (/** @type {Iterable<HTMLOptionElement>} */ options) =>
+    [...options].map(({ label }) => squeeze(label));
+  const options = labels([...select.options].filter(({ hidden }) => !hidden));
+  const chosen = labels(select.selectedOptions).join('|');
+  if (chosen) states.value = chosen;
+  const more = options.length - MOST_OPTIONS;
+  states.options = options.slice(0, MOST_OPTIONS).join('|') + (more > 0 ? `|… ${more} more` : '');
+  if (select.multiple) states.multiple = true;
+}
+
+/** @param {Element} element @param {States} states */
+function addAriaStates(element, states) {
+  for (const name of element.getAttributeNames()) {
+    if (!name.startsWith('aria-')) continue;
+    const [state, value] = [name.slice(5), element.getAttribute(name) ?? ''];
+    if (/^(checked|selected|pressed|expanded|disabled|readonly|required)$/.test(state) && value === 'true')
+      states[state] = true;
+    else if (state === 'expanded' && value === 'false') states.collapsed = true;
+    else if (value === 'mixed') states.mixed = true;
+    else if (state === 'current' && value && value !== 'false') states.current = true;
+    else if (state === 'valuenow' && !states.secret) states.value ??= element.getAttribute('aria-valuetext') ?? value;
+  }
+}
+
+/** @param {Element} element @param {boolean} secret */
+function invalidState(element, secret) {
+  if (element.matches(':user-invalid')) {
+    // The browser's message may quote the value.
+    return secret || /** @type {HTMLInputElement} */ (element).validationMessage || true;
+  }
+  if ((element.getAttribute('aria-invalid') ?? 'false') === 'false') return false;
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const ids = (element.getAttribute('aria-errormessage') ?? element.getAttribute('aria-describedby') ?? '').split(
+    /\s+/,
+  );
+  const messages = ids.flatMap((id) => root.getElementById(id) ?? []).filter((message) => message.checkVisibility());
+  return clip(messages.map((message) => textOf(message)).join(' '), 200) || true;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {string} name
+ * @param {Element | null} [focused]
+ */
+export function statesOf(element, role, name, focused = focusedElement()) {
+  /** @type {States} */
+  const states = {};
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) addFieldStates(element, states);
+  else if (element instanceof HTMLSelectElement) addSelectStates(element, states);
+  else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
+    states.value = `${element.value}`;
+  else if (element.localName === 'summary') states[element.closest('details')?.open ? 'expanded' : 'collapsed'] = true;
+  else if (element instanceof HTMLElement && isEditingHost(element) && editorText(element).trim()) {
+    states.value = clip(editorText(element), 10 * LONGEST_VALUE);
+  }
+  addAriaStates(element, states);
+  if (role !== 'link') {
+    if (element.matches(':disabled')) states.disabled = true;
+    if (element.matches(':required')) states.required = true;
+    if (element.getAttribute('draggable') === 'true') states.draggable = true;
+    const invalid = invalidState(element, states.secret === true);
+    if (invalid) states.invalid = invalid;
+  }
+  if (!name && /^(button|link|clickable|textbox)$/.test(role) && iconHint(element)) states.hint = iconHint(element);
+  if (element === focused && role !== 'document') states.focused = true;
+  return states;
+}
+
+/** How far a box is scrolled, or '' if it doesn't scroll. @param {Element} box @param {CSSStyleDeclaration} style */
+export function scrollState(box, style) {
+  if (!/auto|scroll/.test(style.overflow) || box === document.scrollingElement) return '';
+  const [down, across] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
+  if (box === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return '';
+  if (down > 4 && /auto|scroll/.test(style.overflowY)) return `${Math.round((100 * Math.abs(box.scrollTop)) / down)}%`;
+  // A wide code sample or table is all in the snapshot, so only a wide strip of other things is worth a ref.
+  if (across <= 4 || !/auto|scroll/.test(style.overflowX) || box.matches('pre, code, :has(> table, > pre)')) return '';
+  return `${Math.round((100 * Math.abs(box.scrollLeft)) / across)}% across`;
+}

@@ -1,0 +1,145 @@
+// The owner's mouse and keyboard on a managed tab that they hold.
+
+import { button, make, say, setText } from './dom.js';
+
+const BUTTONS = ['left', 'middle', 'right'];
+const MOVE_GAP_MS = 30;
+/** @type {Record<string, string>} */
+const EDITING_COMMANDS = { a: 'selectAll', c: 'copy', x: 'cut', z: 'undo' };
+
+/** @param {MouseEvent | KeyboardEvent} event */
+function modifiersOf({ altKey, ctrlKey, metaKey, shiftKey }) {
+  return Number(altKey) + 2 * Number(ctrlKey) + 4 * Number(metaKey) + 8 * Number(shiftKey);
+}
+
+export class Driving {
+  address = make('input', { type: 'text', spellcheck: false, ariaLabel: say('address') });
+  /** Takes the keys, so that input methods and paste work as they do in any field. */
+  keyboard = make('textarea', { className: 'keyboard', ariaLabel: say('typeInTab'), spellcheck: false, hidden: true });
+  question = make('span');
+  answer = make('input', { type: 'text', ariaLabel: say('dialogAnswer') });
+  active = false;
+  movedAt = 0;
+
+  /**
+   * @param {import('./picture.js').Picture} picture
+   * @param {(input: Record<string, unknown>) => void} drive
+   */
+  constructor(picture, drive) {
+    this.picture = picture;
+    this.drive = drive;
+    const go = (/** @type {string} */ go, /** @type {string} */ sign) =>
+      make(
+        'button',
+        { type: 'button', ariaLabel: say(go), title: say(go), onclick: () => drive({ kind: 'history', go }) },
+        sign,
+      );
+    this.bar = make(
+      'form',
+      { className: 'address row', hidden: true },
+      go('back', '←'),
+      go('forward', '→'),
+      go('reload', '↻'),
+      this.address,
+    );
+    this.bar.onsubmit = (event) => {
+      event.preventDefault();
+      drive({ kind: 'open', url: this.address.value });
+      this.keyboard.focus();
+    };
+    const reply = (/** @type {boolean} */ accept) => () => drive({ kind: 'dialog', accept, text: this.answer.value });
+    this.dialog = make(
+      'div',
+      { className: 'note row', hidden: true },
+      this.question,
+      this.answer,
+      button('ok', reply(true)),
+      button('cancel', reply(false)),
+    );
+    picture.element.append(this.keyboard);
+    this.listenToMouse(picture.image);
+    this.listenToKeys(this.keyboard);
+  }
+
+  /** @param {boolean} active */
+  setActive(active) {
+    this.active = active;
+    this.bar.hidden = this.keyboard.hidden = !active;
+    this.picture.element.classList.toggle('driven', active);
+    if (!active) this.dialog.hidden = true;
+  }
+
+  /** @param {import('../shared/types.js').Sight} sight */
+  show(sight) {
+    if (sight.kind === 'picture' && document.activeElement !== this.address) this.address.value = sight.url;
+    if (sight.kind !== 'dialog') return;
+    this.dialog.hidden = !this.active || sight.message === null;
+    this.answer.hidden = !sight.prompt;
+    setText(this.question, sight.message ?? '');
+  }
+
+  /** @param {HTMLImageElement} image */
+  listenToMouse(image) {
+    /** @param {string} type @param {MouseEvent} event @param {object} [more] */
+    const mouse = (type, event, more) => {
+      if (!this.active) return;
+      event.preventDefault();
+      const box = image.getBoundingClientRect();
+      const x = ((event.clientX - box.left) / box.width) * this.picture.size.width;
+      const y = ((event.clientY - box.top) / box.height) * this.picture.size.height;
+      this.drive({
+        kind: 'mouse',
+        event: { type, x, y, buttons: event.buttons, modifiers: modifiersOf(event), ...more },
+      });
+    };
+    const pressed = (/** @type {MouseEvent} */ event) => ({
+      button: BUTTONS[event.button],
+      clickCount: event.detail || 1,
+    });
+    image.addEventListener('pointerdown', (event) => this.active && image.setPointerCapture(event.pointerId));
+    image.addEventListener('mousedown', (event) => {
+      this.keyboard.focus({ preventScroll: true });
+      mouse('mousePressed', event, pressed(event));
+    });
+    image.addEventListener('mouseup', (event) => mouse('mouseReleased', event, pressed(event)));
+    image.addEventListener('mousemove', (event) => {
+      if (event.timeStamp - this.movedAt < MOVE_GAP_MS) return;
+      this.movedAt = event.timeStamp;
+      mouse('mouseMoved', event, { button: event.buttons & 1 ? 'left' : 'none' });
+    });
+    image.addEventListener(
+      'wheel',
+      (event) => mouse('mouseWheel', event, { deltaX: event.deltaX, deltaY: event.deltaY }),
+      { passive: false },
+    );
+    image.addEventListener('contextmenu', (event) => this.active && event.preventDefault());
+  }
+
+  /** @param {HTMLTextAreaElement} keyboard */
+  listenToKeys(keyboard) {
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      const { key, code, keyCode } = event;
+      const shortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
+      // Paste and composed text arrive as input, below.
+      if (event.isComposing || key === 'Dead' || key === 'Process' || (shortcut && key === 'v')) return;
+      event.preventDefault();
+      if (key === 'Escape' && event.shiftKey) return this.address.focus();
+      const text = shortcut ? undefined : key === 'Enter' ? '\r' : [...key].length === 1 ? key : undefined;
+      const down = {
+        type: text ? 'keyDown' : 'rawKeyDown',
+        text,
+        commands: shortcut && EDITING_COMMANDS[key] ? [EDITING_COMMANDS[key]] : [],
+      };
+      const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers: modifiersOf(event) };
+      this.drive({ kind: 'key', event: { ...common, ...(event.type === 'keydown' ? down : { type: 'keyUp' }) } });
+    };
+    const flush = () => {
+      if (keyboard.value) this.drive({ kind: 'paste', text: keyboard.value });
+      keyboard.value = '';
+    };
+    keyboard.addEventListener('keydown', onKey);
+    keyboard.addEventListener('keyup', onKey);
+    keyboard.addEventListener('input', (event) => /** @type {InputEvent} */ (event).isComposing || flush());
+    keyboard.addEventListener('compositionend', flush);
+  }
+}

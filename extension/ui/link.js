@@ -1,0 +1,78 @@
+// A page's connection to the service worker, made again whenever the worker restarts.
+
+import { byId, say, setText } from './dom.js';
+
+/** @typedef {import('../shared/types.js').Fleet} Fleet */
+/** @typedef {import('../shared/types.js').Profile} Profile */
+/** @typedef {import('../shared/types.js').Result} Result */
+/** @typedef {import('../shared/types.js').Sight} Sight */
+
+const RECONNECT_MS = 300;
+const PROBLEM_MS = 10_000;
+/** Commands that only the hub can carry out. */
+const FOR_HUB = /^(audit|\w+_profile|make_default)$/;
+
+/** @type {chrome.runtime.Port | null} */
+let port = null;
+/** @type {Map<number, (result: Result) => void>} */
+const waiting = new Map();
+let lastId = 0;
+/** @type {string[]} */
+let watched = [];
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let problemTimer;
+
+/** @param {{ fleet: (fleet: Fleet) => void, sight?: (tab: string, sight: Sight) => void }} listeners */
+export function connect(listeners) {
+  port = chrome.runtime.connect({ name: 'panel' });
+  port.onMessage.addListener((message) => {
+    if (message.fleet) listeners.fleet(message.fleet);
+    else if (message.sight) listeners.sight?.(message.tab, message.sight);
+    else waiting.get(message.id)?.(message.result);
+    waiting.delete(message.id);
+  });
+  port.onDisconnect.addListener(() => {
+    void chrome.runtime.lastError;
+    port = null;
+    for (const resolve of waiting.values()) resolve({ Err: { code: 'unavailable', message: say('tryAgain') } });
+    waiting.clear();
+    setTimeout(() => connect(listeners), RECONNECT_MS);
+  });
+  port.postMessage({ watch: watched });
+}
+
+/** @param {string[]} tabs those whose pictures are wanted */
+export function watch(tabs) {
+  if (tabs.join() === watched.join()) return;
+  watched = tabs;
+  port?.postMessage({ watch: tabs });
+}
+
+/**
+ * @param {Profile | undefined} profile
+ * @param {{ do: string } & Record<string, unknown>} command
+ * @returns {Promise<Result>}
+ */
+export function request(profile, command) {
+  if (!port) return Promise.resolve({ Err: { code: 'unavailable', message: say('tryAgain') } });
+  const viaHub = FOR_HUB.test(command.do) || (profile && (!profile.here || (profile.managed && command.do === 'set')));
+  const id = ++lastId;
+  port.postMessage({ id, profile: viaHub ? (profile?.name ?? '') : null, command });
+  return new Promise((resolve) => waiting.set(id, resolve));
+}
+
+/** As `request`, and shows a failure. @type {typeof request} */
+export async function send(profile, command) {
+  const result = await request(profile, command);
+  clearTimeout(problemTimer);
+  setText(byId('problem'), result.Err ? say('notDone', result.Err.message) : '');
+  problemTimer = setTimeout(() => setText(byId('problem'), ''), PROBLEM_MS);
+  return result;
+}
+
+/** What is wrong with the link to the hub, and its fix; '' if nothing is. @param {Fleet['hub']} hub */
+export function hubProblem({ version, error }) {
+  if (version) return version === chrome.runtime.getManifest().version ? '' : say('hubOtherVersion', version);
+  if (/not found|forbidden/i.test(error ?? '')) return say('hostMissing');
+  return say('hubAway');
+}

@@ -1,0 +1,34 @@
+// A tab's live picture, with the agent's cursor on it.
+
+import { make, say } from './dom.js';
+
+export class Picture {
+  image = make('img', { alt: '', hidden: true, draggable: false });
+  cursor = make('span', { className: 'cursor', hidden: true });
+  placeholder = make('span', { className: 'placeholder' }, say('noPicture'));
+  element = make('div', { className: 'picture' }, this.placeholder, this.image, this.cursor);
+  /** The size of the viewport that the picture shows. */
+  size = { width: 1, height: 1 };
+
+  /** @param {string} tab */
+  constructor(tab) {
+    this.image.alt = say('pictureOf', tab);
+  }
+
+  /** @param {import('../shared/types.js').Sight} sight */
+  show(sight) {
+    if (sight.kind === 'picture') {
+      this.image.src = `data:image/jpeg;base64,${sight.jpeg}`;
+      this.size = sight;
+      [this.image.hidden, this.placeholder.hidden] = [false, true];
+    }
+    if (sight.kind !== 'cursor') return;
+    const place = { left: `${100 * sight.x}%`, top: `${100 * sight.y}%` };
+    this.cursor.hidden = false;
+    Object.assign(this.cursor.style, place);
+    if (!sight.click) return;
+    const ring = this.element.appendChild(make('span', { className: 'ring' }));
+    Object.assign(ring.style, place);
+    setTimeout(() => ring.remove(), 1000);
+  }
+}

@@ -1,0 +1,41 @@
+// One profile in the panel's list.
+
+import { button, make, say, setText } from './dom.js';
+import { send } from './link.js';
+
+/** @typedef {import('../shared/types.js').Profile} Profile */
+
+/** @param {Profile} profile */
+export function profileRow(profile) {
+  const command = (/** @type {string} */ name, more = {}) => send(profile, { do: name, ...more });
+  const rename = () => {
+    const name = prompt(say('newName'), profile.name);
+    if (name && name !== profile.name) command('rename_profile', { name: name.trim() });
+  };
+  const summary = make('span', { className: 'quiet' });
+  const problem = make('p', { className: 'failure' });
+  const makeDefault = button('makeDefault', () => command('make_default'));
+  const stop = button('stopBrowser', () => command('stop_profile'));
+  const remove = button(
+    'remove',
+    () => confirm(say(profile.managed ? 'confirmRemove' : 'confirmForget', profile.name)) && command('remove_profile'),
+    'danger',
+  );
+  const element = make(
+    'li',
+    { ariaLabel: profile.name },
+    make('p', { className: 'row spread' }, make('strong', {}, profile.name), summary),
+    problem,
+    make('div', { className: 'row' }, makeDefault, !profile.managed && button('rename', rename), stop, remove),
+  );
+  /** @param {Profile} now */
+  const update = ({ managed, state, is_default, problem: why }) => {
+    const words = [say(managed ? 'managed' : 'yourBrowser'), say(`profile_${state}`), is_default && say('isDefault')];
+    setText(summary, words.filter(Boolean).join(' · '));
+    setText(problem, why ? say('lastFailure', why) : '');
+    makeDefault.hidden = is_default;
+    stop.hidden = !managed || state === 'stopped';
+    remove.hidden = !managed && state !== 'stopped';
+  };
+  return { element, update };
+}

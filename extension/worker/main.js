@@ -1,0 +1,63 @@
+// The service worker. Listeners are registered here, at the top level, so that any event can start it again.
+// Each only passes its event on: all decisions are the core's.
+
+import { startCore, tellCore } from './core.js';
+import { addMenu, onMenuClick, onNotificationClick } from './notices.js';
+import { command, servePanel } from './ui.js';
+import { noteActivation, noteFocus } from './windows.js';
+
+const TYPED = new Set(['typed', 'auto_bookmark', 'generated', 'keyword']);
+
+chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
+  if (method.endsWith('ExtraInfo') || method === 'Network.dataReceived' || method.startsWith('Network.webSocket'))
+    return;
+  tellCore({ type: 'cdp', tab_id: tabId, session: sessionId, method, params: params ?? {} });
+});
+chrome.debugger.onDetach.addListener(({ tabId }, reason) => tellCore({ type: 'detached', tab_id: tabId, reason }));
+
+chrome.tabs.onRemoved.addListener((tab_id, { isWindowClosing }) => {
+  tellCore({ type: 'tab_removed', tab_id, window_closing: isWindowClosing });
+});
+chrome.tabs.onReplaced.addListener((tab_id, old_id) => tellCore({ type: 'tab_replaced', tab_id, old_id }));
+chrome.tabs.onUpdated.addListener((tab_id, change, { url = '', title = '' }) => {
+  if (change.url || change.title) tellCore({ type: 'tab_updated', tab_id, url, title });
+});
+chrome.tabs.onActivated.addListener(noteActivation);
+chrome.windows.onFocusChanged.addListener(noteFocus);
+
+chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url, transitionType, transitionQualifiers }) => {
+  const typed = TYPED.has(transitionType) && !transitionQualifiers.includes('forward_back');
+  tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed });
+});
+chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => {
+  tellCore({ type: 'popup', opener_id: sourceTabId, tab_id: tabId, url });
+});
+
+chrome.downloads.onChanged.addListener(async ({ id, state }) => {
+  if (state?.current !== 'complete' && state?.current !== 'interrupted') return;
+  const [item] = await chrome.downloads.search({ id });
+  const path = state.current === 'complete' ? item?.filename : null;
+  if (item) tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
+});
+
+// From a page's process, so only a press is taken, and only for the sender's own tab.
+chrome.runtime.onMessage.addListener(({ type, key, at_ms, button }, { tab }) => {
+  if (type === 'press' && tab) tellCore({ type, tab_id: tab.id, key, at_ms, button });
+});
+
+chrome.runtime.onConnect.addListener((port) => {
+  if (port.sender?.origin !== location.origin) port.disconnect();
+  else if (port.name === 'panel') servePanel(port);
+});
+
+chrome.commands.onCommand.addListener(() => command(null, { do: 'stop_all' }));
+chrome.contextMenus.onClicked.addListener(onMenuClick);
+chrome.notifications.onClicked.addListener(onNotificationClick);
+chrome.runtime.onStartup.addListener(startCore);
+chrome.runtime.onInstalled.addListener(({ reason }) => {
+  addMenu();
+  chrome.sidePanel?.setPanelBehavior({ openPanelOnActionClick: true });
+  if (reason === 'install') chrome.storage.session.set({ justInstalled: true });
+});
+
+startCore();

@@ -1,0 +1,76 @@
+// Opens and closes tabs without moving the owner's focus.
+
+import { group } from './marks.js';
+
+/** Each window's last active tabs, the newest first. @type {Map<number, number[]>} */
+const activeTabs = new Map();
+/** The last windows with the focus, the newest first. @type {number[]} */
+let focusedWindows = [];
+/** @type {Promise<unknown>} */
+let sized = Promise.resolve();
+
+/** @param {{ tabId: number, windowId: number }} activation */
+export function noteActivation({ tabId, windowId }) {
+  activeTabs.set(windowId, [tabId, ...(activeTabs.get(windowId) ?? [])].slice(0, 4));
+}
+
+/** @param {number} windowId */
+export function noteFocus(windowId) {
+  if (windowId !== chrome.windows.WINDOW_ID_NONE) focusedWindows = [windowId, ...focusedWindows].slice(0, 4);
+}
+
+chrome.tabs.query({ active: true }).then((tabs) => {
+  for (const { id = 0, windowId } of tabs) activeTabs.set(windowId, [...(activeTabs.get(windowId) ?? []), id]);
+});
+chrome.windows.getLastFocused().then(
+  ({ id, focused }) => focused && id !== undefined && focusedWindows.push(id),
+  () => {},
+);
+
+/** A tab in a window of its own would take the focus, so it joins the owner's. @param {string} url */
+export async function addTab(url) {
+  await sized;
+  const last = await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => null);
+  const usable = (/** @type {chrome.windows.Window | null} */ found) => found?.type === 'normal' && !found.incognito;
+  const host = usable(last) ? last : (await chrome.windows.getAll()).find(usable);
+  if (host) return (await chrome.tabs.create({ url, active: false, windowId: host.id })).id;
+  return (await chrome.windows.create({ url, focused: false, state: 'minimized' }))?.tabs?.[0]?.id;
+}
+
+/** @param {number | null} tabId */
+export async function closeTab(tabId) {
+  if (tabId === null) return;
+  // Chrome keeps a group whose last tab closes as a saved group.
+  await group(tabId, null);
+  await chrome.tabs.remove(tabId).catch(() => {});
+}
+
+/** @param {number} tabId */
+export async function showTab(tabId) {
+  const tab = await chrome.tabs.update(tabId, { active: true });
+  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+}
+
+/** Gives the owner back the tab and the window that a popup took. @param {number} popupId @param {number} openerId */
+export async function keepInBackground(popupId, openerId) {
+  const [popup, opener] = await Promise.all([chrome.tabs.get(popupId), chrome.tabs.get(openerId)]);
+  const earlierTab = activeTabs.get(popup.windowId)?.find((id) => id !== popupId);
+  if (popup.active && earlierTab !== undefined) await chrome.tabs.update(earlierTab, { active: true });
+  const earlierWindow = focusedWindows.find((id) => id !== popup.windowId);
+  if (popup.windowId !== opener.windowId && earlierWindow !== undefined)
+    await chrome.windows.update(earlierWindow, { focused: true });
+}
+
+/** Sizes the window so that its tabs' viewports are as asked. @param {{ width: number, height: number }} wanted */
+export function sizeViewport(wanted) {
+  const resize = async () => {
+    const { id = 0, width = 0, height = 0, tabs } = await chrome.windows.getLastFocused({ populate: true });
+    const tab = tabs?.find(({ active }) => active);
+    if (!tab?.width || !tab.height) return;
+    await chrome.windows.update(id, {
+      width: width + wanted.width - tab.width,
+      height: height + wanted.height - tab.height,
+    });
+  };
+  sized = resize().catch(console.error);
+}

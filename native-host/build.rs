@@ -1,0 +1,115 @@
+//! Builds the core for wasm32, joins it with `manifest.json` and `extension/`, and embeds the result in the binary.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for input in ["extension", "manifest.json", "wasm-core/src", "wasm-core/Cargo.toml", "protocol/src", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+
+    let generated = out.join("generated");
+    fs::create_dir_all(&generated)?;
+    bind(&build_core(&root, &out)?, &generated)?;
+    fs::write(generated.join("page.js"), join_reader(&root.join("extension/page/main.js"))?)?;
+    fs::write(generated.join("settings.json"), describe_settings())?;
+
+    let mut files = vec![("manifest.json".to_owned(), root.join("manifest.json"))];
+    list(&root.join("extension"), "", &mut files)?;
+    files.retain(|(name, _)| !name.starts_with("page/") && !name.ends_with(".d.ts") && name != "tsconfig.json");
+    list(&generated, "generated/", &mut files)?;
+    files.sort();
+    let mut table = String::from("&[\n");
+    for (name, path) in files {
+        writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
+    }
+    Ok(fs::write(out.join("extension_files.rs"), table + "]")?)
+}
+
+fn build_core(root: &Path, out: &Path) -> Result<PathBuf> {
+    // The outer build has its own directory locked. Beside its profiles, one build of the core serves them all.
+    let profiles = out.ancestors().find(|dir| dir.join("CACHEDIR.TAG").exists());
+    let target_dir = profiles.unwrap_or(out).join("wasm-core");
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(root).args(["build", "--locked", "--package", "tabwarden-core", "--profile", "wasm"]);
+    cargo.args(["--target", WASM_TARGET]).arg("--target-dir").arg(&target_dir);
+    for native_only in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_BUILD_DIR"] {
+        cargo.env_remove(native_only);
+    }
+    ensure!(
+        cargo.status()?.success(),
+        "the core did not build. If the target is missing: rustup target add {WASM_TARGET}"
+    );
+    Ok(target_dir.join(WASM_TARGET).join("wasm/tabwarden_core.wasm"))
+}
+
+/// The bindings are wrapped in a function, so that the worker can make a new instance after a panic.
+fn bind(wasm: &Path, generated: &Path) -> Result<()> {
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    let mut output = bindgen.input_path(wasm).no_modules(true)?.remove_name_section(true).generate_output()?;
+    fs::write(
+        generated.join("core.js"),
+        format!("export function load() {{\n{}\nreturn wasm_bindgen;\n}}\n", output.js()),
+    )?;
+    Ok(fs::write(generated.join("core.wasm"), output.wasm_mut().emit_wasm())?)
+}
+
+/// A content script can't be a module, so the reader's modules are joined into one scope, each after its imports.
+/// That asks of them only that their top-level names differ, and that they import by name.
+fn join_reader(entry: &Path) -> Result<String> {
+    fn append(module: &Path, seen: &mut BTreeSet<PathBuf>, script: &mut String) -> Result<()> {
+        if !seen.insert(module.canonicalize().with_context(|| format!("no module {}", module.display()))?) {
+            return Ok(());
+        }
+        let (mut body, mut in_import) = (String::new(), false);
+        for line in fs::read_to_string(module)?.lines() {
+            in_import |= line.starts_with("import ");
+            if !in_import {
+                writeln!(body, "{}", line.strip_prefix("export ").unwrap_or(line))?;
+            } else if let Some((_, path)) = line.split_once(" from '") {
+                append(&module.with_file_name(path.trim_end_matches("';")), seen, script)?;
+                in_import = false;
+            }
+        }
+        script.push_str(&body);
+        Ok(())
+    }
+    let mut script = String::new();
+    append(entry, &mut BTreeSet::new(), &mut script)?;
+    Ok(format!("(() => {{\n'use strict';\nif (globalThis.tabwarden?.call) return;\n{script}}})();\n"))
+}
+
+/// What the options page needs to know of the settings.
+fn describe_settings() -> String {
+    let describe = |setting: &protocol::settings::Setting| {
+        let mut described = json!(setting);
+        described["managed_default"] = json!(setting.default_value(true));
+        described
+    };
+    let settings: Vec<_> = protocol::settings::SETTINGS.iter().map(describe).collect();
+    let deny_list: Vec<_> =
+        protocol::deny_list::categories().map(|(name, hosts)| (name, hosts.collect::<Vec<_>>())).collect();
+    json!({"settings": settings, "deny_list": deny_list}).to_string()
+}
+
+fn list(dir: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> Result<()> {
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        match entry.file_type()?.is_dir() {
+            true => list(&entry.path(), &format!("{name}/"), files)?,
+            false => files.push((name, entry.path())),
+        }
+    }
+    Ok(())
+}

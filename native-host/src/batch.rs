@@ -1,0 +1,109 @@
+//! `batch`: each step is an ordinary call, so it meets every gate and is recorded on its own.
+
+use std::sync::Arc;
+
+use protocol::action::Effect;
+use protocol::catalog::{self, Step, parse_flag};
+use protocol::wire::Caller;
+use protocol::{Action, Code, Failure, Reply, counted, shorten};
+use serde_json::Value;
+use tokio::time::Instant;
+
+use crate::Outcome;
+use crate::client::Client;
+
+/// With the list of steps, a reply stays under 60,000 characters.
+const REPLY_CHARS: usize = 59_000;
+const LINE_CHARS: usize = 300;
+/// A step isn't begun with less time than this left.
+const LEAST_STEP_MS: u64 = 2000;
+
+/// A step, and whether it asks for its own view.
+fn parse(value: &Value) -> Outcome<(Step, bool)> {
+    let mut arguments = value
+        .as_object()
+        .cloned()
+        .ok_or_else(|| Failure::bad_request("a step is an object, such as {\"do\":\"snapshot\"}."))?;
+    let verb = arguments.shift_remove("do").and_then(|verb| verb.as_str().map(|verb| verb.trim().to_lowercase()));
+    let verb = verb.ok_or_else(|| Failure::bad_request("`do` must name the verb."))?;
+    let view =
+        arguments.shift_remove("view").is_some_and(|view| parse_flag(view.to_string().trim_matches('"')) == Some(true));
+    let step = catalog::verb(verb.trim_start_matches("browser_"))?.parse(arguments)?;
+    match step.action {
+        Action::Batch { .. } => Err(Failure::bad_request("a batch can't hold another.")),
+        Action::Snapshot { all: true, .. } => Err(Failure::bad_request("`all` is not for batches; use `part`.")),
+        _ => Ok((step, view)),
+    }
+}
+
+pub async fn run(client: &Arc<Client>, caller: &Caller, batch: &Step, steps: &[Value], budget_ms: u64) -> Reply {
+    let numbered = |index: usize, failure: Failure| {
+        Failure::bad_request(format!("step {}: {} No step was run.", index + 1, failure.message))
+    };
+    let parsed = steps.iter().enumerate().map(|(index, step)| parse(step).map_err(|failure| numbered(index, failure)));
+    let steps = match parsed.collect::<Outcome<Vec<_>>>() {
+        Ok(steps) => steps,
+        Err(failure) => return failure.into(),
+    };
+    let (started, total) = (Instant::now(), steps.len());
+    let left_ms = || budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
+    let (mut replies, mut tab, mut unseen) = (Vec::new(), batch.tab.clone(), false);
+    for (index, (step, view)) in steps.into_iter().enumerate() {
+        if left_ms() < LEAST_STEP_MS {
+            replies
+                .push(Code::Timeout.because("the batch ran out of time before this step. Send the rest again.").into());
+            break;
+        }
+        let (follows, effect) = (step.tab.is_none(), step.action.effect());
+        let is_look = effect == Effect::Reads && !matches!(step.action, Action::Wait { .. });
+        let quiet = !(view || is_look || index + 1 == total || matches!(step.action, Action::Eval { .. }));
+        let closes = matches!(step.action, Action::Close {});
+        let step = Step { tab: step.tab.or(tab.clone()), agent: step.agent.or(batch.agent.clone()), ..step };
+        let reply = client.call(caller, step, quiet, left_ms()).await;
+        // The batch follows its agent into a new tab or a popup.
+        if tab.is_some() && follows {
+            tab = reply.tab.clone().filter(|_| !closes);
+        }
+        unseen = effect != Effect::Arranges
+            && reply.view.is_none()
+            && (quiet || unseen && (is_look || reply.code.is_some()));
+        replies.push(reply);
+        if replies.last().is_some_and(|reply| reply.code.is_some()) {
+            break;
+        }
+    }
+    if let Some(last) = replies.last_mut().filter(|_| unseen) {
+        let look = Step { action: Action::Changes {}, tab: last.tab.clone().or(tab), agent: batch.agent.clone() };
+        last.view = client.call(caller, look, false, left_ms().max(LEAST_STEP_MS / 2)).await.view;
+    }
+    summarize(replies, total)
+}
+
+fn summarize(mut replies: Vec<Reply>, total: usize) -> Reply {
+    let count = replies.len();
+    let view = replies.last_mut().and_then(|last| last.view.take());
+    let last = replies.last().cloned().unwrap_or_default();
+    let headline = match last.code {
+        None => format!("ran {}", counted(total, "step")),
+        Some(_) => format!("step {count} of {total} failed, after {} ran: {}", count - 1, last.headline),
+    };
+    let lines = replies.iter().enumerate().map(|(index, reply)| {
+        let text = [reply.first_line()].into_iter().chain(reply.notices.iter().cloned()).collect::<Vec<_>>().join(" ");
+        format!("{}. {}", index + 1, shorten(&text, if index + 1 == count { 10 * LINE_CHARS } else { LINE_CHARS }))
+    });
+    let lines: Vec<_> = lines.collect();
+    let used =
+        headline.len() + view.as_ref().map_or(0, String::len) + lines.iter().map(|line| line.len() + 40).sum::<usize>();
+    let (mut room, mut notices) = (REPLY_CHARS.checked_sub(used), Vec::new());
+    // From the last step back, so that the earliest views are the ones dropped.
+    for (line, reply) in lines.into_iter().zip(&replies).rev() {
+        if let Some(view) = &reply.view {
+            room = room.and_then(|room| room.checked_sub(view.len() + 1));
+            notices.push(if room.is_some() { view.clone() } else { "(its view is dropped for length)".into() });
+        }
+        notices.push(line);
+    }
+    notices.reverse();
+    let image = replies.into_iter().rev().find_map(|reply| reply.image);
+    Reply { headline, notices, view, image, ..last }
+}

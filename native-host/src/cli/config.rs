@@ -1,0 +1,70 @@
+//! `tabwarden config`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use protocol::names::DEFAULT_PROFILE;
+use protocol::settings::{self, SETTINGS};
+use protocol::wire::{Admin, Status};
+use protocol::{Failure, fleet::ProfileView};
+use serde_json::{Map, json};
+
+use super::Context;
+use crate::home::absolute;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(subcommand)]
+    command: Command,
+    #[arg(long, global = true, value_name = "NAME", default_value = DEFAULT_PROFILE)]
+    profile: String,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print one setting, or all.
+    Get { key: Option<String> },
+    /// Change a setting of a managed profile, at once.
+    Set {
+        key: String,
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+    },
+}
+
+pub async fn run(context: &Context, Options { command, profile }: Options) -> Result<u8> {
+    match command {
+        Command::Set { key, mut value } => {
+            let key = settings::find(&key).map_err(Failure::bad_request)?.key;
+            if key == "folders" {
+                let folders = value.split(',').map(str::trim).filter(|folder| !folder.is_empty());
+                value = folders
+                    .map(|folder| absolute(Path::new(folder)).display().to_string())
+                    .collect::<Vec<_>>()
+                    .join(",");
+            }
+            let value = context.admin(Admin::Set { profile: profile.clone(), key: key.into(), value }).await?;
+            Ok(context
+                .output
+                .done(&format!("{key} = {} in {profile}", value.as_str().unwrap_or_default()), json!({"value": value})))
+        }
+        Command::Get { key } => {
+            let Status { profiles, .. } = serde_json::from_value(context.admin(Admin::Status).await?)?;
+            let unmade = (profile == DEFAULT_PROFILE).then(|| ProfileView { managed: true, ..ProfileView::default() });
+            let view = profiles.into_iter().find(|view| view.name == profile).or(unmade);
+            let view = view.ok_or_else(|| {
+                Failure::bad_request(format!("there is no profile {profile}. `tabwarden profile ls` lists them."))
+            })?;
+            if let Some(key) = key {
+                let value = settings::find(&key).map_err(Failure::bad_request)?.value(&view.settings, view.managed);
+                return Ok(context.output.done(&value, json!({"value": value})));
+            }
+            let values = SETTINGS.iter().map(|setting| (setting.key, setting.value(&view.settings, view.managed)));
+            let text: String = values.clone().map(|(key, value)| format!("{key} = {value}\n")).collect();
+            Ok(context.output.done(
+                &text,
+                json!({"settings": values.map(|(key, value)| (key.into(), value.into())).collect::<Map<_, _>>()}),
+            ))
+        }
+    }
+}

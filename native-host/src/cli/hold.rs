@@ -1,0 +1,60 @@
+//! The two ways in which the CLI runs a command for an agent: `hold`, and `acquire --on-wake`.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::Result;
+use protocol::catalog::Step;
+use protocol::{Action, CALL_BUDGET_MS, Code, Failure};
+use serde_json::json;
+use tokio::process::Command;
+
+use super::Context;
+use crate::client::Client;
+
+const DAY_MS: u64 = 86_400_000;
+
+/// Runs the command as the same agent, and gives its exit status.
+async fn run_as(mut command: Command, agent: &str, tab: &str) -> Result<u8> {
+    let status = command.env("TABWARDEN_AGENT", agent).env("TABWARDEN_TAB", tab).status().await;
+    let program = command.as_std().get_program().display();
+    let status = status.map_err(|error| Failure::bad_request(format!("{program} could not be run: {error}.")))?;
+    Ok(status.code().map_or(1, |code| code as u8))
+}
+
+pub async fn run_on_wake(line: &str, agent: &str, tab: &str) -> Result<u8> {
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(shell);
+    command.args([flag, line]);
+    run_as(command, agent, tab).await
+}
+
+pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
+    let (client, agent) = (Client::new(context.home.clone(), true)?, context.agent()?);
+    let caller = client.caller(&agent);
+    let call = |action, tab: Option<String>, budget_ms| {
+        client.call(&caller, Step { tab, ..Step::from(action) }, true, budget_ms)
+    };
+    let acquired =
+        call(Action::Acquire { wait: false, timeout: None, reclaim: false }, context.tab.clone(), CALL_BUDGET_MS).await;
+    let (Some(tab), None, [program, arguments @ ..]) = (acquired.tab.clone(), acquired.code, words) else {
+        return Ok(context.output.reply(&acquired, json!({})));
+    };
+    let keep = async {
+        // The call ends early only if something restarts, or the tab is lost for good.
+        while call(Action::Hold {}, Some(tab.clone()), DAY_MS).await.code != Some(Code::NoTab)
+            && !context.home.quit_marker().exists()
+        {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+        std::future::pending().await
+    };
+    let mut command = Command::new(program);
+    command.args(arguments);
+    let status = tokio::select! { status = run_as(command, &agent, &tab) => status, never = keep => never };
+    // The hub would see this process leave, but the next command may ask sooner.
+    if !context.home.quit_marker().exists() {
+        call(Action::Release { to: None }, Some(tab), CALL_BUDGET_MS).await;
+    }
+    status
+}

@@ -1,0 +1,193 @@
+//! The command line.
+
+mod audit;
+mod config;
+mod hold;
+mod output;
+mod profile;
+mod skill;
+mod verbs;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use protocol::wire::Admin;
+use protocol::{Code, Failure};
+use serde_json::json;
+
+use self::output::Output;
+use crate::client::Client;
+use crate::home::Home;
+use crate::install::doctor::{self, Verdict};
+use crate::{env_text, extension, hub, install, ipc, mcp, relay};
+
+/// Lets many local AI agents work in your own Chrome while you stay in charge.
+#[derive(Parser)]
+#[command(
+    name = "tabwarden",
+    version,
+    after_help = "Start with `tabwarden open example.com`. `tabwarden skill` teaches the rest."
+)]
+struct Cli {
+    #[command(subcommand)]
+    tool: Tool,
+    /// Who is calling [default: TABWARDEN_AGENT, or cli]
+    #[arg(long, global = true, value_name = "NAME", display_order = 1000)]
+    agent: Option<String>,
+    /// Which tab [default: the agent's current one]
+    #[arg(long, global = true, value_name = "NAME", display_order = 1000)]
+    tab: Option<String>,
+    /// Print one JSON object
+    #[arg(long, global = true, display_order = 1000)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+#[command(next_display_order = 100)]
+enum Tool {
+    /// Connect your own Chrome, and show how to add Tabwarden to an agent.
+    Install(install::Options),
+    /// Undo `install`. Your data stays.
+    Uninstall,
+    /// Check each link from agent to page, and name the fix for a broken one.
+    Doctor,
+    /// Serve the verbs as MCP tools on standard input and output.
+    Mcp,
+    /// End the hub and the managed browsers.
+    Quit,
+    /// Open the panel.
+    Watch,
+    /// Keep the tab's lease while a command runs.
+    Hold {
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    /// List, make, stop and remove browser profiles.
+    #[command(subcommand)]
+    Profile(profile::Command),
+    /// Read settings, or change those of a managed profile.
+    Config(config::Options),
+    /// Show or verify the audit log.
+    Audit(audit::Options),
+    /// Print or install SKILL.md, which teaches an agent this command line.
+    Skill(skill::Options),
+    /// Print a completion script for a shell.
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Hub,
+    #[command(hide = true)]
+    Host,
+}
+
+/// What the global options say.
+struct Context {
+    home: Home,
+    /// As given by `--agent`.
+    named_agent: Option<String>,
+    tab: Option<String>,
+    output: Output,
+}
+
+impl Context {
+    fn chosen_agent(&self) -> Result<Option<String>> {
+        let agent = self.named_agent.clone().or_else(|| env_text("TABWARDEN_AGENT"));
+        agent.iter().try_for_each(|agent| protocol::names::check("agent", agent)).map_err(Failure::bad_request)?;
+        Ok(agent)
+    }
+
+    fn agent(&self) -> Result<String> {
+        Ok(self.chosen_agent()?.unwrap_or_else(|| "cli".into()))
+    }
+
+    async fn admin(&self, admin: Admin) -> Result<serde_json::Value> {
+        Ok(Client::new(self.home.clone(), false)?.admin(admin).await?)
+    }
+}
+
+fn command() -> clap::Command {
+    Cli::command().subcommands(verbs::commands())
+}
+
+/// Runs the command line, and gives the exit status.
+pub async fn run() -> u8 {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    // Chrome starts a native host with the extension's origin.
+    if arguments.get(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://")) {
+        arguments.splice(1.., ["host".into()]);
+    }
+    let matches = match command().try_get_matches_from(&arguments) {
+        Ok(matches) => matches,
+        Err(help) if !help.use_stderr() => return help.print().map_or(1, |()| 0),
+        Err(usage) => {
+            let output = Output { json: arguments.iter().any(|argument| argument == "--json") };
+            return output
+                .error(Failure::bad_request(usage.to_string().trim_start_matches("error: ").trim_end()).into());
+        }
+    };
+    let output = Output { json: matches.get_flag("json") };
+    dispatch(&matches, output).await.unwrap_or_else(|error| output.error(error))
+}
+
+async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
+    let text = |name| matches.get_one::<String>(name).cloned();
+    let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), output };
+    let tool = match matches.subcommand() {
+        Some((name, arguments)) if !Tool::has_subcommand(name) => return verbs::run(&context, name, arguments).await,
+        _ => Tool::from_arg_matches(matches)?,
+    };
+    let home = context.home.clone();
+    match tool {
+        Tool::Install(options) => Ok(output.done(&install::install(&home, &options)?, extension_facts(&home))),
+        Tool::Uninstall => Ok(output.done(&install::uninstall(&home)?, json!({}))),
+        Tool::Doctor => Ok(run_doctor(&context).await),
+        Tool::Mcp => mcp::serve(home, context.chosen_agent()?).await.map(|()| 0),
+        Tool::Quit => quit(&context).await,
+        Tool::Watch => {
+            let place = context.admin(Admin::Watch).await?;
+            Ok(output.done(&format!("The panel is open in {}.", place.as_str().unwrap_or_default()), json!({})))
+        }
+        Tool::Hold { command } => hold::run(&context, &command).await,
+        Tool::Profile(command) => profile::run(&context, command).await,
+        Tool::Config(options) => config::run(&context, options).await,
+        Tool::Audit(options) => audit::run(&context, options).await,
+        Tool::Skill(options) => skill::run(&context, options),
+        Tool::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "tabwarden", &mut script);
+            Ok(output.done(&String::from_utf8_lossy(&script), json!({})))
+        }
+        Tool::Hub => hub::run(home).await.map(|()| 0),
+        Tool::Host => relay::run(home).await.map(|()| 0),
+    }
+}
+
+fn extension_facts(home: &Home) -> serde_json::Value {
+    json!({"extension_dir": home.extension(), "extension_id": extension::id()})
+}
+
+async fn run_doctor(context: &Context) -> u8 {
+    let checks = doctor::examine(&context.home).await;
+    let line = |check: &doctor::Check| {
+        format!("{:7} {}: {}", json!(check.verdict).as_str().unwrap_or_default(), check.link, check.detail)
+    };
+    let code = checks.iter().any(|check| check.verdict == Verdict::Broken).then_some(Code::Unavailable);
+    let mut facts = extension_facts(&context.home);
+    facts["checks"] = json!(checks);
+    context.output.print(code, &checks.iter().map(line).collect::<Vec<_>>().join("\n"), facts)
+}
+
+async fn quit(context: &Context) -> Result<u8> {
+    if ipc::connect(&context.home).await.is_err() {
+        return Ok(context.output.done("The hub was not running.", json!({})));
+    }
+    context.admin(Admin::Quit).await?;
+    for _ in 0..500 {
+        if hub::has_ended(&context.home) {
+            break;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    Ok(context.output.done("The hub and the managed browsers have ended.", json!({})))
+}

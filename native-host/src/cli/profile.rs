@@ -1,0 +1,111 @@
+//! `tabwarden profile`.
+
+use anyhow::{Result, ensure};
+use protocol::fleet::ProfileView;
+use protocol::wire::{Admin, Launch, Status};
+use protocol::{address::Address, counted};
+use serde_json::json;
+
+use super::Context;
+use crate::client::Client;
+use crate::{home, launcher};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the profiles.
+    #[command(visible_alias = "list")]
+    Ls,
+    /// Make a managed profile, with its own cookies and logins.
+    New { name: Option<String> },
+    /// Open a managed profile in an ordinary window, without automation, to log in.
+    Login { name: String, url: Option<Address> },
+    /// Start a managed profile's browser.
+    Start {
+        name: String,
+        /// In a visible window
+        #[arg(long)]
+        headed: bool,
+    },
+    /// Close a managed profile's browser. Its tabs and logins are kept.
+    Stop { name: String },
+    /// Delete a managed profile and all of its data.
+    Rm { name: String },
+    /// Rename one of your own Chrome profiles.
+    Rename { name: String, to: String },
+    /// Use this profile for agents that name none.
+    Default { name: String },
+}
+
+pub async fn run(context: &Context, command: Command) -> Result<u8> {
+    let (admin, said) = match command {
+        Command::Ls => return list(context).await,
+        Command::Login { name, url } => return login(context, &name, url).await,
+        Command::New { name } => {
+            let name = context.admin(Admin::NewProfile { name }).await?;
+            return Ok(context.output.done(name.as_str().unwrap_or_default(), json!({"profile": name})));
+        }
+        Command::Start { name, headed } => {
+            let launch = launcher::from_environment()?;
+            let client =
+                Client::with_launch(context.home.clone(), false, Launch { headed: headed || launch.headed, ..launch });
+            client.admin(Admin::StartProfile { name: name.clone() }).await?;
+            return Ok(context.output.done(&format!("{name} is running."), json!({})));
+        }
+        Command::Stop { name } => (Admin::StopProfile { name: name.clone() }, format!("{name} is stopped.")),
+        Command::Rm { name } => (Admin::RemoveProfile { name: name.clone() }, format!("{name} is removed.")),
+        Command::Rename { name, to } => {
+            (Admin::RenameProfile { name: name.clone(), to: to.clone() }, format!("{name} is now {to}."))
+        }
+        Command::Default { name } => (Admin::MakeDefault { name: name.clone() }, format!("{name} is the default.")),
+    };
+    context.admin(admin).await?;
+    Ok(context.output.done(&said, json!({})))
+}
+
+async fn list(context: &Context) -> Result<u8> {
+    let Status { profiles, .. } = serde_json::from_value(context.admin(Admin::Status).await?)?;
+    let kind = |profile: &ProfileView| if profile.managed { "managed" } else { "owner" };
+    let width = profiles.iter().map(|profile| profile.name.chars().count()).max().unwrap_or(0);
+    let line = |profile: &ProfileView| {
+        let state = format!("{:?}", profile.state).to_lowercase();
+        let marks = [
+            profile.is_default.then(|| "  (default)".to_owned()),
+            profile.problem.as_ref().map(|problem| format!("  ({problem})")),
+        ];
+        let marks: String = marks.into_iter().flatten().collect();
+        format!(
+            "{:width$}  {:7}  {state:8}  {}{marks}",
+            profile.name,
+            kind(profile),
+            counted(profile.tabs.len(), "tab")
+        )
+    };
+    let summary = |profile: &ProfileView| {
+        let ProfileView { name, state, is_default, problem, tabs, .. } = profile;
+        json!({"name": name, "kind": kind(profile), "state": state, "default": is_default, "tabs": tabs.len(), "problem": problem})
+    };
+    let text = profiles.iter().map(line).collect::<Vec<_>>().join("\n");
+    let text = if text.is_empty() { "No profiles yet. `tabwarden open URL` makes the first." } else { &text };
+    Ok(context.output.done(text, json!({"profiles": profiles.iter().map(summary).collect::<Vec<_>>()})))
+}
+
+async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8> {
+    let launch = launcher::from_environment()?;
+    ensure!(
+        launcher::has_display(&launch),
+        "there is no display for a window. Have the agent call `handoff`, and log in through the panel"
+    );
+    // The profile is this client's until it disconnects.
+    let client = Client::new(context.home.clone(), false)?;
+    client.admin(Admin::Lend { name: name.to_owned() }).await?;
+    let mut browser = launcher::plain_command(&context.home, name, &launch)?;
+    browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
+    eprintln!("Log in, then close the window.");
+    let status = browser.status().await?;
+    ensure!(
+        status.success(),
+        "the browser ended with {status}: {}",
+        home::last_line(&context.home.profiles().join(name).join("browser.log"))
+    );
+    Ok(context.output.done(&format!("Agents can use {name} again, with those logins."), json!({})))
+}

@@ -1,0 +1,93 @@
+//! Where state lives: `TABWARDEN_HOME`, private to the user.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub root: PathBuf,
+}
+
+impl Home {
+    pub fn find() -> Result<Self> {
+        let given =
+            std::env::var_os("TABWARDEN_HOME").filter(|path| !path.is_empty()).map(|path| absolute(Path::new(&path)));
+        let root = given
+            .or_else(|| Some(dirs::data_local_dir()?.join("tabwarden")))
+            .context("set TABWARDEN_HOME: this user has no data directory")?;
+        create_private_dir(&root).with_context(|| {
+            format!("TABWARDEN_HOME ({}) can't be made; set it to a folder that you can write", root.display())
+        })?;
+        // Every spelling of the folder must lead to one hub. On Windows this would give a form that Chrome refuses.
+        Ok(Self { root: if cfg!(unix) { root.canonicalize()? } else { root } })
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.root.join("tabwarden.db")
+    }
+
+    pub fn audit_head(&self) -> PathBuf {
+        self.root.join("audit.head")
+    }
+
+    pub fn hub_log(&self) -> PathBuf {
+        self.root.join("hub.log")
+    }
+
+    /// While this file exists, relays wait for a hub and don't start one.
+    pub fn quit_marker(&self) -> PathBuf {
+        self.root.join("quit")
+    }
+
+    /// The extension that the owner loads.
+    pub fn extension(&self) -> PathBuf {
+        self.root.join("extension")
+    }
+
+    pub fn profiles(&self) -> PathBuf {
+        self.root.join("profiles")
+    }
+
+    pub fn downloads(&self, agent: &str) -> PathBuf {
+        self.root.join("downloads").join(agent)
+    }
+}
+
+/// The path with `~` expanded, from the working directory.
+pub fn absolute(path: &Path) -> PathBuf {
+    let expanded = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    expanded.unwrap_or_else(|| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options.create(true).open(path)
+}
+
+pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
+    path.parent().map_or(Ok(()), create_private_dir)?;
+    open_private(path, OpenOptions::new().write(true).truncate(true))?.write_all(content.as_ref())
+}
+
+/// This binary's path, even if a newer one has taken its place since it started.
+pub fn own_binary() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
+}
+
+/// The last line of a log that says something.
+pub fn last_line(log: &Path) -> String {
+    let text = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();
+    protocol::shorten(text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no reason"), 300)
+}

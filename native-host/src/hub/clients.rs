@@ -1,0 +1,113 @@
+//! A connection from a CLI or MCP process.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use protocol::wire::{Launch, Request, Response, ToBrowser};
+use protocol::{Code, Failure, VERSION};
+use serde_json::Value;
+use tokio::task::{JoinHandle, spawn_local};
+
+use super::{Hub, REJOIN, Reader};
+use crate::framing::{self, Frame, Outbox};
+
+const MAX_CALLS_PER_CLIENT: usize = 256;
+
+pub struct Client {
+    pub id: u64,
+    pub launch: Launch,
+    /// Its `TABWARDEN_PROFILE`.
+    pub profile: Option<String>,
+    pub process: Option<String>,
+    pub outbox: Outbox,
+}
+
+impl Client {
+    fn refuse(&self, id: &str, failure: Failure) {
+        self.outbox.send(&Response::Reply { id: id.to_owned(), reply: Box::new(failure.into()) });
+    }
+
+    /// Reads a request. One that is malformed is refused, and the connection lives on.
+    fn parse(&self, frame: Frame) -> Option<Request> {
+        let Frame::Message(message) = frame else {
+            self.refuse("", framing::oversized());
+            return None;
+        };
+        let refuse = |error: &serde_json::Error| {
+            let id = serde_json::from_slice::<Value>(&message).unwrap_or_default()["id"].take();
+            let advice = "If this program is newer than the hub, run `tabwarden quit` and try again";
+            self.refuse(
+                id.as_str().unwrap_or_default(),
+                Failure::bad_request(format!("the message is malformed: {error}. {advice}.")),
+            );
+        };
+        serde_json::from_slice(&message).inspect_err(refuse).ok()
+    }
+}
+
+impl Hub {
+    pub(super) async fn serve_client(self: &Rc<Self>, client: Rc<Client>, version: &str, mut reader: Reader) {
+        self.outdated.update(|outdated| outdated || protocol::is_newer(version, VERSION));
+        let retiring = self.may_retire() || self.ending.get();
+        client.outbox.send(&Response::Hello { version: VERSION.into(), retiring });
+        if retiring {
+            return;
+        }
+        self.last_launch.replace(client.launch.clone());
+        self.processes.borrow_mut().extend(client.process.clone().map(|process| (client.id, process)));
+
+        let mut tasks = HashMap::<String, JoinHandle<()>>::new();
+        while let Ok(frame) = framing::read(&mut reader).await {
+            tasks.retain(|_, task| !task.is_finished());
+            let (hub, from) = (self.clone(), client.clone());
+            match client.parse(frame) {
+                Some(Request::Cancel { id }) => tasks.remove(&id).as_ref().map_or((), JoinHandle::abort),
+                Some(Request::Call(call)) if tasks.len() >= MAX_CALLS_PER_CLIENT => {
+                    client.refuse(
+                        &call.id,
+                        Code::Full.because(format!(
+                            "{MAX_CALLS_PER_CLIENT} of your calls are running. Wait for some to end."
+                        )),
+                    );
+                }
+                Some(Request::Call(call)) => {
+                    let id = call.id.clone();
+                    let task = async move {
+                        let (id, reply) = (call.id.clone(), Box::new(hub.serve_call(&from, *call).await));
+                        from.outbox.send(&Response::Reply { id, reply });
+                    };
+                    tasks.insert(id, spawn_local(task));
+                }
+                Some(Request::Admin { id, admin }) => drop(spawn_local(async move {
+                    from.outbox.send(&Response::Admin { id, result: hub.administer(&from, admin).await });
+                })),
+                None => {}
+            }
+        }
+
+        for task in tasks.into_values() {
+            task.abort();
+            let _ = task.await;
+        }
+        for profile in self.profiles.borrow_mut().values_mut() {
+            profile.lent_to.take_if(|id| *id == client.id);
+        }
+        let process = self.processes.borrow_mut().remove(&client.id);
+        process.inspect(|process| self.see_off(process));
+    }
+
+    fn see_off(&self, process: &str) {
+        if !self.processes.borrow().values().any(|connected| connected == process) {
+            self.keep(self.store.forget_process(process));
+            for profile in self.profiles.borrow().values() {
+                profile.send(&ToBrowser::Left { process: process.to_owned() });
+            }
+        }
+    }
+
+    /// A process that ended while there was no hub frees its name and its tabs once it has failed to come back.
+    pub(super) async fn forget_absent_processes(self: Rc<Self>) {
+        tokio::time::sleep(2 * REJOIN).await;
+        self.store.processes().unwrap_or_default().iter().for_each(|(process, _)| self.see_off(process));
+    }
+}

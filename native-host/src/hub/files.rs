@@ -1,0 +1,93 @@
+//! The files that agents may reach: those in `folders`, and their own downloads.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::*;
+use protocol::{Code, Failure, names};
+use serde_json::{Value, json};
+
+use crate::Outcome;
+use crate::home::{Home, absolute, create_private_dir};
+
+/// In base64, this still fits in one message.
+const MAX_UPLOAD_BYTES: u64 = 23 << 20;
+
+/// The real path, with links and `..` resolved, if it lies within the agent's reach.
+fn reach(home: &Home, path: &Path, folders: &[String], agent: &str) -> Outcome<PathBuf> {
+    names::check("agent", agent).map_err(Failure::bad_request)?;
+    // A missing file is judged by where it would be, so that a refusal says nothing of what exists.
+    let real = path.ancestors().find_map(|known| known.canonicalize().ok()).unwrap_or_default();
+    let within = |folder: PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    let allowed = match within(home.root.clone()) {
+        // Tabwarden's own state has every profile's cookies, and other agents' downloads.
+        true if ["profiles", "downloads"].iter().any(|part| within(home.root.join(part))) => {
+            within(home.downloads(agent))
+        }
+        true if real.parent() == home.root.canonicalize().ok().as_deref()
+            && real.file_name().is_some_and(is_state_file) =>
+        {
+            false
+        }
+        _ => folders.iter().any(|folder| within(absolute(Path::new(folder)))),
+    };
+    if !allowed {
+        return Err(Code::Denied.because(format!(
+            "{} is outside the folders that agents may read. The owner can add its folder to the `folders` setting.",
+            path.display()
+        )));
+    }
+    path.canonicalize().map_err(|error| {
+        Code::NotFound.because(format!("{} can't be opened: {error}. Check the path.", path.display()))
+    })
+}
+
+fn is_state_file(name: &std::ffi::OsStr) -> bool {
+    ["tabwarden.db", "audit.head", "hub."].iter().any(|start| name.to_string_lossy().starts_with(start))
+}
+
+pub fn check_address(home: &Home, address: &str, folders: &[String], agent: &str) -> Outcome<Value> {
+    let path = url::Url::parse(address).ok().filter(|url| !url.has_host()).and_then(|url| url.to_file_path().ok());
+    let path = path.ok_or_else(|| Code::Denied.because("only files on this machine can be opened."))?;
+    reach(home, &path, folders, agent).map(|_| Value::Null)
+}
+
+pub fn read(home: &Home, paths: &[String], folders: &[String], agent: &str) -> Outcome<Value> {
+    let mut room = MAX_UPLOAD_BYTES;
+    let read_one = |path: &String| {
+        let real = reach(home, Path::new(path), folders, agent)?;
+        if !real.is_file() {
+            return Err(Failure::bad_request(format!("{path} is not a regular file.")));
+        }
+        let mut bytes = Vec::new();
+        let read = File::open(&real).and_then(|file| file.take(room + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Code::NotFound.because(format!("{path} can't be read: {error}.")))?;
+        let too_large = || {
+            Failure::bad_request(format!(
+                "an upload is at most {} MiB in all. Send fewer or smaller files.",
+                MAX_UPLOAD_BYTES >> 20
+            ))
+        };
+        room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+        let (name, kind) = (
+            Path::new(path).file_name().unwrap_or_default().to_string_lossy(),
+            mime_guess::from_path(path).first_raw(),
+        );
+        Ok(json!({"name": name, "type": kind.unwrap_or_default(), "base64": BASE64_STANDARD.encode(bytes)}))
+    };
+    paths.iter().map(read_one).collect()
+}
+
+/// Moves a finished download to the agent's folder, under a name that overwrites nothing.
+pub fn keep_download(home: &Home, path: &str, agent: &str) -> Outcome<PathBuf> {
+    names::check("agent", agent).map_err(Failure::bad_request)?;
+    let (from, folder) = (Path::new(path), home.downloads(agent));
+    let stem = from.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = from.extension().map(|extension| format!(".{}", extension.to_string_lossy())).unwrap_or_default();
+    let to =
+        folder.join(names::first_unused(&stem, |stem| folder.join(format!("{stem}{extension}")).exists()) + &extension);
+    let across_disks = |_| fs::copy(from, &to).and_then(|_| fs::remove_file(from));
+    let moved = create_private_dir(&folder).and_then(|()| fs::rename(from, &to).or_else(across_disks));
+    moved.map(|()| to).map_err(|error| Failure::unavailable(error.to_string()))
+}

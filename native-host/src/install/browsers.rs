@@ -1,0 +1,123 @@
+//! The browsers that Tabwarden knows, and where each keeps its things on each system.
+
+use std::path::PathBuf;
+
+pub struct Browser {
+    pub name: &'static str,
+    /// Its user data: under `~/.config`, `~/Library/Application Support` and `%LOCALAPPDATA%`.
+    data: [&'static str; 3],
+    /// Its program: on `PATH`, in `/Applications`, and under `%ProgramFiles%` or `%LOCALAPPDATA%`.
+    programs: [&'static [&'static str]; 3],
+    /// Where it looks for native hosts on Windows, under `HKEY_CURRENT_USER\Software`.
+    pub registry: &'static str,
+    flatpak: &'static str,
+}
+
+pub const BROWSERS: &[Browser] = &[
+    Browser {
+        name: "chrome",
+        data: ["google-chrome", "Google/Chrome", "Google/Chrome/User Data"],
+        programs: [
+            &["google-chrome", "google-chrome-stable"],
+            &["Google Chrome"],
+            &["Google/Chrome/Application/chrome.exe"],
+        ],
+        registry: r"Google\Chrome",
+        flatpak: "com.google.Chrome",
+    },
+    Browser {
+        name: "chromium",
+        data: ["chromium", "Chromium", "Chromium/User Data"],
+        programs: [&["chromium", "chromium-browser"], &["Chromium"], &["Chromium/Application/chrome.exe"]],
+        registry: "Chromium",
+        flatpak: "org.chromium.Chromium",
+    },
+    Browser {
+        name: "edge",
+        data: ["microsoft-edge", "Microsoft Edge", "Microsoft/Edge/User Data"],
+        programs: [
+            &["microsoft-edge", "microsoft-edge-stable"],
+            &["Microsoft Edge"],
+            &["Microsoft/Edge/Application/msedge.exe"],
+        ],
+        registry: r"Microsoft\Edge",
+        flatpak: "com.microsoft.Edge",
+    },
+    Browser {
+        name: "brave",
+        data: ["BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser/User Data"],
+        programs: [
+            &["brave-browser", "brave"],
+            &["Brave Browser"],
+            &["BraveSoftware/Brave-Browser/Application/brave.exe"],
+        ],
+        registry: r"Google\Chrome",
+        flatpak: "com.brave.Browser",
+    },
+    Browser {
+        name: "vivaldi",
+        data: ["vivaldi", "Vivaldi", "Vivaldi/User Data"],
+        programs: [&["vivaldi", "vivaldi-stable"], &["Vivaldi"], &["Vivaldi/Application/vivaldi.exe"]],
+        registry: r"Google\Chrome",
+        flatpak: "com.vivaldi.Vivaldi",
+    },
+    Browser {
+        name: "arc",
+        data: ["", "Arc/User Data", "Packages/TheBrowserCompany.Arc_ttt1ap7aakyb4"],
+        programs: [&[], &[], &[]],
+        registry: r"Google\Chrome",
+        flatpak: "",
+    },
+];
+
+const SYSTEM: usize = if cfg!(windows) { 2 } else { cfg!(target_os = "macos") as usize };
+
+impl Browser {
+    /// `None` where the browser isn't made for this system.
+    pub fn data_dir(&self) -> Option<PathBuf> {
+        let base = if cfg!(windows) { dirs::data_local_dir() } else { dirs::config_dir() };
+        Some(base?.join(Some(self.data[SYSTEM]).filter(|dir| !dir.is_empty())?))
+    }
+
+    /// The user data folders in which it looks for native hosts. On macOS, Brave and Arc look in Chrome's.
+    pub fn host_dirs(&self) -> Vec<PathBuf> {
+        let borrows = cfg!(target_os = "macos") && matches!(self.name, "brave" | "arc");
+        self.data_dir().into_iter().chain(BROWSERS[0].data_dir().filter(|_| borrows)).collect()
+    }
+
+    fn programs(&self) -> Vec<PathBuf> {
+        let names = self.programs[SYSTEM].iter();
+        if cfg!(windows) {
+            let roots = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].iter().filter_map(std::env::var_os);
+            roots.flat_map(|root| names.clone().map(move |name| PathBuf::from(&root).join(name))).collect()
+        } else if cfg!(target_os = "macos") {
+            let roots = [Some(PathBuf::from("/")), dirs::home_dir()].into_iter().flatten();
+            roots
+                .flat_map(|root| {
+                    names.clone().map(move |name| root.join(format!("Applications/{name}.app/Contents/MacOS/{name}")))
+                })
+                .collect()
+        } else {
+            names.map(PathBuf::from).collect()
+        }
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.data_dir().is_some_and(|dir| dir.exists())
+            || self.programs().iter().any(|program| which::which(program).is_ok())
+    }
+
+    /// The sandbox that this browser is installed in, which keeps it from starting a native host.
+    pub fn confinement(&self) -> Option<&'static str> {
+        let home = dirs::home_dir().filter(|_| cfg!(target_os = "linux") && !self.flatpak.is_empty())?;
+        let snap = home.join("snap").join(self.name).exists() || PathBuf::from("/snap/bin").join(self.name).exists();
+        snap.then_some("snap").or(home.join(".var/app").join(self.flatpak).exists().then_some("Flatpak"))
+    }
+}
+
+/// Programs that can run a managed profile, the best first.
+pub fn programs() -> Vec<PathBuf> {
+    let mut browsers: Vec<_> = BROWSERS.iter().collect();
+    browsers.sort_by_key(|browser| browser.confinement().is_some());
+    browsers.into_iter().flat_map(Browser::programs).collect()
+}

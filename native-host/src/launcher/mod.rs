@@ -1,0 +1,231 @@
+//! Starts Chrome for a managed profile.
+//!
+//! The extension is loaded over `--remote-debugging-pipe`, because branded Chrome ignores `--load-extension`.
+//! Chrome quits when that pipe closes, so no browser outlives its hub.
+
+#[cfg(windows)]
+pub mod windows;
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use protocol::Failure;
+use protocol::wire::Launch;
+use serde_json::{Value, json};
+use tokio::process::{Child, Command};
+use tokio::time::{sleep, timeout};
+
+use crate::home::{self, Home};
+use crate::install::{browsers, host};
+use crate::{Outcome, env_text, extension, relay};
+
+const LOAD_PATIENCE: Duration = Duration::from_secs(30);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(8);
+const PASSED_VARIABLES: [&str; 4] = ["PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"];
+
+/// For a profile's window as for its headless browser: both must read the same cookies.
+const PROFILE_FLAGS: &[&str] = &[
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    // Keeps the cookies that have no expiry.
+    "--restore-last-session",
+    "--hide-crash-restore-bubble",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+];
+const MANAGED_FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--enable-unsafe-extension-debugging",
+    "--silent-debugger-extension-api",
+    "--window-size=1280,900",
+    "--mute-audio",
+    // With it, tabs of one site may share a process, and one page's endless loop stops them all.
+    "--disable-features=ProcessPerSiteUpToMainFrameThreshold",
+];
+
+pub fn from_environment() -> Outcome<Launch> {
+    let args = shlex::split(&env_text("TABWARDEN_BROWSER_ARGS").unwrap_or_default());
+    let is_path = |browser: &str| browser.contains(['/', '\\']);
+    Ok(Launch {
+        browser: env_text("TABWARDEN_BROWSER")
+            .map(|it| if is_path(&it) { home::absolute(Path::new(&it)).to_string_lossy().into_owned() } else { it }),
+        args: args.ok_or_else(|| Failure::bad_request("TABWARDEN_BROWSER_ARGS has a quote that is never closed."))?,
+        headed: env_text("TABWARDEN_HEADED").and_then(|flag| protocol::catalog::parse_flag(&flag)).unwrap_or(false),
+        env: PASSED_VARIABLES.iter().filter_map(|name| Some((name.to_string(), env_text(name)?))).collect(),
+    })
+}
+
+fn variable<'a>(launch: &'a Launch, name: &str) -> Option<&'a String> {
+    launch.env.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+}
+
+pub fn has_display(launch: &Launch) -> bool {
+    !cfg!(target_os = "linux") || variable(launch, "DISPLAY").or(variable(launch, "WAYLAND_DISPLAY")).is_some()
+}
+
+pub fn find_browser(launch: &Launch) -> Result<PathBuf> {
+    let find = |name: &Path| which::which_in(name, variable(launch, "PATH"), ".").ok();
+    match &launch.browser {
+        Some(named) => {
+            find(Path::new(named)).with_context(|| format!("TABWARDEN_BROWSER names {named}, which is not a program"))
+        }
+        None => (browsers::programs().iter().find_map(|program| find(program)))
+            .context("no Chrome or Chromium was found; install one, or set TABWARDEN_BROWSER to its path"),
+    }
+}
+
+/// The command for a profile's browser, without anything that automates it.
+pub fn plain_command(home: &Home, profile: &str, launch: &Launch) -> Result<Command> {
+    let dir = home.profiles().join(profile);
+    // Only cookies are to be restored. Tabs come back through the gates, when they are used.
+    let _ = fs::remove_dir_all(dir.join("Default/Sessions"));
+    let mut command = Command::new(find_browser(launch)?);
+    let mut flag = std::ffi::OsString::from("--user-data-dir=");
+    flag.push(&dir);
+    command.arg(flag).args(PROFILE_FLAGS).envs(launch.env.iter().cloned());
+    #[cfg(unix)]
+    if rustix::process::geteuid().is_root() {
+        command.arg("--no-sandbox");
+    }
+    let log = home::open_private(&dir.join("browser.log"), OpenOptions::new().write(true).truncate(true))?;
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+    Ok(command)
+}
+
+fn prepare_profile(dir: &Path) -> Result<()> {
+    let path = dir.join("Default/Preferences");
+    let mut preferences = fs::read(&path)
+        .ok()
+        .and_then(|text| serde_json::from_slice(&text).ok())
+        .filter(Value::is_object)
+        .unwrap_or(json!({}));
+    preferences["download"] = json!({"default_directory": dir.join("Downloads"), "prompt_for_download": false});
+    // Nothing that an agent types is kept, and no address is fetched before the gates have seen it.
+    preferences["credentials_enable_service"] = json!(false);
+    preferences["autofill"] = json!({"profile_enabled": false, "credit_card_enabled": false});
+    preferences["net"]["network_prediction_options"] = json!(2);
+    preferences["profile"]["default_content_setting_values"]["automatic_downloads"] = json!(1);
+    // After a crash, Chrome would wait to be asked before it restored the session's cookies.
+    preferences["profile"]["exit_type"] = json!("Normal");
+    home::write_private(&path, preferences.to_string())?;
+    // Chrome would go on running the worker that it cached from an older build of the extension.
+    let stamp = dir.join("extension-build");
+    if fs::read_to_string(&stamp).ok().as_deref() != Some(&extension::fingerprint()) {
+        let _ = fs::remove_dir_all(dir.join("Default/Service Worker"));
+        home::write_private(&stamp, extension::fingerprint())?;
+    }
+    host::register_for_managed(dir)
+}
+
+/// The last hub's browser may still be on its way out, and would take a new launch for a request to itself.
+async fn await_unlocked(dir: &Path) {
+    #[cfg(unix)]
+    for _ in 0..200 {
+        let holder = fs::read_link(dir.join("SingletonLock"))
+            .ok()
+            .and_then(|lock| lock.to_str()?.rsplit('-').next()?.parse().ok());
+        if holder
+            .and_then(rustix::process::Pid::from_raw)
+            .is_none_or(|pid| rustix::process::test_kill_process(pid).is_err())
+        {
+            return;
+        }
+        sleep(Duration::from_millis(25)).await;
+    }
+    #[cfg(windows)]
+    for _ in 0..200 {
+        if !dir.join("lockfile").exists() {
+            return;
+        }
+        sleep(Duration::from_millis(25)).await;
+    }
+}
+
+#[cfg(unix)]
+fn give_pipes(command: &mut Command, from_hub: PipeReader, to_hub: PipeWriter) -> Result<()> {
+    use command_fds::{CommandFdExt, FdMapping};
+    let mappings = vec![
+        FdMapping { parent_fd: from_hub.into(), child_fd: 3 },
+        FdMapping { parent_fd: to_hub.into(), child_fd: 4 },
+    ];
+    command.as_std_mut().fd_mappings(mappings)?;
+    Ok(())
+}
+
+pub struct Process {
+    child: Child,
+    commands: PipeWriter,
+    answers: Option<PipeReader>,
+    extension: PathBuf,
+    log: PathBuf,
+}
+
+impl Process {
+    pub async fn start(home: &Home, profile: &str, launch: &Launch, token: &str) -> Result<Self> {
+        let dir = home.profiles().join(profile);
+        if launch.headed && !has_display(launch) {
+            bail!("there is no display to show it on");
+        }
+        await_unlocked(&dir).await;
+        prepare_profile(&dir)?;
+        let extension = extension::for_managed(home)?;
+        let mut command = plain_command(home, profile, launch)?;
+        command.args(MANAGED_FLAGS).args((!launch.headed).then_some("--headless")).args(&launch.args);
+        command.env("TABWARDEN_HOME", &home.root).env(relay::TOKEN_VARIABLE, token).kill_on_drop(true);
+        let ((from_hub, commands), (answers, to_hub)) = (io::pipe()?, io::pipe()?);
+        #[cfg(unix)]
+        give_pipes(&mut command, from_hub, to_hub)?;
+        #[cfg(windows)]
+        windows::give_pipes(&mut command, &from_hub, &to_hub)?;
+        let child = command
+            .arg("about:blank")
+            .spawn()
+            .with_context(|| format!("{} did not run", command.as_std().get_program().display()))?;
+        Ok(Self { child, commands, answers: Some(answers), extension, log: dir.join("browser.log") })
+    }
+
+    fn send(&mut self, method: &str, params: Value) -> io::Result<()> {
+        write!(self.commands, "{}\0", json!({"id": 1, "method": method, "params": params}))
+    }
+
+    pub async fn load_extension(&mut self) -> Result<()> {
+        let mut answers = BufReader::new(self.answers.take().context("the extension is loaded already")?);
+        let _ = self.send("Extensions.loadUnpacked", json!({"path": self.extension}));
+        let read = tokio::task::spawn_blocking(move || {
+            let mut answer = Vec::new();
+            answers.read_until(0, &mut answer).map(|_| (answer, answers.into_inner()))
+        });
+        let (answer, answers) =
+            timeout(LOAD_PATIENCE, read).await.context("it did not answer on its debugging pipe")???;
+        self.answers = Some(answers);
+        match serde_json::from_slice::<Value>(answer.strip_suffix(&[0]).unwrap_or_default()) {
+            Ok(answer) if answer["error"].is_null() => Ok(()),
+            Ok(answer) => bail!("it would not load the extension: {}", answer["error"]["message"]),
+            Err(_) => {
+                let status =
+                    timeout(CLOSE_PATIENCE, self.child.wait()).await.context("it closed its debugging pipe")??;
+                bail!("it ended at once ({status}): {}", home::last_line(&self.log))
+            }
+        }
+    }
+
+    /// Waits for the browser to end by itself.
+    pub async fn ended(&mut self) -> Result<()> {
+        let status = self.child.wait().await?;
+        if status.success() { Ok(()) } else { Err(anyhow!("it died with {status}")) }
+    }
+
+    /// Asks it to quit, so that it writes its cookies, and kills it if it won't.
+    pub async fn close(mut self) {
+        let _ = self.send("Browser.close", json!({}));
+        if timeout(CLOSE_PATIENCE, self.child.wait()).await.is_err() {
+            let _ = self.child.kill().await;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `tabwarden host`: carries messages between Chrome's native messaging port and the hub, and understands none.
+//!
+//! It ends when either side does. The extension then starts a new one, and so knows that the hub is new.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use protocol::wire::Greeting;
+use tokio::io::{AsyncWriteExt, BufReader};
+use tokio::sync::mpsc;
+
+use crate::framing::{self, Frame};
+use crate::home::Home;
+use crate::{client, env_text, ipc};
+
+/// Set for a managed browser, and passed on by it.
+pub const TOKEN_VARIABLE: &str = "TABWARDEN_TOKEN";
+const QUIT_POLL: Duration = Duration::from_millis(400);
+
+pub async fn run(home: Home) -> Result<()> {
+    let (sender, mut from_chrome) = mpsc::channel(64);
+    let read_chrome = async {
+        let mut stdin = BufReader::new(tokio::io::stdin());
+        while let Ok(frame) = framing::read(&mut stdin).await {
+            if let Frame::Message(message) = frame {
+                sender.send(message).await?;
+            }
+        }
+        Ok(())
+    };
+    let carry = async {
+        let token = env_text(TOKEN_VARIABLE);
+        let (from_hub, mut to_hub) = tokio::io::split(reach_hub(&home, token.is_some()).await?);
+        framing::write(&mut to_hub, &framing::encode(&Greeting::Relay { token })).await?;
+        let upward = async {
+            while let Some(message) = from_chrome.recv().await {
+                framing::write(&mut to_hub, &message).await?;
+            }
+            to_hub.shutdown().await
+        };
+        let downward = async {
+            let (mut from_hub, mut stdout) = (BufReader::new(from_hub), tokio::io::stdout());
+            while let Ok(Frame::Message(message)) = framing::read(&mut from_hub).await {
+                for piece in framing::for_chrome(message) {
+                    framing::write(&mut stdout, &piece).await?;
+                }
+            }
+            Ok(())
+        };
+        Ok(tokio::select! { ended = upward => ended, ended = downward => ended }?)
+    };
+    tokio::select! { ended = read_chrome => ended, ended = carry => ended }
+}
+
+async fn reach_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
+    // A managed browser belongs to the hub that started it.
+    if managed {
+        return Ok(ipc::connect(home).await?);
+    }
+    while home.quit_marker().exists() {
+        tokio::time::sleep(QUIT_POLL).await;
+    }
+    Ok(client::reach_hub(home).await?)
+}

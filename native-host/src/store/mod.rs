@@ -1,0 +1,120 @@
+//! The SQLite database. Only the hub writes to it.
+
+pub mod audit;
+mod manifest;
+mod names;
+
+use std::cell::Cell;
+use std::fs::{self, OpenOptions};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use protocol::Failure;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+pub use self::manifest::StoredProfile;
+pub use self::names::two_words;
+use crate::home::{Home, open_private};
+use crate::now_ms;
+
+/// Migration N takes the schema from version N to N + 1. Add to the end; never edit one that has been released.
+const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql")];
+
+pub struct Store {
+    db: Connection,
+    head: audit::HeadFile,
+    /// Set once SQLite has reported damage.
+    pub damaged: Cell<bool>,
+}
+
+fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+}
+
+fn schema_version(db: &Connection) -> Result<usize> {
+    let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version > MIGRATIONS.len() {
+        bail!(
+            "the database is from a newer Tabwarden (format {version}; this one reads up to {}). Upgrade Tabwarden",
+            MIGRATIONS.len()
+        );
+    }
+    Ok(version)
+}
+
+/// For processes other than the hub. `None` if nothing has been stored yet.
+pub fn open_to_read(home: &Home) -> Result<Option<Connection>> {
+    if !home.database().exists() {
+        return Ok(None);
+    }
+    let db = Connection::open_with_flags(home.database(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    db.busy_timeout(Duration::from_secs(5))?;
+    db.pragma_update(None, "query_only", true)?;
+    Ok((schema_version(&db)? > 0).then_some(db))
+}
+
+/// Moves a damaged database, and what belongs to it, out of the way.
+pub fn set_aside(home: &Home) -> Result<()> {
+    let stem = format!("damaged-{}", now_ms());
+    let moves = ["", "-wal", "-shm"]
+        .map(|end| (home.root.join(format!("tabwarden.db{end}")), format!("tabwarden.db.{stem}{end}")));
+    for (from, to) in
+        moves.into_iter().chain([(home.audit_head(), format!("audit.head.{stem}"))]).filter(|(from, _)| from.exists())
+    {
+        fs::rename(&from, home.root.join(to))
+            .with_context(|| format!("{} is damaged, and could not be set aside", from.display()))?;
+    }
+    eprintln!("the database was damaged, and is set aside as tabwarden.db.{stem}");
+    Ok(())
+}
+
+impl Store {
+    pub fn open(home: &Home) -> Result<(Self, Vec<StoredProfile>)> {
+        match Self::try_open(home) {
+            Err(error) if is_damage(&error) => set_aside(home).and_then(|()| Self::try_open(home)),
+            result => result,
+        }
+    }
+
+    fn try_open(home: &Home) -> Result<(Self, Vec<StoredProfile>)> {
+        open_private(&home.database(), OpenOptions::new().append(true))?;
+        let mut db = Connection::open(home.database())?;
+        db.busy_timeout(Duration::from_secs(2))?;
+        db.set_prepared_statement_cache_capacity(32);
+        let version = schema_version(&db)?;
+        // In WAL mode a commit survives any crash of this process without waiting for the disk.
+        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -1000")?;
+        for (from, migration) in MIGRATIONS.iter().enumerate().skip(version) {
+            let transaction = db.transaction()?;
+            transaction.execute_batch(migration)?;
+            transaction.pragma_update(None, "user_version", from + 1)?;
+            transaction.commit()?;
+        }
+        let store = Self { head: audit::HeadFile::open(home, &db)?, db, damaged: Cell::new(false) };
+        let profiles = store.load_profiles()?;
+        Ok((store, profiles))
+    }
+
+    /// Words a failure to store something, for the agent or owner whose request it refuses.
+    pub fn refusal(&self, error: anyhow::Error) -> Failure {
+        self.damaged.update(|damaged| damaged || is_damage(&error));
+        eprintln!("the database refused a write: {error:#}");
+        Failure::unavailable(format!(
+            "Tabwarden can't keep its records ({error}), so it does nothing. Check that the disk is not full, then try again."
+        ))
+    }
+
+    fn execute(&self, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
+        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+    }
+}

@@ -1,0 +1,311 @@
+//! Everything an agent can ask for. The doc comments here are the descriptions that agents read.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::address::Address;
+use crate::keys::{Keys, Modifier};
+use crate::target::Target;
+
+pub const MAX_BATCH_STEPS: usize = 100;
+pub const MAX_TEXT_CHARS: usize = 1_000_000;
+pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Action {
+    /// Go to an address and see the page. Opens a background tab if you have none.
+    #[schemars(extend("positional" = ["url"], "hint" = "additive"))]
+    Open {
+        url: Address,
+        /// Use a new tab
+        #[serde(default)]
+        new: bool,
+        /// Name for the new tab
+        name: Option<String>,
+        /// Browser profile
+        profile: Option<String>,
+        /// Hide the new tab from other agents
+        #[serde(default)]
+        private: bool,
+    },
+    /// The page as text, with a ref (e12) on each control.
+    #[schemars(extend("hint" = "reads"))]
+    Snapshot {
+        /// Only lines with this text
+        find: Option<String>,
+        /// Only inside this target
+        within: Option<Target>,
+        /// Part of a long page, from 1
+        part: Option<u32>,
+        /// The whole page, however long
+        #[serde(default)]
+        #[schemars(extend("cli_only" = true))]
+        all: bool,
+    },
+    /// The main content as Markdown, with link addresses.
+    #[schemars(extend("hint" = "reads"))]
+    Read { part: Option<u32> },
+    /// Click, and see what changed.
+    #[schemars(extend("positional" = ["target"]))]
+    Click {
+        /// A ref (e12), screenshot point (310,240), css=…, text=… or role=button[name="Save"]
+        target: Target,
+        button: Option<Button>,
+        /// 2 for a double click
+        count: Option<u8>,
+        /// Alt, Control, Meta, Shift
+        #[serde(default)]
+        modifiers: Vec<Modifier>,
+    },
+    /// Replace a field's content, and read it back.
+    #[schemars(extend("positional" = ["target", "text"]))]
+    Type {
+        target: Target,
+        text: String,
+        /// Then press Enter
+        #[serde(default)]
+        submit: bool,
+        /// Keep the content
+        #[serde(default)]
+        append: bool,
+    },
+    /// Choose options of a list, by label or value.
+    #[schemars(extend("positional" = ["target", "values"]))]
+    Select { target: Target, values: Vec<String> },
+    /// Press keys.
+    #[schemars(extend("positional" = ["keys"]))]
+    Press {
+        /// Such as Enter or Control+a
+        keys: Keys,
+        /// Focus this first
+        target: Option<Target>,
+    },
+    /// Move the pointer over a target.
+    #[schemars(extend("positional" = ["target"], "hint" = "additive"))]
+    Hover { target: Target },
+    /// Scroll the page, or the box that holds target.
+    #[schemars(extend("positional" = ["direction"], "hint" = "additive"))]
+    Scroll { direction: Direction, target: Option<Target> },
+    /// Drag one target onto another.
+    #[schemars(extend("positional" = ["from", "to"]))]
+    Drag { from: Target, to: Target },
+    /// Give files to a file input, or to the button that opens its chooser.
+    #[schemars(extend("positional" = ["target", "files"]))]
+    Upload {
+        target: Target,
+        /// Paths
+        files: Vec<String>,
+    },
+    /// Go back or forward, or reload.
+    #[schemars(extend("positional" = ["go"], "hint" = "additive"))]
+    History { go: Go },
+    /// Wait for the page. Rarely needed: actions wait for their effects.
+    #[schemars(extend("hint" = "reads"))]
+    Wait {
+        /// Text to appear
+        text: Option<String>,
+        /// Text to vanish
+        gone: Option<String>,
+        /// Part of the address
+        url: Option<String>,
+        /// Seconds
+        timeout: Option<f64>,
+    },
+    /// Answer a confirm, prompt or leave-page dialog.
+    #[schemars(extend("positional" = ["answer"]))]
+    Dialog {
+        answer: DialogAnswer,
+        /// For a prompt
+        text: Option<String>,
+    },
+    /// A picture of the viewport, or of target.
+    #[schemars(extend("hint" = "reads"))]
+    Screenshot {
+        target: Option<Target>,
+        /// The whole page
+        #[serde(default)]
+        full: bool,
+    },
+    /// The tab's recent console messages.
+    #[schemars(extend("hint" = "reads"))]
+    Console { find: Option<String> },
+    /// The tab's recent requests.
+    #[schemars(extend("hint" = "reads"))]
+    Network { find: Option<String> },
+    /// Run JavaScript in the page, if the owner allows it.
+    #[schemars(extend("positional" = ["script"]))]
+    Eval { script: String },
+    /// Run several steps in one call, up to the first failure. Ends with one view.
+    #[schemars(extend("positional" = ["steps"]))]
+    Batch {
+        /// Such as {"do":"click","target":"text=Next"}: any tool's verb and arguments
+        #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
+        steps: Vec<Value>,
+    },
+    /// List tabs, with who drives each and who waits.
+    #[schemars(extend("hint" = "lists"))]
+    Tabs {},
+    /// Take a tab, or queue for it.
+    #[schemars(extend("hint" = "arranges"))]
+    Acquire {
+        /// Until it is yours
+        #[serde(default)]
+        wait: bool,
+        /// Seconds
+        timeout: Option<f64>,
+        /// Ask the owner for it
+        #[serde(default)]
+        reclaim: bool,
+    },
+    /// Let go of a tab, or leave its queue. Do this when done.
+    #[schemars(extend("hint" = "arranges"))]
+    Release {
+        /// Agent to pass it to
+        to: Option<String>,
+    },
+    /// Give the tab to the owner for a login or CAPTCHA; then acquire with wait.
+    #[schemars(extend("positional" = ["reason"], "hint" = "arranges"))]
+    Handoff { reason: String },
+    /// Close a tab.
+    Close {},
+    /// Keeps a lease from lapsing for as long as the call lasts; behind `tabwarden hold`.
+    #[schemars(skip)]
+    Hold {},
+    /// What changed since the caller last looked; ends a batch whose last step showed nothing.
+    #[schemars(skip)]
+    Changes {},
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Go {
+    Back,
+    Forward,
+    Reload,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DialogAnswer {
+    Accept,
+    Dismiss,
+}
+
+/// What an action does to a tab, which decides the gates that it meets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Looks at the page, and takes no lease.
+    Reads,
+    /// Loads or scrolls; allowed under `read-only`.
+    Moves,
+    /// Gives the page input.
+    Changes,
+    /// Concerns who has the tab, not its page.
+    Arranges,
+}
+
+impl Action {
+    /// The verb and its effect. There is no wildcard, so a new verb must take its place before the gates.
+    fn describe(&self) -> (&'static str, Effect) {
+        use Effect::*;
+        match self {
+            Self::Open { .. } => ("open", Moves),
+            Self::Snapshot { .. } | Self::Changes {} => ("snapshot", Reads),
+            Self::Read { .. } => ("read", Reads),
+            Self::Click { .. } => ("click", Changes),
+            Self::Type { .. } => ("type", Changes),
+            Self::Select { .. } => ("select", Changes),
+            Self::Press { .. } => ("press", Changes),
+            Self::Hover { .. } => ("hover", Changes),
+            Self::Scroll { .. } => ("scroll", Moves),
+            Self::Drag { .. } => ("drag", Changes),
+            Self::Upload { .. } => ("upload", Changes),
+            Self::History { .. } => ("history", Moves),
+            Self::Wait { .. } => ("wait", Reads),
+            Self::Dialog { answer: DialogAnswer::Dismiss, .. } => ("dialog", Moves),
+            Self::Dialog { .. } => ("dialog", Changes),
+            Self::Screenshot { .. } => ("screenshot", Reads),
+            Self::Console { .. } => ("console", Reads),
+            Self::Network { .. } => ("network", Reads),
+            Self::Eval { .. } => ("eval", Changes),
+            Self::Batch { .. } => ("batch", Changes),
+            Self::Tabs {} => ("tabs", Arranges),
+            Self::Acquire { .. } => ("acquire", Arranges),
+            Self::Release { .. } => ("release", Arranges),
+            Self::Handoff { .. } => ("handoff", Arranges),
+            Self::Close {} => ("close", Arranges),
+            Self::Hold {} => ("hold", Arranges),
+        }
+    }
+
+    pub fn verb(&self) -> &'static str {
+        self.describe().0
+    }
+
+    pub fn effect(&self) -> Effect {
+        self.describe().1
+    }
+
+    /// The `timeout` argument, in milliseconds.
+    pub fn timeout_ms(&self) -> Option<u64> {
+        match self {
+            Self::Wait { timeout, .. } | Self::Acquire { timeout, .. } => timeout.map(|s| (s * 1000.0) as u64),
+            _ => None,
+        }
+    }
+
+    /// Checks what the types alone can't.
+    pub fn validate(&self) -> Result<(), String> {
+        let refuse = |why: &str| Err(why.to_owned());
+        match self {
+            Self::Open { name, profile, .. } => {
+                name.iter().try_for_each(|name| crate::names::check("tab", name))?;
+                profile.iter().try_for_each(|name| crate::names::check("profile", name))
+            }
+            Self::Snapshot { part: Some(0), .. } | Self::Read { part: Some(0) } => refuse("`part` counts from 1"),
+            Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
+            Self::Type { text, .. } | Self::Eval { script: text } if text.chars().count() > MAX_TEXT_CHARS => {
+                Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))
+            }
+            Self::Select { values, .. } if values.is_empty() => refuse("`values` names no option"),
+            Self::Upload { files, .. } if files.is_empty() => refuse("`files` names no file"),
+            Self::Wait { timeout: Some(s), .. } | Self::Acquire { timeout: Some(s), .. }
+                if !(0.0..=MAX_TIMEOUT_SECONDS).contains(s) =>
+            {
+                Err(format!("`timeout` is in seconds, from 0 to {MAX_TIMEOUT_SECONDS}"))
+            }
+            Self::Wait { text: None, gone: None, url: None, timeout: None } => {
+                refuse("`wait` needs `text`, `gone`, `url` or `timeout`")
+            }
+            Self::Screenshot { target: Some(_), full: true } => refuse("give `target` or `full`, not both"),
+            Self::Batch { steps } if steps.is_empty() || steps.len() > MAX_BATCH_STEPS => {
+                Err(format!("a batch has 1 to {MAX_BATCH_STEPS} steps, not {}", steps.len()))
+            }
+            Self::Release { to: Some(agent) } => crate::names::check("agent", agent),
+            Self::Handoff { reason } if reason.trim().is_empty() => refuse("`reason` should tell the owner what to do"),
+            _ => Ok(()),
+        }
+    }
+}

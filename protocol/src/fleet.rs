@@ -1,0 +1,283 @@
+//! What the owner sees of profiles and tabs, and what the owner can do about them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::audit::Filter;
+use crate::names::OWNER;
+use crate::settings::{Grant, Stored};
+use crate::site::Site;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TabState {
+    Starting,
+    Live,
+    Resting,
+    #[default]
+    Saved,
+    Crashed,
+}
+
+impl TabState {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Driver {
+    #[default]
+    Free,
+    Agent {
+        name: String,
+        until_ms: u64,
+        /// Set while the agent has been given the tab but has made no call since.
+        claim_by_ms: Option<u64>,
+    },
+    Owner(Hold),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "why", rename_all = "snake_case")]
+pub enum Hold {
+    Taken,
+    Handoff { agent: String, reason: String },
+    Stop { agent: String },
+}
+
+impl Driver {
+    pub fn agent(&self) -> Option<&str> {
+        match self {
+            Self::Agent { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn is_owner(&self) -> bool {
+        matches!(self, Self::Owner(_))
+    }
+
+    /// The name that `tabs` shows.
+    pub fn label(&self) -> Option<&str> {
+        if self.is_owner() { Some(OWNER) } else { self.agent() }
+    }
+}
+
+/// One tab of a profile's manifest.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TabEntry {
+    pub name: String,
+    /// Under a hold, the address from before it.
+    pub url: String,
+    pub state: TabState,
+    pub driver: Driver,
+    pub queue: Vec<String>,
+    /// Queued agents that have asked the owner for the tab.
+    pub reclaims: BTreeSet<String>,
+    /// `None` for a tab that the owner shared.
+    pub opened_by: Option<String>,
+    pub private_to: Option<String>,
+    pub opened_ms: u64,
+    pub next_ref: u32,
+    pub title: String,
+    pub last_action: Option<LastAction>,
+}
+
+impl TabEntry {
+    pub fn known_to(&self, agent: &str) -> bool {
+        self.private_to.as_deref().is_none_or(|keeper| keeper == agent)
+    }
+
+    /// What is written down: nothing that was read from the page but its address.
+    pub fn stored(&self) -> Self {
+        Self { state: TabState::Saved, title: String::new(), last_action: None, ..self.clone() }
+    }
+
+    /// What is left once the browser has closed, which ends a lease but not a hold.
+    pub fn saved(&self) -> Self {
+        Self { driver: if self.driver.is_owner() { self.driver.clone() } else { Driver::Free }, ..self.stored() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastAction {
+    pub verb: String,
+    pub target: Option<String>,
+    pub at_ms: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stops {
+    /// Stop all: it binds every agent but those resumed since.
+    pub all: bool,
+    pub resumed: BTreeSet<String>,
+    /// Each stopped agent, with its process if it has one.
+    pub agents: BTreeMap<String, Option<String>>,
+}
+
+impl Stops {
+    pub fn binds(&self, agent: &str, process: Option<&str>) -> bool {
+        (self.all && !self.resumed.contains(agent))
+            || self.agents.contains_key(agent)
+            || (process.is_some() && self.agents.values().any(|stopped| stopped.as_deref() == process))
+    }
+
+    /// Applies a stop or a resume. `process` is that of the command's agent, whose other names share its fate.
+    pub fn apply(&mut self, command: &Command, process: Option<String>) {
+        match command {
+            Command::StopAgent { agent } => drop(self.agents.insert(agent.clone(), process)),
+            Command::ResumeAgent { agent } => {
+                let process = self.agents.remove(agent).flatten().or(process);
+                self.agents.retain(|_, other| other.is_none() || *other != process);
+                self.resumed.extend(self.all.then(|| agent.clone()));
+            }
+            Command::StopAll => (self.all, self.resumed) = (true, BTreeSet::new()),
+            Command::ResumeAll => *self = Self::default(),
+            _ => {}
+        }
+    }
+}
+
+/// Something that waits for the owner's yes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub id: u64,
+    pub site: Site,
+    /// Each agent that asks, with the client that its grant would follow.
+    pub askers: BTreeMap<String, String>,
+    /// Set for a confirmation; otherwise the question is about a first visit.
+    pub control: Option<Control>,
+    pub until_ms: u64,
+}
+
+/// The control that a confirmation is for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Control {
+    pub tab: String,
+    pub upload: bool,
+    pub name: String,
+    /// Changes with the document, the element, or what the form would send.
+    pub fingerprint: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Once,
+    Always,
+    Deny,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProfileState {
+    #[default]
+    Stopped,
+    Starting,
+    Running,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProfileView {
+    pub name: String,
+    pub managed: bool,
+    pub is_default: bool,
+    pub state: ProfileState,
+    /// Why the last launch failed, or the browser died.
+    pub problem: Option<String>,
+    /// The extension's version, while it is connected.
+    pub version: Option<String>,
+    pub tabs: Vec<TabEntry>,
+    pub questions: Vec<Question>,
+    pub stops: Stops,
+    pub settings: Stored,
+    pub grants: BTreeSet<Grant>,
+}
+
+/// A button in the panel, the options page or the strip.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Command {
+    TakeControl { tab: String },
+    ReturnToAgents { tab: String },
+    CloseTab { tab: String },
+    Share { tab_id: i32 },
+    Unshare { tab: String },
+    Show { tab: String },
+    StopAgent { agent: String },
+    ResumeAgent { agent: String },
+    StopAll,
+    ResumeAll,
+    Answer { question: u64, answer: Answer },
+    Set { key: String, value: String },
+    Revoke { grant: Grant },
+    Drive { tab: String, input: OwnerInput },
+    NewProfile { name: Option<String> },
+    StopProfile,
+    RemoveProfile,
+    RenameProfile { name: String },
+    MakeDefault,
+    Audit { filter: Filter },
+}
+
+impl Command {
+    /// Whether it is about agents, and so is for every profile.
+    pub fn is_stop_or_resume(&self) -> bool {
+        matches!(self, Self::StopAgent { .. } | Self::ResumeAgent { .. } | Self::StopAll | Self::ResumeAll)
+    }
+
+    /// Whether it gives agents nothing more, so that a panel of another profile may send it.
+    pub fn only_tightens(&self) -> bool {
+        matches!(
+            self,
+            Self::TakeControl { .. }
+                | Self::StopAgent { .. }
+                | Self::StopAll
+                | Self::Unshare { .. }
+                | Self::Revoke { .. }
+                | Self::Answer { answer: Answer::Deny, .. }
+        )
+    }
+}
+
+/// The owner's hands on a managed tab. Mouse and key events carry the DevTools protocol's parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum OwnerInput {
+    Mouse { event: Value },
+    Key { event: Value },
+    Paste { text: String },
+    Open { url: String },
+    History { go: crate::action::Go },
+    Dialog { accept: bool, text: Option<String> },
+}
+
+/// What a viewer of one tab is sent. None of it is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Sight {
+    /// A JPEG in base64, and the size of the viewport that it shows.
+    Picture {
+        jpeg: String,
+        width: f64,
+        height: f64,
+        url: String,
+    },
+    /// Where the agent points, as fractions of the viewport.
+    Cursor {
+        x: f64,
+        y: f64,
+        click: bool,
+    },
+    Dialog {
+        message: Option<String>,
+        prompt: bool,
+    },
+}

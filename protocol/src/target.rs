@@ -1,0 +1,148 @@
+//! The one string that says which element an action is for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use crate::shorten;
+
+const MAX_TARGET_BYTES: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Ref(u32),
+    /// In the pixels of the last viewport screenshot.
+    Point(f64, f64),
+    Locator {
+        query: Query,
+        nth: Option<i32>,
+    },
+}
+crate::travels_as_string!(Target);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "by", rename_all = "snake_case")]
+pub enum Query {
+    Css { selector: String },
+    Text { text: String, exact: bool },
+    Label { text: String, exact: bool },
+    Role { role: String, name: Option<String> },
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let parsed = || parse_ref(text).or_else(|| parse_point(text)).or_else(|| parse_locator(text));
+        (text.len() <= MAX_TARGET_BYTES).then(parsed).flatten().ok_or_else(|| {
+            format!(
+                "{:?} is not a target. Give a ref (e12), a point (310,240), css=…, text=… or role=button[name=\"Save\"]",
+                shorten(text, 80)
+            )
+        })
+    }
+}
+
+/// `e12`, `@e12`, `ref=e12`, or a whole `[e12 button "Save"]` pasted from a snapshot.
+fn parse_ref(text: &str) -> Option<Target> {
+    let bare = match text.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {
+        Some(inner) => inner.split(' ').next()?,
+        None => text,
+    };
+    let bare = ["@", "ref=", "ref:"].iter().find_map(|prefix| bare.strip_prefix(prefix)).unwrap_or(bare);
+    let digits = bare.strip_prefix(['e', 'E']).filter(|digits| !digits.starts_with('+'))?;
+    digits.parse().ok().map(Target::Ref)
+}
+
+fn parse_point(text: &str) -> Option<Target> {
+    let (x, y) = text.trim_start_matches('(').trim_end_matches(')').split_once(',')?;
+    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+    Some(Target::Point(number(x)?, number(y)?))
+}
+
+fn parse_locator(text: &str) -> Option<Target> {
+    let suffix = text.rsplit_once(">>").and_then(|(head, tail)| Some((head, tail.trim().strip_prefix("nth=")?)));
+    let (text, nth) = match suffix {
+        Some((head, number)) if !number.ends_with(['"', ']']) => (head.trim_end(), Some(number.parse().ok()?)),
+        _ => (text, None),
+    };
+    let (kind, body) = text.split_once('=')?;
+    let body = Some(body.trim()).filter(|body| !body.is_empty())?;
+    let (words, exact) = unquote(body).map_or((body.to_owned(), false), |words| (words, true));
+    let query = match kind {
+        "css" => Query::Css { selector: body.to_owned() },
+        "text" => Query::Text { text: words, exact },
+        "label" => Query::Label { text: words, exact },
+        "role" => parse_role(body)?,
+        _ => return None,
+    };
+    Some(Target::Locator { query, nth })
+}
+
+fn parse_role(body: &str) -> Option<Query> {
+    let (role, name) = match body.split_once('[') {
+        None => (body, None),
+        Some((role, rest)) => {
+            let name = rest.strip_suffix(']')?.trim().strip_prefix("name")?.trim_start().strip_prefix('=')?.trim();
+            (role.trim(), Some(unquote(name).unwrap_or_else(|| name.to_owned())))
+        }
+    };
+    let is_word = !role.is_empty() && role.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
+    is_word.then(|| Query::Role { role: role.to_ascii_lowercase(), name })
+}
+
+fn unquote(text: &str) -> Option<String> {
+    let single = || text.strip_prefix('\'')?.strip_suffix('\'').map(str::to_owned);
+    serde_json::from_str(text).ok().or_else(single)
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let quoted =
+            |text: &str, quote: bool| if quote { serde_json::json!(text).to_string() } else { text.to_owned() };
+        match self {
+            Self::Ref(number) => write!(f, "e{number}"),
+            Self::Point(x, y) => write!(f, "{x},{y}"),
+            Self::Locator { query, nth } => {
+                match query {
+                    Query::Css { selector } => write!(f, "css={selector}"),
+                    Query::Text { text, exact } => write!(f, "text={}", quoted(text, *exact)),
+                    Query::Label { text, exact } => write!(f, "label={}", quoted(text, *exact)),
+                    Query::Role { role, name: None } => write!(f, "role={role}"),
+                    Query::Role { role, name: Some(name) } => write!(f, "role={role}[name={}]", quoted(name, true)),
+                }?;
+                nth.map_or(Ok(()), |nth| write!(f, " >> nth={nth}"))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_a_target() {
+        for (typed, meant) in [
+            ("@e12", "e12"),
+            ("ref=e12", "e12"),
+            ("[ref=e12]", "e12"),
+            ("[e12 button \"Save\"]", "e12"),
+            ("310, 240", "310,240"),
+            ("text='Save'", "text=\"Save\""),
+            ("role=Button[name=Save]>>nth=2", "role=button[name=\"Save\"] >> nth=2"),
+            ("css=a > b[c=\"d\"]", "css=a > b[c=\"d\"]"),
+        ] {
+            assert_eq!(typed.parse::<Target>().unwrap().to_string(), meant);
+        }
+    }
+
+    #[test]
+    fn what_is_no_target_is_refused() {
+        for typed in ["", "Save", "e", "e99999999999", "css=", "xpath=//a", "1,NaN", "text=a >> nth=x", "role=a[b=c]"] {
+            assert!(typed.parse::<Target>().is_err(), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+// Any part may die at any moment.
+
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setUp } from './support/owner.js';
+import { defer, has, until } from './support/util.js';
+
+const COUNTER = '<button onclick="count.value++">Add</button> <output id="count">0</output>';
+
+function frame(message) {
+  const body = Buffer.from(typeof message === 'string' ? message : JSON.stringify(message));
+  return Buffer.concat([Buffer.from(Uint32Array.of(body.length).buffer), body]);
+}
+
+/** A connection to this home's own hub, as another version's client would make it. */
+async function rawClient(t, warden, version) {
+  const socket = connect(join(warden.home, 'hub.sock'));
+  defer(t, () => socket.destroy());
+  const ask = async (message) => {
+    socket.write(frame(message));
+    return JSON.parse((await once(socket, 'data'))[0].subarray(4));
+  };
+  return { ask, hello: await ask({ role: 'client', version }) };
+}
+
+test("in the owner's Chrome, the next call works after the worker, the relay or the hub is killed", async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  const [agent, rival] = [await warden.mcp(), await warden.mcp()];
+  const { tab } = await agent.ok('open', { url: site.page(COUNTER) });
+  await rival.call('acquire', { tab });
+  const kills = [() => owner.killWorker(), () => warden.kill('host'), () => warden.kill('hub')];
+  for (const [index, kill] of [...kills, ...kills].entries()) {
+    await kill();
+    has(await agent.ok('click', { target: 'e1' }), `] ${index + 1}\n`);
+    const { driver, queue } = await warden.tab(tab);
+    assert.deepEqual([driver, queue], ['test-client', ['test-client-2']]);
+  }
+});
+
+test('in a managed profile, the next call works after the relay, the extension or the hub is killed', async (t) => {
+  const { site, warden } = await setUp(t);
+  const agent = await warden.mcp();
+  await agent.ok('open', { url: site.page(COUNTER) });
+  await warden.kill('host');
+  has(await agent.ok('click', { target: 'e1' }), '] 1\n');
+
+  const browsers = warden.browserPids(/--headless/);
+  await warden.kill('hub');
+  has(await agent.ok('snapshot'), 'loaded anew', '] 0\n');
+  assert.ok(!warden.browserPids(/./).some((pid) => browsers.includes(pid)));
+
+  const relay = warden.pids('host')[0];
+  for (const pid of warden.browserPids(/--extension-process/)) process.kill(pid, 'SIGKILL');
+  await until('the link to break', () => !warden.pids('host').includes(relay));
+  has(await agent.ok('click', { target: 'text=Add' }), '] 1\n');
+});
+
+test('an action that was under way is reported as unknown, and never repeated', async (t) => {
+  const { site, warden } = await setUp(t, 'owner');
+  site.route('/slow', () => {});
+  await warden.ok('open', site.page('<button onclick="fetch(`/slow`)">Pay</button>'));
+  const paying = warden.run('click', 'e1');
+  await until('the click', () => site.hits('/slow').length);
+  await warden.kill('hub');
+  assert.equal((await paying).code, 'outcome_unknown');
+  await warden.ok('snapshot');
+  assert.equal(site.hits('/slow').length, 1);
+  assert.deepEqual((await warden.audit()).filter(({ verb }) => verb === 'click').map(({ kind }) => kind), ['intent']);
+});
+
+test('messages over 1 MiB travel in both directions', async (t) => {
+  const { site, warden } = await setUp(t);
+  const agent = await warden.mcp();
+  await agent.ok('open', { url: site.page('<input aria-label="Big" style="font-size: 0; width: 99px; height: 20px" oninput="document.title = value.length">') });
+  has(await agent.ok('type', { target: 'e1', text: 'é"'.repeat(300_000) }), 'title="600000"');
+  await warden.ok('open', site.page(`<p>${'word '.repeat(100)}</p>`.repeat(3000)));
+  assert.ok((await warden.ok('snapshot', '--all')).text.length > 1 << 20);
+});
+
+test("the hub's socket refuses a malformed or oversized message, and lives on", async (t) => {
+  const { warden } = await setUp(t);
+  await warden.ok('tabs');
+  const { ask } = await rawClient(t, warden, '0.0.1');
+  assert.match((await ask('{nonsense')).reply.headline, /malformed/);
+  assert.match((await ask(' '.repeat(33 << 20))).reply.headline, /32 MiB/);
+  assert.ok((await ask({ type: 'admin', id: '1', admin: { do: 'status' } })).result.Ok);
+});
+
+test('an older hub makes way for a newer binary, but not while a managed tab is held', async (t) => {
+  const { site, warden } = await setUp(t);
+  await warden.ok('open', site.page('Hi'));
+  await warden.fails('human_control', 'handoff', 'Please look');
+  assert.equal((await rawClient(t, warden, '999.0.0')).hello.retiring, false);
+  const [hub] = warden.pids('hub');
+  await warden.run('profile', 'stop', 'default');
+  await until('the hub to retire', () => !warden.pids('hub').includes(hub));
+});
+
+test("after quit, the owner's Chrome waits for a hub and starts none", async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  await warden.ok('open', site.page(COUNTER));
+  await warden.ok('quit');
+  await owner.optionsPage.shows('The hub is not running');
+  await until('a waiting relay', () => warden.pids('host').length === 1);
+  assert.deepEqual(warden.pids('hub'), []);
+  has(await warden.ok('click', 'e1'), '] 1\n');
+});
+
+test('a damaged database is set aside, and its profiles are adopted again', async (t) => {
+  const { warden } = await setUp(t);
+  await warden.ok('profile', 'new', 'work');
+  await warden.ok('quit');
+  const garbage = 'not a database '.repeat(500);
+  writeFileSync(join(warden.home, 'tabwarden.db'), garbage);
+  has(await warden.ok('profile', 'ls'), 'work');
+  const aside = readdirSync(warden.home).find((name) => /^tabwarden\.db\.damaged-\d+$/.test(name));
+  assert.equal(readFileSync(join(warden.home, aside), 'utf8'), garbage);
+  await warden.ok('audit', 'verify');
+});
+
+test('a database from a newer version is refused, and left as it is', async (t) => {
+  const { warden } = await setUp(t);
+  await warden.ok('tabs');
+  await warden.ok('quit');
+  const path = join(warden.home, 'tabwarden.db');
+  const newer = readFileSync(path);
+  newer.writeUInt32BE(999, 60);
+  writeFileSync(path, newer);
+  has(await warden.fails('unavailable', 'tabs'), 'newer Tabwarden');
+  assert.deepEqual(readFileSync(path), newer);
+});

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Test hosts lead to loopback, and every other name fails. */
+export const RESOLVER_RULES =
+  '--host-resolver-rules=MAP *.test 127.0.0.1, MAP *.test. 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1';
+
+const cleanups = new WeakMap();
+
+/** Runs `cleanup` when the test ends, after those that were added later. */
+export function defer(t, cleanup) {
+  if (!cleanups.has(t)) {
+    cleanups.set(t, []);
+    t.after(async () => {
+      for (const step of cleanups.get(t).reverse()) await step();
+    });
+  }
+  cleanups.get(t).push(cleanup);
+}
+
+export function scratchDir(t) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'tw-')));
+  defer(t, () => rmSync(dir, { recursive: true, force: true, maxRetries: 10 }));
+  return dir;
+}
+
+/** Polls until `check` gives something. */
+export async function until(what, check, seconds = 20) {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    const value = await check();
+    if (value) return value;
+    assert.ok(Date.now() < deadline, `gave up waiting for ${what}`);
+    await sleep(25);
+  }
+}
+
+/** The ref of the one control in a reply that starts with `control`, such as `button "Save"`. */
+export function refOf({ text }, control) {
+  const page = text.slice(text.indexOf('<page'));
+  const refs = [...page.matchAll(/\[(e\d+) /g)].filter(({ index, 0: start }) => page.startsWith(control, index + start.length));
+  assert.ok(refs.length > 0, `no ${control} in:\n${text}`);
+  return refs[0][1];
+}
+
+export function has(reply, ...wanted) {
+  for (const part of wanted) assert.ok(reply.text.includes(part), `no ${JSON.stringify(part)} in:\n${reply.text}`);
+  return reply;
+}
+
+export function lacks(reply, ...unwanted) {
+  for (const part of unwanted) assert.ok(!reply.text.includes(part), `${JSON.stringify(part)} is in:\n${reply.text}`);
+  return reply;
+}
+
+/** Every live process, with its parent and command line. */
+export function processes() {
+  return readdirSync('/proc').flatMap((pid) => {
+    try {
+      const stat = readFileSync(`/proc/${Number(pid)}/stat`, 'utf8').split(') ')[1].split(' ');
+      const command = readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim();
+      return stat[0] === 'Z' ? [] : { pid: Number(pid), parent: Number(stat[1]), command, cpuTicks: Number(stat[11]) + Number(stat[12]) };
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function descendantsOf(root, all = processes()) {
+  return all.filter(({ parent }) => parent === root).flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
+}
+
+/** A seeded generator of numbers from 0 up to 1. */
+export function seededRandom(seed) {
+  let state = seed;
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}

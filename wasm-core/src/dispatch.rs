@@ -1,0 +1,144 @@
+//! The one path that every action takes.
+
+use std::rc::Rc;
+
+use protocol::action::{Effect, Go};
+use protocol::audit::{self, Record};
+use protocol::wire::{Call, ToHub};
+use protocol::{Action, Code, Failure, Reply};
+
+use crate::clock::race;
+use crate::page::Page;
+use crate::rules::gates::{self, Admitted, Place};
+use crate::rules::ownership::{Event, TabEvent};
+use crate::run::Run;
+use crate::tab::Tab;
+use crate::{Outcome, Warden, actions};
+
+const MAX_CALLS: usize = 512;
+
+/// Starts a call, which will get exactly one reply unless the hub goes away.
+pub fn start(warden: &Rc<Warden>, call: Call) {
+    let run = Run::new(warden, call);
+    if warden.runs.borrow().len() >= MAX_CALLS {
+        run.cut_off(Code::Full.because("too many calls are running in this browser. Wait for some to end."));
+    }
+    warden.runs.borrow_mut().push(run.clone());
+    let link = warden.link.generation();
+    warden.spawn(async move {
+        let reply = complete(&run).await;
+        // Without the link that brought the call, its intent stands alone, which is what the caller was told.
+        if run.warden.link.generation() == link {
+            let record = Box::new(outcome_of(&run, &reply));
+            run.warden.post(&ToHub::Reply { id: run.call.id.clone(), reply: Box::new(reply), record });
+        }
+    });
+}
+
+async fn complete(run: &Rc<Run>) -> Reply {
+    let warden = &run.warden;
+    warden.transition(Event::Heard(&run.call.caller));
+    let cut = async { Err(warden.changed.until(|| run.cut.borrow().clone()).await) };
+    let result = warden.clock.before(run.deadline_ms(), race(cut, perform(run))).await;
+    let late = || Err(Code::Timeout.because("the call ran out of time. Take a snapshot to see where things stand."));
+    let mut reply = result.unwrap_or_else(late).unwrap_or_else(Reply::from);
+    if run.acted.get() && run.cut.borrow().is_some() {
+        reply.notices.push(format!("The {} was cut off, and may have happened in part.", run.call.action.verb()));
+    }
+    if let Some(tab) = run.tab() {
+        if run.on_page.get() {
+            actions::tidy_up(run, &tab);
+            tab.facts.borrow_mut().used_ms = warden.now_ms();
+            if run.standing().is_ok() {
+                reply.notices.splice(..0, tab.take_notices());
+            }
+        }
+        reply.tab = Some(tab.name.clone());
+        reply.url = Some(tab.facts.borrow().url.clone()).filter(|_| run.standing().is_ok());
+        for text in reply.notices.iter_mut().chain([&mut reply.headline]).chain(&mut reply.view) {
+            *text = tab.scrub(text);
+        }
+    }
+    warden.runs.borrow_mut().retain(|other| !Rc::ptr_eq(other, run));
+    run.bind(None);
+    reply
+}
+
+fn outcome_of(run: &Run, reply: &Reply) -> Record {
+    let now_ms = run.warden.now_ms();
+    Record {
+        id: audit::outcome_id(&run.call.id),
+        at_ms: now_ms,
+        outcome: Some(reply.code.map_or("ok", Code::name).to_owned()),
+        duration_ms: Some(now_ms.saturating_sub(run.started_ms)),
+        ..run.record.borrow().clone()
+    }
+}
+
+async fn perform(run: &Rc<Run>) -> Outcome<Reply> {
+    let (warden, action) = (&run.warden, &run.call.action);
+    run.check()?;
+    let Some(name) = &run.call.tab else {
+        let admitted = pass_gates(run).await?;
+        return actions::navigate::open_in_new_tab(run, admitted).await;
+    };
+    warden.ownership.borrow().seat_known_to(name, run.agent())?;
+    let tab = warden.tab(name).ok_or_else(|| Failure::no_such_tab(name))?;
+    run.bind(Some(&tab));
+    if action.effect() == Effect::Arranges {
+        let admitted = gates::admit(&warden.settings(), action, Ok(()), Ok(()));
+        return actions::sharing::arrange(run, &tab, admitted.map_err(|_| Failure::switched_off())?).await;
+    }
+
+    run.standing()?;
+    run.on_page.set(true);
+    let (_turn, admitted) = loop {
+        let turn = tab.turn.lock().await;
+        match try_gates(run).await {
+            Ok(admitted) => break (turn, admitted),
+            Err(lack) => {
+                // Nobody should wait for this tab while the owner thinks.
+                drop(turn);
+                run.obtain(lack).await?;
+            }
+        }
+    };
+    if action.effect() != Effect::Reads {
+        warden.take_tab(run, &tab);
+    }
+    let page = Page::new(run, &tab, admitted);
+    let result = actions::execute(&page).await;
+    actions::explain(&page, result).await
+}
+
+async fn pass_gates(run: &Run) -> Outcome<Admitted> {
+    loop {
+        match try_gates(run).await {
+            Ok(admitted) => return Ok(admitted),
+            Err(lack) => run.obtain(lack).await?,
+        }
+    }
+}
+
+pub async fn try_gates(run: &Run) -> Result<Admitted, gates::Lack> {
+    let address = match (&run.call.action, run.tab()) {
+        (Action::Open { url, .. }, _) => Some(url.to_string()),
+        // The way back from a refused page stays open; `history` judges where it leads.
+        (Action::History { go: Go::Back | Go::Forward }, Some(tab)) if tab.id().is_some() => None,
+        (_, Some(tab)) => Some(run.warden.live_address(&tab).await),
+        (_, None) => return Err(Code::NoTab.because("you have no tab. Call `open` first.").into()),
+    };
+    let standing = run.check().and_then(|()| run.standing());
+    address.iter().filter(|_| standing.is_ok()).for_each(|address| run.note_address(address));
+    let verdict = address.map_or(Ok(()), |address| run.judge(&address, Place::Tab));
+    gates::admit(&run.warden.settings(), &run.call.action, standing, verdict)
+}
+
+impl Warden {
+    /// Leases a free tab to the caller, and makes it the caller's current one.
+    pub(crate) fn take_tab(self: &Rc<Self>, run: &Run, tab: &Tab) {
+        tab.facts.borrow_mut().answerable = run.call.caller.clone();
+        self.tell(&tab.name, TabEvent::Acquire { agent: run.agent(), reclaim: false });
+        self.post(&ToHub::Current { agent: run.agent().to_owned(), tab: tab.name.clone() });
+    }
+}

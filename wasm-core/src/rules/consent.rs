@@ -1,0 +1,190 @@
+//! Questions that wait for the owner, and the answers that are good for a while.
+
+use std::collections::BTreeSet;
+
+use protocol::Code;
+use protocol::fleet::{Answer, Control, Question};
+use protocol::site::Site;
+use protocol::wire::Caller;
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+
+/// How long a question waits, and how long an answer waits for the repeated call.
+const PATIENCE_MS: u64 = 600_000;
+const MAX_QUESTIONS: usize = 50;
+const MAX_FILES: usize = 1000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Consent {
+    pub questions: Vec<Question>,
+    passes: Vec<Pass>,
+    answers: Vec<Given>,
+    /// Agents and the `file:` paths that the hub has found within their reach.
+    #[serde(skip)]
+    files: BTreeSet<(String, String)>,
+    last_id: u64,
+}
+
+/// An Allow once in use: good in one tab, until an agent lets go of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Pass {
+    /// `None` for the site of a shared tab.
+    agent: Option<String>,
+    site: Site,
+    tab: String,
+    /// Set until the agent takes the tab, since a reader never lets go.
+    until_ms: Option<u64>,
+}
+
+/// An answer that the agent has not come back for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Given {
+    agent: String,
+    site: Site,
+    control: Option<Control>,
+    yes: bool,
+    until_ms: u64,
+}
+
+impl Consent {
+    /// Puts a question, or joins the same one. Returns its id.
+    pub fn ask(&mut self, caller: &Caller, site: &Site, control: Option<&Control>, now_ms: u64) -> Outcome<u64> {
+        let same = |question: &Question| {
+            question.site == *site
+                && question.control.as_ref() == control
+                && (control.is_none() || question.askers.contains_key(&caller.agent))
+        };
+        let index = match self.questions.iter().position(same) {
+            Some(index) => index,
+            None if self.questions.len() >= MAX_QUESTIONS => {
+                return Err(Code::Full.because("too many questions wait for the owner. Ask the user to answer them."));
+            }
+            None => {
+                self.last_id = now_ms.max(self.last_id + 1);
+                let (site, control, until_ms) = (site.clone(), control.cloned(), now_ms + PATIENCE_MS);
+                self.questions.push(Question { id: self.last_id, site, askers: Default::default(), control, until_ms });
+                self.questions.len() - 1
+            }
+        };
+        self.questions[index].askers.insert(caller.agent.clone(), caller.client.clone());
+        Ok(self.questions[index].id)
+    }
+
+    pub fn answer(&mut self, id: u64, answer: Answer, now_ms: u64) -> Option<Question> {
+        let question = self.questions.extract_if(.., |question| question.id == id).next()?;
+        // Always allow becomes a grant, and must leave no pass behind that would outlive a Revoke.
+        if answer != Answer::Always || question.control.is_some() {
+            self.answers.extend(question.askers.keys().map(|agent| Given {
+                agent: agent.clone(),
+                site: question.site.clone(),
+                control: question.control.clone(),
+                yes: answer != Answer::Deny,
+                until_ms: now_ms + PATIENCE_MS,
+            }));
+        }
+        Some(question)
+    }
+
+    /// Uses up the owner's answer to this very question, if there is one.
+    pub fn take_answer(&mut self, agent: &str, site: &Site, control: Option<&Control>) -> Option<bool> {
+        let fits = |given: &mut Given| given.agent == agent && given.site == *site && given.control.as_ref() == control;
+        self.answers.extract_if(.., fits).next().map(|given| given.yes)
+    }
+
+    pub fn give_pass(&mut self, agent: Option<&str>, site: Site, tab: &str, now_ms: u64) {
+        let until_ms = agent.map(|_| now_ms + PATIENCE_MS);
+        self.passes.push(Pass { agent: agent.map(str::to_owned), site, tab: tab.to_owned(), until_ms });
+    }
+
+    pub fn has_pass(&self, agent: &str, site: &Site, tab: &str) -> bool {
+        let fits = |pass: &Pass| pass.tab == tab && pass.site.covers(site);
+        self.passes.iter().any(|pass| fits(pass) && pass.agent.as_deref().is_none_or(|holder| holder == agent))
+    }
+
+    pub fn share_passes(&mut self, opener: &str, popup: &str) {
+        let inherited = self.passes.iter().filter(|pass| pass.tab == opener);
+        let copies: Vec<_> = inherited.map(|pass| Pass { tab: popup.to_owned(), ..pass.clone() }).collect();
+        self.passes.extend(copies);
+    }
+
+    /// The agent has let go of the tab; with no agent, the tab is gone.
+    pub fn let_go(&mut self, tab: &str, agent: Option<&str>) {
+        self.passes.retain(|pass| {
+            pass.tab != tab || (agent.is_some() && pass.agent.is_some() && pass.agent.as_deref() != agent)
+        });
+    }
+
+    /// Drops what has run out, and returns the questions that went unanswered.
+    pub fn expire(&mut self, now_ms: u64, involved: impl Fn(&str, &str) -> bool) -> Vec<Question> {
+        for pass in &mut self.passes {
+            pass.until_ms.take_if(|_| pass.agent.as_deref().is_some_and(|agent| involved(&pass.tab, agent)));
+        }
+        self.passes.retain(|pass| pass.until_ms.is_none_or(|until_ms| until_ms > now_ms));
+        self.answers.retain(|given| given.until_ms > now_ms);
+        self.questions.extract_if(.., |question| question.until_ms <= now_ms).collect()
+    }
+
+    pub fn next_deadline_ms(&self) -> Option<u64> {
+        let questions = self.questions.iter().map(|question| question.until_ms);
+        let answers = self.answers.iter().map(|given| given.until_ms);
+        questions.chain(answers).chain(self.passes.iter().filter_map(|pass| pass.until_ms)).min()
+    }
+
+    pub fn allow_file(&mut self, agent: &str, path: &str) {
+        if self.files.len() >= MAX_FILES {
+            self.forget_files();
+        }
+        self.files.insert((agent.to_owned(), path.to_owned()));
+    }
+
+    pub fn has_file(&self, agent: &str, path: &str) -> bool {
+        self.files.contains(&(agent.to_owned(), path.to_owned()))
+    }
+
+    pub fn forget_files(&mut self) {
+        self.files.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ask(consent: &mut Consent, agent: &str) -> (u64, Site) {
+        let site: Site = "shop.test".parse().unwrap();
+        let caller = Caller { agent: agent.into(), client: agent.into(), process: None };
+        (consent.ask(&caller, &site, None, 0).unwrap(), site)
+    }
+
+    #[test]
+    fn requests_for_one_site_merge_and_each_gets_the_answer_once() {
+        let mut consent = Consent::default();
+        let ((first, site), (second, _)) = (ask(&mut consent, "a"), ask(&mut consent, "b"));
+        assert_eq!(first, second);
+        consent.answer(first, Answer::Once, 1);
+        assert_eq!(
+            ["a", "a", "b", "c"].map(|agent| consent.take_answer(agent, &site, None)),
+            [Some(true), None, Some(true), None]
+        );
+    }
+
+    #[test]
+    fn silence_is_never_a_yes() {
+        let mut consent = Consent::default();
+        let (id, site) = ask(&mut consent, "a");
+        assert_eq!(consent.expire(PATIENCE_MS, |_, _| true).len(), 1);
+        assert!(consent.answer(id, Answer::Once, PATIENCE_MS).is_none());
+        assert_eq!(consent.take_answer("a", &site, None), None);
+    }
+
+    #[test]
+    fn a_yes_runs_out_after_ten_minutes() {
+        let mut consent = Consent::default();
+        let (id, site) = ask(&mut consent, "a");
+        consent.answer(id, Answer::Once, 0);
+        consent.expire(PATIENCE_MS, |_, _| true);
+        assert_eq!(consent.take_answer("a", &site, None), None);
+    }
+}

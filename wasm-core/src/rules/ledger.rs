@@ -1,0 +1,64 @@
+//! Tells the owner's presses from an agent's. Pages report both as trusted, so each press that the core makes is
+//! written down here, and excuses one report whose event was made while that command was in flight.
+
+use std::collections::VecDeque;
+
+/// Allows for the page's and the worker's reading of the clock.
+const SLACK_MS: u64 = 20;
+const MAX_PRESSES: usize = 4096;
+
+#[derive(Default)]
+pub struct Ledger {
+    presses: VecDeque<Press>,
+    written: u64,
+}
+
+struct Press {
+    id: u64,
+    key: bool,
+    sent_ms: u64,
+    acknowledged_ms: Option<u64>,
+}
+
+impl Ledger {
+    pub fn write(&mut self, key: bool, now_ms: u64) -> u64 {
+        if self.presses.len() == MAX_PRESSES {
+            self.presses.pop_front();
+        }
+        self.written += 1;
+        self.presses.push_back(Press { id: self.written, key, sent_ms: now_ms, acknowledged_ms: None });
+        self.written
+    }
+
+    pub fn acknowledge(&mut self, id: u64, now_ms: u64) {
+        if let Some(press) = self.presses.iter_mut().rfind(|press| press.id == id) {
+            press.acknowledged_ms = Some(now_ms);
+        }
+    }
+
+    /// Whether an agent made the press that a page reports. If so, its entry is used up.
+    pub fn excuse(&mut self, key: bool, at_ms: u64) -> bool {
+        let fits = |press: &Press| {
+            press.key == key
+                && at_ms + SLACK_MS >= press.sent_ms
+                && press.acknowledged_ms.is_none_or(|acknowledged_ms| at_ms <= acknowledged_ms + SLACK_MS)
+        };
+        self.presses.iter().position(fits).and_then(|index| self.presses.remove(index)).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_press_excuses_one_report_of_its_kind_and_time() {
+        let mut ledger = Ledger::default();
+        let id = ledger.write(true, 1000);
+        ledger.acknowledge(id, 1005);
+        assert!(!ledger.excuse(false, 1002), "a click during typing is the owner's");
+        assert!(!ledger.excuse(true, 1100), "so is a later key");
+        assert!(ledger.excuse(true, 1002));
+        assert!(!ledger.excuse(true, 1002), "and a second key at the same moment");
+    }
+}

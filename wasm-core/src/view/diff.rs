@@ -1,0 +1,95 @@
+//! The lines that changed between two views: `+` is new, `~` has changed, `-` is gone.
+
+use protocol::{counted, shorten};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::Line;
+
+const CONTEXT_CHARS: usize = 80;
+const MOST_GONE_LINES: usize = 6;
+/// Past this many changed lines the whole page says more, and finding the least diff would take quadratic time.
+const MOST_CHANGED_LINES: usize = 1500;
+
+/// `None` if too much has changed for a list of changes to help.
+pub fn changes(old: &[Line], new: &[Line]) -> Option<Vec<String>> {
+    let [old_keys, new_keys] = [old, new].map(|lines| lines.iter().map(Line::key).collect::<Vec<_>>());
+    if old_keys == new_keys {
+        return Some(Vec::new());
+    }
+    if unmatched(&old_keys, &new_keys) > MOST_CHANGED_LINES {
+        return None;
+    }
+    let mut out = Vec::new();
+    for operation in capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
+        let (tag, gone, came) = operation.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            continue;
+        }
+        if let Some(before) = came.start.checked_sub(1) {
+            out.push(format!("  {}", context(&new[before].text)));
+        }
+        let (gone, came) = (&old[gone], &new[came]);
+        let mark = |index| if index < gone.len() { '~' } else { '+' };
+        out.extend(came.iter().enumerate().map(|(index, line)| format!("{} {}", mark(index), line.text)));
+        if came.is_empty() {
+            out.extend(gone.iter().take(MOST_GONE_LINES).map(|line| format!("- {}", without_refs(line.key()))));
+        }
+        let untold = gone.len().saturating_sub(if came.is_empty() { MOST_GONE_LINES } else { came.len() });
+        out.extend((untold > 0).then(|| format!("- ({} more)", counted(untold, "line"))));
+    }
+    Some(out)
+}
+
+/// How many lines have no twin, or a different neighbour, on the other side: a cheap measure of the diff's size.
+fn unmatched(old: &[&str], new: &[&str]) -> usize {
+    let mut balance = std::collections::HashMap::<&[&str], isize>::new();
+    for (lines, weight) in [(old, 1), (new, -1)] {
+        lines.windows(2).for_each(|pair| *balance.entry(pair).or_default() += weight);
+    }
+    balance.values().map(|count| count.unsigned_abs()).sum()
+}
+
+/// The start of a line, cut so that no control is left half open.
+fn context(line: &str) -> String {
+    let short = shorten(line, CONTEXT_CHARS);
+    match short.rfind("[e").filter(|at| short.len() != line.len() && !short[*at..].contains(']')) {
+        Some(0) => without_refs(&short),
+        Some(at) => format!("{}…", &short[..at]),
+        None => short,
+    }
+}
+
+/// A line that is gone must not offer its refs.
+fn without_refs(line: &str) -> String {
+    let mut pieces = line.split("[e");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let whole = pieces.fold(first, |text, piece| match piece.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        rest if rest.len() < piece.len() => text + "[" + rest.trim_start(),
+        _ => text + "[e" + piece,
+    });
+    shorten(&whole, CONTEXT_CHARS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Zone;
+    use super::*;
+
+    fn check(old: &str, new: &str, expected: &str) {
+        let lines = |text: &str| text.split('/').map(|line| Line::new(line, Zone::Text)).collect::<Vec<_>>();
+        assert_eq!(changes(&lines(old), &lines(new)).unwrap().join("/"), expected);
+    }
+
+    #[test]
+    fn only_changed_lines_are_shown_each_run_after_its_neighbour() {
+        check("a/b/c", "a/b/c", "");
+        check("a/b/c", "a/b/x/c", "  b/+ x");
+        check("a/b/c", "a/x/c", "  a/~ x");
+        check("a/b/c/d", "a/x/d", "  a/~ x/- (1 line more)");
+    }
+
+    #[test]
+    fn a_line_that_is_gone_loses_its_refs() {
+        check("a/Bob [e7 button \"Delete\"]", "a", "  a/- Bob [button \"Delete\"]");
+    }
+}
