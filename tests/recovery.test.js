@@ -74,9 +74,12 @@ test('an action that was under way is reported as unknown, and never repeated', 
 
 test('messages over 1 MiB travel in both directions', async (t) => {
   const { site, warden } = await setUp(t);
-  const agent = await warden.mcp();
-  await agent.ok('open', { url: site.page('<input aria-label="Big" style="font-size: 0; width: 99px; height: 20px" oninput="document.title = value.length">') });
-  has(await agent.ok('type', { target: 'e1', text: 'é"'.repeat(300_000) }), 'title="600000"');
+  const content = 'é"'.repeat(1_000_000);
+  writeFileSync(join(warden.scratch, 'big.txt'), content);
+  await warden.ok('config', 'set', 'folders', warden.scratch);
+  await warden.ok('open', site.page('<input type="file" onchange="fetch(`/upload`, { method: `POST`, body: files[0] })">'));
+  await warden.ok('upload', 'e1', 'big.txt');
+  assert.ok(site.hits('/upload')[0].body === content);
   await warden.ok('open', site.page(`<p>${'word '.repeat(100)}</p>`.repeat(3000)));
   assert.ok((await warden.ok('snapshot', '--all')).text.length > 1 << 20);
 });

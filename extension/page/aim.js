@@ -67,7 +67,7 @@ function isSkin(field, hit) {
   return (
     hit !== null &&
     getComputedStyle(hit).position !== 'fixed' &&
-    wrappers.some((around) => around !== document.body && encloses(around, hit))
+    wrappers.some((around) => !around.matches('html, body') && encloses(around, hit))
   );
 }
 

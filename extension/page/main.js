@@ -81,10 +81,10 @@ const methods = {
   describe: (ref) => describe(elementOf(ref)),
   frameOrigin: (ref) => frameOrigin(elementOf(ref)),
   body: () => describe(document.body),
-  box(ref) {
+  box({ ref, align }) {
     const element = elementOf(ref);
     if (!hasBox(element)) throw new Refusal('not_actionable', 'is not visible');
-    element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    element.scrollIntoView({ block: align, inline: align, behavior: 'instant' });
     const { left, top, right, bottom } = element.getBoundingClientRect();
     return [left, top, right, bottom];
   },

@@ -2,6 +2,7 @@
 
 import {
   childrenOf,
+  clip,
   focusedElement,
   hasBox,
   isConcealed,
@@ -13,13 +14,14 @@ import {
   squeeze,
   UNRENDERED,
 } from './dom.js';
-import { LONGEST_NAME, labelsOf, nameOf } from './names.js';
+import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';
 import { refFor } from './refs.js';
 import { CONTROL_ROLES, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
 import { scrollState, statesOf } from './states.js';
 import { learnListeners } from './tracker-link.js';
 
 export const DEEPEST = 1000;
+const CUT_NAME = 30;
 const MOST_ELEMENTS = 250_000;
 const LONGEST_WALK_MS = 6000;
 const LEAVES = new Set([
@@ -140,6 +142,7 @@ class Walk {
     if (CONTROL_ROLES.has(role) || role === 'document') {
       const name = this.addControl(element, role, context);
       if (role === 'textbox' && isEditingHost(element)) return null;
+      if (!NAMED_BY_CONTENT.has(role)) this.add(' ', context);
       const covered = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
       return { ...context, covered, pointer: true, inControl: NAMED_BY_CONTENT.has(role) };
     }
@@ -286,6 +289,8 @@ export function takeSnapshot(within, shown) {
   for (const [element, control] of controls) {
     const [, role, name] = control;
     control[0] = refFor(element, role, name, { lookAlike: within !== null || counts.get(role + name) !== 1, shown });
+    // The text of a name that was cut follows it whole.
+    if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME))) control[2] = clip(name, CUT_NAME);
   }
   return { lines, cut };
 }

@@ -39,6 +39,6 @@ export function hasPointerListener(element) {
   if (withListener.has(element)) return true;
   return (
     element.hasAttributes() &&
-    ['onclick', 'onmousedown', 'ondblclick', 'ondrop'].some((name) => element.hasAttribute(name))
+    ['onclick', 'onmousedown', 'onpointerdown', 'ondblclick', 'ondrop'].some((name) => element.hasAttribute(name))
   );
 }

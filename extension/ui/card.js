@@ -86,7 +86,7 @@ export class Card {
     this.placed = placed;
     const { profile, tab } = placed;
     const held = tab.driver.kind === 'owner';
-    const hadFocus = this.element.contains(document.activeElement);
+    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
     const wanted = tab.driver.why === 'handoff' || tab.reclaims.length > 0;
     this.element.dataset.tone = wanted
       ? 'wanted'
@@ -130,8 +130,7 @@ export class Card {
     unshare.hidden = tab.opened_by !== null;
     close.hidden = !mayLoosen;
     // A button that has just done its work gives way to its opposite, and the focus goes with it.
-    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
-    if (hadFocus && focused?.hidden) ([take, giveBack].find(({ hidden }) => !hidden) ?? this.element).focus();
+    if (focused?.hidden && this.element.contains(focused)) ([take, giveBack].find(({ hidden }) => !hidden) ?? this.element).focus();
   }
 
   tick() {

@@ -38,7 +38,7 @@ async function welcomeOnce({ hub, profiles: [here] }) {
   welcomed = true;
   const { justInstalled } = await chrome.storage.session.get('justInstalled');
   await chrome.storage.session.remove('justInstalled');
-  if (justInstalled && !here?.managed) await chrome.runtime.openOptionsPage();
+  if (justInstalled && !here?.managed) await chrome.tabs.create({ url: '/ui/options.html' });
 }
 
 /** @param {import('../shared/types.js').Fleet} fleet */

@@ -42,7 +42,9 @@ export async function closeTab(tabId) {
   if (tabId === null) return;
   // Chrome keeps a group whose last tab closes as a saved group.
   await group(tabId, null);
-  await chrome.tabs.remove(tabId).catch(() => {});
+  // A live page could ask the owner whether to leave, and take their focus to do it.
+  const discarded = await chrome.tabs.discard(tabId).catch(() => null);
+  await chrome.tabs.remove(discarded?.id ?? tabId).catch(() => {});
 }
 
 /** @param {number} tabId */

@@ -1,5 +1,6 @@
 // A headed Chromium on a display of its own, which stands for the owner's, with a real mouse and keyboard.
 
+import assert from 'node:assert/strict';
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
@@ -7,7 +8,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Cdp } from './cdp.js';
 import { startSite } from './site.js';
-import { defer, RESOLVER_RULES, until } from './util.js';
+import { defer, descendantsOf, RESOLVER_RULES, until } from './util.js';
 import { startWarden } from './warden.js';
 
 export const CHROMIUM = process.env.TABWARDEN_BROWSER ?? 'chromium';
@@ -39,17 +40,23 @@ class Owner {
   async launch() {
     const extensions = [this.installed.extension_dir, ...(this.options.extensions ?? [])].join(',');
     const flags = [`--user-data-dir=${this.dir}`, `--load-extension=${extensions}`, '--remote-debugging-pipe', '--window-size=1300,950', '--window-position=0,0'];
-    this.process = spawn(CHROMIUM, [...CHROMIUM_FLAGS, ...flags, ...(this.options.args ?? []), this.ownPage], {
+    this.process = spawn(CHROMIUM, [...CHROMIUM_FLAGS, ...flags, ...(this.options.args ?? []), 'about:blank'], {
       env: { ...process.env, DISPLAY: this.display, TMPDIR: this.warden.scratch, ...this.options.env },
       stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
     });
     this.cdp = new Cdp(this.process);
-    // The options page opens on first install. It stays open, and lends the tests the extension's APIs.
-    const isOptions = ({ url }) => url === this.url('ui/options.html');
-    if (this.launched) await this.cdp.send('Target.createTarget', { url: (await this.workerTarget()) && this.url('ui/options.html') });
-    this.launched = true;
-    this.optionsPage = await this.cdp.attach(isOptions, 'the options page');
+    await this.findOptionsPage();
+  }
+
+  /** The options page opens by itself on first install. It stays open, and lends the tests the extension's APIs. */
+  async findOptionsPage() {
+    const url = this.url('ui/options.html');
+    await this.workerTarget();
+    const opened = this.optionsPage && (await this.cdp.send('Target.createTarget', { url }));
+    this.optionsPage = await this.cdp.attach((target) => (opened ? target.targetId === opened.targetId : target.url === url), 'the options page');
     await until('the link to the hub', () => this.optionsPage.eval('document.querySelector("#stepConnect.done") !== null'));
+    // Not on the command line: Chromium may drop a load that starts while an extension with network rules installs.
+    if (!(await this.tabs()).some((tab) => tab.url === this.ownPage)) await this.chrome((url) => chrome.tabs.create({ url }), this.ownPage);
     await this.showTab(this.ownPage);
   }
 
@@ -146,11 +153,29 @@ class Owner {
     await this.xdotool('click', 1);
   }
 
+  /** `--load-extension` grants file access, which users don't. Changing that reloads the extension. */
+  async denyFileAccess() {
+    const { targetId } = await this.cdp.send('Target.createTarget', { url: 'chrome://extensions' });
+    const settings = await this.cdp.attach((target) => target.targetId === targetId);
+    await until('the extensions page', () => settings.eval('Boolean(globalThis.chrome?.developerPrivate)'));
+    const relays = this.warden.pids('host');
+    await settings.eval((extensionId) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId, fileAccess: false }), this.installed.extension_id);
+    await until('the extension to restart', () => this.warden.pids('host').some((pid) => !relays.includes(pid)));
+    await settings.close();
+    await this.findOptionsPage();
+    assert.equal(await this.chrome(() => chrome.extension.isAllowedFileSchemeAccess()), false);
+  }
+
+  browserPids(pattern) {
+    return descendantsOf(this.process.pid).flatMap(({ pid, command }) => (pattern.test(command) ? pid : []));
+  }
+
   workerTarget() {
     return until('the worker', async () => (await this.cdp.targets()).find(({ url }) => url === this.url('worker/main.js')));
   }
 
   async killWorker() {
+await until('a relay', () => this.warden.pids('host').length);
     const relays = this.warden.pids('host');
     await this.cdp.send('Target.closeTarget', { targetId: (await this.workerTarget()).targetId });
     await until('the worker to end', () => !relays.every((pid) => this.warden.pids('host').includes(pid)));

@@ -3,11 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::future::{Future, poll_fn};
-use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use futures::future::{Either, select};
+use futures::FutureExt;
+use futures::future::select;
 
 use crate::Browser;
 
@@ -68,24 +68,18 @@ impl Clock {
     }
 
     /// The result of `work`, unless `at_ms` comes first.
-    pub async fn before<T>(&self, at_ms: u64, work: impl Future<Output = T>) -> Option<T> {
-        race(async { Some(work.await) }, async {
-            self.sleep_until(at_ms).await;
-            None
-        })
-        .await
+    pub fn before<T>(&self, at_ms: u64, work: impl Future<Output = T>) -> impl Future<Output = Option<T>> {
+        race(work.map(Some), self.sleep_until(at_ms).map(|()| None))
     }
 
-    pub async fn within<T>(&self, ms: u64, work: impl Future<Output = T>) -> Option<T> {
-        self.before(self.now_ms() + ms, work).await
+    pub fn within<T>(&self, ms: u64, work: impl Future<Output = T>) -> impl Future<Output = Option<T>> {
+        self.before(self.now_ms() + ms, work)
     }
 }
 
-/// Whichever ends first; `first` wins a tie. The other is dropped.
-pub async fn race<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> T {
-    match select(pin!(first), pin!(second)).await {
-        Either::Left((value, _)) | Either::Right((value, _)) => value,
-    }
+/// Whichever ends first; `first` wins a tie. Both are boxed, or nested races would make futures of megabytes.
+pub fn race<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> impl Future<Output = T> {
+    select(Box::pin(first), Box::pin(second)).map(|ended| ended.factor_first().0)
 }
 
 /// Wakes those who wait for some state to change.

@@ -31,6 +31,8 @@ pub struct Run {
     pub confirmed: Cell<bool>,
     /// Set while the call depends on its standing in its tab.
     pub on_page: Cell<bool>,
+    /// Set while it also depends on having the lease.
+    pub driving: Cell<bool>,
     pub cut: RefCell<Option<Failure>>,
     /// Sites allowed once before the call had a tab.
     passes: RefCell<Vec<Site>>,
@@ -49,6 +51,7 @@ impl Run {
             acted: Cell::default(),
             confirmed: Cell::default(),
             on_page: Cell::default(),
+driving: Cell::default(),
             cut: RefCell::default(),
             passes: RefCell::default(),
             tab: RefCell::default(),
@@ -103,6 +106,9 @@ impl Run {
         if self.on_page.get() {
             self.standing()?;
             gates::check_read_only(&settings, &self.call.action)?;
+        }
+        if let Some(tab) = self.tab().filter(|_| self.driving.get()) && self.warden.driver_of(&tab).agent() != Some(self.agent()) {
+            return Err(Code::Busy.because(format!("another call of yours has released {}. Call `acquire` to go on.", tab.name)));
         }
         Ok(())
     }

@@ -43,6 +43,8 @@ pub async fn run(context: &Context, Options { command, profile }: Options) -> Re
                     .collect::<Vec<_>>()
                     .join(",");
             }
+            let value =
+                settings::find(key).and_then(|setting| setting.normalize(&value)).map_err(Failure::bad_request)?;
             let value = context.admin(Admin::Set { profile: profile.clone(), key: key.into(), value }).await?;
             Ok(context
                 .output

@@ -43,7 +43,8 @@ const MANAGED_FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
     "--enable-unsafe-extension-debugging",
     "--silent-debugger-extension-api",
-    "--window-size=1280,900",
+    "--window-size=1280,943",
+    "--screen-info={1920x1080}",
     "--mute-audio",
     // With it, tabs of one site may share a process, and one page's endless loop stops them all.
     "--disable-features=ProcessPerSiteUpToMainFrameThreshold",

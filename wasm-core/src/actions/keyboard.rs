@@ -58,7 +58,12 @@ pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, a
     let wanted = match field.kind {
         Kind::Formatted => hands.ask(&element, "setFormatted", json!({"ref": element.number(), "text": text})).await?,
         _ => {
+            let attachment = hands.stay_attached().await?;
             enter_text(&hands, &element, &field, &text, append).await?;
+            // Keys are lost while Chrome lets go of the tab, as it does when a password manager shows its menu.
+            if !append && hands.page_holds() && hands.stay_attached().await? != attachment {
+                enter_text(&hands, &element, &field, &text, append).await?;
+            }
             format!("{}{text}", if append { &field.value } else { "" })
         }
     };

@@ -138,6 +138,7 @@ async fn middle_of(page: &Page, element: &Element, before: Point) -> Outcome<Poi
     if element.pinned.is_some() {
         return Ok(before);
     }
-    let [left, top, right, bottom] = page.bounds(element).await?;
+    // Near an edge, a held button would scroll the page on.
+    let [left, top, right, bottom] = page.bounds(element, "center").await?;
     Ok(Point { x: left.midpoint(right), y: top.midpoint(bottom), ..before })
 }

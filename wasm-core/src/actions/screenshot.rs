@@ -28,7 +28,7 @@ pub async fn take(page: &Page, target: Option<&Target>, full: bool) -> Outcome<R
     if let Some(target) = target {
         let element = page.locate(target).await?;
         page.run.note_target(&element.control);
-        let edges = page.bounds(&element).await?;
+        let edges = page.bounds(&element, "nearest").await?;
         let fractions: [f64; 4] =
             std::array::from_fn(|side| edges[side] / if side % 2 == 0 { viewport.width } else { viewport.height });
         if fractions.iter().any(|fraction| !(-0.01..=1.01).contains(fraction)) {

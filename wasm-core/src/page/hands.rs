@@ -16,7 +16,7 @@ use super::traffic::without_credentials;
 use super::wiring::{self, Sent};
 use super::{Page, chrome_refused};
 use crate::clock::race;
-use crate::rules::gates::Permit;
+use crate::rules::gates::{Lack, Permit, Place};
 use crate::rules::ownership::TabEvent;
 use crate::view::View;
 use crate::{Outcome, text};
@@ -177,7 +177,7 @@ impl Hands<'_> {
         };
         match self.answer(race(moved_on, sent)).await {
             Err(failure) if matches!(failure.code, Code::DialogOpen | Code::NoTab) => Ok(()),
-            Ok(Err(why)) if !why.contains("etached") && !why.contains("closed") => Err(chrome_refused(why)),
+            Ok(Err(why)) if !wiring::is_detachment(&why) && !why.contains("closed") => Err(chrome_refused(why)),
             result => result.map(drop),
         }
     }
@@ -242,6 +242,7 @@ impl Hands<'_> {
 
     /// The whole chord goes out at once, so that a cut can't leave a key down.
     pub async fn press(&self, chord: &Chord) -> Outcome<()> {
+        self.stay_attached().await?;
         self.touch()?;
         let held = &chord.modifiers;
         let key = if held.contains(&Modifier::Shift) { chord.key.with_shift() } else { chord.key.clone() };
@@ -264,6 +265,7 @@ impl Hands<'_> {
 
     /// Enters text as an input method would.
     pub async fn insert(&self, text: &str) -> Outcome<()> {
+        self.stay_attached().await?;
         self.touch()?;
         self.delivered(self.send(None, "Input.insertText", json!({"text": text}))).await
     }
@@ -286,7 +288,10 @@ impl Hands<'_> {
         if let Some(error) =
             session.load_error.as_ref().filter(|_| moved && session.status.is_none_or(|status| status < 400))
         {
-            let url = without_credentials(&session.url);
+            if let Err(Lack::Refused(denial)) = self.run.judge(&session.url, Place::Frame) {
+return Err(denial);
+}
+let url = without_credentials(&session.url);
             return Err(Code::NavigationFailed
                 .because(format!("{url} could not be loaded: {error}. Check the address, or try again.")));
         }

@@ -286,8 +286,8 @@ impl Page {
     }
 
     /// Scrolls the element into view, and gives its left, top, right and bottom in the top viewport.
-    pub async fn bounds(&self, element: &Element) -> Outcome<[f64; 4]> {
-        let mut edges: [f64; 4] = self.ask(element, "box", json!(element.number())).await?;
+    pub async fn bounds(&self, element: &Element, align: &str) -> Outcome<[f64; 4]> {
+        let mut edges: [f64; 4] = self.ask(element, "box", json!({"ref": element.number(), "align": align})).await?;
         let mut frame = &element.frame;
         while let Some(inner) = &frame.inner {
             self.try_ask::<Value>(&inner.parent, "nextFrame", Value::Null).await.map_err(|miss| miss.about(element))?;

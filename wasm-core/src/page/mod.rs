@@ -87,6 +87,16 @@ impl Page {
         wiring::send(&self.warden, &self.tab, session, method, params)
     }
 
+    /// Attaches again if Chrome has let go, and says how many times it has attached.
+    pub async fn stay_attached(&self) -> Outcome<u64> {
+        self.run.check()?;
+        if !self.tab.session.borrow().ready {
+            self.obstacle().map_or(Ok(()), Err)?;
+            wiring::wake(&self.warden, &self.tab).await?;
+        }
+        Ok(self.tab.session.borrow().attachments)
+    }
+
     pub async fn cdp(&self, method: &str, params: Value) -> Outcome<Value> {
         self.run.check()?;
         self.answer(self.send(None, method, params)).await?.map_err(chrome_refused)

@@ -154,11 +154,17 @@ impl Page {
     }
 
     pub async fn try_ask<T: DeserializeOwned>(&self, frame: &Frame, method: &str, argument: Value) -> Result<T, Miss> {
-        self.run.check()?;
-        if !self.tab.session.borrow().ready {
-            self.obstacle().map_or(Ok(()), Err)?;
-            wiring::wake(&self.warden, &self.tab).await?;
+        let attachment = self.stay_attached().await?;
+        match self.ask_once(frame, method, &argument).await {
+            // Chrome let go, as it does when another extension adds a frame. The document is still there.
+            Err(Miss::Gone) if method != "scroll" && self.stay_attached().await? != attachment => {
+                self.ask_once(frame, method, &argument).await
+            }
+            result => result,
         }
+    }
+
+    async fn ask_once<T: DeserializeOwned>(&self, frame: &Frame, method: &str, argument: &Value) -> Result<T, Miss> {
         let (session, world) = self.world(&self.frame_id(frame)).await?;
         let call = format!("globalThis.tabwarden?.call('{method}', {argument}, {})", self.tab.facts.borrow().next_ref);
         let mut result = Value::Null;
@@ -171,7 +177,7 @@ impl Page {
             } else {
                 self.answer(sent).await
             };
-            result = answered?.map_err(|_| self.lose_world(frame, &world))?;
+            result = answered?.map_err(|why| self.lose_world(frame, &world, &why))?;
             if result["result"]["type"] != "undefined" {
                 break;
             }
@@ -188,7 +194,10 @@ impl Page {
             .map_or_else(|| T::deserialize(envelope.value).map_err(unreadable), |refusal| Err(Miss::Refused(refusal)))
     }
 
-    fn lose_world(&self, frame: &Frame, world: &World) -> Miss {
+    fn lose_world(&self, frame: &Frame, world: &World, why: &str) -> Miss {
+        if wiring::is_detachment(why) {
+            wiring::forget(&self.tab);
+        }
         let id = self.frame_id(frame);
         if let Some(worlds) = self.tab.session.borrow_mut().frames.get_mut(&id) {
             worlds.reader.take_if(|reader| reader == world);

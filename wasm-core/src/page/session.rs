@@ -11,6 +11,7 @@ use super::traffic::Traffic;
 pub struct Session {
     /// The domains are enabled, and events are flowing.
     pub ready: bool,
+    pub attachments: u64,
     pub closed: bool,
     pub discarded: bool,
     /// Its last picture is being taken before it rests.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::session::{Cast, Session};
 use crate::clock::race;
+use crate::rules::ledger::IN_FLIGHT_MS;
 use crate::tab::Tab;
 use crate::{Outcome, Pending, Warden, text};
 
@@ -30,11 +31,15 @@ pub fn send_press(warden: &Rc<Warden>, tab: &Rc<Tab>, key: bool, method: &str, p
     let sent = send(warden, tab, None, method, params).shared();
     let (acknowledged, clock_owner, tab) = (sent.clone(), warden.clone(), tab.clone());
     warden.spawn(async move {
-        // The event is stamped as the browser receives it, however long the page then takes.
-        clock_owner.clock.within(2000, acknowledged).await;
+        clock_owner.clock.within(IN_FLIGHT_MS, acknowledged).await;
         tab.ledger.borrow_mut().acknowledge(entry, clock_owner.now_ms());
     });
     sent.boxed_local()
+}
+
+/// Whether Chrome's error means that the debugger is no longer attached.
+pub fn is_detachment(error: &str) -> bool {
+    ["Detached", "not attached", "different extension"].iter().any(|words| error.contains(words))
 }
 
 pub fn unresponsive() -> Failure {
@@ -146,12 +151,13 @@ pub async fn wake(warden: &Rc<Warden>, tab: &Rc<Tab>) -> Outcome<()> {
             let frame = &tree["frameTree"]["frame"];
             (session.main_frame, session.url, session.ready) =
                 (text(&frame["id"]).into(), text(&frame["url"]).into(), true);
+            session.attachments += 1;
             drop(session);
             warden.refresh();
             Ok(())
         }
         _ if tab.facts.borrow().crashed => Err(crashed()),
-        Some(Err(why)) => Err(Code::NotActionable.because(format!("the debugger lost the page ({why}). Try again."))),
+        Some(Err(why)) => Err(super::chrome_refused(why)),
         None => {
             session.hung = true;
             Err(unresponsive())
@@ -212,6 +218,7 @@ pub fn forget(tab: &Tab) {
     tab.facts.borrow_mut().attached = false;
     tab.session.replace_with(|old| Session {
         closed: old.closed,
+        attachments: old.attachments,
         commits: old.commits,
         traffic: std::mem::take(&mut old.traffic).without_pending(),
         downloads: std::mem::take(&mut old.downloads),

@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 
 /// Allows for the page's and the worker's reading of the clock.
 const SLACK_MS: u64 = 20;
+/// An event is stamped as the browser receives the command, however long the page then takes.
+pub const IN_FLIGHT_MS: u64 = 2000;
 const MAX_PRESSES: usize = 4096;
 
 #[derive(Default)]
@@ -17,7 +19,7 @@ struct Press {
     id: u64,
     key: bool,
     sent_ms: u64,
-    acknowledged_ms: Option<u64>,
+    latest_ms: u64,
 }
 
 impl Ledger {
@@ -26,13 +28,13 @@ impl Ledger {
             self.presses.pop_front();
         }
         self.written += 1;
-        self.presses.push_back(Press { id: self.written, key, sent_ms: now_ms, acknowledged_ms: None });
+        self.presses.push_back(Press { id: self.written, key, sent_ms: now_ms, latest_ms: now_ms + IN_FLIGHT_MS });
         self.written
     }
 
     pub fn acknowledge(&mut self, id: u64, now_ms: u64) {
         if let Some(press) = self.presses.iter_mut().rfind(|press| press.id == id) {
-            press.acknowledged_ms = Some(now_ms);
+            press.latest_ms = press.latest_ms.min(now_ms);
         }
     }
 
@@ -41,7 +43,7 @@ impl Ledger {
         let fits = |press: &Press| {
             press.key == key
                 && at_ms + SLACK_MS >= press.sent_ms
-                && press.acknowledged_ms.is_none_or(|acknowledged_ms| at_ms <= acknowledged_ms + SLACK_MS)
+                && at_ms <= press.latest_ms + SLACK_MS
         };
         self.presses.iter().position(fits).and_then(|index| self.presses.remove(index)).is_some()
     }

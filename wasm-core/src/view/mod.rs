@@ -90,22 +90,25 @@ impl View {
         let zone = pieces.next().and_then(|zone| Zone::deserialize(zone).ok()).unwrap_or(Zone::Text);
         let level = pieces.next().and_then(|level| level.as_u64()).unwrap_or(0).min(6);
         let (mut text, mut focus, mut frames) = ("#".repeat(level as usize), None, Vec::new());
+        // Text and controls touch only where they do on the page.
+        let mut spaced = true;
         for piece in pieces {
             if let Value::String(words) = &piece {
-                let words = squeeze(&defuse(words));
-                for (index, chunk) in text::chunks(&words, WRAP_BYTES).enumerate() {
+                spaced |= words.starts_with(char::is_whitespace);
+                for (index, chunk) in text::chunks(&squeeze(&defuse(words)), WRAP_BYTES).enumerate() {
                     if index > 0 {
                         self.end_line(&mut text, zone, &mut focus);
                     }
-                    let attaches = chunk.starts_with([',', '.', ';', ':', ')', '>']);
-                    text.push_str(if text.is_empty() || attaches { "" } else { " " });
+                    text.push_str(if text.is_empty() || !spaced { "" } else { " " });
                     text.push_str(chunk);
                 }
+                spaced = words.ends_with(char::is_whitespace);
             } else if let Ok(control) = Control::deserialize(piece) {
                 if text.len() > WRAP_BYTES {
                     self.end_line(&mut text, zone, &mut focus);
                 }
-                text.push_str(if text.is_empty() || text.ends_with(['(', '<']) { "" } else { " " });
+                let touches = !std::mem::take(&mut spaced) && !text.ends_with(']');
+                text.push_str(if text.is_empty() || touches { "" } else { " " });
                 let _ = control.write(&mut text, |state| state != "focused");
                 frames.extend((control.role == "document").then_some(control.number));
                 if control.states.contains_key("focused") {

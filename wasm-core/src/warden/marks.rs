@@ -15,7 +15,7 @@ use crate::tab::Tab;
 pub struct Marks {
     strips: BTreeMap<i32, Value>,
     groups: BTreeMap<i32, Value>,
-    rules: Option<(Rc<Settings>, Vec<i32>, bool)>,
+    rules: Option<Rules>,
 }
 
 impl Marks {
@@ -27,12 +27,14 @@ impl Marks {
 
 impl Warden {
     pub(super) fn mark_tabs(&self, tabs: &[Rc<Tab>]) {
-        let (mut strips, mut groups, mut bound, mut exempt) =
-            (BTreeMap::new(), BTreeMap::new(), Vec::new(), Vec::new());
+        let (mut strips, mut groups) = (BTreeMap::new(), BTreeMap::new());
+let (mut bound, mut exempt, mut intercepted) = (Vec::new(), Vec::new(), Vec::new());
         for (tab, id) in tabs.iter().filter_map(|tab| Some((tab, tab.id()?))) {
             let (driver, opened_by) = (self.driver_of(tab), tab.facts.borrow().opened_by.clone());
             let owners = self.is_owners(tab) || (opened_by.is_none() && driver == Driver::Free);
             if owners { &mut exempt } else { &mut bound }.push(id);
+let session = tab.session.borrow();
+intercepted.extend((session.ready && !session.drowsy && !owners).then_some(id));
             if self.managed.get() {
                 continue;
             }
@@ -51,15 +53,10 @@ impl Warden {
         self.show_changed("marks.strip", &mut marks.strips, strips);
         self.show_changed("marks.group", &mut marks.groups, groups);
 
-        // In a managed browser the rules are for every tab, so they also catch a popup's first request.
-        let (settings, managed) = (self.settings(), self.managed.get());
-        let ids = if managed { exempt } else { bound };
-        let same = |(old, old_ids, was): &(Rc<Settings>, Vec<i32>, bool)| {
-            Rc::ptr_eq(old, &settings) && *old_ids == ids && *was == managed
-        };
-        if !marks.rules.as_ref().is_some_and(same) {
-            self.fire("rules.replace", json!([deny_rules(&settings, &ids, managed)]));
-            marks.rules = Some((settings, ids, managed));
+        let wanted = Rules { settings: self.settings(), managed: self.managed.get(), bound, exempt, intercepted };
+        if marks.rules.as_ref() != Some(&wanted) {
+            self.fire("rules.replace", json!([wanted.for_chrome()]));
+            marks.rules = Some(wanted);
         }
     }
 
@@ -71,21 +68,45 @@ impl Warden {
     }
 }
 
-fn deny_rules(settings: &Settings, tab_ids: &[i32], all_but: bool) -> Vec<Value> {
-    if tab_ids.is_empty() && !all_but {
-        return Vec::new();
-    }
-    let hosts: Vec<_> = settings.denied.iter().filter(|site| site.port.is_none()).map(|site| &site.host).collect();
-    let ports = settings.denied.iter().filter(|site| site.port.is_some());
-    let conditions = (ports.map(|site| json!({"urlFilter": format!("||{site}/")})))
-        .chain((!hosts.is_empty()).then(|| json!({"requestDomains": hosts})))
-        .chain(settings.deny_all.then(|| json!({"urlFilter": "|http"})));
-    let rule = |(mut condition, id): (Value, u32)| {
-        condition["resourceTypes"] = json!(["main_frame", "sub_frame", "object"]);
-        if !tab_ids.is_empty() {
-            condition[if all_but { "excludedTabIds" } else { "tabIds" }] = json!(tab_ids);
+#[derive(PartialEq)]
+struct Rules {
+    settings: Rc<Settings>,
+    managed: bool,
+    /// Agents' tabs, and those that are the owner's for now.
+    bound: Vec<i32>,
+    exempt: Vec<i32>,
+    /// Tabs whose navigations the debugger screens, which unlike a rule can leave the page in place.
+    intercepted: Vec<i32>,
+}
+
+impl Rules {
+    /// In a managed browser the rules are for every tab, so they also catch a popup's first request.
+    fn scope(&self, types: &[&str], spared: &[i32]) -> Option<Value> {
+        if self.managed {
+            let excluded = Some([&self.exempt, spared].concat()).filter(|ids| !ids.is_empty());
+            return Some(excluded.map_or(json!({"resourceTypes": types}), |ids| json!({"resourceTypes": types, "excludedTabIds": ids})));
         }
-        json!({"id": id, "action": {"type": "block"}, "condition": condition})
-    };
-    conditions.zip(1..).map(rule).collect()
+        let ids: Vec<_> = self.bound.iter().filter(|id| !spared.contains(id)).collect();
+        (!ids.is_empty()).then(|| json!({"resourceTypes": types, "tabIds": ids}))
+    }
+
+    fn for_chrome(&self) -> Vec<Value> {
+        let denied = &self.settings.denied;
+        let hosts: Vec<_> = denied.iter().filter(|site| site.port.is_none()).map(|site| &site.host).collect();
+        let filters: Vec<_> = (denied.iter().filter(|site| site.port.is_some()))
+            .map(|site| ("urlFilter", json!(format!("||{site}/"))))
+            .chain((!hosts.is_empty()).then(|| ("requestDomains", json!(hosts))))
+            .chain(self.settings.deny_all.then(|| ("urlFilter", json!("|http"))))
+            .collect();
+        let scopes = [self.scope(&["main_frame"], &self.intercepted), self.scope(&["sub_frame", "object"], &[])];
+        let mut rules = Vec::new();
+        for scope in scopes.iter().flatten() {
+            for (name, filter) in &filters {
+                let mut condition = scope.clone();
+                condition[name] = filter.clone();
+                rules.push(json!({"id": rules.len() + 1, "action": {"type": "block"}, "condition": condition}));
+            }
+        }
+        rules
+    }
 }
