@@ -24,18 +24,27 @@ test('targets', (t) =>
       has(await agent.fails('not_actionable', 'click', 'css=#h'), 'is not visible');
     },
     async 'a target is scrolled out from under a sticky header'({ agent, show }) {
-      await show(`<div style="position: fixed; top: 0; height: 60%; width: 100%; background: red"></div><p style="margin: 3000px 0"><button ${SAYS}>Far</button></p>`);
+      await show(
+        `<div style="position: fixed; top: 0; height: 60%; width: 100%; background: red"></div><p style="margin: 3000px 0"><button ${SAYS}>Far</button></p>`,
+      );
       has(await agent.ok('click', 'e1'), 'title="hit"');
     },
     async 'a covered target is refused, naming the cover and its ref'({ agent, show }) {
-      await show(`<button ${SAYS}>Buy</button><input aria-label="Name"><div style="position: fixed; inset: 0; background: #fff8">We use cookies <button onclick="parentNode.remove()">OK</button></div>`);
-      assert.match((await agent.fails('covered', 'click', 'e1')).text, /covered by \[e\d+ generic "We use cookies OK"\]/);
+      await show(
+        `<button ${SAYS}>Buy</button><input aria-label="Name"><div style="position: fixed; inset: 0; background: #fff8">We use cookies <button onclick="parentNode.remove()">OK</button></div>`,
+      );
+      assert.match(
+        (await agent.fails('covered', 'click', 'e1')).text,
+        /covered by \[e\d+ generic "We use cookies OK"\]/,
+      );
       await agent.fails('covered', 'type', 'e2', 'x');
       lacks(await agent.ok('click', 'e3'), 'title="hit"');
       has(await agent.ok('click', 'e1'), 'title="hit"');
     },
     async 'a cover that appears under the pointer gets no click'({ agent, show }) {
-      await show(`<button onmouseover="trap.hidden = false">Buy</button><div id="trap" hidden ${SAYS} style="position: fixed; inset: 0">Offer</div>`);
+      await show(
+        `<button onmouseover="trap.hidden = false">Buy</button><div id="trap" hidden ${SAYS} style="position: fixed; inset: 0">Offer</div>`,
+      );
       lacks(await agent.fails('covered', 'click', 'e1'), 'title="hit"');
     },
     async 'a stale ref is refused with the page, and never matched again'({ agent, show }) {
@@ -50,8 +59,11 @@ test('targets', (t) =>
     async 'a ref goes stale when its row is recycled, but not when its row is edited'({ agent, show, site }) {
       let recycle;
       site.route('/recycle', () => new Promise((resolve) => (recycle = () => resolve(''))));
-      const row = (name) => `<li><span>${name}</span> <b>0</b> <button onclick="previousElementSibling.textContent++">Add</button>`;
-      await show(`<ul>${row('Ann')}${row('Bob')}</ul><script>setTimeout(async () => { await fetch('/recycle'); document.querySelector('span').textContent = 'Cy'; fetch('/done') }, 1100)</script>`);
+      const row = (name) =>
+        `<li><span>${name}</span> <b>0</b> <button onclick="previousElementSibling.textContent++">Add</button>`;
+      await show(
+        `<ul>${row('Ann')}${row('Bob')}</ul><script>setTimeout(async () => { await fetch('/recycle'); document.querySelector('span').textContent = 'Cy'; fetch('/done') }, 1100)</script>`,
+      );
       await agent.ok('click', 'e1');
       has(await agent.ok('click', 'e1'), 'Ann 2 [e1');
       (await until('the page to ask', () => recycle))();
@@ -60,13 +72,19 @@ test('targets', (t) =>
     },
     async 'locators are strict'({ agent, show }) {
       await show(`<button>Save</button><button ${SAYS}>Save</button><button>Save all</button>`);
-      has(await agent.fails('ambiguous', 'click', 'role=button[name="Save"]'), 'matches 2 elements', '[e2 button "Save"]');
+      has(
+        await agent.fails('ambiguous', 'click', 'role=button[name="Save"]'),
+        'matches 2 elements',
+        '[e2 button "Save"]',
+      );
       has(await agent.ok('click', 'text="Save" >> nth=1'), 'title="hit"');
       await agent.fails('not_found', 'click', 'text=Cancel');
       await agent.fails('bad_request', 'click', 'css=a[');
     },
     async 'buttons, counts and hover'({ agent, show }) {
-      await show('<style>#m { display: none } nav:hover #m { display: block }</style><nav>Menu<a id="m" href="/">Item</a></nav><p oncontextmenu="this.append(1); return false" ondblclick="this.append(2)">Box</p>');
+      await show(
+        '<style>#m { display: none } nav:hover #m { display: block }</style><nav>Menu<a id="m" href="/">Item</a></nav><p oncontextmenu="this.append(1); return false" ondblclick="this.append(2)">Box</p>',
+      );
       has(await agent.ok('hover', 'text=Menu'), 'link "Item"');
       await agent.ok('hover', 'text=Box');
       has(await agent.ok('click', 'text=Box', '--button', 'right'), 'Box1');
@@ -83,23 +101,31 @@ test('targets', (t) =>
 test('fields', (t) =>
   checkPages(t, {
     async 'a mask, whose result the reply gives'({ agent, show }) {
-      await show(`<input aria-label="Phone" oninput="value = value.replace(/\\D/g, '').replace(/(...)(?=.)/g, '$1-')"><input aria-label="Short" maxlength="3">`);
+      await show(
+        `<input aria-label="Phone" oninput="value = value.replace(/\\D/g, '').replace(/(...)(?=.)/g, '$1-')"><input aria-label="Short" maxlength="3">`,
+      );
       has(await agent.ok('type', 'e1', '555123'), 'it holds "555-123", not what was typed');
       has(await agent.ok('type', 'e2', 'abcdef'), 'it holds "abc"');
     },
     async 'a field that takes nothing is a failure, and is not submitted'({ agent, show, site }) {
-      await show('<form action="/sent"><input type="number" aria-label="Age"></form><input readonly aria-label="Fixed"><button>No field</button>');
+      await show(
+        '<form action="/sent"><input type="number" aria-label="Age"></form><input readonly aria-label="Fixed"><button>No field</button>',
+      );
       has(await agent.fails('not_actionable', 'type', 'e1', 'abc', '--submit'), 'did not take the text');
       has(await agent.fails('not_actionable', 'type', 'e2', 'x'), 'read-only');
       has(await agent.fails('not_actionable', 'type', 'e3', 'x'), 'takes no text');
       assert.equal(site.hits('/sent').length, 0);
     },
     async 'a key-driven autocomplete'({ agent, show }) {
-      await show('<input aria-label="City" onkeyup="if (event.isTrusted && event.keyCode) hint.textContent = value + `bon`"><p id="hint"></p>');
+      await show(
+        '<input aria-label="City" onkeyup="if (event.isTrusted && event.keyCode) hint.textContent = value + `bon`"><p id="hint"></p>',
+      );
       has(await agent.ok('type', 'e1', 'Lis'), 'Lisbon');
     },
     async 'dates, times and ranges'({ agent, show }) {
-      await show('<input type="date" aria-label="Day"><input type="time" aria-label="At"><input type="range" step="10" aria-label="Level" oninput="document.title = value">');
+      await show(
+        '<input type="date" aria-label="Day"><input type="time" aria-label="At"><input type="range" step="10" aria-label="Level" oninput="document.title = value">',
+      );
       has(await agent.ok('type', 'e1', '2025/3/9'), 'value="2025-03-09"');
       has(await agent.fails('not_actionable', 'type', 'e1', '03/09/2025'), 'like 2025-12-31');
       has(await agent.ok('type', 'e2', '6:30 pm'), 'value="18:30"');
@@ -107,12 +133,17 @@ test('fields', (t) =>
     },
     async 'CJK, emoji, lines, clearing and appending'({ agent, show }) {
       await show('<textarea aria-label="Text">old</textarea><input type="email" aria-label="Mail" value="a@b">');
-      lacks(has(await agent.ok('type', 'e1', '- 日本語 👩‍💻\n\tÜ'), 'value="- 日本語 👩‍💻\\n\\tÜ"'), 'not what was typed');
+      lacks(
+        has(await agent.ok('type', 'e1', '- 日本語 👩‍💻\n\tÜ'), 'value="- 日本語 👩‍💻\\n\\tÜ"'),
+        'not what was typed',
+      );
       lacks(await agent.ok('type', 'e1', ''), 'value="-');
       has(await agent.ok('type', 'e2', '.test', '--append'), 'value="a@b.test"');
     },
     async 'an unknown option is refused with the list'({ agent, show }) {
-      await show('<select aria-label="Size"><option value="s">Small<option value="m">Medium<option disabled>Huge</select>');
+      await show(
+        '<select aria-label="Size"><option value="s">Small<option value="m">Medium<option disabled>Huge</select>',
+      );
       has(await agent.fails('not_found', 'select', 'e1', 'Tiny'), '"Small", "Medium"');
       await agent.fails('not_actionable', 'select', 'e1', 'Huge');
       has(await agent.ok('select', 'e1', 'm'), 'selected "Medium"');
@@ -142,14 +173,18 @@ for (const where of BOTH) {
           await agent.fails('not_found', 'dialog', 'accept');
         },
         async 'a leave-page question'({ agent, show, site }) {
-          await show(`<a href="${site.page('<h1>Left</h1>')}">Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>`);
+          await show(
+            `<a href="${site.page('<h1>Left</h1>')}">Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>`,
+          );
           has(await agent.ok('click', 'e1'), 'asks whether to leave');
           lacks(await agent.ok('dialog', 'dismiss'), 'Left');
           await agent.ok('click', 'e1');
           has(await agent.ok('dialog', 'accept'), '# Left');
         },
         async 'a tab that would ask before leaving closes without asking'({ agent, show, owner, site }) {
-          const url = site.page('<input aria-label="Draft"><script>onbeforeunload = (event) => event.preventDefault()</script>');
+          const url = site.page(
+            '<input aria-label="Draft"><script>onbeforeunload = (event) => event.preventDefault()</script>',
+          );
           await agent.ok('open', url);
           await agent.ok('type', 'e1', 'x');
           await agent.ok('close');
@@ -158,7 +193,9 @@ for (const where of BOTH) {
           await show('Next');
         },
         async "a popup joins its opener's agent, and leaves the owner where they were"({ agent, show, site, owner }) {
-          const opener = await show(`<a target="_blank" href="${site.page('<button>In popup</button>', 'other.test')}">More</a>`);
+          const opener = await show(
+            `<a target="_blank" href="${site.page('<button>In popup</button>', 'other.test')}">More</a>`,
+          );
           const popup = has(await agent.ok('click', 'e1'), 'opened the popup', 'button "In popup"');
           assert.notEqual(popup.tab, opener.tab);
           assert.equal((await agent.tab(popup.tab)).driver, (await agent.tab(opener.tab)).driver);
@@ -166,15 +203,25 @@ for (const where of BOTH) {
           if (owner) assert.equal(await owner.activeUrl(), owner.ownPage);
         },
         async 'a sign-in popup that closes itself returns the agent to its opener'({ agent, show, site }) {
-          const signIn = site.page('<button onclick="opener.postMessage(`Ada`, `*`); window.close()">Allow</button>', 'login.test');
-          const opener = await show(`<button onclick="window.open('${signIn}', '', 'width=400,height=400')">Sign in</button><script>onmessage = ({ data }) => document.body.append('Hello ' + data)</script>`);
+          const signIn = site.page(
+            '<button onclick="opener.postMessage(`Ada`, `*`); window.close()">Allow</button>',
+            'login.test',
+          );
+          const opener = await show(
+            `<button onclick="window.open('${signIn}', '', 'width=400,height=400')">Sign in</button><script>onmessage = ({ data }) => document.body.append('Hello ' + data)</script>`,
+          );
           await agent.ok('click', 'e1');
           assert.equal(has(await agent.ok('click', 'text=Allow'), 'you are back in', 'Hello Ada').tab, opener.tab);
           assert.equal((await agent.ok('snapshot')).tab, opener.tab);
         },
         async 'a download is reported with its path, and can be uploaded again'({ agent, show, site, warden }) {
-          const report = site.route('/report', (_, response) => response.setHeader('content-disposition', 'attachment; filename=report.csv') && 'a,b');
-          await show(`<a href="${report}">Report</a><input type="file" onchange="files[0].text().then((text) => { document.title = text })">`);
+          const report = site.route(
+            '/report',
+            (_, response) => response.setHeader('content-disposition', 'attachment; filename=report.csv') && 'a,b',
+          );
+          await show(
+            `<a href="${report}">Report</a><input type="file" onchange="files[0].text().then((text) => { document.title = text })">`,
+          );
           const [, path] = (await agent.ok('click', 'e1')).text.match(/Downloaded "report.csv" to (.*)/);
           assert.ok(path.startsWith(join(warden.home, 'downloads/agent-')));
           assert.equal(readFileSync(path, 'utf8'), 'a,b');
@@ -191,7 +238,9 @@ for (const where of BOTH) {
           has(await agent.ok('upload', 'e1', 'note.txt'), 'title="text/plainhello"');
         },
         async 'console and network, without credentials'({ agent, show }) {
-          await show('<button onclick="console.warn(`Careful`, { n: 1 }); fetch(`/api?q=1&token=abc123`); null.x">Go</button>');
+          await show(
+            '<button onclick="console.warn(`Careful`, { n: 1 }); fetch(`/api?q=1&token=abc123`); null.x">Go</button>',
+          );
           await agent.ok('click', 'e1');
           has(await agent.ok('console'), 'warning: Careful {n: 1}', 'TypeError');
           lacks(has(await agent.ok('network', '--find', 'api'), '1 request', 'q=1&token=*** fetch 404'), 'abc123');
@@ -215,8 +264,11 @@ test('clicks and screenshots are right at any zoom and device pixel ratio', (t) 
       [0.67, 1, 1.75].map((zoom) => [
         `zoom ${zoom} at ratio 1.5`,
         async ({ agent, site, owner }) => {
-          const url = site.page(`<body style="margin: 0"><div style="position: fixed; left: 70vw; top: 60vh; width: 4vw; height: 4vh; background: #f00" onclick="document.title += '!'"></div>
-            <iframe src="${site.page('<button onclick="this.remove()">Framed</button>', 'frame.test')}"></iframe><p style="height: 300vh"></p>`, `zoom${zoom * 100}.test`);
+          const url = site.page(
+            `<body style="margin: 0"><div style="position: fixed; left: 70vw; top: 60vh; width: 4vw; height: 4vh; background: #f00" onclick="document.title += '!'"></div>
+            <iframe src="${site.page('<button onclick="this.remove()">Framed</button>', 'frame.test')}"></iframe><p style="height: 300vh"></p>`,
+            `zoom${zoom * 100}.test`,
+          );
           await agent.ok('open', url);
           await owner.chrome((id, zoom) => chrome.tabs.setZoom(id, zoom), (await owner.tabAt(url)).id, zoom);
           const page = await agent.ok('snapshot');
@@ -227,14 +279,22 @@ test('clicks and screenshots are right at any zoom and device pixel ratio', (t) 
             const bytes = readFileSync((await agent.ok('screenshot', ...args)).path);
             assert.ok(bytes.length <= 180_000);
             return owner.chrome(async (base64) => {
-              const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
+              const image = await createImageBitmap(
+                new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]),
+              );
               const { width, height } = image;
               const context = new OffscreenCanvas(width, height).getContext('2d');
               context.drawImage(image, 0, 0);
               const { data } = context.getImageData(0, 0, width, height);
               const red = [...Array(width * height).keys()].filter((at) => data[4 * at] > 200 && data[4 * at + 1] < 60);
               const mean = (of) => Math.round(red.reduce((sum, at) => sum + of(at), 0) / red.length);
-              return { width, height, share: red.length / (width * height), x: mean((at) => at % width), y: mean((at) => at / width) };
+              return {
+                width,
+                height,
+                share: red.length / (width * height),
+                x: mean((at) => at % width),
+                y: mean((at) => at / width),
+              };
             }, bytes.toString('base64'));
           };
           const viewport = await redPixels();

@@ -9,10 +9,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { setUp } from './support/owner.js';
 import { has, lacks, seededRandom, until } from './support/util.js';
 
-const sql = (warden, statement) => execFileSync('python3', ['-c', 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])', join(warden.home, 'tabwarden.db'), statement]);
+const sql = (warden, statement) =>
+  execFileSync('python3', [
+    '-c',
+    'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])',
+    join(warden.home, 'tabwarden.db'),
+    statement,
+  ]);
 
 function filesIn(dir) {
-  return readdirSync(dir, { recursive: true, withFileTypes: true }).flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []));
+  return readdirSync(dir, { recursive: true, withFileTypes: true }).flatMap((entry) =>
+    entry.isFile() ? join(entry.parentPath, entry.name) : [],
+  );
 }
 
 test('a record has who, where and what, in text, JSON lines and CSV', async (t) => {
@@ -22,11 +30,27 @@ test('a record has who, where and what, in text, JSON lines and CSV', async (t) 
   const { tab } = await ann.ok('open', `${url}?query=words#part`);
   await ann.ok('click', 'e1');
   await warden.as('bob').fails('busy', 'snapshot', '--tab', tab);
-  const { seq, id, at_ms, time, duration_ms, ...click } = (await warden.audit('--agent', 'ann', '--tab', tab, '--since', '5m')).at(-1);
+  const { seq, id, at_ms, time, duration_ms, ...click } = (
+    await warden.audit('--agent', 'ann', '--tab', tab, '--since', '5m')
+  ).at(-1);
   const name = '=HYPERLINK("x"), now';
-  assert.deepEqual(click, { kind: 'outcome', agent: 'ann', profile: 'default', tab, verb: 'click', site: 'site.test', path: new URL(url).pathname, role: 'button', name, outcome: 'ok' });
+  assert.deepEqual(click, {
+    kind: 'outcome',
+    agent: 'ann',
+    profile: 'default',
+    tab,
+    verb: 'click',
+    site: 'site.test',
+    path: new URL(url).pathname,
+    role: 'button',
+    name,
+    outcome: 'ok',
+  });
   assert.ok(seq && id && at_ms === Date.parse(time) && duration_ms > 0);
-  assert.deepEqual((await warden.audit('--refusals')).map(({ agent, outcome }) => [agent, outcome]), [['bob', 'busy']]);
+  assert.deepEqual(
+    (await warden.audit('--refusals')).map(({ agent, outcome }) => [agent, outcome]),
+    [['bob', 'busy']],
+  );
   const print = async (format) => ({ text: (await warden.start(['audit', '--format', format]).done).stdout });
   has(await print('csv'), 'time,seq,', `,"'=HYPERLINK(""x""), now",ok,`);
   for (const format of ['text', 'jsonl']) lacks(has(await print(format), 'click'), 'words');
@@ -47,22 +71,40 @@ test('a marker typed into a password field is in no reply and in no file, and st
   const { site, warden } = await setUp(t);
   const marker = 'Zq7marker9Xk';
   site.route('/login', '<h1>In</h1>');
-  const form = '<form action="/login"><input type="password" name="p" aria-label="Password" oninput="console.log(value)"><button type="button" onclick="form.p.type = `text`">Show</button></form>';
+  const form =
+    '<form action="/login"><input type="password" name="p" aria-label="Password" oninput="console.log(value)"><button type="button" onclick="form.p.type = `text`">Show</button></form>';
   await warden.ok('open', site.page(form));
-  const calls = [['type', 'e1', marker], ['click', 'e2'], ['snapshot'], ['read'], ['console', '--find', 'Xk'], ['press', 'Enter', '--target', 'e1'], ['network'], ['tabs'], ['audit']];
+  const calls = [
+    ['type', 'e1', marker],
+    ['click', 'e2'],
+    ['snapshot'],
+    ['read'],
+    ['console', '--find', 'Xk'],
+    ['press', 'Enter', '--target', 'e1'],
+    ['network'],
+    ['tabs'],
+    ['audit'],
+  ];
   for (const call of calls) assert.ok(!JSON.stringify(await warden.ok(...call)).includes(marker), `${call} shows it`);
   assert.equal(site.hits('/login')[0].query.get('p'), marker);
   // Chrome's own history has the address, since this form puts the password in it.
   const ours = filesIn(warden.home).filter((path) => !path.includes('/profiles/') || path.endsWith('browser.log'));
-  assert.deepEqual(ours.filter((path) => readFileSync(path).includes(marker)), []);
-  assert.deepEqual([warden.home, ...ours].filter((path) => statSync(path).mode & 0o077), []);
+  assert.deepEqual(
+    ours.filter((path) => readFileSync(path).includes(marker)),
+    [],
+  );
+  assert.deepEqual(
+    [warden.home, ...ours].filter((path) => statSync(path).mode & 0o077),
+    [],
+  );
 });
 
 test('when records cannot be stored, actions are refused in words', async (t) => {
   const { site, warden } = await setUp(t);
   await warden.ok('open', site.page('<button onclick="fetch(`/clicked`)">Go</button>'));
   sql(warden, "CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'database or disk is full'); END");
-  for (const call of [['click', 'e1'], ['snapshot']]) lacks(has(await warden.fails('unavailable', ...call), 'disk is full'), '<page');
+  for (const call of [['click', 'e1'], ['snapshot']])
+    lacks(has(await warden.fails('unavailable', ...call), 'disk is full'), '<page');
   assert.deepEqual(site.hits('/clicked'), []);
   sql(warden, 'DROP TRIGGER full');
   await warden.ok('click', 'e1');
@@ -72,15 +114,24 @@ test('when records cannot be stored, actions are refused in words', async (t) =>
 test('200 kills of the hub or the relay under load lose no record and repeat no click', async (t) => {
   const { site, warden } = await setUp(t, 'owner');
   const random = seededRandom(200);
-  const page = '<p id="log">Log</p><script>for (let n = 0; n < 40; n++) document.write(`<button onclick="log.append(\' ${n}\')">b</button>`)</script>';
+  const page =
+    '<p id="log">Log</p><script>for (let n = 0; n < 40; n++) document.write(`<button onclick="log.append(\' ${n}\')">b</button>`)</script>';
   let killing = true;
   const work = async (name) => {
     const agent = await warden.mcp(name);
     await agent.ok('open', { url: site.page(page) });
     return async () => {
       const calls = [];
-      for (let n = 0; killing; n++) calls.push({ button: n % 40, ...(await agent.call('click', { target: `e${(n % 40) + 1}` })) });
-      return { name, calls, log: await until('the last look', async () => (await agent.call('snapshot', { find: 'Log' })).text.match(/\nLog([\d\s]*)/)?.[1]) };
+      for (let n = 0; killing; n++)
+        calls.push({ button: n % 40, ...(await agent.call('click', { target: `e${(n % 40) + 1}` })) });
+      return {
+        name,
+        calls,
+        log: await until(
+          'the last look',
+          async () => (await agent.call('snapshot', { find: 'Log' })).text.match(/\nLog([\d\s]*)/)?.[1],
+        ),
+      };
     };
   };
   const workers = (await Promise.all(['one', 'two'].map(work))).map((start) => start());

@@ -8,19 +8,28 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { setUp, startDisplay, startOwner } from './support/owner.js';
 import { descendantsOf, has, lacks, processes, until } from './support/util.js';
 
-const stateBecomes = (warden, tab, state) => until(`${tab} to be ${state}`, async () => (await warden.tab(tab)).state === state);
-const profileNamed = async (warden, name) => (await warden.ok('profile', 'ls')).profiles.find((profile) => profile.name === name);
+const stateBecomes = (warden, tab, state) =>
+  until(`${tab} to be ${state}`, async () => (await warden.tab(tab)).state === state);
+const profileNamed = async (warden, name) =>
+  (await warden.ok('profile', 'ls')).profiles.find((profile) => profile.name === name);
 
 /** A login whose cookie has no expiry. */
 function addLogin(site) {
-  site.route('/login', ({ query }, response) => response.writeHead(302, { 'set-cookie': `user=${query.get('user')}`, location: '/me' }).end());
-  site.route('/me', ({ headers }) => `<h1>${headers.cookie ?? 'nobody'}</h1><form action="/login"><input name="user" aria-label="User" style="position: fixed; left: 0; top: 0; width: 50%; height: 50%"></form>`);
+  site.route('/login', ({ query }, response) =>
+    response.writeHead(302, { 'set-cookie': `user=${query.get('user')}`, location: '/me' }).end(),
+  );
+  site.route(
+    '/me',
+    ({ headers }) =>
+      `<h1>${headers.cookie ?? 'nobody'}</h1><form action="/login"><input name="user" aria-label="User" style="position: fixed; left: 0; top: 0; width: 50%; height: 50%"></form>`,
+  );
 }
 
 test('two profiles stay logged in as different users, after quit and after the hub is killed', async (t) => {
   const { site, warden } = await setUp(t);
   addLogin(site);
-  for (const user of ['ann', 'bob']) await warden.as(user).ok('open', site.url(`/login?user=${user}`), '--profile', user, '--new', '--name', `${user}s`);
+  for (const user of ['ann', 'bob'])
+    await warden.as(user).ok('open', site.url(`/login?user=${user}`), '--profile', user, '--new', '--name', `${user}s`);
   await warden.as('cy').fails('busy', 'acquire', '--tab', 'anns');
   await warden.as('cy').ok('release', '--tab', 'anns');
   for (const restart of [() => warden.ok('quit'), () => warden.kill('hub')]) {
@@ -28,9 +37,13 @@ test('two profiles stay logged in as different users, after quit and after the h
     await restart();
     await until('no browser to outlive its hub', () => !processes().some(({ pid }) => browsers.includes(pid)));
     const listed = (await warden.ok('tabs')).tabs.map(({ name, profile, state, url }) => [name, profile, state, url]);
-    assert.deepEqual(listed, ['ann', 'bob'].map((user) => [`${user}s`, user, 'saved', site.url('/me')]));
+    assert.deepEqual(
+      listed,
+      ['ann', 'bob'].map((user) => [`${user}s`, user, 'saved', site.url('/me')]),
+    );
     const before = site.hits('/me').length;
-    for (const user of ['ann', 'bob']) lacks(has(await warden.as(user).ok('snapshot'), 'loaded anew', `# user=${user}`), '[e1 ');
+    for (const user of ['ann', 'bob'])
+      lacks(has(await warden.as(user).ok('snapshot'), 'loaded anew', `# user=${user}`), '[e1 ');
     assert.equal(site.hits('/me').length, before + 2, 'Chrome restored tabs by itself');
   }
 });
@@ -51,27 +64,39 @@ test('profiles are made, checked, limited, stopped and removed', async (t) => {
   const { site, warden } = await setUp(t);
   const url = site.page('Hi');
   const { profile: picked } = await warden.ok('profile', 'new');
-  for (const name of ['../up', 'a b', '.hidden', picked.toUpperCase()]) await warden.fails('bad_request', 'profile', 'new', name);
+  for (const name of ['../up', 'a b', '.hidden', picked.toUpperCase()])
+    await warden.fails('bad_request', 'profile', 'new', name);
   has(await warden.fails('bad_request', 'open', url, '--profile', 'typo'), `The profiles are ${picked}`);
   await warden.ok('config', 'set', 'max-browsers', 1);
   await warden.ok('config', 'set', 'max-tabs', 1);
   const opening = warden.ok('open', url);
-  await until('the browser to show as starting', async () => (await profileNamed(warden, 'default')).state === 'starting');
+  await until(
+    'the browser to show as starting',
+    async () => (await profileNamed(warden, 'default')).state === 'starting',
+  );
   const { tab } = await opening;
   assert.equal(has(await warden.fails('full', 'open', url, '--new'), `Close one of ${tab}`).status, 3);
   has(await warden.fails('full', 'open', url, '--profile', picked), 'default', 'profile stop');
   await warden.ok('profile', 'stop', 'default');
   await warden.ok('open', url, '--profile', picked);
   await warden.ok('profile', 'rm', picked);
-  assert.deepEqual([picked, 'default'].map((name) => existsSync(join(warden.home, 'profiles', name))), [false, true]);
-  assert.deepEqual((await warden.ok('tabs')).tabs.map(({ name }) => name), [tab]);
+  assert.deepEqual(
+    [picked, 'default'].map((name) => existsSync(join(warden.home, 'profiles', name))),
+    [false, true],
+  );
+  assert.deepEqual(
+    (await warden.ok('tabs')).tabs.map(({ name }) => name),
+    [tab],
+  );
 });
 
 test('a browser killed in mid-call, a launch that fails, and a page that fails lose nothing', async (t) => {
   const { site, warden } = await setUp(t);
   let broken = false;
   site.route('/slow', () => {});
-  const url = site.route('/desk', (_, response) => (broken ? void response.destroy() : '<button onclick="fetch(`/slow`)">Go</button>'));
+  const url = site.route('/desk', (_, response) =>
+    broken ? void response.destroy() : '<button onclick="fetch(`/slow`)">Go</button>',
+  );
   await warden.ok('open', url, '--name', 'desk');
   const waiter = warden.as('bob').fails('crashed', 'acquire', '--tab', 'desk', '--wait');
   await until('the waiter', async () => (await warden.tab('desk')).queue.length);
@@ -83,7 +108,10 @@ test('a browser killed in mid-call, a launch that fails, and a page that fails l
   const faulty = join(warden.scratch, 'faulty');
   writeFileSync(faulty, '#!/bin/sh\necho "libfoo is missing" >&2\nexit 3\n');
   chmodSync(faulty, 0o755);
-  has(await warden.as('bob', { TABWARDEN_BROWSER: faulty }).fails('unavailable', 'snapshot', '--tab', 'desk'), 'libfoo is missing');
+  has(
+    await warden.as('bob', { TABWARDEN_BROWSER: faulty }).fails('unavailable', 'snapshot', '--tab', 'desk'),
+    'libfoo is missing',
+  );
   assert.match((await profileNamed(warden, 'default')).problem, /libfoo/);
   broken = true;
   await warden.as('bob').fails('navigation_failed', 'snapshot', '--tab', 'desk');
@@ -104,15 +132,20 @@ test('a handoff in a headless profile is completed through the panel, and the ag
   const resumed = warden.ok('acquire', '--wait');
   await panel.shows('Please log in');
 
-  const addressIs = (url) => until(`the address ${url}`, () => panel.eval((url) => document.querySelector('.address input').value === url, url));
-  await panel.eval((url) => Object.assign(document.querySelector('.address input'), { value: url }).form.requestSubmit(), site.url('/me'));
+  const addressIs = (url) =>
+    until(`the address ${url}`, () => panel.eval((url) => document.querySelector('.address input').value === url, url));
+  await panel.eval(
+    (url) => Object.assign(document.querySelector('.address input'), { value: url }).form.requestSubmit(),
+    site.url('/me'),
+  );
   await until('the login page', () => site.hits('/me').length);
   await panel.press('Back');
   await addressIs(site.url('/page-3'));
   await panel.press('Forward');
   await addressIs(site.url('/me'));
   const { x, y } = await panel.eval('document.querySelector(".picture img").getBoundingClientRect().toJSON()');
-  for (const type of ['mousePressed', 'mouseReleased']) await panel.send('Input.dispatchMouseEvent', { type, x: x + 30, y: y + 30, button: 'left', clickCount: 1 });
+  for (const type of ['mousePressed', 'mouseReleased'])
+    await panel.send('Input.dispatchMouseEvent', { type, x: x + 30, y: y + 30, button: 'left', clickCount: 1 });
   await panel.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'a', text: 'a', windowsVirtualKeyCode: 65 });
   await panel.send('Input.insertText', { text: 'da' });
   await panel.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', text: '\r', windowsVirtualKeyCode: 13 });
@@ -142,7 +175,8 @@ test("several of the owner's browsers have stable names, and an agent never land
   const panel = await owner.openPanel();
   await panel.press('Take control', 'desk');
   await panel.shows('You have control');
-  const loosen = async (path) => (await import(path)).request({ name: 'work' }, { do: 'return_to_agents', tab: 'desk' });
+  const loosen = async (path) =>
+    (await import(path)).request({ name: 'work' }, { do: 'return_to_agents', tab: 'desk' });
   assert.equal((await panel.eval(loosen, '/ui/link.js')).Err.code, 'denied');
   await panel.press('Make default', 'work');
 
@@ -158,13 +192,18 @@ test("several of the owner's browsers have stable names, and an agent never land
 test('an unused tab rests, keeps its form, scroll, refs and dialog, and is tidied away once free', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
   await owner.set('rest-seconds', 1);
-  const url = site.page('<input aria-label="Note"><p style="height: 3000px"></p><button onclick="document.title = confirm(scrollY > 0)">Ask</button>');
+  const url = site.page(
+    '<input aria-label="Note"><p style="height: 3000px"></p><button onclick="document.title = confirm(scrollY > 0)">Ask</button>',
+  );
   const { tab } = await warden.ok('open', url);
   await warden.ok('type', 'e1', 'kept');
   await warden.ok('scroll', 'bottom');
   const panel = await owner.openPanel();
   await stateBecomes(warden, tab, 'resting');
-  await until('the debugger to let go', async () => !(await owner.cdp.targets()).find((target) => target.url === url).attached);
+  await until(
+    'the debugger to let go',
+    async () => !(await owner.cdp.targets()).find((target) => target.url === url).attached,
+  );
   assert.ok(await panel.eval('document.querySelector(".picture img").src.length > 1000'));
 
   has(await warden.ok('click', 'e2'), 'dialog is open: "true"');
@@ -182,7 +221,10 @@ test('an unused tab rests, keeps its form, scroll, refs and dialog, and is tidie
 
 test('an idle fleet writes nothing, and an unused managed browser closes', async (t) => {
   const { site, warden } = await setUp(t);
-  const { tab } = await warden.ok('open', site.page('<script>setInterval(() => { document.title = Date.now() }, 100)</script>'));
+  const { tab } = await warden.ok(
+    'open',
+    site.page('<script>setInterval(() => { document.title = Date.now() }, 100)</script>'),
+  );
   await warden.ok('release');
   await stateBecomes(warden, tab, 'resting');
   const lastWrite = () => statSync(join(warden.home, 'tabwarden.db-wal')).mtimeMs;

@@ -1,6 +1,7 @@
 // The owner decides where agents go and what they do there.
 
 import assert from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -38,7 +39,18 @@ for (const where of BOTH) {
       });
     const checks = {
       'open, in any spelling': staysOut(async ({ agent, site }) => {
-        for (const host of ['bank.test', 'BANK.test.', 'www.bank.test', 'site.test@bank.test', 'my.bank。test', 'xn--bnk-qla.test', 'bänk.test', '127.0.0.9', '2130706441', '0x7f.9']) {
+        for (const host of [
+          'bank.test',
+          'BANK.test.',
+          'www.bank.test',
+          'site.test@bank.test',
+          'my.bank。test',
+          'xn--bnk-qla.test',
+          'bänk.test',
+          '127.0.0.9',
+          '2130706441',
+          '0x7f.9',
+        ]) {
           assert.equal((await agent.fails('denied', 'open', site.url('/account', host))).status, 5);
         }
       }),
@@ -50,7 +62,9 @@ for (const where of BOTH) {
       'a page that moves while the tab rests': staysOut(async ({ agent, show, site }) => {
         let move;
         site.route('/cue', () => new Promise((resolve) => (move = () => resolve(''))));
-        const { tab } = await show(`<script>setTimeout(async () => { await fetch('/cue'); location = '${bank.replace('.test', '.test.')}' }, 1100)</script>`);
+        const { tab } = await show(
+          `<script>setTimeout(async () => { await fetch('/cue'); location = '${bank.replace('.test', '.test.')}' }, 1100)</script>`,
+        );
         await agent.ok('release');
         await until('the tab to rest', async () => move && (await agent.tab(tab)).state === 'resting');
         move();
@@ -67,17 +81,24 @@ for (const where of BOTH) {
         if (!owner) assert.deepEqual(site.requestsTo('bank.test'), []);
       },
       'a frame': staysOut(async ({ agent, show }) => {
-        lacks(has(await show(`<p>Host</p><iframe src="${bank}"></iframe><object data="${bank}"></object>`), 'Host'), 'Balance');
+        lacks(
+          has(await show(`<p>Host</p><iframe src="${bank}"></iframe><object data="${bank}"></object>`), 'Host'),
+          'Balance',
+        );
       }),
       async 'history, and a frame that was there before the rule'(world) {
         const { agent, show, site } = world;
-        const later = site.page('<body style="background: red"><button onclick="fetch(`/pressed`)">Balance</button>', 'later.test');
+        const later = site.page(
+          '<body style="background: red"><button onclick="fetch(`/pressed`)">Balance</button>',
+          'later.test',
+        );
         await agent.ok('open', later);
         const page = has(await show(`<body style="margin: 0"><iframe src="${later}"></iframe>`), 'Balance');
         await set(world, 'deny', 'bank.test,later.test');
         const before = site.requestsTo('later.test').length;
         lacks(has(await agent.ok('snapshot'), 'from a denied site'), 'Balance');
-        for (const target of ['e2', '40,20', refOf(page, 'button'), 'text=Balance']) assert.ok(!(await agent.run('click', target)).ok);
+        for (const target of ['e2', '40,20', refOf(page, 'button'), 'text=Balance'])
+          assert.ok(!(await agent.run('click', target)).ok);
         await agent.fails('denied', 'back');
         assert.equal(site.requestsTo('later.test').length, before);
         const [framed, bare] = [await agent.ok('screenshot'), (await show('<p>')) && (await agent.ok('screenshot'))];
@@ -85,7 +106,16 @@ for (const where of BOTH) {
       },
       async "the browser's own addresses"({ agent, owner }) {
         const own = owner?.url('ui/options.html') ?? 'chrome-extension://x/';
-        for (const url of ['chrome://settings', own, 'javascript:alert(1)', 'view-source:http://site.test/', 'data:text/html,hi', 'about:version', 'devtools://x', 'file:///etc/passwd']) {
+        for (const url of [
+          'chrome://settings',
+          own,
+          'javascript:alert(1)',
+          'view-source:http://site.test/',
+          'data:text/html,hi',
+          'about:version',
+          'devtools://x',
+          'file:///etc/passwd',
+        ]) {
           await agent.fails('denied', 'open', url);
         }
       },
@@ -132,7 +162,11 @@ test('every verb meets every gate', async (t) => {
     close: [ARRANGES],
   };
   const agent = await warden.mcp();
-  assert.deepEqual((await agent.listTools()).tools.map(({ name }) => name.slice(8)), Object.keys(verbs), 'each verb needs a row here');
+  assert.deepEqual(
+    (await agent.listTools()).tools.map(({ name }) => name.slice(8)),
+    Object.keys(verbs),
+    'each verb needs a row here',
+  );
   const { tab } = await agent.ok('open', { url });
   const expect = async (code, applies, asRivals = false) => {
     for (const [verb, [effect, parameters]] of Object.entries(verbs).filter(([, [effect]]) => applies(effect))) {
@@ -158,7 +192,13 @@ test('every verb meets every gate', async (t) => {
   await under('mode', 'ask', 'auto', async () => {
     const calls = Object.entries(verbs).filter(([, [effect]]) => onPage(effect));
     const abort = new AbortController();
-    const ended = calls.map(([verb, [, parameters]]) => agent.call(verb, { ...parameters, tab }, { signal: abort.signal }).then(() => verb, () => null));
+    setMaxListeners(0, abort.signal);
+    const ended = calls.map(([verb, [, parameters]]) =>
+      agent.call(verb, { ...parameters, tab }, { signal: abort.signal }).then(
+        () => verb,
+        () => null,
+      ),
+    );
     await agent.ok('tabs');
     await warden.ok('tabs');
     abort.abort();
@@ -173,10 +213,14 @@ test('the master switch ends running calls, detaches every tab, and binds manage
   const { site, warden, owner } = await setUp(t, 'owner');
   const [url, managed] = [site.page('Hi'), warden.as('bob', { TABWARDEN_PROFILE: 'default' })];
   const waits = [];
-  for (const agent of [warden, managed]) waits.push((await agent.ok('open', url)) && agent.fails('switched_off', 'wait', '--text', 'never'));
+  for (const agent of [warden, managed])
+    waits.push((await agent.ok('open', url)) && agent.fails('switched_off', 'wait', '--text', 'never'));
   await owner.optionsPage.press('Let agents use this browser');
   await Promise.all(waits);
-  await until('the debugger to let go', async () => !(await owner.cdp.targets()).find((target) => target.url === url).attached);
+  await until(
+    'the debugger to let go',
+    async () => !(await owner.cdp.targets()).find((target) => target.url === url).attached,
+  );
   await owner.quit();
   await warden.ok('config', 'set', 'enabled', true);
   await managed.fails('switched_off', 'snapshot');
@@ -189,7 +233,10 @@ test('config set can only tighten what the owner has set', async (t) => {
   await warden.ok('profile', 'new', 'work');
   await owner.set('deny', 'a.test', 'work');
   await warden.ok('config', 'set', 'deny', 'https://WWW.b.test/x; a.test', '--profile', 'work');
-  has(await warden.fails('denied', 'config', 'set', 'deny', 'b.test', '--profile', 'work'), 'only the options page can loosen it');
+  has(
+    await warden.fails('denied', 'config', 'set', 'deny', 'b.test', '--profile', 'work'),
+    'only the options page can loosen it',
+  );
   assert.equal((await warden.ok('config', 'get', 'deny', '--profile', 'work')).value, 'b.test,a.test');
 });
 
@@ -197,7 +244,9 @@ test('in ask mode a first visit waits for Allow once, Always allow or Deny', asy
   const { site, warden, owner } = await setUp(t, 'owner', { ask: true });
   const [ann, bob] = [warden.as('ann'), warden.as('bob')];
   const next = site.page('<h1>Elsewhere</h1>', 'next.test');
-  const url = site.page(`<a href="${next}">Go</a><iframe src="${site.page('<button>Framed</button>', 'widget.test')}"></iframe>`);
+  const url = site.page(
+    `<a href="${next}">Go</a><iframe src="${site.page('<button>Framed</button>', 'widget.test')}"></iframe>`,
+  );
   let panel = await owner.openPanel();
   const answered = (...args) => answerIn(panel, ...args);
 
@@ -208,7 +257,14 @@ test('in ask mode a first visit waits for Allow once, Always allow or Deny', asy
   await panel.press('Allow once');
   const [page] = await both;
   lacks(has(page, 'is from widget.test, which is not allowed yet'), 'Framed');
-  has(await answered(ann.ok('snapshot', '--within', refOf(page, 'document')), 'ann wants to use widget.test', 'Allow once'), 'Framed');
+  has(
+    await answered(
+      ann.ok('snapshot', '--within', refOf(page, 'document')),
+      'ann wants to use widget.test',
+      'Allow once',
+    ),
+    'Framed',
+  );
   await answered(ann.fails('denied', 'click', 'e1'), 'ann wants to use next.test', 'Deny');
   assert.deepEqual(site.requestsTo('next.test'), []);
   has(await answered(ann.ok('click', 'e1'), 'ann wants to use next.test', 'Always allow'), '# Elsewhere');
@@ -233,7 +289,10 @@ test('in ask mode a first visit waits for Allow once, Always allow or Deny', asy
   panel = await owner.openPanel();
   await answered(ann.fails('denied', 'snapshot'), 'ann wants to use shop.next.test', 'Deny');
   const answers = (await warden.audit('--agent', 'ann')).filter(({ kind }) => kind === 'answer');
-  assert.deepEqual(answers.map(({ outcome }) => outcome), ['once', 'once', 'deny', 'always', 'deny']);
+  assert.deepEqual(
+    answers.map(({ outcome }) => outcome),
+    ['once', 'once', 'deny', 'always', 'deny'],
+  );
 });
 
 test('with nobody to answer, the call replies pending and nothing is done', async (t) => {
@@ -249,19 +308,34 @@ test('confirm asks before a submission or an upload, and checks the page again a
   await owner.set('folders', warden.scratch);
   writeFileSync(join(warden.scratch, 'id.txt'), 'x');
   site.route('/pay', (_, response) => response.writeHead(204).end());
-  const url = site.page('<form method="post" action="/pay"><input id="sum" name="sum" aria-label="Sum"><button>Pay</button></form><input type="file" aria-label="ID"><a href="#" onclick="document.forms[0].submit(); return false">Sly</a>');
+  const url = site.page(
+    '<form method="post" action="/pay"><input id="sum" name="sum" aria-label="Sum"><button>Pay</button></form><input type="file" aria-label="ID"><a href="#" onclick="document.forms[0].submit(); return false">Sly</a>',
+  );
   const panel = await owner.openPanel();
   const answered = (...args) => answerIn(panel, ...args);
   await warden.ok('open', url);
   await warden.ok('type', 'e1', '5');
-  await answered(warden.fails('denied', 'click', 'e2'), 'cli wants to submit a form on site.test', 'Deny', () => panel.shows('“Pay”'));
+  await answered(warden.fails('denied', 'click', 'e2'), 'cli wants to submit a form on site.test', 'Deny', () =>
+    panel.shows('“Pay”'),
+  );
   await answered(warden.fails('denied', 'press', 'Enter', '--target', 'e1'), '“Sum”', 'Deny');
   await answered(warden.fails('denied', 'click', 'text=Sly'), '“Sly”', 'Deny');
-  has(await answered(warden.fails('stale_ref', 'click', 'e2'), '“Pay”', 'Allow once', () => owner.inPage(url, 'sum.value = 5000')), 'form changed');
+  has(
+    await answered(warden.fails('stale_ref', 'click', 'e2'), '“Pay”', 'Allow once', () =>
+      owner.inPage(url, 'sum.value = 5000'),
+    ),
+    'form changed',
+  );
   assert.deepEqual(site.hits('/pay'), []);
   await answered(warden.ok('type', 'e1', '7', '--submit'), '“Sum”', 'Allow once');
-  assert.deepEqual(site.hits('/pay').map(({ body }) => body), ['sum=7']);
-  has(await answered(warden.ok('upload', 'e3', 'id.txt'), 'cli wants to upload files to site.test', 'Allow once'), 'value="id.txt"');
+  assert.deepEqual(
+    site.hits('/pay').map(({ body }) => body),
+    ['sum=7'],
+  );
+  has(
+    await answered(warden.ok('upload', 'e3', 'id.txt'), 'cli wants to upload files to site.test', 'Allow once'),
+    'value="id.txt"',
+  );
 });
 
 test('file: and upload reach only folders, with links and .. resolved', async (t) => {
@@ -287,6 +361,7 @@ test('eval, once it is on', async (t) => {
   const { site, warden } = await setUp(t);
   await warden.ok('config', 'set', 'eval', 'on');
   await warden.ok('open', site.page('<p>Hi</p>'));
-  for (const script of ['({ sum: 1 + 2 })', 'return { sum: await 3 }', '() => Promise.resolve({ sum: 3 })']) has(await warden.ok('eval', script), '\n{"sum":3}\n');
+  for (const script of ['({ sum: 1 + 2 })', 'return { sum: await 3 }', '() => Promise.resolve({ sum: 3 })'])
+    has(await warden.ok('eval', script), '\n{"sum":3}\n');
   has(await warden.fails('script_error', 'eval', 'nope()'), 'nope is not defined');
 });

@@ -17,12 +17,25 @@ function withHomeFolder(t, ...folders) {
 }
 
 test('install registers each browser that it finds, and uninstall keeps the data', async (t) => {
-  const found = ['google-chrome', 'microsoft-edge', 'BraveSoftware/Brave-Browser', 'vivaldi'].map((dir) => `.config/${dir}`);
+  const found = ['google-chrome', 'microsoft-edge', 'BraveSoftware/Brave-Browser', 'vivaldi'].map(
+    (dir) => `.config/${dir}`,
+  );
   const { HOME, warden } = withHomeFolder(t, ...found);
-  const installed = has(await warden.ok('install', '--extension-id', 'b'.repeat(32)), 'Load unpacked', 'claude mcp add', 'codex mcp add', 'Cursor', 'code --add-mcp', 'gemini mcp add');
+  const installed = has(
+    await warden.ok('install', '--extension-id', 'b'.repeat(32)),
+    'Load unpacked',
+    'claude mcp add',
+    'codex mcp add',
+    'Cursor',
+    'code --add-mcp',
+    'gemini mcp add',
+  );
   for (const dir of found) {
     const { allowed_origins } = JSON.parse(readFileSync(join(HOME, dir, MANIFEST)));
-    assert.deepEqual(allowed_origins, [installed.extension_id, 'b'.repeat(32)].map((id) => `chrome-extension://${id}/`));
+    assert.deepEqual(
+      allowed_origins,
+      [installed.extension_id, 'b'.repeat(32)].map((id) => `chrome-extension://${id}/`),
+    );
   }
   await warden.ok('profile', 'new', 'kept');
   await warden.ok('uninstall');
@@ -33,7 +46,12 @@ test('install registers each browser that it finds, and uninstall keeps the data
 
 test('doctor names snap and Flatpak confinement', async (t) => {
   const { warden } = withHomeFolder(t, 'snap/chromium', '.var/app/com.brave.Browser');
-  has(await warden.fails('unavailable', 'doctor'), 'chromium is installed as a snap', 'brave is installed as a Flatpak', '.deb');
+  has(
+    await warden.fails('unavailable', 'doctor'),
+    'chromium is installed as a snap',
+    'brave is installed as a Flatpak',
+    '.deb',
+  );
 });
 
 test('doctor passes a whole chain, and names each link that breaks', async (t) => {
@@ -47,7 +65,13 @@ test('doctor passes a whole chain, and names each link that breaks', async (t) =
   writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest)), version: '0.0.1' }));
   rmSync(join(owner.dir, MANIFEST));
   const report = await warden.as('', { TABWARDEN_BROWSER: 'no-such-browser' }).fails('unavailable', 'doctor');
-  has(report, 'files are of version 0.0.1', 'com.tabwarden.host.json is missing', 'no-such-browser, which is not a program', 'tabwarden install');
+  has(
+    report,
+    'files are of version 0.0.1',
+    'com.tabwarden.host.json is missing',
+    'no-such-browser, which is not a program',
+    'tabwarden install',
+  );
 });
 
 test('usage errors exit with 64 and name their cause', async (t) => {

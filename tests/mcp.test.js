@@ -17,12 +17,17 @@ async function rawClient(t, warden, protocolVersion) {
   const server = spawn(warden.binary, ['mcp'], { env: warden.env, stdio: ['pipe', 'pipe', 'inherit'] });
   defer(t, () => stop(server));
   const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
-  const write = (message) => server.stdin.write(`${typeof message === 'string' ? message : JSON.stringify({ ...message, jsonrpc: '2.0' })}\n`);
+  const write = (message) =>
+    server.stdin.write(`${typeof message === 'string' ? message : JSON.stringify({ ...message, jsonrpc: '2.0' })}\n`);
   const ask = async (message) => {
     write(message);
     return JSON.parse((await lines.next()).value);
   };
-  const hello = await ask({ id: 0, method: 'initialize', params: { protocolVersion, capabilities: {}, clientInfo: { name: 'raw', version: '1' } } });
+  const hello = await ask({
+    id: 0,
+    method: 'initialize',
+    params: { protocolVersion, capabilities: {}, clientInfo: { name: 'raw', version: '1' } },
+  });
   write({ method: 'notifications/initialized' });
   return { server, ask, hello };
 }
@@ -33,7 +38,9 @@ test('tools are listed with no hub or browser, with flat schemas and honest anno
   const { tools } = await agent.listTools();
   assert.deepEqual(warden.pids('hub'), []);
   assert.doesNotMatch(JSON.stringify(tools), /\$ref|oneOf|anyOf|outputSchema/);
-  const readers = tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name.replace('browser_', ''));
+  const readers = tools
+    .filter(({ annotations }) => annotations.readOnlyHint)
+    .map(({ name }) => name.replace('browser_', ''));
   assert.deepEqual(readers, ['snapshot', 'read', 'wait', 'screenshot', 'console', 'network', 'tabs']);
   assert.equal(tools.find(({ name }) => name === 'browser_click').annotations.destructiveHint, true);
   assert.ok(encode(JSON.stringify(tools)).length <= 3000);
@@ -51,14 +58,20 @@ for (const version of ['2025-03-26', '2025-06-18', '2025-11-25']) {
 
 test('a client of 2026-07-28 drives a page, and gets a screenshot as an image block', async (t) => {
   const { site, warden } = await setUp(t);
-  const client = new Client({ name: 'Modern Client', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  const client = new Client(
+    { name: 'Modern Client', version: '1' },
+    { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+  );
   await client.connect(new StdioClientTransport({ command: warden.binary, args: ['mcp'], env: warden.env }));
   defer(t, () => client.close());
   assert.equal(client.getNegotiatedProtocolVersion(), '2026-07-28');
   assert.ok((await client.listTools()).tools.length > 10);
   await client.callTool({ name: 'browser_open', arguments: { url: site.page('<h1>Hi</h1>') } });
   const shot = await client.callTool({ name: 'browser_screenshot', arguments: {} });
-  assert.deepEqual(shot.content.map(({ type, mimeType }) => mimeType ?? type), ['text', 'image/jpeg']);
+  assert.deepEqual(
+    shot.content.map(({ type, mimeType }) => mimeType ?? type),
+    ['text', 'image/jpeg'],
+  );
   assert.equal(shot.structuredContent, undefined);
   assert.equal((await warden.ok('tabs')).tabs[0].driver, 'modern-client');
 });
@@ -66,7 +79,8 @@ test('a client of 2026-07-28 drives a page, and gets a screenshot as an image bl
 test('numbers, booleans and arrays may be sent as strings', async (t) => {
   const { site, warden } = await setUp(t);
   const agent = await warden.mcp();
-  const html = '<select multiple aria-label="Pets"><option>Cat<option>Dog</select><p ondblclick="this.append(event.shiftKey)">Twice</p>';
+  const html =
+    '<select multiple aria-label="Pets"><option>Cat<option>Dog</select><p ondblclick="this.append(event.shiftKey)">Twice</p>';
   await agent.ok('open', { url: site.page(html), new: 'true' });
   has(await agent.ok('select', { target: 'e1', values: '["Cat", "Dog"]' }), 'value="Cat|Dog"');
   has(await agent.ok('click', { target: 'text=Twice', count: '2', modifiers: 'shift' }), 'Twicetrue');
@@ -109,7 +123,8 @@ test('each process is an agent of its own, and lets go of its tabs as it leaves'
   const { site, warden } = await setUp(t);
   const [first, second] = [await warden.mcp('Claude Code'), await warden.mcp('Claude Code')];
   const url = site.page('Hi');
-  for (const [client, more] of [[first], [second], [first, { agent: 'helper' }]]) await client.ok('open', { url, ...more });
+  for (const [client, more] of [[first], [second], [first, { agent: 'helper' }]])
+    await client.ok('open', { url, ...more });
   const drivers = async () => (await warden.ok('tabs')).tabs.map(({ driver }) => driver);
   assert.deepEqual(await drivers(), ['claude-code', 'claude-code-2', 'helper']);
   await first.close();

@@ -90,7 +90,9 @@ test("scrolling and looking don't take control; the address bar does; input in a
   await owner.xdotool('key', 'ctrl+l');
   await owner.xdotool('type', '--delay', 5, `${bank}\n`);
   await driverBecomes('human');
-  await until('the owner to get there', async () => (await owner.tabs()).some((tab) => tab.url === bank && tab.title === 'Test'));
+  await until('the owner to get there', async () =>
+    (await owner.tabs()).some((tab) => tab.url === bank && tab.title === 'Test'),
+  );
 
   const free = site.page('<p>Free</p>');
   const { tab } = await ann.ok('open', free, '--new');
@@ -101,7 +103,8 @@ test("scrolling and looking don't take control; the address bar does; input in a
 });
 
 test('the strip is in no snapshot or screenshot, covers no target, and only the owner can press it', async (t) => {
-  const html = '<body style="background: #fff"><div onclick="document.title += 1" style="position: fixed; inset: auto 40% 10px; height: 45px">Under</div>';
+  const html =
+    '<body style="background: #fff"><div onclick="document.title += 1" style="position: fixed; inset: auto 40% 10px; height: 45px">Under</div>';
   const { owner, url, ann, driver, driverBecomes } = await agentAtWork(t, html);
   await owner.showTab(url);
   await until('the strip', async () => (await readStrip(owner, url)).text.includes('ann is using this tab'));
@@ -138,7 +141,8 @@ test('Stop agent binds every name of its process, in every profile, until Resume
   await panel.press('Stop agent', tab);
   assert.equal((await waiting).code, 'stopped');
   await owner.killWorker();
-  for (const more of [{}, { agent: 'another' }, { profile: 'escape', new: true }]) assert.equal((await agent.call('open', { url, ...more })).code, 'stopped');
+  for (const more of [{}, { agent: 'another' }, { profile: 'escape', new: true }])
+    assert.equal((await agent.call('open', { url, ...more })).code, 'stopped');
   assert.equal((await warden.tab(tab)).driver, 'human');
   await panel.press('Resume agent', tab);
   await until('the agent to resume', async () => (await agent.call('snapshot', { agent: 'scout' })).ok);

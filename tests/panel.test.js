@@ -8,13 +8,16 @@ import { setUp } from './support/owner.js';
 import { has, ROOT, until } from './support/util.js';
 
 const AXE = readFileSync(join(ROOT, 'node_modules/axe-core/axe.min.js'), 'utf8');
-const pictureOf = (panel, tab) => panel.eval((tab) => document.querySelector(`[aria-label="${tab}"] .picture img:not([hidden])`)?.src, tab);
+const pictureOf = (panel, tab) =>
+  panel.eval((tab) => document.querySelector(`[aria-label="${tab}"] .picture img:not([hidden])`)?.src, tab);
 
 async function checkAccessibility(page) {
   await page.eval(AXE);
   for (const value of ['light', 'dark']) {
     await page.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value }] });
-    const violations = await page.eval('axe.run().then(({ violations }) => violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`))');
+    const violations = await page.eval(
+      'axe.run().then(({ violations }) => violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`))',
+    );
     assert.deepEqual(violations, [], value);
   }
 }
@@ -22,11 +25,18 @@ async function checkAccessibility(page) {
 test('a card shows the driver, the last action, the lease, the queue and a live picture with the cursor', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
   const ann = warden.as('ann');
-  await ann.ok('open', site.page('<button onclick="document.body.style.background = `navy`">Paint</button>'), '--name', 'desk');
+  await ann.ok(
+    'open',
+    site.page('<button onclick="document.body.style.background = `navy`">Paint</button>'),
+    '--name',
+    'desk',
+  );
   await warden.as('bob').fails('busy', 'acquire', '--tab', 'desk');
   const panel = await owner.openPanel();
   const still = await until('a picture of the still page', () => pictureOf(panel, 'desk'));
-  await panel.eval('new MutationObserver(() => { window.rang ||= document.querySelector(".ring") !== null }).observe(cards, { subtree: true, childList: true })');
+  await panel.eval(
+    'new MutationObserver(() => { window.rang ||= document.querySelector(".ring") !== null }).observe(cards, { subtree: true, childList: true })',
+  );
   await ann.ok('click', 'e1');
   await until('a new picture', async () => (await pictureOf(panel, 'desk')) !== still);
   await panel.shows('Clicked “Paint”');
@@ -48,15 +58,23 @@ test('a handoff shows in amber with its reason as text, and raises the badge and
   assert.equal((await warden.fails('human_control', 'handoff', `Log in ${markup}`)).status, 2);
   const panel = await owner.openPanel();
   await panel.shows(`Log in ${markup}`);
-  assert.deepEqual(await panel.eval('[document.querySelector(".card").dataset.tone, document.querySelector("img[src=x]")]'), ['wanted', null]);
-  const notices = () => owner.chrome(async () => `${await chrome.action.getBadgeText({})} ${Object.keys(await chrome.notifications.getAll())}`);
+  assert.deepEqual(
+    await panel.eval('[document.querySelector(".card").dataset.tone, document.querySelector("img[src=x]")]'),
+    ['wanted', null],
+  );
+  const notices = () =>
+    owner.chrome(
+      async () => `${await chrome.action.getBadgeText({})} ${Object.keys(await chrome.notifications.getAll())}`,
+    );
   await until('the notices', async () => (await notices()) === '1 tab:desk');
   const worker = await owner.cdp.attach(({ url }) => url === owner.url('worker/main.js'));
   await worker.eval('chrome.notifications.onClicked.dispatch("tab:desk")');
   await until('the notification to lead to the tab', async () => (await owner.activeUrl()) === url);
 
   // By keyboard: the focus passes from the button that has gone to the one that takes its place.
-  await panel.eval('[...document.querySelectorAll(".card button")].find((it) => it.textContent === "Return to agents").focus()');
+  await panel.eval(
+    '[...document.querySelectorAll(".card button")].find((it) => it.textContent === "Return to agents").focus()',
+  );
   await panel.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', text: '\r', windowsVirtualKeyCode: 13 });
   await until('the focus to move on', () => panel.eval('document.activeElement.textContent === "Take control"'));
   await until('the notification to go', async () => (await notices()) === '1 ');
@@ -101,20 +119,36 @@ test('the options page walks a newcomer to a first call, and filters the audit l
   await warden.fails('denied', 'open', 'chase.com');
   await page.eval('auditFilter.agent.value = "cli"; auditFilter.refusals.checked = true');
   await page.press('Show');
-  await until('one refusal', () => page.eval('auditRows.rows.length === 1 && /chase.com.*denied/.test(auditRows.textContent)'));
+  await until('one refusal', () =>
+    page.eval('auditRows.rows.length === 1 && /chase.com.*denied/.test(auditRows.textContent)'),
+  );
 
-  await page.eval('Object.assign(document.getElementById("setting-deny"), { value: "not/a host!" }).dispatchEvent(new Event("change"))');
+  await page.eval(
+    'Object.assign(document.getElementById("setting-deny"), { value: "not/a host!" }).dispatchEvent(new Event("change"))',
+  );
   await page.shows('is not a host');
   await page.eval('document.querySelector("[value=banks]").click()');
-  await until('the category to be off', async () => (await warden.ok('config', 'get', 'deny-except', '--profile', owner.profile)).value === 'banks');
+  await until(
+    'the category to be off',
+    async () => (await warden.ok('config', 'get', 'deny-except', '--profile', owner.profile)).value === 'banks',
+  );
   has(await warden.fails('navigation_failed', 'open', 'chase.com'), 'ERR_NAME_NOT_RESOLVED');
 });
 
 test('every text is there in English, Portuguese and Spanish', async (t) => {
-  const texts = ['en', 'pt', 'es'].map((language) => JSON.parse(readFileSync(join(ROOT, `extension/_locales/${language}/messages.json`))));
-  const shapes = texts.map((messages) => Object.entries(messages).map(([key, { message }]) => [key, message.match(/\$\d/g)?.sort()]));
+  const texts = ['en', 'pt', 'es'].map((language) =>
+    JSON.parse(readFileSync(join(ROOT, `extension/_locales/${language}/messages.json`))),
+  );
+  const shapes = texts.map((messages) =>
+    Object.entries(messages).map(([key, { message }]) => [key, message.match(/\$\d/g)?.sort()]),
+  );
   assert.deepEqual(shapes.slice(1), [shapes[0], shapes[0]]);
   const { owner } = await setUp(t, 'owner', { env: { LANGUAGE: 'pt_BR' } });
   await (await owner.openPanel()).shows('Nenhum agente está usando uma aba');
-  assert.equal(await owner.optionsPage.eval('[...document.querySelectorAll("label, h2, button, [data-say]")].filter((it) => !it.textContent.trim()).length'), 0);
+  assert.equal(
+    await owner.optionsPage.eval(
+      '[...document.querySelectorAll("label, h2, button, [data-say]")].filter((it) => !it.textContent.trim()).length',
+    ),
+    0,
+  );
 });

@@ -69,7 +69,10 @@ test('an action that was under way is reported as unknown, and never repeated', 
   assert.equal((await paying).code, 'outcome_unknown');
   await warden.ok('snapshot');
   assert.equal(site.hits('/slow').length, 1);
-  assert.deepEqual((await warden.audit()).filter(({ verb }) => verb === 'click').map(({ kind }) => kind), ['intent']);
+  assert.deepEqual(
+    (await warden.audit()).filter(({ verb }) => verb === 'click').map(({ kind }) => kind),
+    ['intent'],
+  );
 });
 
 test('messages over 1 MiB travel in both directions', async (t) => {
@@ -77,7 +80,10 @@ test('messages over 1 MiB travel in both directions', async (t) => {
   const content = 'é"'.repeat(1_000_000);
   writeFileSync(join(warden.scratch, 'big.txt'), content);
   await warden.ok('config', 'set', 'folders', warden.scratch);
-  await warden.ok('open', site.page('<input type="file" onchange="fetch(`/upload`, { method: `POST`, body: files[0] })">'));
+  await warden.ok(
+    'open',
+    site.page('<input type="file" onchange="fetch(`/upload`, { method: `POST`, body: files[0] })">'),
+  );
   await warden.ok('upload', 'e1', 'big.txt');
   assert.ok(site.hits('/upload')[0].body === content);
   await warden.ok('open', site.page(`<p>${'word '.repeat(100)}</p>`.repeat(3000)));

@@ -5,36 +5,55 @@ import { test } from 'node:test';
 import { checkPages } from './support/pages.js';
 import { has, lacks, refOf } from './support/util.js';
 
-const shadow = (mode, html) => `<script>document.currentScript.previousElementSibling.attachShadow({ mode: '${mode}' }).innerHTML = \`${html}\`</script>`;
+const shadow = (mode, html) =>
+  `<script>document.currentScript.previousElementSibling.attachShadow({ mode: '${mode}' }).innerHTML = \`${html}\`</script>`;
 const SAYS = 'onclick="this.textContent += \' done\'"';
 
 test('the tree as it is rendered', (t) =>
   checkPages(t, {
     async 'open and closed shadow roots'({ agent, show }) {
-      const page = await show(`<div></div>${shadow('open', `<button ${SAYS}>Open</button>`)}<div></div>${shadow('closed', `<button ${SAYS}>Closed</button>`)}`);
+      const page = await show(
+        `<div></div>${shadow('open', `<button ${SAYS}>Open</button>`)}<div></div>${shadow('closed', `<button ${SAYS}>Closed</button>`)}`,
+      );
       has(await agent.ok('click', refOf(page, 'button "Open"')), '"Open done"');
       has(await agent.ok('click', 'text=Closed'), '"Closed done"');
     },
     async 'slots, in their rendered order, without what is not slotted'({ agent, show }) {
-      const inner = '<slot name="a"></slot> then <button onclick="document.title = 1"><slot name="b"></slot></button><slot name="c">fallback</slot>';
-      const page = await show(`<x-card><b slot="b">Second</b><i slot="a">First</i><u slot="z">Unslotted</u></x-card>${shadow('closed', inner)}`);
+      const inner =
+        '<slot name="a"></slot> then <button onclick="document.title = 1"><slot name="b"></slot></button><slot name="c">fallback</slot>';
+      const page = await show(
+        `<x-card><b slot="b">Second</b><i slot="a">First</i><u slot="z">Unslotted</u></x-card>${shadow('closed', inner)}`,
+      );
       lacks(has(page, 'First then [e1 button "Second"] fallback'), 'Unslotted');
       has(await agent.ok('click', 'e1'), 'title="1"');
     },
     async 'nested, cross-origin and srcdoc frames'({ agent, show, site }) {
-      const inner = site.page(`<div style="height: 900px"></div><button ${SAYS}>Deep</button><input aria-label="Far">`, 'third.test');
+      const inner = site.page(
+        `<div style="height: 900px"></div><button ${SAYS}>Deep</button><input aria-label="Far">`,
+        'third.test',
+      );
       const middle = site.page(`<p>Middle</p><iframe src="${inner}"></iframe>`, 'second.test');
-      const page = await show(`<div style="height: 1500px"></div><iframe title="Outer" height="300" src="${middle}"></iframe><iframe srcdoc="<button onclick='this.remove()'>Inline</button>"></iframe>`);
+      const page = await show(
+        `<div style="height: 1500px"></div><iframe title="Outer" height="300" src="${middle}"></iframe><iframe srcdoc="<button onclick='this.remove()'>Inline</button>"></iframe>`,
+      );
       has(page, 'document "Outer"', 'Middle');
       has(await agent.ok('click', refOf(page, 'button "Deep"')), '"Deep done"');
       has(await agent.ok('type', 'role=textbox[name="Far"]', 'hello'), 'value="hello"');
       has(await agent.ok('click', refOf(page, 'button "Inline"')), '- [button "Inline"]');
     },
     async 'a sandboxed frame and a data: frame'({ show }) {
-      has(await show('<iframe sandbox srcdoc="<button>Boxed</button>"></iframe><iframe src="data:text/html,<a href=%23>Data</a>"></iframe>'), 'button "Boxed"', 'link "Data"');
+      has(
+        await show(
+          '<iframe sandbox srcdoc="<button>Boxed</button>"></iframe><iframe src="data:text/html,<a href=%23>Data</a>"></iframe>',
+        ),
+        'button "Boxed"',
+        'link "Data"',
+      );
     },
     async 'a modal comes first, and what is behind it has no refs'({ agent, show }) {
-      await show('<button onclick="box.showModal()">Open</button><p>Behind</p><dialog id="box" aria-label="Sure?"><button onclick="box.close()">Yes</button></dialog>');
+      await show(
+        '<button onclick="box.showModal()">Open</button><p>Behind</p><dialog id="box" aria-label="Sure?"><button onclick="box.close()">Yes</button></dialog>',
+      );
       lacks(has(await agent.ok('click', 'e1'), 'modal dialog has opened', 'dialog "Sure?"'), 'Behind');
       const page = lacks(await agent.ok('snapshot'), 'button "Open"');
       assert.ok(page.text.indexOf('button "Yes"') < page.text.indexOf('Behind'));
@@ -45,45 +64,99 @@ test('the tree as it is rendered', (t) =>
       lacks(has(await show('<div inert><button>Frozen</button></div><button>Warm</button>'), 'Warm'), 'Frozen');
     },
     async 'tables as rows'({ show }) {
-      has(await show('<table><tr><th>Item<th>Price<tr><td><div>Mug</div><td>$12<td><button>Buy</button></table>'), 'Item | Price\nMug | $12 | [e1 button "Buy"]');
+      has(
+        await show('<table><tr><th>Item<th>Price<tr><td><div>Mug</div><td>$12<td><button>Buy</button></table>'),
+        'Item | Price\nMug | $12 | [e1 button "Buy"]',
+      );
     },
     async 'images by their alt text'({ show }) {
-      has(await show('<img alt="A red mug" width="9" height="9"><img alt="" width="9" height="9"><a href="/"><img alt="Home"></a>'), '[e1 img "A red mug"] [e2 link "Home"]');
+      has(
+        await show(
+          '<img alt="A red mug" width="9" height="9"><img alt="" width="9" height="9"><a href="/"><img alt="Home"></a>',
+        ),
+        '[e1 img "A red mug"] [e2 link "Home"]',
+      );
     },
     async states({ agent, show }) {
-      const page = await show(`<input type="checkbox" checked aria-label="A"><div role="tab" aria-selected="true">B</div>
+      const page =
+        await show(`<input type="checkbox" checked aria-label="A"><div role="tab" aria-selected="true">B</div>
         <details open><summary>C</summary></details><button disabled>D</button><input aria-label="E" autofocus>
         <input aria-label="F" aria-invalid="true" aria-errormessage="why"><p id="why">Too short</p><form><input type="email" aria-label="G"></form>`);
-      has(page, '"A" checked]', '"B" selected]', '"C" expanded]', '"D" disabled]', '"E" focused]', '"F" invalid="Too short"]');
+      has(
+        page,
+        '"A" checked]',
+        '"B" selected]',
+        '"C" expanded]',
+        '"D" disabled]',
+        '"E" focused]',
+        '"F" invalid="Too short"]',
+      );
       has(await agent.ok('type', refOf(page, 'textbox "G"'), 'nope', '--submit'), 'invalid="Please include an');
     },
     async 'a scrollable box'({ agent, show }) {
-      const page = await show('<div aria-label="Log" style="height: 50px; overflow: auto"><p style="height: 500px">Line</p></div>');
-      has(await agent.ok('scroll', 'bottom', '--target', refOf(has(page, 'scrollable="0%"'), 'generic "Log"')), 'scrollable="100%"');
+      const page = await show(
+        '<div aria-label="Log" style="height: 50px; overflow: auto"><p style="height: 500px">Line</p></div>',
+      );
+      has(
+        await agent.ok('scroll', 'bottom', '--target', refOf(has(page, 'scrollable="0%"'), 'generic "Log"')),
+        'scrollable="100%"',
+      );
     },
     async 'an editable region'({ agent, show }) {
-      has(await show('<div contenteditable aria-label="Note"><p>One</p><p>Two</p></div>'), 'textbox "Note" value="One\\nTwo"');
+      has(
+        await show('<div contenteditable aria-label="Note"><p>One</p><p>Two</p></div>'),
+        'textbox "Note" value="One\\nTwo"',
+      );
       has(await agent.ok('type', 'e1', ' more', '--append'), 'value="One\\nTwo more"');
     },
     async 'what only a listener or a cursor makes clickable'({ agent, show }) {
-      const page = await show(`<div id="all"><div id="a">Listener</div><span id="b">Property</span><p style="cursor: pointer"><b>Cursor</b></p>
+      const page =
+        await show(`<div id="all"><div id="a">Listener</div><span id="b">Property</span><p style="cursor: pointer"><b>Cursor</b></p>
         <i id="c" class="icon-trash" style="display: inline-block; width: 9px; height: 9px"></i><div>Plain</div><a href="/">Link</a></div>
         <script>for (const it of [a, c, all]) it.addEventListener('click', () => { document.title += it.id }); b.onclick = () => {}</script>`);
-      has(page, '[e1 clickable "Listener"]', 'clickable "Property"', 'clickable "Cursor"', 'clickable hint="icon-trash"', '\nPlain\n');
+      has(
+        page,
+        '[e1 clickable "Listener"]',
+        'clickable "Property"',
+        'clickable "Cursor"',
+        'clickable hint="icon-trash"',
+        '\nPlain\n',
+      );
       has(await agent.ok('click', refOf(page, 'clickable hint')), 'title="Testcall"');
     },
     async 'a listener inside a closed shadow root'({ show }) {
-      has(await show(`<div></div><script>const root = document.querySelector('div').attachShadow({ mode: 'closed' });
-        root.innerHTML = '<span>Inner</span>'; root.firstChild.addEventListener('click', () => {})</script>`), 'clickable "Inner"');
+      has(
+        await show(`<div></div><script>const root = document.querySelector('div').attachShadow({ mode: 'closed' });
+        root.innerHTML = '<span>Inner</span>'; root.firstChild.addEventListener('click', () => {})</script>`),
+        'clickable "Inner"',
+      );
     },
     async 'a checkbox that is hidden behind its label'({ agent, show }) {
-      has(await show('<label><input type="checkbox" hidden>One</label><label><input type="checkbox" style="opacity: 0; position: absolute; z-index: -1">Two</label>'), 'checkbox "One"', 'checkbox "Two"');
+      has(
+        await show(
+          '<label><input type="checkbox" hidden>One</label><label><input type="checkbox" style="opacity: 0; position: absolute; z-index: -1">Two</label>',
+        ),
+        'checkbox "One"',
+        'checkbox "Two"',
+      );
       has(await agent.ok('click', 'e1'), '"One" checked');
       has(await agent.ok('click', 'e2'), '"Two" checked');
     },
     async 'hidden text stays out'({ agent, show }) {
-      const styles = ['display: none', 'visibility: hidden', 'opacity: 0', 'font-size: 0', 'color: transparent', 'position: absolute; left: -9999px', 'height: 0; overflow: hidden', 'position: absolute; clip: rect(0 0 0 0)', 'content-visibility: hidden'];
-      const page = await show(`${styles.map((style) => `<p style="${style}">secret</p>`).join('')}<details><summary>More</summary>secret</details><p style="visibility: hidden"><b style="visibility: visible">Shown</b></p>`);
+      const styles = [
+        'display: none',
+        'visibility: hidden',
+        'opacity: 0',
+        'font-size: 0',
+        'color: transparent',
+        'position: absolute; left: -9999px',
+        'height: 0; overflow: hidden',
+        'position: absolute; clip: rect(0 0 0 0)',
+        'content-visibility: hidden',
+      ];
+      const page = await show(
+        `${styles.map((style) => `<p style="${style}">secret</p>`).join('')}<details><summary>More</summary>secret</details><p style="visibility: hidden"><b style="visibility: visible">Shown</b></p>`,
+      );
       for (const reply of [page, await agent.ok('read')]) lacks(has(reply, 'Shown'), 'secret');
     },
   }));
@@ -99,7 +172,9 @@ test('what a reply never carries', (t) =>
       assert.equal(page.text.match(/secret filled/g).length, 4);
     },
     async 'lone surrogates and invisible characters'({ agent, show }) {
-      const page = await show(`<p id="p"></p><script>p.textContent = document.title = 'a\\ud800b\\u202ec\\u200bd\\u001be\\u{e0041}'; console.log(p.textContent)</script>`);
+      const page = await show(
+        `<p id="p"></p><script>p.textContent = document.title = 'a\\ud800b\\u202ec\\u200bd\\u001be\\u{e0041}'; console.log(p.textContent)</script>`,
+      );
       for (const reply of [page, await agent.ok('read'), await agent.ok('console')]) has(reply, 'a\ufffdbcde\n');
     },
     async 'text that would close the fence or pass for a control'({ show }) {
@@ -113,31 +188,61 @@ test('long pages', (t) =>
   checkPages(t, {
     async 'parts come from one snapshot, and a long menu leaves the content in the first'({ agent, show }) {
       const menu = Array.from({ length: 1500 }, (_, n) => `<li><a href="/${n}">Menu entry ${n} 😀</a>`).join('');
-      const first = await show(`<nav><ul>${menu}</ul></nav><main><h1>The point</h1><p id="now"></p></main><script>setInterval(() => document.querySelector('li').remove(), 1200)</script>`);
+      const first = await show(
+        `<nav><ul>${menu}</ul></nav><main><h1>The point</h1><p id="now"></p></main><script>setInterval(() => document.querySelector('li').remove(), 1200)</script>`,
+      );
       const count = Number(has(first, '# The point').text.match(/part="1 of (\d+)"/)[1]);
       const parts = [first];
       for (let part = 2; part <= count; part++) parts.push(await agent.ok('snapshot', '--part', part));
       assert.ok(parts.every(({ text }) => text.length <= 16_000));
-      assert.equal(new Set(parts.flatMap(({ text }) => text.match(/Menu entry \d+/g))).size, parts.flatMap(({ text }) => text.match(/Menu entry/g)).length);
+      assert.equal(
+        new Set(parts.flatMap(({ text }) => text.match(/Menu entry \d+/g))).size,
+        parts.flatMap(({ text }) => text.match(/Menu entry/g)).length,
+      );
       has(parts.at(-1), 'Menu entry 1499');
       has(await agent.fails('bad_request', 'snapshot', '--part', 99), `from 1 to ${count}`);
     },
     async 'find and within'({ agent, show }) {
-      await show(`<h2>Fruit</h2>${'<p>filler</p>'.repeat(5)}<p>Before</p><p>Ripe <button>Mango</button></p><p>After</p>${'<p>filler</p>'.repeat(5)}<form id="f"><input aria-label="Only"></form>`);
-      has(await agent.ok('snapshot', '--find', 'mango'), '1 line with', '## Fruit\n…\nBefore\nRipe [e1 button "Mango"]\nAfter\n</page>');
+      await show(
+        `<h2>Fruit</h2>${'<p>filler</p>'.repeat(5)}<p>Before</p><p>Ripe <button>Mango</button></p><p>After</p>${'<p>filler</p>'.repeat(5)}<form id="f"><input aria-label="Only"></form>`,
+      );
+      has(
+        await agent.ok('snapshot', '--find', 'mango'),
+        '1 line with',
+        '## Fruit\n…\nBefore\nRipe [e1 button "Mango"]\nAfter\n</page>',
+      );
       lacks(has(await agent.ok('snapshot', '--within', 'css=#f'), '[e2 textbox "Only"]'), 'Mango');
     },
     async 'read gives the main content as Markdown'({ agent, show, site }) {
-      await show('<nav>Menu</nav><main><h1>Title</h1><p>A <a href="/x">link</a>, <b>bold</b>.</p><ol><li>One<ul><li>Inner</ul><li>Two</ol><pre>a\n  b</pre><table><tr><th>H<tr><td>c</table></main>');
-      lacks(has(await agent.ok('read'), `# Title\n\nA [link](${site.url('/x')}), **bold**.\n\n1. One\n   - Inner\n2. Two\n\n\`\`\`\na\n  b\n\`\`\`\n\n| H |\n| --- |\n| c |`), 'Menu');
+      await show(
+        '<nav>Menu</nav><main><h1>Title</h1><p>A <a href="/x">link</a>, <b>bold</b>.</p><ol><li>One<ul><li>Inner</ul><li>Two</ol><pre>a\n  b</pre><table><tr><th>H<tr><td>c</table></main>',
+      );
+      lacks(
+        has(
+          await agent.ok('read'),
+          `# Title\n\nA [link](${site.url('/x')}), **bold**.\n\n1. One\n   - Inner\n2. Two\n\n\`\`\`\na\n  b\n\`\`\`\n\n| H |\n| --- |\n| c |`,
+        ),
+        'Menu',
+      );
     },
     async '200,000 elements'({ agent, show }) {
-      has(await show(`<div style="contain: strict; height: 500px; overflow: auto">${`<p>${'<b>x</b>'.repeat(19)}</p>`.repeat(10_000)}</div><button>End</button>`), 'part="1 of');
+      has(
+        await show(
+          `<div style="contain: strict; height: 500px; overflow: auto">${`<p>${'<b>x</b>'.repeat(19)}</p>`.repeat(10_000)}</div><button>End</button>`,
+        ),
+        'part="1 of',
+      );
       assert.match((await agent.ok('snapshot', '--find', 'End')).text, /button "End"|Cut: the page is too large/);
     },
     async '5,000 levels of nesting'({ agent, show }) {
-      const nest = 'let at = deep; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement("span")); at.textContent = "Bottom"';
-      has(await show(`<button ${SAYS}>Top</button><div id="deep" style="display: contents"></div><script>${nest}</script>`), 'nested more than');
+      const nest =
+        'let at = deep; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement("span")); at.textContent = "Bottom"';
+      has(
+        await show(
+          `<button ${SAYS}>Top</button><div id="deep" style="display: contents"></div><script>${nest}</script>`,
+        ),
+        'nested more than',
+      );
       has(await agent.ok('click', 'text=Top'), 'Top done');
       await agent.ok('read');
     },

@@ -16,34 +16,51 @@ test('an action is answered with what it caused', (t) =>
   checkPages(t, {
     async 'by a slow navigation, through a redirect and a script'({ agent, show, site }) {
       const last = site.page('<h1>Arrived</h1>');
-      const second = site.route('/second', after(300, `<script>setTimeout(() => location.replace('${last}'), 100)</script>`));
+      const second = site.route(
+        '/second',
+        after(300, `<script>setTimeout(() => location.replace('${last}'), 100)</script>`),
+      );
       site.route('/first', (_, response) => response.writeHead(302, { location: second }).end());
       await show('<a href="/first">Go</a>');
       has(await agent.ok('click', 'e1'), `now at ${last}`, '# Arrived');
     },
     async 'by client-side routing'({ agent, show, site }) {
       site.route('/view', after(200, 'Inbox'));
-      await show(button("history.pushState(0, '', '/inbox'); fetch('/view').then((r) => r.text()).then((text) => out.append(text))"));
+      await show(
+        button(
+          "history.pushState(0, '', '/inbox'); fetch('/view').then((r) => r.text()).then((text) => out.append(text))",
+        ),
+      );
       assert.equal(has(await agent.ok('click', 'e1'), 'now at', '+ Inbox').url, site.url('/inbox'));
     },
     async 'by a fetch of nearly three seconds, and one that follows it'({ agent, show, site }) {
       site.route('/slow', after(2700, 'Slow'));
       site.route('/then', after(100, 'Then'));
-      await show(button("(async () => { await (await fetch('/slow')).text(); out.append(await (await fetch('/then')).text()) })()"));
+      await show(
+        button(
+          "(async () => { await (await fetch('/slow')).text(); out.append(await (await fetch('/then')).text()) })()",
+        ),
+      );
       has(await agent.ok('click', 'e1'), '+ Then');
     },
     async 'by a transition'({ agent, show }) {
-      await show(`${button('box.style.height = `50px`')}<div id="box" style="height: 0; overflow: hidden; transition: height 0.5s" ontransitionend="out.append('Ended')">Drawer</div>`);
+      await show(
+        `${button('box.style.height = `50px`')}<div id="box" style="height: 0; overflow: hidden; transition: height 0.5s" ontransitionend="out.append('Ended')">Drawer</div>`,
+      );
       has(await agent.ok('click', 'e1'), 'Ended', 'Drawer');
     },
     async 'by a debounced search, each time'({ agent, show, site }) {
       site.route('/search', ({ query }) => sleep(100, `Results for ${query.get('q')}`));
-      await show(`<input aria-label="Search" oninput="clearTimeout(window.timer); window.timer = setTimeout(async () => { out.textContent = await (await fetch('/search?q=' + value)).text() }, 900)"><p id="out"></p>`);
+      await show(
+        `<input aria-label="Search" oninput="clearTimeout(window.timer); window.timer = setTimeout(async () => { out.textContent = await (await fetch('/search?q=' + value)).text() }, 900)"><p id="out"></p>`,
+      );
       for (const word of ['mug', 'cup', 'jug']) has(await agent.ok('type', 'e1', word), `Results for ${word}`);
     },
     async 'by a request to the very address that the page polls'({ agent, show, site }) {
       site.route('/items', ({ query }) => sleep(query.has('more') ? 400 : 0, 'Items'));
-      await show(`${button("fetch('/items?more').then((r) => r.text()).then((text) => out.append(text))")}<script>setInterval(() => fetch('/items'), 150)</script>`);
+      await show(
+        `${button("fetch('/items?more').then((r) => r.text()).then((text) => out.append(text))")}<script>setInterval(() => fetch('/items'), 150)</script>`,
+      );
       await until('some polls', () => site.hits('/items').length > 12);
       has(await agent.ok('click', 'e1'), '+ Items');
     },
@@ -62,20 +79,29 @@ test('an action is answered with what it caused', (t) =>
       lacks(has(await agent.ok('click', 'e1'), 'nothing changed'), '<page');
     },
     async 'and a change that came later leads the next reply'({ agent, show, site }) {
-      await show(`${button("out.append('Clicked')")}<p id="late"></p><script>setTimeout(() => { late.append('Late news'); fetch('/told') }, 1500)</script>`);
+      await show(
+        `${button("out.append('Clicked')")}<p id="late"></p><script>setTimeout(() => { late.append('Late news'); fetch('/told') }, 1500)</script>`,
+      );
       await until('the late change', () => site.hits('/told').length);
-      assert.match((await agent.ok('click', 'e1')).text, /\(since the last reply\)\n.*\n\+ Late news\n\(after this action\)\n.*\n\+ Clicked/);
+      assert.match(
+        (await agent.ok('click', 'e1')).text,
+        /\(since the last reply\)\n.*\n\+ Late news\n\(after this action\)\n.*\n\+ Clicked/,
+      );
     },
     async 'and a page that polls, streams and animates for ever is not waited for'({ agent, show, site }) {
       site.route('/poll', after(300, ''));
-      site.route('/stream', (_, response) => void response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n'));
+      site.route(
+        '/stream',
+        (_, response) => void response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n'),
+      );
       await show(`${button("out.append('x')")}<p id="spin" style="width: 9px">*</p><script>
         setInterval(() => fetch('/poll?' + Date.now()), 100); new EventSource('/stream'); spin.animate({ rotate: ['0turn', '1turn'] }, { duration: 500, iterations: Infinity });
         (async () => { for (;;) { await fetch('/poll'); await new Promise((resolve) => setTimeout(resolve, 200)) } })();
         (function tick() { spin.dataset.at = Date.now(); requestAnimationFrame(tick) })(); (function again() { setTimeout(again, 250) })()</script>`);
       await until('some polls', () => site.hits('/poll').length > 30);
       // Had it waited until the cap, the reply would name what kept it.
-      for (const expected of ['x', 'xx', 'xxx']) lacks(has(await agent.ok('click', 'e1'), ` ${expected}\n`), 'Still pending');
+      for (const expected of ['x', 'xx', 'xxx'])
+        lacks(has(await agent.ok('click', 'e1'), ` ${expected}\n`), 'Still pending');
     },
   }));
 
@@ -84,7 +110,12 @@ for (const where of BOTH) {
     checkPages(
       t,
       {
-        async 'an endless loop is unresponsive, bothers no other tab, and a reload or open recovers it'({ agent, show, site, warden }) {
+        async 'an endless loop is unresponsive, bothers no other tab, and a reload or open recovers it'({
+          agent,
+          show,
+          site,
+          warden,
+        }) {
           const neighbour = warden.as('neighbour');
           await neighbour.ok('open', site.page(button("out.append('Fine')")));
           await show(button("fetch('/looping', { keepalive: true }); for (;;);"));
@@ -106,14 +137,27 @@ for (const where of BOTH) {
         },
         async 'an HTTP error, and a host that is not there'({ agent, site }) {
           has(await agent.ok('open', site.url('/missing')), 'HTTP 404', '# Not here');
-          has(await agent.ok('open', site.route('/empty', (_, response) => response.writeHead(500).end())), 'HTTP 500');
+          has(
+            await agent.ok(
+              'open',
+              site.route('/empty', (_, response) => response.writeHead(500).end()),
+            ),
+            'HTTP 500',
+          );
           has(await agent.fails('navigation_failed', 'open', 'http://nowhere.invalid/'), 'ERR_NAME_NOT_RESOLVED');
           await agent.ok('snapshot');
           has(await agent.ok('open', site.page('<h1>Back</h1>')), '# Back');
         },
         async 'a PDF'({ agent, site }) {
-          const pdf = '%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>endobj\ntrailer<</Root 1 0 R>>';
-          has(await agent.ok('open', site.route('/paper.pdf', (_, response) => response.setHeader('content-type', 'application/pdf') && pdf)), 'PDF');
+          const pdf =
+            '%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>endobj\ntrailer<</Root 1 0 R>>';
+          has(
+            await agent.ok(
+              'open',
+              site.route('/paper.pdf', (_, response) => response.setHeader('content-type', 'application/pdf') && pdf),
+            ),
+            'PDF',
+          );
           has(await agent.ok('open', site.page('<h1>After</h1>')), '# After');
         },
       },
@@ -134,12 +178,26 @@ test('a discarded tab is loaded anew', async (t) => {
 test("another extension's frame doesn't stop the agent", async (t) => {
   const { site, warden } = await setUp(t);
   const dir = join(warden.scratch, 'filler');
-  const manifest = { manifest_version: 3, name: 'Filler', version: '1', content_scripts: [{ matches: ['<all_urls>'], js: ['fill.js'] }], web_accessible_resources: [{ resources: ['menu.html'], matches: ['<all_urls>'] }] };
+  const manifest = {
+    manifest_version: 3,
+    name: 'Filler',
+    version: '1',
+    content_scripts: [{ matches: ['<all_urls>'], js: ['fill.js'] }],
+    web_accessible_resources: [{ resources: ['menu.html'], matches: ['<all_urls>'] }],
+  };
   const script = `addEventListener('focusin', () => document.body.append(Object.assign(document.createElement('iframe'), { src: chrome.runtime.getURL('menu.html') })))`;
   mkdirSync(dir);
-  for (const [name, content] of [['manifest.json', JSON.stringify(manifest)], ['fill.js', script], ['menu.html', 'Vault']]) writeFileSync(join(dir, name), content);
+  for (const [name, content] of [
+    ['manifest.json', JSON.stringify(manifest)],
+    ['fill.js', script],
+    ['menu.html', 'Vault'],
+  ])
+    writeFileSync(join(dir, name), content);
   await startOwner(t, warden, site, { extensions: [dir] });
-  await warden.ok('open', site.page(`<input id="user" aria-label="User">${button('out.append(`Hello ` + user.value)')}`));
+  await warden.ok(
+    'open',
+    site.page(`<input id="user" aria-label="User">${button('out.append(`Hello ` + user.value)')}`),
+  );
   const name = 'ada lovelace, countess of lovelace';
   lacks(await warden.ok('type', 'e1', name), 'Vault', 'not what was typed');
   has(await warden.ok('click', 'e2'), `Hello ${name}\n`);

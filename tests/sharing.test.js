@@ -24,7 +24,12 @@ test('the queue is first come, and each refusal says who has the tab, the place,
   const { ann, bob, cy, standing, becomes } = await sharedTab(t);
   const waiting = bob.ok('acquire', '--tab', 'desk', '--wait');
   await becomes('ann [bob]');
-  has(await cy.fails('busy', 'acquire', '--tab', 'desk'), 'ann has desk', 'number 2 in its queue', '`acquire` with `wait`');
+  has(
+    await cy.fails('busy', 'acquire', '--tab', 'desk'),
+    'ann has desk',
+    'number 2 in its queue',
+    '`acquire` with `wait`',
+  );
   assert.equal(has(await cy.fails('pending', 'acquire', '--tab', 'desk', '--timeout', 0.1), 'place is kept').status, 4);
   assert.equal(await standing(), 'ann [bob,cy]');
   await ann.ok('release');
@@ -52,13 +57,21 @@ test('an idle lease lapses, an unclaimed turn passes on, and hold keeps the leas
   for (const waiter of [bob, cy]) await waiter.fails('busy', 'acquire', '--tab', 'desk');
   await warden.ok('config', 'set', 'claim-seconds', 1);
   await warden.ok('config', 'set', 'lease-seconds', 1);
-  const holder = ann.start(['hold', '--', 'sh', '-c', 'echo "$TABWARDEN_AGENT $TABWARDEN_TAB"; while [ ! -e done ]; do sleep 0.05; done; exit 7']);
+  const holder = ann.start([
+    'hold',
+    '--',
+    'sh',
+    '-c',
+    'echo "$TABWARDEN_AGENT $TABWARDEN_TAB"; while [ ! -e done ]; do sleep 0.05; done; exit 7',
+  ]);
   await sleep(2500);
   assert.equal(await standing(), 'ann [bob,cy]');
   await warden.as().start(['skill', '--install', 'done']).done;
   assert.deepEqual(await holder.done, { status: 7, stdout: 'ann desk\n', stderr: '' });
   await becomes('null []');
-  const changes = (await warden.audit()).filter(({ kind }) => kind === 'ownership').map(({ agent, verb }) => `${agent} ${verb}`);
+  const changes = (await warden.audit())
+    .filter(({ kind }) => kind === 'ownership')
+    .map(({ agent, verb }) => `${agent} ${verb}`);
   assert.deepEqual(changes.slice(-5), ['ann released', 'bob leased', 'bob lapsed', 'cy leased', 'cy lapsed']);
 });
 
@@ -76,11 +89,17 @@ test("a private tab doesn't exist for other agents, and reading a free tab takes
   await ann.ok('release');
   has(await bob.ok('snapshot', '--tab', 'desk'), 'Add');
   assert.equal(await standing(), 'null []');
-  const { tab } = await ann.ok('open', site.page(`<a target="_blank" href="${site.page('Popup')}">Go</a>`), '--new', '--private');
+  const { tab } = await ann.ok(
+    'open',
+    site.page(`<a target="_blank" href="${site.page('Popup')}">Go</a>`),
+    '--new',
+    '--private',
+  );
   const popup = (await ann.ok('click', 'e1')).tab;
   lacks(await bob.ok('tabs'), tab, popup);
   const refusal = async (name, verb) => (await bob.fails('no_tab', verb, '--tab', name)).text.replace(name, '');
-  for (const verb of ['snapshot', 'acquire', 'close']) assert.equal(await refusal(tab, verb), await refusal('never-was', verb));
+  for (const verb of ['snapshot', 'acquire', 'close'])
+    assert.equal(await refusal(tab, verb), await refusal('never-was', verb));
 });
 
 test('when a tab closes, every waiter is told', async (t) => {
@@ -95,7 +114,11 @@ test('a wait of over 50 s by MCP sends progress, replies pending, and keeps its 
   const { warden, standing } = await sharedTab(t);
   const agent = await warden.mcp('patient');
   const progress = [];
-  const reply = await agent.call('acquire', { tab: 'desk', wait: true, timeout: 600 }, { onprogress: (update) => progress.push(update) });
+  const reply = await agent.call(
+    'acquire',
+    { tab: 'desk', wait: true, timeout: 600 },
+    { onprogress: (update) => progress.push(update) },
+  );
   assert.equal(reply.code, 'pending');
   assert.ok(progress.length >= 2);
   assert.equal(await standing(), 'ann [patient]');

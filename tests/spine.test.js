@@ -22,10 +22,19 @@ for (const where of BOTH) {
     has(await agent.ok('select', { target: refOf(page, 'combobox "Size"'), values: ['Large'] }), 'value="Large"');
     has(await agent.ok('click', { target: refOf(page, 'checkbox "Gift wrap"') }), '"Gift wrap" checked');
     has(await agent.ok('click', { target: refOf(page, 'button "Order"') }), '# Thank you');
-    assert.deepEqual(site.hits('/order').map(({ body }) => body), ['name=Zo%C3%AB+%26+Co&size=l&gift=on']);
+    assert.deepEqual(
+      site.hits('/order').map(({ body }) => body),
+      ['name=Zo%C3%AB+%26+Co&size=l&gift=on'],
+    );
 
     const clicks = (await warden.audit('--agent', 'test-client')).filter(({ name }) => name === 'Order');
-    assert.deepEqual(clicks.map(({ kind, verb, role, outcome }) => [kind, verb, role, outcome]), [['intent', 'click', 'button', null], ['outcome', 'click', 'button', 'ok']]);
+    assert.deepEqual(
+      clicks.map(({ kind, verb, role, outcome }) => [kind, verb, role, outcome]),
+      [
+        ['intent', 'click', 'button', null],
+        ['outcome', 'click', 'button', 'ok'],
+      ],
+    );
   });
 
   test(`${where}: on Django's admin, the CLI logs in, adds a user and finds it`, async (t) => {
@@ -34,7 +43,7 @@ for (const where of BOTH) {
     await warden.ok('type', refOf(page, 'textbox "Username:"'), ADMIN.name);
     page = await warden.ok('type', refOf(page, 'textbox "Password:"'), ADMIN.password, '--submit');
     page = await warden.ok('click', refOf(has(page, 'Site administration'), 'link "Users"'));
-    page = await warden.ok('click', refOf(page, 'link "Add user"'));
+    page = await warden.ok('click', refOf(page, 'link "ADD USER"'));
     await warden.ok('type', refOf(page, 'textbox "Username:"'), 'grace');
     for (const field of ['Password:', 'Password confirmation:']) {
       lacks(await warden.ok('type', refOf(page, `textbox "${field}"`), 'a-long-secret-77'), 'a-long-secret');
@@ -59,13 +68,19 @@ for (const where of BOTH) {
     await ann.ok('release');
     await bob.ok('close');
     await bob.fails('no_tab', 'snapshot');
-    assert.deepEqual((await bob.ok('tabs')).tabs.map(({ name, driver }) => [name, driver]), [[anns.tab, null]]);
+    assert.deepEqual(
+      (await bob.ok('tabs')).tabs.map(({ name, driver }) => [name, driver]),
+      [[anns.tab, null]],
+    );
   });
 
   test(`${where}: press, scroll, history and screenshot`, async (t) => {
     const { site, warden } = await setUp(t, where);
     const next = site.page('<h1>Second</h1>');
-    await warden.ok('open', site.page(`<input aria-label="Word" value="old"><a href="${next}">Next</a><div style="height: 5000px"></div>`));
+    await warden.ok(
+      'open',
+      site.page(`<input aria-label="Word" value="old"><a href="${next}">Next</a><div style="height: 5000px"></div>`),
+    );
     await warden.ok('press', 'ctrl+a', '--target', '@e1');
     has(await warden.ok('press', 'x'), 'value="x"');
     has(await warden.ok('press', 'tab'), 'The focus is on [e2 link "Next"]');
@@ -89,7 +104,10 @@ test("while an agent clicks, types and takes screenshots, the owner's active tab
     chrome.tabs.onActivated.addListener((activation) => activations.push(activation));
   });
   await owner.clickAt(owner.ownPage, 60, 90);
-  await warden.ok('open', site.page('<input aria-label="Word"><button onclick="count.value++">Add</button><output id="count">0</output>'));
+  await warden.ok(
+    'open',
+    site.page('<input aria-label="Word"><button onclick="count.value++">Add</button><output id="count">0</output>'),
+  );
   for (let round = 1; round <= 5; round++) {
     has(await warden.ok('click', 'text=Add'), ` ${round}\n`);
     await owner.xdotool('type', `${round}`);

@@ -81,7 +81,9 @@ function matching(query, elements) {
     if (query.name === null) return candidates;
     const named = (/** @type {boolean} */ exact) =>
       byText(candidates, (element) => nameOf(element, query.role), query.name ?? '', exact);
-    return named(true).length > 0 ? named(true) : named(false);
+    const near = named(false);
+    const whole = near.filter((element) => nameOf(element, query.role).length === squeeze(query.name ?? '').length);
+    return [named(true), whole].find((found) => found.length > 0) ?? near;
   }
   if (query.by === 'text') return innermostWithText(elements, query.text, query.exact);
   const labelled = elements.filter(

@@ -12,7 +12,7 @@ import {
   watchLandings,
 } from './aim.js';
 import { drawCurtain, raiseCurtain } from './curtain.js';
-import { allElements, focusedElement, hasBox, liveRoots, Refusal } from './dom.js';
+import { focusedElement, hasBox, liveRoots, Refusal } from './dom.js';
 import {
   chooseOptions,
   chosenLabels,
@@ -28,6 +28,7 @@ import {
   textFieldOf,
   widgetOption,
 } from './fields.js';
+import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
 import { controlAround, findElements } from './locators.js';
 import { readMarkdown } from './markdown.js';
 import { watchPresses } from './owner-input.js';
@@ -125,14 +126,16 @@ const methods = {
     cancelLanding();
   },
   untilQuiet,
-  rest: stopObserving,
-  curtain: (/** @type {number[]} */ frames) => drawCurtain(frames.map(elementOf)),
-  clearForeignFrames() {
-    const foreign = allElements().filter((element) => element.matches('iframe[src^="chrome-extension:"]'));
-    for (const frame of foreign) frame.remove();
-    return foreign.length;
+  rest() {
+    stopObserving();
+    letForeignFramesIn();
   },
-  strip: showStrip,
+  curtain: (/** @type {number[]} */ frames) => drawCurtain(frames.map(elementOf)),
+  clearForeignFrames: keepForeignFramesOut,
+  strip(content) {
+    if (content?.held) letForeignFramesIn();
+    showStrip(content);
+  },
 };
 
 /** The input whose chooser was last intercepted. It may be in no document. @type {Element | null} */

@@ -9,6 +9,13 @@ const NAMED_BY_TEXT = new Set([...NAMED_BY_CONTENT, 'clickable', 'heading', 'cel
 
 /** @typedef {{ subject: Element, hiddenToo: boolean, decorated: boolean }} Naming */
 
+/** Chrome's own names are in the case that the page displays. @param {string} text @param {string} transform */
+function asDisplayed(text, transform) {
+  if (transform === 'uppercase') return text.toUpperCase();
+  if (transform === 'capitalize') return text.replace(/(?<![\p{L}'’])\p{L}/gu, (letter) => letter.toUpperCase());
+  return transform === 'lowercase' ? text.toLowerCase() : text;
+}
+
 /** @param {Element} element @param {string} which */
 function pseudoText(element, which) {
   const style = getComputedStyle(element, which);
@@ -35,9 +42,13 @@ function pseudoText(element, which) {
  */
 function contentText(element, naming, depth) {
   let text = '';
+  /** @type {string | undefined} */
+  let transform;
   for (const child of depth < DEEPEST_NAME ? childrenOf(element) : []) {
-    if (child instanceof Text) text += child.data;
-    else if (child instanceof Element) text += descendantText(child, naming, depth + 1);
+    if (child instanceof Text) {
+      transform ??= getComputedStyle(element).textTransform;
+      text += asDisplayed(child.data, transform);
+    } else if (child instanceof Element) text += descendantText(child, naming, depth + 1);
     if (text.length > 4 * LONGEST_NAME && squeeze(text).length > LONGEST_NAME) break;
   }
   return naming.decorated ? pseudoText(element, '::before') + text + pseudoText(element, '::after') : text;
@@ -122,12 +133,11 @@ export function iconHint(element) {
     .split(/[/#]/)
     .at(-1);
   const styled = /([\w-]+)\.\w+"\)$/.exec(getComputedStyle(icon).content)?.[1];
-  const hint = [icon, element].flatMap((at) => [
-    at.getAttribute('class'),
-    at.getAttribute('id'),
-    at.getAttribute('name'),
-  ]);
-  return clip(squeeze(file?.replace(/[.?].*/, '') || styled || hint.find(Boolean) || ''), 40);
+  const twin = element.nextElementSibling ?? element.previousElementSibling;
+  const distinctive = [...element.classList].filter((name) => !twin?.classList.contains(name)).join(' ');
+  const own = [element.getAttribute('name'), element.getAttribute('id'), distinctive, element.getAttribute('class')];
+  const hints = [file?.replace(/[.?].*/, ''), styled, icon === element ? '' : icon.getAttribute('class'), ...own];
+  return clip(squeeze(hints.find(Boolean) ?? ''), 40);
 }
 
 /** @param {Element} element @param {string} role */

@@ -90,6 +90,16 @@ function holdsControls(element) {
   return inner.some((child) => child instanceof Element && (child.matches(CONTROL_SELECTOR) || holdsControls(child)));
 }
 
+/** @param {Element} item */
+function isInListeningList({ parentElement }) {
+  return parentElement !== null && hasPointerListener(parentElement);
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function invitesPointer({ cursor }) {
+  return cursor === 'pointer' || cursor === 'grab' || cursor === 'move';
+}
+
 /**
  * Whether an element without a control's role still takes clicks or drags.
  * @param {Element} element
@@ -97,10 +107,14 @@ function holdsControls(element) {
  */
 export function isClickable(element, startsPointer) {
   const draggable = element.getAttribute('draggable') === 'true';
-  if (!startsPointer && !draggable && !hasPointerListener(element)) return false;
+  const tag = element.localName;
+  // A list's listener is there for its items.
+  const listens =
+    tag !== 'ul' && tag !== 'ol' && (hasPointerListener(element) || (tag === 'li' && isInListeningList(element)));
+  if (!startsPointer && !draggable && !listens) return false;
   if (element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
-  if (draggable || element.localName === 'tr') return true;
+  if (draggable || tag === 'tr') return true;
   // A listener around controls or much text is there for its descendants.
   return !holdsControls(element) && (startsPointer || (element.textContent ?? '').trim().length < 200);
 }
@@ -109,6 +123,6 @@ export function isClickable(element, startsPointer) {
 export function shownRoleOf(element) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role) || role === 'document') return role;
-  const pointer = (/** @type {Element | null} */ at) => at !== null && getComputedStyle(at).cursor === 'pointer';
+  const pointer = (/** @type {Element | null} */ at) => at !== null && invitesPointer(getComputedStyle(at));
   return isClickable(element, pointer(element) && !pointer(parentOf(element))) ? 'clickable' : role || 'generic';
 }

@@ -16,7 +16,7 @@ import {
 } from './dom.js';
 import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';
 import { refFor } from './refs.js';
-import { CONTROL_ROLES, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
+import { CONTROL_ROLES, invitesPointer, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
 import { scrollState, statesOf } from './states.js';
 import { learnListeners } from './tracker-link.js';
 
@@ -105,7 +105,7 @@ class Walk {
 
   /** @param {string} text @param {boolean} keepsBreaks @param {Context} context */
   addText(text, keepsBreaks, context) {
-    if (context.covered?.includes(squeeze(text))) return;
+    if (context.covered?.toUpperCase().includes(squeeze(text).toUpperCase())) return;
     if (!keepsBreaks || !text.includes('\n')) return this.add(text, context);
     text.split('\n').forEach((part, index) => {
       if (index > 0) this.breakLine(context);
@@ -153,7 +153,7 @@ class Walk {
         return { ...context, covered: nameOf(control, roleOf(control)), pointer: true };
       }
     }
-    const pointer = context.inControl || style.cursor === 'pointer';
+    const pointer = context.inControl || invitesPointer(style);
     const scrolled = block ? scrollState(element, style) : '';
     if (!context.inControl && isClickable(element, pointer && !context.pointer) && hasBox(element)) {
       const name = this.addControl(element, 'clickable', context);
@@ -290,7 +290,8 @@ export function takeSnapshot(within, shown) {
     const [, role, name] = control;
     control[0] = refFor(element, role, name, { lookAlike: within !== null || counts.get(role + name) !== 1, shown });
     // The text of a name that was cut follows it whole.
-    if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME))) control[2] = clip(name, CUT_NAME);
+    if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
+      control[2] = clip(name, CUT_NAME);
   }
   return { lines, cut };
 }

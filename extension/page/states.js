@@ -123,6 +123,7 @@ export function statesOf(element, role, name, focused = focusedElement()) {
     if (invalid) states.invalid = invalid;
   }
   if (!name && /^(button|link|clickable|textbox)$/.test(role) && iconHint(element)) states.hint = iconHint(element);
+  if (element.localName === 'canvas') states.canvas = true;
   if (element === focused && role !== 'document') states.focused = true;
   return states;
 }

@@ -63,7 +63,8 @@ function stripButton({ label, button }) {
 /** @param {StripContent | null} content */
 export function showStrip(content) {
   // While the page is being parsed, its root may be missing or yet to be replaced.
-  if (document.readyState === 'loading') return document.addEventListener('DOMContentLoaded', () => showStrip(content), { once: true });
+  if (document.readyState === 'loading')
+    return document.addEventListener('DOMContentLoaded', () => showStrip(content), { once: true });
   if (!content) return strip?.host.remove();
   if (!(document.documentElement instanceof HTMLHtmlElement)) return;
   strip ??= buildStrip();

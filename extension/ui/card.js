@@ -130,7 +130,8 @@ export class Card {
     unshare.hidden = tab.opened_by !== null;
     close.hidden = !mayLoosen;
     // A button that has just done its work gives way to its opposite, and the focus goes with it.
-    if (focused?.hidden && this.element.contains(focused)) ([take, giveBack].find(({ hidden }) => !hidden) ?? this.element).focus();
+    if (focused?.hidden && this.element.contains(focused))
+      ([take, giveBack].find(({ hidden }) => !hidden) ?? this.element).focus();
   }
 
   tick() {

@@ -31,7 +31,8 @@ chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url, transitionT
 });
 chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, url, error }) => {
   // Any other error leaves an error page, which is a new document too.
-  if (error !== 'net::ERR_ABORTED') tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed: false });
+  if (error !== 'net::ERR_ABORTED')
+    tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed: false });
 });
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => {
   tellCore({ type: 'popup', opener_id: sourceTabId, tab_id: tabId, url });

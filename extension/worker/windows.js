@@ -2,15 +2,19 @@
 
 import { group } from './marks.js';
 
+const JUST_NOW_MS = 500;
+
 /** Each window's last active tabs, the newest first. @type {Map<number, number[]>} */
 const activeTabs = new Map();
 /** The last windows with the focus, the newest first. @type {number[]} */
 let focusedWindows = [];
+let activatedAt = 0;
 /** @type {Promise<unknown>} */
 let sized = Promise.resolve();
 
 /** @param {{ tabId: number, windowId: number }} activation */
 export function noteActivation({ tabId, windowId }) {
+  activatedAt = Date.now();
   activeTabs.set(windowId, [tabId, ...(activeTabs.get(windowId) ?? [])].slice(0, 4));
 }
 
@@ -61,6 +65,12 @@ export async function keepInBackground(popupId, openerId) {
   const earlierWindow = focusedWindows.find((id) => id !== popup.windowId);
   if (popup.windowId !== opener.windowId && earlierWindow !== undefined)
     await chrome.windows.update(earlierWindow, { focused: true });
+}
+
+/** Chrome brings a tab to the front to ask whether to leave its page. @param {number} tabId */
+export async function undoActivation(tabId) {
+  await chrome.tabs.get(tabId);
+  if (Date.now() - activatedAt < JUST_NOW_MS) await keepInBackground(tabId, tabId);
 }
 
 /** Sizes the window so that its tabs' viewports are as asked. @param {{ width: number, height: number }} wanted */

@@ -3,6 +3,7 @@
 mod batch;
 mod cli;
 mod client;
+mod demo;
 mod extension;
 mod framing;
 mod home;

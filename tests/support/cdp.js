@@ -13,11 +13,14 @@ export class Cdp {
   constructor(browser) {
     this.commands = browser.stdio[3].on('error', () => {});
     let buffered = '';
-    browser.stdio[4].on('error', () => {}).setEncoding('utf8').on('data', (data) => {
-      const messages = (buffered + data).split('\0');
-      buffered = messages.pop();
-      for (const message of messages.map((json) => JSON.parse(json))) this.waiting.get(message.id)?.(message);
-    });
+    browser.stdio[4]
+      .on('error', () => {})
+      .setEncoding('utf8')
+      .on('data', (data) => {
+        const messages = (buffered + data).split('\0');
+        buffered = messages.pop();
+        for (const message of messages.map((json) => JSON.parse(json))) this.waiting.get(message.id)?.(message);
+      });
   }
 
   send(method, params = {}, sessionId = undefined) {
@@ -56,7 +59,11 @@ class Target {
   /** Runs a function, or a script's text. */
   async eval(code, ...args) {
     const expression = typeof code === 'string' ? code : `(${code})(...${JSON.stringify(args)})`;
-    const { result, exceptionDetails } = await this.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+    const { result, exceptionDetails } = await this.send('Runtime.evaluate', {
+      expression,
+      awaitPromise: true,
+      returnByValue: true,
+    });
     assert.ok(!exceptionDetails, exceptionDetails?.exception?.description);
     return result.value;
   }
@@ -74,7 +81,9 @@ class Target {
     const click = (name, card) => {
       const scope = card ? document.querySelector(`[aria-label="${card}"]`) : document;
       const nameOf = (control) => control.ariaLabel ?? (control.labels?.[0] ?? control).textContent.trim();
-      const found = [...(scope?.querySelectorAll('button, input') ?? [])].find((it) => nameOf(it) === name && it.checkVisibility() && !it.disabled);
+      const found = [...(scope?.querySelectorAll('button, input') ?? [])].find(
+        (it) => nameOf(it) === name && it.checkVisibility() && !it.disabled,
+      );
       found?.click();
       return Boolean(found);
     };

@@ -19,7 +19,10 @@ export async function freePort() {
 }
 
 export async function startDjango(t) {
-  const options = { cwd: scratchDir(t), env: { ...process.env, PYTHONPATH: PYTHON_PACKAGES, DJANGO_SUPERUSER_PASSWORD: ADMIN.password } };
+  const options = {
+    cwd: scratchDir(t),
+    env: { ...process.env, PYTHONPATH: PYTHON_PACKAGES, DJANGO_SUPERUSER_PASSWORD: ADMIN.password },
+  };
   const python = (...args) => execFileSync('python3', args, options);
   python('-m', 'django', 'startproject', 'demo', '.');
   python('manage.py', 'migrate');

@@ -14,7 +14,9 @@ import { startWarden } from './warden.js';
 export const CHROMIUM = process.env.TABWARDEN_BROWSER ?? 'chromium';
 export const CHROMIUM_FLAGS = [
   RESOLVER_RULES,
-  ...'--no-first-run --disable-gpu --disable-background-networking --disable-component-update --disable-sync --password-store=basic'.split(' '),
+  ...'--no-first-run --disable-gpu --disable-background-networking --disable-component-update --disable-sync --password-store=basic'.split(
+    ' ',
+  ),
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
 
@@ -27,10 +29,15 @@ export async function stop(child) {
 }
 
 export async function startDisplay(t) {
-  const server = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp'], { stdio: ['ignore', 'ignore', 'ignore', 'pipe'] });
+  const server = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp'], {
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
   defer(t, () => stop(server));
   const DISPLAY = `:${`${await once(server.stdio[3], 'data')}`.trim()}`;
-  const manager = spawn('openbox', ['--startup', 'echo ready'], { env: { ...process.env, DISPLAY }, stdio: ['ignore', 'pipe', 'ignore'] });
+  const manager = spawn('openbox', ['--startup', 'echo ready'], {
+    env: { ...process.env, DISPLAY },
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   defer(t, () => stop(manager));
   await once(manager.stdout, 'data');
   return DISPLAY;
@@ -39,7 +46,13 @@ export async function startDisplay(t) {
 class Owner {
   async launch() {
     const extensions = [this.installed.extension_dir, ...(this.options.extensions ?? [])].join(',');
-    const flags = [`--user-data-dir=${this.dir}`, `--load-extension=${extensions}`, '--remote-debugging-pipe', '--window-size=1300,950', '--window-position=0,0'];
+    const flags = [
+      `--user-data-dir=${this.dir}`,
+      `--load-extension=${extensions}`,
+      '--remote-debugging-pipe',
+      '--window-size=1300,950',
+      '--window-position=0,0',
+    ];
     this.process = spawn(CHROMIUM, [...CHROMIUM_FLAGS, ...flags, ...(this.options.args ?? []), 'about:blank'], {
       env: { ...process.env, DISPLAY: this.display, TMPDIR: this.warden.scratch, ...this.options.env },
       stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
@@ -53,10 +66,16 @@ class Owner {
     const url = this.url('ui/options.html');
     await this.workerTarget();
     const opened = this.optionsPage && (await this.cdp.send('Target.createTarget', { url }));
-    this.optionsPage = await this.cdp.attach((target) => (opened ? target.targetId === opened.targetId : target.url === url), 'the options page');
-    await until('the link to the hub', () => this.optionsPage.eval('document.querySelector("#stepConnect.done") !== null'));
+    this.optionsPage = await this.cdp.attach(
+      (target) => (opened ? target.targetId === opened.targetId : target.url === url),
+      'the options page',
+    );
+    await until('the link to the hub', () =>
+      this.optionsPage.eval('document.querySelector("#stepConnect.done") !== null'),
+    );
     // Not on the command line: Chromium may drop a load that starts while an extension with network rules installs.
-    if (!(await this.tabs()).some((tab) => tab.url === this.ownPage)) await this.chrome((url) => chrome.tabs.create({ url }), this.ownPage);
+    if (!(await this.tabs()).some((tab) => tab.url === this.ownPage))
+      await this.chrome((url) => chrome.tabs.create({ url }), this.ownPage);
     await this.showTab(this.ownPage);
   }
 
@@ -117,7 +136,12 @@ class Owner {
 
   async showTab(url) {
     const { id, windowId } = await this.tabAt(url);
-    await this.chrome((id, windowId) => Promise.all([chrome.tabs.update(id, { active: true }), chrome.windows.update(windowId, { focused: true })]), id, windowId);
+    await this.chrome(
+      (id, windowId) =>
+        Promise.all([chrome.tabs.update(id, { active: true }), chrome.windows.update(windowId, { focused: true })]),
+      id,
+      windowId,
+    );
   }
 
   page(url) {
@@ -137,10 +161,14 @@ class Owner {
   /** Puts the real pointer on a point of the page, which must be the active one, and waits until the page knows. */
   async pointAt(url, x, y) {
     const page = await this.page(url);
-    await page.eval('addEventListener("mousemove", (event) => { window.pointerAt = [event.clientX, event.clientY] }, true)');
+    await page.eval(
+      'addEventListener("mousemove", (event) => { window.pointerAt = [event.clientX, event.clientY] }, true)',
+    );
     let jiggle = 0;
     await until('the pointer to arrive', async () => {
-      const [left, top] = await page.eval('[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]');
+      const [left, top] = await page.eval(
+        '[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]',
+      );
       await this.xdotool('mousemove', Math.round(left + x) + (jiggle++ % 2), Math.round(top + y));
       const at = await page.eval('window.pointerAt');
       return at && Math.abs(at[0] - x) < 4 && Math.abs(at[1] - y) < 4;
@@ -159,7 +187,10 @@ class Owner {
     const settings = await this.cdp.attach((target) => target.targetId === targetId);
     await until('the extensions page', () => settings.eval('Boolean(globalThis.chrome?.developerPrivate)'));
     const relays = this.warden.pids('host');
-    await settings.eval((extensionId) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId, fileAccess: false }), this.installed.extension_id);
+    await settings.eval(
+      (extensionId) => chrome.developerPrivate.updateExtensionConfiguration({ extensionId, fileAccess: false }),
+      this.installed.extension_id,
+    );
     await until('the extension to restart', () => this.warden.pids('host').some((pid) => !relays.includes(pid)));
     await settings.close();
     await this.findOptionsPage();
@@ -171,11 +202,13 @@ class Owner {
   }
 
   workerTarget() {
-    return until('the worker', async () => (await this.cdp.targets()).find(({ url }) => url === this.url('worker/main.js')));
+    return until('the worker', async () =>
+      (await this.cdp.targets()).find(({ url }) => url === this.url('worker/main.js')),
+    );
   }
 
   async killWorker() {
-await until('a relay', () => this.warden.pids('host').length);
+    await until('a relay', () => this.warden.pids('host').length);
     const relays = this.warden.pids('host');
     await this.cdp.send('Target.closeTarget', { targetId: (await this.workerTarget()).targetId });
     await until('the worker to end', () => !relays.every((pid) => this.warden.pids('host').includes(pid)));
@@ -191,7 +224,11 @@ await until('a relay', () => this.warden.pids('host').length);
 export async function startOwner(t, warden, site, options = {}) {
   const dir = join(warden.scratch, options.name ?? 'chrome');
   mkdirSync(join(dir, 'Default'), { recursive: true });
-  const preferences = { download: { default_directory: join(dir, 'Downloads') }, extensions: { ui: { developer_mode: true } }, credentials_enable_service: false };
+  const preferences = {
+    download: { default_directory: join(dir, 'Downloads') },
+    extensions: { ui: { developer_mode: true } },
+    credentials_enable_service: false,
+  };
   writeFileSync(join(dir, 'Default/Preferences'), JSON.stringify(preferences));
   const known = async () => (await warden.ok('profile', 'ls')).profiles.map(({ name }) => name);
   const before = await known();

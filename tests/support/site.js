@@ -6,7 +6,13 @@ import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { defer } from './util.js';
 
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml', '.wasm': 'application/wasm' };
+const TYPES = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+  '.wasm': 'application/wasm',
+};
 
 export async function startSite(t) {
   const routes = new Map();
@@ -15,14 +21,22 @@ export async function startSite(t) {
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, `http://${request.headers.host}`);
     if (url.pathname === '/favicon.ico') return response.writeHead(204).end();
-    const entry = { host: url.hostname, method: request.method, path: url.pathname, query: url.searchParams, headers: request.headers };
+    const entry = {
+      host: url.hostname,
+      method: request.method,
+      path: url.pathname,
+      query: url.searchParams,
+      headers: request.headers,
+    };
     entry.body = await text(request).catch(() => '');
     requests.push(entry);
     const [, top, ...rest] = url.pathname.split('/');
     const file = folders.has(top) && join(folders.get(top), decodeURIComponent(rest.join('/')));
     if (file && existsSync(file) && statSync(file).isFile()) {
       const type = TYPES[extname(file)];
-      return createReadStream(file).pipe(response.writeHead(200, type ? { 'content-type': `${type}; charset=utf-8` } : {}));
+      return createReadStream(file).pipe(
+        response.writeHead(200, type ? { 'content-type': `${type}; charset=utf-8` } : {}),
+      );
     }
     response.setHeader('content-type', 'text/html; charset=utf-8');
     const route = routes.get(url.pathname);

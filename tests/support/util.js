@@ -44,7 +44,9 @@ export async function until(what, check, seconds = 20) {
 /** The ref of the one control in a reply that starts with `control`, such as `button "Save"`. */
 export function refOf({ text }, control) {
   const page = text.slice(text.indexOf('<page'));
-  const refs = [...page.matchAll(/\[(e\d+) /g)].filter(({ index, 0: start }) => page.startsWith(control, index + start.length));
+  const refs = [...page.matchAll(/\[(e\d+) /g)].filter(({ index, 0: start }) =>
+    page.startsWith(control, index + start.length),
+  );
   assert.ok(refs.length > 0, `no ${control} in:\n${text}`);
   return refs[0][1];
 }
@@ -63,9 +65,13 @@ export function lacks(reply, ...unwanted) {
 export function processes() {
   return readdirSync('/proc').flatMap((pid) => {
     try {
-      const stat = readFileSync(`/proc/${Number(pid)}/stat`, 'utf8').split(') ')[1].split(' ');
+      const stat = readFileSync(`/proc/${Number(pid)}/stat`, 'utf8')
+        .split(') ')[1]
+        .split(' ');
       const command = readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim();
-      return stat[0] === 'Z' ? [] : { pid: Number(pid), parent: Number(stat[1]), command, cpuTicks: Number(stat[11]) + Number(stat[12]) };
+      return stat[0] === 'Z'
+        ? []
+        : { pid: Number(pid), parent: Number(stat[1]), command, cpuTicks: Number(stat[11]) + Number(stat[12]) };
     } catch {
       return [];
     }

@@ -26,7 +26,11 @@ class Cli {
     const child = spawn(this.binary, [...this.flags, ...args.map(String)], { env: this.env, cwd: this.env.TMPDIR });
     child.stdin.on('error', () => {}).end(input);
     const status = new Promise((resolve) => child.on('close', resolve));
-    child.done = Promise.all([status, text(child.stdout), text(child.stderr)]).then(([status, stdout, stderr]) => ({ status, stdout, stderr }));
+    child.done = Promise.all([status, text(child.stdout), text(child.stderr)]).then(([status, stdout, stderr]) => ({
+      status,
+      stdout,
+      stderr,
+    }));
     return child;
   }
 

@@ -105,7 +105,7 @@ async fn perform(run: &Rc<Run>) -> Outcome<Reply> {
     };
     if action.effect() != Effect::Reads {
         warden.take_tab(run, &tab);
-run.driving.set(true);
+        run.driving.set(true);
     }
     let page = Page::new(run, &tab, admitted);
     let result = actions::execute(&page).await;

@@ -51,7 +51,7 @@ impl Run {
             acted: Cell::default(),
             confirmed: Cell::default(),
             on_page: Cell::default(),
-driving: Cell::default(),
+            driving: Cell::default(),
             cut: RefCell::default(),
             passes: RefCell::default(),
             tab: RefCell::default(),
@@ -107,8 +107,11 @@ driving: Cell::default(),
             self.standing()?;
             gates::check_read_only(&settings, &self.call.action)?;
         }
-        if let Some(tab) = self.tab().filter(|_| self.driving.get()) && self.warden.driver_of(&tab).agent() != Some(self.agent()) {
-            return Err(Code::Busy.because(format!("another call of yours has released {}. Call `acquire` to go on.", tab.name)));
+        if let Some(tab) = self.tab().filter(|_| self.driving.get())
+            && self.warden.driver_of(&tab).agent() != Some(self.agent())
+        {
+            return Err(Code::Busy
+                .because(format!("another call of yours has released {}. Call `acquire` to go on.", tab.name)));
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ use self::output::Output;
 use crate::client::Client;
 use crate::home::Home;
 use crate::install::doctor::{self, Verdict};
-use crate::{env_text, extension, hub, install, ipc, mcp, relay};
+use crate::{demo, env_text, extension, hub, install, ipc, mcp, relay};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -57,6 +57,8 @@ enum Tool {
     Mcp,
     /// End the hub and the managed browsers.
     Quit,
+    /// Watch two scripted agents use a small shop.
+    Demo(demo::Options),
     /// Open the panel.
     Watch,
     /// Keep the tab's lease while a command runs.
@@ -143,6 +145,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
         Tool::Uninstall => Ok(output.done(&install::uninstall(&home)?, json!({}))),
         Tool::Doctor => Ok(run_doctor(&context).await),
         Tool::Mcp => mcp::serve(home, context.chosen_agent()?).await.map(|()| 0),
+        Tool::Demo(options) => Ok(output.done(&demo::run(home, options).await?, json!({}))),
         Tool::Quit => quit(&context).await,
         Tool::Watch => {
             let place = context.admin(Admin::Watch).await?;

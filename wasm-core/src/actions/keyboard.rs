@@ -126,7 +126,7 @@ async fn enter_text(hands: &Hands<'_>, element: &Element, field: &Field, text: &
     // Editors answer keys with indents and closing brackets, so they get a key only for a last, harmless letter.
     let length = text.chars().count();
     let keyed = match field.kind {
-        Kind::Editor => usize::from(text.ends_with(char::is_alphanumeric)),
+        Kind::Editor => usize::from(text.ends_with(char::is_alphanumeric) && !text.contains('\n')),
         _ if length > MOST_KEYSTROKES => KEYED_TAIL,
         _ => length,
     };

@@ -43,7 +43,7 @@ pub async fn open_in_new_tab(run: &Rc<Run>, admitted: Admitted) -> Outcome<Reply
     run.bind(Some(&tab));
     run.on_page.set(true);
     warden.take_tab(run, &tab);
-run.driving.set(true);
+    run.driving.set(true);
     let _turn = tab.turn.lock().await;
     let page = Page::new(run, &tab, admitted);
     super::explain(&page, open(&page, url.0.as_str()).await).await

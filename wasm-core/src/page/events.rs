@@ -43,6 +43,9 @@ pub fn handle(warden: &Rc<Warden>, tab: &Rc<Tab>, from: Option<String>, method: 
             let (kind, message) = (text(&event["type"]).to_owned(), shorten(text(&event["message"]), 500));
             let readable = warden.may_read(tab, text(&event["url"]));
             let message = if readable || owners { message } else { String::new() };
+            if kind == "beforeunload" && !owners {
+                warden.fire("windows.undoActivation", json!([tab.id()]));
+            }
             if kind == "alert" && !owners {
                 tab.notice(format!("The page showed an alert, now closed: {}", quoted(&message)));
                 answer("Page.handleJavaScriptDialog", json!({"accept": true}));
@@ -75,6 +78,9 @@ pub fn handle(warden: &Rc<Warden>, tab: &Rc<Tab>, from: Option<String>, method: 
             let frame = event["frameId"].as_str().or(event["frame"]["id"].as_str());
             if from.is_none() && frame.is_none_or(|frame| frame == session.main_frame) {
                 track_navigation(&mut session, method, &event);
+                if matches!(method, "Page.frameNavigated" | "Page.navigatedWithinDocument") {
+                    warden.renew_picture(tab);
+                }
             }
         }
     }

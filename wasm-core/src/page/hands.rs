@@ -289,9 +289,9 @@ impl Hands<'_> {
             session.load_error.as_ref().filter(|_| moved && session.status.is_none_or(|status| status < 400))
         {
             if let Err(Lack::Refused(denial)) = self.run.judge(&session.url, Place::Frame) {
-return Err(denial);
-}
-let url = without_credentials(&session.url);
+                return Err(denial);
+            }
+            let url = without_credentials(&session.url);
             return Err(Code::NavigationFailed
                 .because(format!("{url} could not be loaded: {error}. Check the address, or try again.")));
         }

@@ -125,6 +125,16 @@ async fn attach(warden: &Rc<Warden>, tab: &Tab) -> Outcome<()> {
 
 pub async fn wake(warden: &Rc<Warden>, tab: &Rc<Tab>) -> Outcome<()> {
     let _wiring = tab.wiring.lock().await;
+    for _ in 0..3 {
+        match try_wake(warden, tab).await {
+            Err(failure) if is_detachment(&failure.message) => forget(tab),
+            result => return result,
+        }
+    }
+    try_wake(warden, tab).await
+}
+
+async fn try_wake(warden: &Rc<Warden>, tab: &Rc<Tab>) -> Outcome<()> {
     if tab.session.borrow().ready {
         return Ok(());
     }

@@ -41,9 +41,7 @@ impl Ledger {
     /// Whether an agent made the press that a page reports. If so, its entry is used up.
     pub fn excuse(&mut self, key: bool, at_ms: u64) -> bool {
         let fits = |press: &Press| {
-            press.key == key
-                && at_ms + SLACK_MS >= press.sent_ms
-                && at_ms <= press.latest_ms + SLACK_MS
+            press.key == key && at_ms + SLACK_MS >= press.sent_ms && at_ms <= press.latest_ms + SLACK_MS
         };
         self.presses.iter().position(fits).and_then(|index| self.presses.remove(index)).is_some()
     }

@@ -28,13 +28,13 @@ impl Marks {
 impl Warden {
     pub(super) fn mark_tabs(&self, tabs: &[Rc<Tab>]) {
         let (mut strips, mut groups) = (BTreeMap::new(), BTreeMap::new());
-let (mut bound, mut exempt, mut intercepted) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut bound, mut exempt, mut intercepted) = (Vec::new(), Vec::new(), Vec::new());
         for (tab, id) in tabs.iter().filter_map(|tab| Some((tab, tab.id()?))) {
             let (driver, opened_by) = (self.driver_of(tab), tab.facts.borrow().opened_by.clone());
             let owners = self.is_owners(tab) || (opened_by.is_none() && driver == Driver::Free);
             if owners { &mut exempt } else { &mut bound }.push(id);
-let session = tab.session.borrow();
-intercepted.extend((session.ready && !session.drowsy && !owners).then_some(id));
+            let session = tab.session.borrow();
+            intercepted.extend((session.ready && !session.drowsy && !owners).then_some(id));
             if self.managed.get() {
                 continue;
             }
@@ -84,7 +84,10 @@ impl Rules {
     fn scope(&self, types: &[&str], spared: &[i32]) -> Option<Value> {
         if self.managed {
             let excluded = Some([&self.exempt, spared].concat()).filter(|ids| !ids.is_empty());
-            return Some(excluded.map_or(json!({"resourceTypes": types}), |ids| json!({"resourceTypes": types, "excludedTabIds": ids})));
+            return Some(excluded.map_or(
+                json!({"resourceTypes": types}),
+                |ids| json!({"resourceTypes": types, "excludedTabIds": ids}),
+            ));
         }
         let ids: Vec<_> = self.bound.iter().filter(|id| !spared.contains(id)).collect();
         (!ids.is_empty()).then(|| json!({"resourceTypes": types, "tabIds": ids}))

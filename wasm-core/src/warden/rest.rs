@@ -85,9 +85,9 @@ impl Warden {
         self.spawn(async move {
             let used_ms = tab.facts.borrow().used_ms;
             warden.take_picture(&tab).await;
-// The network rules take over before the debugger lets go.
-warden.refresh();
-let _ = warden.chrome("rules.settled", json!([])).await;
+            // The network rules take over before the debugger lets go.
+            warden.refresh();
+            let _ = warden.chrome("rules.settled", json!([])).await;
             let _wiring = tab.wiring.lock().await;
             tab.session.borrow_mut().drowsy = false;
             if warden.run_on(&tab).is_none()

@@ -112,6 +112,14 @@ impl Warden {
         });
     }
 
+    /// A page that comes back from the cache draws no frame, and its viewers need its address.
+    pub(crate) fn renew_picture(self: &Rc<Self>, tab: &Rc<Tab>) {
+        if self.is_watched(tab) {
+            let (warden, tab) = (self.clone(), tab.clone());
+            self.spawn(async move { warden.take_picture(&tab).await });
+        }
+    }
+
     pub(super) async fn take_picture(self: &Rc<Self>, tab: &Rc<Tab>) {
         if !tab.session.borrow().ready {
             return;
