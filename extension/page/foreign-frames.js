@@ -1,8 +1,11 @@
 // Chrome bars the debugger from a page that holds another extension's frame, such as a password manager's menu.
 
-import { allElements, liveRoots, shadowOf } from './dom.js';
+import { allElements, focusedElement, liveRoots, shadowOf } from './dom.js';
 
 const FOREIGN_FRAME = 'iframe[src^="chrome-extension:"]';
+
+/** @type {Element | null} */
+let focusedAtRemoval = null;
 
 const frameObserver = new MutationObserver((records) => {
   for (const node of records.flatMap(({ addedNodes }) => [...addedNodes])) if (node instanceof Element) shadowOf(node);
@@ -18,11 +21,24 @@ function removeForeignFrames() {
 
 /** They come back with each focus, so from now on they are removed before they can load. */
 export function keepForeignFramesOut() {
+  focusedAtRemoval = focusedElement();
   allElements();
   removeForeignFrames();
 }
 
 /** For the owner, and for a tab at rest. */
 export function letForeignFramesIn() {
+  focusedAtRemoval = null;
   frameObserver.disconnect();
+}
+
+/** Attaching again focuses the page again. Left alone, that would bring the frame back, without end. */
+export function watchRefocus() {
+  for (const type of ['focus', 'focusin']) {
+    const swallow = (/** @type {Event} */ event) => {
+      if (!(event instanceof FocusEvent) || event.target === window) return;
+      if (focusedAtRemoval === focusedElement() && !event.relatedTarget) event.stopImmediatePropagation();
+    };
+    addEventListener(type, swallow, true);
+  }
 }

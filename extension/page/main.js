@@ -28,7 +28,7 @@ import {
   textFieldOf,
   widgetOption,
 } from './fields.js';
-import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
+import { keepForeignFramesOut, letForeignFramesIn, watchRefocus } from './foreign-frames.js';
 import { controlAround, findElements } from './locators.js';
 import { readMarkdown } from './markdown.js';
 import { watchPresses } from './owner-input.js';
@@ -165,3 +165,4 @@ globalThis.tabwarden = {
 watchPresses();
 watchLandings();
 watchSecrets();
+watchRefocus();

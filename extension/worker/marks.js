@@ -7,6 +7,9 @@ const GROUP_MARK = '◆ ';
 
 const say = chrome.i18n.getMessage;
 
+/** What each tab's strip should say, so that the newest wins however calls overtake each other. @type {Map<number, object>} */
+const strips = new Map();
+
 async function dissolveLeftoverGroups() {
   if ((await chrome.storage.session.get('groupsSwept')).groupsSwept) return;
   for (const { id, title } of await chrome.tabGroups.query({})) {
@@ -58,5 +61,7 @@ export function strip(tabId, state) {
         text: say('usingThisTab', [agent]),
         buttons: [button('take_control', 'takeControl'), button('stop_agent', 'stopAgent')],
       };
-  return callReader({ tabId }, 'strip', state && { held, ...content }).catch(() => {});
+  if (state) strips.set(tabId, { held, ...content });
+  else strips.delete(tabId);
+  return callReader({ tabId }, 'strip', () => strips.get(tabId) ?? null).catch(() => {});
 }

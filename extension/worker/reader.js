@@ -16,18 +16,16 @@ export async function inject(tabId, frameId) {
 /**
  * @param {chrome.scripting.InjectionTarget} target
  * @param {string} method
- * @param {unknown} argument
+ * @param {() => unknown} argument asked for once the reader is there
  */
 export async function callReader(target, method, argument) {
   const func = (/** @type {string} */ method, /** @type {string} */ json) =>
     tabwarden.call(method, JSON.parse(json), 0);
-  await Promise.all([
-    inject(target.tabId, target.allFrames ? null : 0),
-    chrome.scripting.executeScript({ target, func, args: [method, JSON.stringify(argument)], injectImmediately: true }),
-  ]);
+  await inject(target.tabId, target.allFrames ? null : 0);
+  await chrome.scripting.executeScript({ target, func, args: [method, JSON.stringify(argument())], injectImmediately: true });
 }
 
 /** @param {number} tabId */
 export function clearForeignFrames(tabId) {
-  return callReader({ tabId, allFrames: true }, 'clearForeignFrames', null);
+  return callReader({ tabId, allFrames: true }, 'clearForeignFrames', () => null);
 }

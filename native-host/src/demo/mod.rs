@@ -57,7 +57,9 @@ pub async fn run(home: Home, options: Options) -> Result<String> {
     write_private(&folder.join("shop.html"), include_str!("shop.html"))?;
     let shop = url::Url::from_file_path(folder.join("shop.html")).map_err(|()| anyhow!("the shop has no address"))?;
     let (visible, client) = (launcher::has_display(&launcher::from_environment()?), Client::new(home, true)?);
-    client.admin(Admin::Set { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() }).await?;
+    client
+        .admin(Admin::Set { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
+        .await?;
     if visible {
         client.admin(Admin::Watch).await?;
     }

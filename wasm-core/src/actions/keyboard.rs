@@ -109,8 +109,7 @@ async fn enter_text(hands: &Hands<'_>, element: &Element, field: &Field, text: &
         next_frame().await?;
     }
     // A mask fills in its template as it gets the focus.
-    if !hands.ask::<String>(element, "value", json!(element.number())).await?.is_empty() && !(append && text.is_empty())
-    {
+    if !hands.ask::<String>(element, "value", json!(element.number())).await?.is_empty() {
         let modifiers = vec![if hands.warden.startup.mac { Modifier::Meta } else { Modifier::Control }];
         let key = if append { Key::named_as("End", 35) } else { Key::for_char('a') };
         hands.press(&Chord { modifiers, key }).await?;

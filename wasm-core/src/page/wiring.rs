@@ -84,13 +84,17 @@ fn guard(warden: &Warden, tab: &Tab, session: Option<&str>, on: bool) {
     drop(send(warden, tab, session, "Page.setInterceptFileChooserDialog", json!({"enabled": on})));
 }
 
+async fn clear_foreign_frames(warden: &Warden, tab: &Tab) {
+    let _ = warden.chrome("reader.clearForeignFrames", json!([tab.id()])).await;
+    tab.notice("Another extension's frame was removed from the page, since Chrome bars agents while it is there.");
+}
+
 async fn attach(warden: &Rc<Warden>, tab: &Tab) -> Outcome<()> {
     let attach = || warden.chrome("debugger.attach", json!([{"tabId": tab.id()}, "1.3"]));
     let mut result = attach().await;
     // Chrome won't attach while the page holds another extension's frame, such as a password manager's.
     if result.as_ref().is_err_and(|why| why.contains("different extension")) {
-        let _ = warden.chrome("reader.clearForeignFrames", json!([tab.id()])).await;
-        tab.notice("Another extension's frame was removed from the page, since Chrome bars agents while it is there.");
+        clear_foreign_frames(warden, tab).await;
         for _ in 0..10 {
             result = attach().await;
             if result.is_ok() {
@@ -127,7 +131,10 @@ pub async fn wake(warden: &Rc<Warden>, tab: &Rc<Tab>) -> Outcome<()> {
     let _wiring = tab.wiring.lock().await;
     for _ in 0..3 {
         match try_wake(warden, tab).await {
-            Err(failure) if is_detachment(&failure.message) => forget(tab),
+            Err(failure) if is_detachment(&failure.message) => {
+                clear_foreign_frames(warden, tab).await;
+                forget(tab);
+            }
             result => return result,
         }
     }

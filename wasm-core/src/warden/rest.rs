@@ -39,7 +39,7 @@ impl Warden {
         let rest_ms = if facts.dismissed && driver == Driver::Free { 0 } else { facts.used_ms + settings.rest_ms };
         // A dialog can be answered only by a debugger that saw it open.
         let needed = tab.session.borrow().dialog.is_some() || !tab.session.borrow().downloads.is_empty();
-        if !settings.enabled && !(driver.is_owner() && in_use) {
+        if !(settings.enabled || (driver.is_owner() && in_use)) {
             wiring::detach(self, tab);
         } else if due(rest_ms) && !needed {
             self.start_resting(tab);
