@@ -43,14 +43,17 @@ export async function* measureOwner(scope) {
   await owner.showTab(url);
   const realClick = async () => {
     await owner.clickAt(url, 600, 400);
-    return until('the click', () => owner.inPage(url, 'window.pressedAt')).finally(() => owner.inPage(url, 'pressedAt = 0'));
+    return until('the click', () => owner.inPage(url, 'window.pressedAt')).finally(() =>
+      owner.inPage(url, 'pressedAt = 0'),
+    );
   };
   yield ["from a real click to the agent's last input", await lastInputAfter(realClick)];
 
   const kills = { worker: () => owner.killWorker(), relay: () => warden.kill('host'), hub: () => warden.kill('hub') };
   for (const [part, kill] of Object.entries(kills)) {
     const samples = [];
-    for (let round = 0; round < ROUNDS / 4; round++) samples.push(await timed(() => kill().then(() => agent.ok('snapshot'))));
+    for (let round = 0; round < ROUNDS / 4; round++)
+      samples.push(await timed(() => kill().then(() => agent.ok('snapshot'))));
     yield [`from killing the ${part} to the next reply`, summary(samples)];
   }
 

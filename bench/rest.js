@@ -12,10 +12,13 @@ const BUSY_PAGE = `<p id="spinner" style="width: 9px">*</p><script>spinner.anima
 
 /** The share of one core that each group of processes uses over the same window. @param {number[][]} groups */
 async function cpuPercents(groups) {
-  const ticks = () => groups.map((pids) => processes().reduce((sum, { pid, cpuTicks }) => sum + (pids.includes(pid) ? cpuTicks : 0), 0));
+  const ticks = () =>
+    groups.map((pids) => processes().reduce((sum, { pid, cpuTicks }) => sum + (pids.includes(pid) ? cpuTicks : 0), 0));
   const before = ticks();
   await sleep(WINDOW_SECONDS * 1000);
-  return ticks().map((after, index) => `${((100 * (after - before[index])) / TICKS_PER_SECOND / WINDOW_SECONDS).toFixed(1)}%`);
+  return ticks().map(
+    (after, index) => `${((100 * (after - before[index])) / TICKS_PER_SECOND / WINDOW_SECONDS).toFixed(1)}%`,
+  );
 }
 
 /** @param {{ after: (cleanup: () => unknown) => void }} scope @param {'owner' | 'managed'} where */
@@ -36,7 +39,10 @@ export async function* measureRest(scope, where) {
   yield [`${where}: what waking adds to a call`, `median ${Math.round(quantile(added, 0.5))} ms`];
 
   const browser = (pattern) => (owner ?? warden).browserPids(pattern);
-  const groups = () => [browser(/--type=renderer(?!.*--extension-process)/), [...browser(/--extension-process/), ...['hub', 'host', 'mcp'].flatMap((role) => warden.pids(role))]];
+  const groups = () => [
+    browser(/--type=renderer(?!.*--extension-process)/),
+    [...browser(/--extension-process/), ...['hub', 'host', 'mcp'].flatMap((role) => warden.pids(role))],
+  ];
   const [awake] = await cpuPercents(groups());
   await rest();
   await sleep(3000);

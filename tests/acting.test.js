@@ -81,6 +81,18 @@ test('targets', (t) =>
       await agent.fails('not_found', 'click', 'text=Cancel');
       await agent.fails('bad_request', 'click', 'css=a[');
     },
+    async 'text prefers a whole match, and falls back on a label'({ agent, show }) {
+      await show(`<a href="/">Django</a><button ${SAYS}>Go</button><input type="checkbox" aria-label="I’m sure">`);
+      has(await agent.ok('click', 'text=Go'), 'title="hit"');
+      has(await agent.ok('click', "text=I'm sure"), 'checked');
+    },
+    async "a reload doesn't submit a form again"({ agent, show, site }) {
+      site.route('/pay', 'Paid');
+      await show('<form method="post" action="/pay"><button>Pay</button></form>');
+      await agent.ok('click', 'e1');
+      has(await agent.fails('not_actionable', 'reload'), 'submit the form again');
+      assert.equal(site.hits('/pay').length, 1);
+    },
     async 'buttons, counts and hover'({ agent, show }) {
       await show(
         '<style>#m { display: none } nav:hover #m { display: block }</style><nav>Menu<a id="m" href="/">Item</a></nav><p oncontextmenu="this.append(1); return false" ondblclick="this.append(2)">Box</p>',

@@ -115,7 +115,7 @@ test('200 kills of the hub or the relay under load lose no record and repeat no 
   const { site, warden } = await setUp(t, 'owner');
   const random = seededRandom(200);
   const page =
-    '<p id="log">Log</p><script>for (let n = 0; n < 40; n++) document.write(`<button onclick="log.append(\' ${n}\')">b</button>`)</script>';
+    '<p id="log">Log</p><script>for (let n = 0; n < 40; n++) document.body.append(Object.assign(document.createElement(`button`), { textContent: `b`, onclick: () => log.append(` `, n) }))</script>';
   let killing = true;
   const work = async (name) => {
     const agent = await warden.mcp(name);

@@ -7,7 +7,13 @@ test('with no display, the demo runs both agents up to the handoff', async (t) =
   const { warden } = await setUp(t);
   const { status, stderr } = await warden.start(['demo']).done;
   assert.equal(status, 0, stderr);
-  for (const line of [/scout +.*typed into/, /scout +(busy|human_control)/, /shopper +.*clicked/, /shopper +human_control/]) assert.match(stderr, line);
+  for (const line of [
+    /scout +.*typed into/,
+    /scout +(busy|human_control)/,
+    /shopper +.*clicked/,
+    /shopper +human_control/,
+  ])
+    assert.match(stderr, line);
 });
 
 test('with a display, the owner signs in through the panel and the shopper finishes', async (t) => {

@@ -240,7 +240,7 @@ test('login opens an ordinary window whose cookies agents get, and watch opens t
   const { site, warden } = await setUp(t);
   addLogin(site);
   const desktop = warden.as('', { DISPLAY: await startDisplay(t) });
-  site.route('/check', '<script>location = `/login?user=webdriver-${navigator.webdriver}`</script>');
+  site.route('/check', '<script>location = `/login?user=webdriver-` + navigator.webdriver</script>');
   const login = desktop.start(['profile', 'login', 'shop', site.url('/check')]);
   await until('the login', () => site.hits('/me').length);
   await warden.fails('human_control', 'open', site.url('/me'), '--profile', 'shop');

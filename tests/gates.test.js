@@ -80,7 +80,7 @@ for (const where of BOTH) {
         // In the owner's Chrome a popup's first request may leave.
         if (!owner) assert.deepEqual(site.requestsTo('bank.test'), []);
       },
-      'a frame': staysOut(async ({ agent, show }) => {
+      'a frame': staysOut(async ({ show }) => {
         lacks(
           has(await show(`<p>Host</p><iframe src="${bank}"></iframe><object data="${bank}"></object>`), 'Host'),
           'Balance',
@@ -155,6 +155,7 @@ test('every verb meets every gate', async (t) => {
     network: [READS],
     eval: [CHANGES, { script: 'fetch("/touched")' }],
     batch: [CHANGES, { steps: [{ do: 'click', target: 'e1' }] }],
+    code: [CHANGES, { script: 'await page.click("e1")' }],
     tabs: [null],
     acquire: [ARRANGES],
     release: [ARRANGES],
@@ -162,11 +163,10 @@ test('every verb meets every gate', async (t) => {
     close: [ARRANGES],
   };
   const agent = await warden.mcp();
-  assert.deepEqual(
-    (await agent.listTools()).tools.map(({ name }) => name.slice(8)),
-    Object.keys(verbs),
-    'each verb needs a row here',
-  );
+  const listed = async () => (await agent.listTools()).tools.map(({ name }) => name.replace('browser_', ''));
+  const pageTools = await listed();
+  await warden.ok('config', 'set', 'surface', 'code');
+  assert.deepEqual(new Set([...pageTools, ...(await listed())]), new Set(Object.keys(verbs)), 'each verb needs a row');
   const { tab } = await agent.ok('open', { url });
   const expect = async (code, applies, asRivals = false) => {
     for (const [verb, [effect, parameters]] of Object.entries(verbs).filter(([, [effect]]) => applies(effect))) {

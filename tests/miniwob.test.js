@@ -28,7 +28,13 @@ function player(agent) {
     click: (control) => play.act('click', control),
     type: (control, text) => play.act('type', control, { text }),
     submit: () => play.click('button "Submit"'),
-    answer: async (text) => (await play.type(play.refs('textbox').find((ref) => !play.refs('textbox value').includes(ref)), text)).submit(),
+    answer: async (text) =>
+      (
+        await play.type(
+          play.refs('textbox').find((ref) => !play.refs('textbox value').includes(ref)),
+          text,
+        )
+      ).submit(),
     agent,
   };
   return play;

@@ -1,8 +1,10 @@
 // The owner's hands and buttons, in a headed Chromium with a real mouse and keyboard.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setUp } from './support/owner.js';
 import { has, lacks, until } from './support/util.js';
 
@@ -153,7 +155,7 @@ test("the keyboard shortcut, and Cancel on Chrome's bar, stop all agents", async
   const { site, owner, url, ann, warden } = await agentAtWork(t);
   const panel = await owner.openPanel({ width: 90 });
   const allStop = async (act) => {
-    await until('all to stop', async () => (await act(), await ann.run('snapshot')).code === 'stopped');
+    await until('all to stop', async () => (await act().then(() => ann.run('snapshot'))).code === 'stopped');
     await warden.as('newcomer').fails('stopped', 'open', site.page('Hi'));
     await panel.press('Resume all');
     await until('all to resume', async () => (await ann.run('snapshot')).ok);
@@ -192,6 +194,29 @@ test("an agent's tabs are in a group of its name, and none is left behind", asyn
   await until('two groups', async () => (await groups()).split(',').sort().join() === '◆ ann,◆ bob');
   for (const { name, driver } of (await warden.ok('tabs')).tabs) await warden.as(driver).ok('close', '--tab', name);
   assert.equal(await groups(), '');
+});
+
+test('a lease under hold outlasts the worker, and a stop made without the hub reaches other profiles', async (t) => {
+  const { site, warden, owner, ann, driver } = await agentAtWork(t);
+  await warden.ok('profile', 'new', 'other');
+  await warden.as('bob').fails('busy', 'acquire', '--tab', 'desk');
+  const holder = ann.start(['hold', '--', 'sh', '-c', 'while [ ! -e done ]; do sleep 0.05; done']);
+  await until('the hold', async () => (await warden.audit('--agent', 'ann')).some(({ verb }) => verb === 'acquire'));
+  await owner.set('lease-seconds', 4);
+  await ann.ok('wait', '--timeout', 0);
+  await sleep(4500);
+  await owner.killWorker();
+  await ann.ok('snapshot');
+  assert.equal(await driver(), 'ann');
+  writeFileSync(join(warden.scratch, 'done'), '');
+  await holder.done;
+
+  const panel = await owner.openPanel();
+  await warden.ok('quit');
+  await panel.shows('The hub is not running');
+  await panel.press('Stop all');
+  await ann.fails('stopped', 'tabs');
+  await ann.fails('stopped', 'open', site.page('Hi'), '--new', '--profile', 'other');
 });
 
 test('Take control works without the hub, and is recorded later', async (t) => {

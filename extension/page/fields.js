@@ -131,14 +131,21 @@ export function selectOf(element) {
  * @param {string} wanted
  */
 function pickOption(options, spellingsOf, wanted) {
-  const text = squeeze(wanted);
+  // A snapshot shows a bar inside a label as a broken one.
+  const text = squeeze(wanted).replaceAll('¦', '|');
   const found =
     options.find((option) => spellingsOf(option)[0] === text) ??
     options.find((option) => spellingsOf(option).includes(text)) ??
     options.find((option) => spellingsOf(option).some((spelling) => spelling.toLowerCase() === text.toLowerCase()));
   if (found) return found;
-  const labels = options.slice(0, 300).map((option) => JSON.stringify(clip(spellingsOf(option)[0] ?? '', 80)));
-  const list = labels.length > 0 ? `Its options are ${labels.join(', ')}` : 'It shows no options';
+  const near = options.filter((option) => spellingsOf(option)[0]?.toLowerCase().includes(text.toLowerCase()));
+  const labels = (near.length > 0 && options.length > 20 ? near : options)
+    .slice(0, 300)
+    .map((option) => JSON.stringify(clip(spellingsOf(option)[0] ?? '', 80)));
+  const list =
+    labels.length > 0
+      ? `Its ${labels.length < options.length ? 'nearest ' : ''}options are ${labels.join(', ')}`
+      : 'It shows no options';
   throw new Refusal('not_found', `has no option ${JSON.stringify(clip(wanted, 80))}. ${list}`, {
     retry: labels.length === 0,
   });

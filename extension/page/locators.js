@@ -31,8 +31,9 @@ import { learnListeners } from './tracker-link.js';
  * @param {boolean} exact
  */
 function byText(candidates, textFor, wanted, exact) {
+  const fold = (/** @type {string} */ text) => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
   const needle = squeeze(wanted);
-  const near = candidates.filter((element) => textFor(element).toLowerCase().includes(needle.toLowerCase()));
+  const near = candidates.filter((element) => fold(textFor(element)).includes(fold(needle)));
   return exact ? near.filter((element) => textFor(element) === needle) : near;
 }
 
@@ -61,7 +62,9 @@ function innermostWithText(elements, text, exact) {
   for (const element of elements.toReversed()) shownText(element);
   const matches = byText(elements, (element) => squeeze(shownText(element)), text, exact);
   const outer = new Set(matches.flatMap((match) => [...lineage(match).drop(1)]));
-  return matches.filter((match) => !outer.has(match));
+  const innermost = matches.filter((match) => !outer.has(match));
+  const whole = innermost.filter((match) => squeeze(shownText(match)).length === squeeze(text).length);
+  return whole.some(isReachable) ? whole : innermost;
 }
 
 /** @param {Query} query @param {Element[]} elements */
@@ -85,7 +88,9 @@ function matching(query, elements) {
     const whole = near.filter((element) => nameOf(element, query.role).length === squeeze(query.name ?? '').length);
     return [named(true), whole].find((found) => found.length > 0) ?? near;
   }
-  if (query.by === 'text') return innermostWithText(elements, query.text, query.exact);
+  const withText = query.by === 'text' ? innermostWithText(elements, query.text, query.exact) : [];
+  // A snapshot prints names too, so text that is nowhere on the page may be a label.
+  if (withText.length > 0) return withText;
   const labelled = elements.filter(
     (element) => labelsOf(element).length > 0 || element.matches('[aria-label], [aria-labelledby]'),
   );

@@ -12,7 +12,7 @@ import {
   watchLandings,
 } from './aim.js';
 import { drawCurtain, raiseCurtain } from './curtain.js';
-import { focusedElement, hasBox, liveRoots, Refusal } from './dom.js';
+import { focusedElement, hasBox, isSeen, liveRoots, Refusal } from './dom.js';
 import {
   chooseOptions,
   chosenLabels,
@@ -36,7 +36,7 @@ import { describe, elementOf, freshElementOf, knowsRef, refCounter } from './ref
 import { scrollBox } from './scrolling.js';
 import { watchSecrets } from './secrets.js';
 import { arm, disarm, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
-import { takeSnapshot } from './snapshot.js';
+import { readLines, takeSnapshot, wordsOf } from './snapshot.js';
 import { showStrip } from './strip.js';
 
 /** @typedef {import('./aim.js').Point} Point */
@@ -80,6 +80,8 @@ const methods = {
   },
   focused: () => describeIfAny(focusedElement()),
   describe: (ref) => describe(elementOf(ref)),
+  text: (ref) => readLines(elementOf(ref)).lines.map(wordsOf).join('\n'),
+  isShown: (ref) => isSeen(elementOf(ref)),
   frameOrigin: (ref) => frameOrigin(elementOf(ref)),
   body: () => describe(document.body),
   box({ ref, align }) {

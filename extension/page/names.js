@@ -136,7 +136,13 @@ export function iconHint(element) {
   const twin = element.nextElementSibling ?? element.previousElementSibling;
   const distinctive = [...element.classList].filter((name) => !twin?.classList.contains(name)).join(' ');
   const own = [element.getAttribute('name'), element.getAttribute('id'), distinctive, element.getAttribute('class')];
-  const hints = [file?.replace(/[.?].*/, ''), styled, icon === element ? '' : icon.getAttribute('class'), ...own];
+  const hints = [
+    element.querySelector('[title]')?.getAttribute('title'),
+    file?.replace(/[.?].*/, ''),
+    styled,
+    icon === element ? '' : icon.getAttribute('class'),
+    ...own,
+  ];
   return clip(squeeze(hints.find(Boolean) ?? ''), 40);
 }
 

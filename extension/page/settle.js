@@ -109,12 +109,17 @@ export async function untilQuiet(limitMs) {
   let timersRan = false;
   for (;;) {
     freshChanges = 0;
+    const frameStart = performance.now();
     await nextFrame();
     const timers = askTracker('timers');
     const busy =
       (timers && 'a timer') || (runningAnimations().some(matters) && 'an animation') || (freshChanges > 0 && 'changes');
     // A timer's work may be put off to the next frame.
-    if (!busy && !timersRan) return null;
+    if (!busy && !timersRan) {
+      // After a frame with no change at all, the next action need not wait to see its target hold still.
+      if (lastChangeAt < frameStart) lastChangeAt = 0;
+      return null;
+    }
     if (performance.now() > deadline) return busy || null;
     timersRan = timers;
   }

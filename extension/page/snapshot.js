@@ -295,3 +295,8 @@ export function takeSnapshot(within, shown) {
   }
   return { lines, cut };
 }
+
+/** A line as plain words, with each control by its name. @param {Line} line */
+export function wordsOf([, , ...pieces]) {
+  return squeeze(pieces.map((piece) => (typeof piece === 'string' ? piece : piece[2])).join(''));
+}

@@ -59,7 +59,7 @@ function addFieldStates(field, states) {
 /** @param {HTMLSelectElement} select @param {States} states */
 function addSelectStates(select, states) {
   const labels = (/** @type {Iterable<HTMLOptionElement>} */ options) =>
-    [...options].map(({ label }) => squeeze(label));
+    [...options].map(({ label }) => squeeze(label).replaceAll('|', '¦'));
   const options = labels([...select.options].filter(({ hidden }) => !hidden));
   const chosen = labels(select.selectedOptions).join('|');
   if (chosen) states.value = chosen;

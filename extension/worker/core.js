@@ -93,7 +93,7 @@ async function start() {
     .createDocument({
       url: 'offscreen/index.html',
       reasons: ['WORKERS'],
-      justification: 'Restarts the service worker.',
+      justification: 'Runs sealed workers, and restarts the service worker.',
     })
     .catch(() => {});
   return core;

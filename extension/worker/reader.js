@@ -22,7 +22,12 @@ export async function callReader(target, method, argument) {
   const func = (/** @type {string} */ method, /** @type {string} */ json) =>
     tabwarden.call(method, JSON.parse(json), 0);
   await inject(target.tabId, target.allFrames ? null : 0);
-  await chrome.scripting.executeScript({ target, func, args: [method, JSON.stringify(argument())], injectImmediately: true });
+  await chrome.scripting.executeScript({
+    target,
+    func,
+    args: [method, JSON.stringify(argument())],
+    injectImmediately: true,
+  });
 }
 
 /** @param {number} tabId */

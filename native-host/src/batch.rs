@@ -56,7 +56,10 @@ pub async fn run(client: &Arc<Client>, caller: &Caller, batch: &Step, steps: &[V
         }
         let (follows, effect) = (step.tab.is_none(), step.action.effect());
         let is_look = effect == Effect::Reads && !matches!(step.action, Action::Wait { .. });
-        let quiet = !(view || is_look || index + 1 == total || matches!(step.action, Action::Eval { .. }));
+        let quiet = !(view
+            || is_look
+            || index + 1 == total
+            || matches!(step.action, Action::Eval { .. } | Action::Code { .. }));
         let closes = matches!(step.action, Action::Close {});
         let step = Step { tab: step.tab.or(tab.clone()), agent: step.agent.or(batch.agent.clone()), ..step };
         let reply = client.call(caller, step, quiet, left_ms()).await;

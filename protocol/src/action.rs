@@ -144,6 +144,9 @@ pub enum Action {
         #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
         steps: Vec<Value>,
     },
+    /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
+    #[schemars(extend("positional" = ["script"]))]
+    Code { script: String },
     /// List tabs, with who drives each and who waits.
     #[schemars(extend("hint" = "lists"))]
     Tabs {},
@@ -176,6 +179,19 @@ pub enum Action {
     /// What changed since the caller last looked; ends a batch whose last step showed nothing.
     #[schemars(skip)]
     Changes {},
+    /// A script's question about the page.
+    #[schemars(skip)]
+    Query { what: Probe, target: Option<Target>, timeout: Option<f64> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Probe {
+    Url,
+    Title,
+    Count,
+    Text,
+    Appearance,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -251,6 +267,9 @@ impl Action {
             Self::Network { .. } => ("network", Reads),
             Self::Eval { .. } => ("eval", Changes),
             Self::Batch { .. } => ("batch", Changes),
+            // Each of its calls meets the gates with its own effect.
+            Self::Code { .. } => ("code", Arranges),
+            Self::Query { .. } => ("query", Reads),
             Self::Tabs {} => ("tabs", Arranges),
             Self::Acquire { .. } => ("acquire", Arranges),
             Self::Release { .. } => ("release", Arranges),
@@ -271,7 +290,9 @@ impl Action {
     /// The `timeout` argument, in milliseconds.
     pub fn timeout_ms(&self) -> Option<u64> {
         match self {
-            Self::Wait { timeout, .. } | Self::Acquire { timeout, .. } => timeout.map(|s| (s * 1000.0) as u64),
+            Self::Wait { timeout, .. } | Self::Acquire { timeout, .. } | Self::Query { timeout, .. } => {
+                timeout.map(|s| (s * 1000.0) as u64)
+            }
             _ => None,
         }
     }
@@ -286,12 +307,16 @@ impl Action {
             }
             Self::Snapshot { part: Some(0), .. } | Self::Read { part: Some(0) } => refuse("`part` counts from 1"),
             Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
-            Self::Type { text, .. } | Self::Eval { script: text } if text.chars().count() > MAX_TEXT_CHARS => {
+            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text }
+                if text.chars().count() > MAX_TEXT_CHARS =>
+            {
                 Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))
             }
             Self::Select { values, .. } if values.is_empty() => refuse("`values` names no option"),
             Self::Upload { files, .. } if files.is_empty() => refuse("`files` names no file"),
-            Self::Wait { timeout: Some(s), .. } | Self::Acquire { timeout: Some(s), .. }
+            Self::Wait { timeout: Some(s), .. }
+            | Self::Acquire { timeout: Some(s), .. }
+            | Self::Query { timeout: Some(s), .. }
                 if !(0.0..=MAX_TIMEOUT_SECONDS).contains(s) =>
             {
                 Err(format!("`timeout` is in seconds, from 0 to {MAX_TIMEOUT_SECONDS}"))

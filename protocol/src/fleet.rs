@@ -128,10 +128,20 @@ impl Stops {
             || (process.is_some() && self.agents.values().any(|stopped| stopped.as_deref() == process))
     }
 
+    /// The stops that are here and not in `before`.
+    pub fn since(&self, before: &Self) -> Vec<Command> {
+        let agents = self.agents.iter().filter(|(agent, _)| !before.agents.contains_key(*agent));
+        let stops =
+            agents.map(|(agent, process)| Command::StopAgent { agent: agent.clone(), process: process.clone() });
+        stops.chain((self.all && !before.all).then_some(Command::StopAll)).collect()
+    }
+
     /// Applies a stop or a resume. `process` is that of the command's agent, whose other names share its fate.
     pub fn apply(&mut self, command: &Command, process: Option<String>) {
         match command {
-            Command::StopAgent { agent } => drop(self.agents.insert(agent.clone(), process)),
+            Command::StopAgent { agent, process: told } => {
+                drop(self.agents.insert(agent.clone(), told.clone().or(process)))
+            }
             Command::ResumeAgent { agent } => {
                 let process = self.agents.remove(agent).flatten().or(process);
                 self.agents.retain(|_, other| other.is_none() || *other != process);
@@ -205,26 +215,61 @@ pub struct ProfileView {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub enum Command {
-    TakeControl { tab: String },
-    ReturnToAgents { tab: String },
-    CloseTab { tab: String },
-    Share { tab_id: i32 },
-    Unshare { tab: String },
-    Show { tab: String },
-    StopAgent { agent: String },
-    ResumeAgent { agent: String },
+    TakeControl {
+        tab: String,
+    },
+    ReturnToAgents {
+        tab: String,
+    },
+    CloseTab {
+        tab: String,
+    },
+    Share {
+        tab_id: i32,
+    },
+    Unshare {
+        tab: String,
+    },
+    Show {
+        tab: String,
+    },
+    StopAgent {
+        agent: String,
+        /// Filled in by the profile that knows it, for the others.
+        process: Option<String>,
+    },
+    ResumeAgent {
+        agent: String,
+    },
     StopAll,
     ResumeAll,
-    Answer { question: u64, answer: Answer },
-    Set { key: String, value: String },
-    Revoke { grant: Grant },
-    Drive { tab: String, input: OwnerInput },
-    NewProfile { name: Option<String> },
+    Answer {
+        question: u64,
+        answer: Answer,
+    },
+    Set {
+        key: String,
+        value: String,
+    },
+    Revoke {
+        grant: Grant,
+    },
+    Drive {
+        tab: String,
+        input: OwnerInput,
+    },
+    NewProfile {
+        name: Option<String>,
+    },
     StopProfile,
     RemoveProfile,
-    RenameProfile { name: String },
+    RenameProfile {
+        name: String,
+    },
     MakeDefault,
-    Audit { filter: Filter },
+    Audit {
+        filter: Filter,
+    },
 }
 
 impl Command {

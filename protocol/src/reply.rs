@@ -104,6 +104,9 @@ pub struct Reply {
     /// A JPEG in base64.
     pub image: Option<String>,
     pub tabs: Option<Vec<TabSummary>>,
+    /// The answer to a script's question. It stays in the core.
+    #[serde(skip)]
+    pub value: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use futures::channel::oneshot;
 use protocol::action::{Effect, Go};
 use protocol::audit::{self, Record};
-use protocol::wire::{Call, ToHub};
+use protocol::wire::{Ask, Call, ToHub};
 use protocol::{Action, Code, Failure, Reply};
 
 use crate::clock::race;
@@ -19,12 +20,8 @@ const MAX_CALLS: usize = 512;
 
 /// Starts a call, which will get exactly one reply unless the hub goes away.
 pub fn start(warden: &Rc<Warden>, call: Call) {
-    let run = Run::new(warden, call);
-    if warden.runs.borrow().len() >= MAX_CALLS {
-        run.cut_off(Code::Full.because("too many calls are running in this browser. Wait for some to end."));
-    }
-    warden.runs.borrow_mut().push(run.clone());
-    let link = warden.link.generation();
+    let (run, link) = (Run::new(warden, call), warden.link.generation());
+    enlist(&run);
     warden.spawn(async move {
         let reply = complete(&run).await;
         // Without the link that brought the call, its intent stands alone, which is what the caller was told.
@@ -33,6 +30,25 @@ pub fn start(warden: &Rc<Warden>, call: Call) {
             run.warden.post(&ToHub::Reply { id: run.call.id.clone(), reply: Box::new(reply), record });
         }
     });
+}
+
+/// Starts one of a script's calls. It ends and is recorded even if the script is cut off meanwhile.
+pub fn start_within(run: &Rc<Run>) -> impl Future<Output = Reply> + use<> {
+    let (task, (sender, reply)) = (run.clone(), oneshot::channel());
+    enlist(run);
+    run.warden.spawn(async move {
+        let reply = complete(&task).await;
+        let stored = task.warden.ask_hub(Ask::Store { records: vec![outcome_of(&task, &reply)] }).await;
+        let _ = sender.send(stored.map_or_else(|_| Failure::outcome_unknown().into(), |_| reply));
+    });
+    async { reply.await.unwrap_or_else(|_| Failure::outcome_unknown().into()) }
+}
+
+fn enlist(run: &Rc<Run>) {
+    if run.warden.runs.borrow().len() >= MAX_CALLS {
+        run.cut_off(Code::Full.because("too many calls are running in this browser. Wait for some to end."));
+    }
+    run.warden.runs.borrow_mut().push(run.clone());
 }
 
 async fn complete(run: &Rc<Run>) -> Reply {
@@ -46,7 +62,7 @@ async fn complete(run: &Rc<Run>) -> Reply {
         reply.notices.push(format!("The {} was cut off, and may have happened in part.", run.call.action.verb()));
     }
     if let Some(tab) = run.tab() {
-        if run.on_page.get() {
+        if run.had_turn.get() {
             actions::tidy_up(run, &tab);
             tab.facts.borrow_mut().used_ms = warden.now_ms();
             if run.standing().is_ok() {
@@ -78,13 +94,20 @@ fn outcome_of(run: &Run, reply: &Reply) -> Record {
 async fn perform(run: &Rc<Run>) -> Outcome<Reply> {
     let (warden, action) = (&run.warden, &run.call.action);
     run.check()?;
-    let Some(name) = &run.call.tab else {
+    if let Some(name) = &run.call.tab {
+        warden.ownership.borrow().seat_known_to(name, run.agent())?;
+        run.bind(warden.tab(name).as_ref());
+    }
+    if let Action::Code { script } = action {
+        run.on_page.set(true);
+        let admitted = gates::admit(&warden.settings(), action, Ok(()), Ok(())).map_err(|_| Failure::switched_off())?;
+        run.check()?;
+        return actions::code::run(run, &admitted, script).await;
+    }
+    let Some(tab) = run.tab() else {
         let admitted = pass_gates(run).await?;
         return actions::navigate::open_in_new_tab(run, admitted).await;
     };
-    warden.ownership.borrow().seat_known_to(name, run.agent())?;
-    let tab = warden.tab(name).ok_or_else(|| Failure::no_such_tab(name))?;
-    run.bind(Some(&tab));
     if action.effect() == Effect::Arranges {
         let admitted = gates::admit(&warden.settings(), action, Ok(()), Ok(()));
         return actions::sharing::arrange(run, &tab, admitted.map_err(|_| Failure::switched_off())?).await;

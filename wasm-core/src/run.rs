@@ -31,6 +31,8 @@ pub struct Run {
     pub confirmed: Cell<bool>,
     /// Set while the call depends on its standing in its tab.
     pub on_page: Cell<bool>,
+    /// Its turn on the tab has come, so what is left there afterwards is its own.
+    pub had_turn: Cell<bool>,
     /// Set while it also depends on having the lease.
     pub driving: Cell<bool>,
     pub cut: RefCell<Option<Failure>>,
@@ -52,6 +54,7 @@ impl Run {
             confirmed: Cell::default(),
             on_page: Cell::default(),
             driving: Cell::default(),
+            had_turn: Cell::default(),
             cut: RefCell::default(),
             passes: RefCell::default(),
             tab: RefCell::default(),

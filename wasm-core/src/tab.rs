@@ -97,6 +97,10 @@ impl Tab {
         }
     }
 
+    pub fn notice_popup(&self, name: &str) {
+        self.notice(format!("The page has opened the popup {name}; pass it as `tab` to use it."));
+    }
+
     pub fn take_notices(&self) -> Vec<String> {
         self.notices.take()
     }

@@ -145,7 +145,7 @@ impl Hub {
         drop(self.replies.borrow_mut().remove(id).map(|waiter| waiter.send(reply)));
     }
 
-    fn apply(&self, name: &str, changes: Changes) {
+    fn apply(self: &Rc<Self>, name: &str, changes: Changes) {
         let mut profiles = self.profiles.borrow_mut();
         let Some(Profile { view, .. }) = profiles.get_mut(name) else { return };
         let is_gone = |tab: &mut TabEntry| {
@@ -168,7 +168,10 @@ impl Hub {
                 }
             }
         }
+        let mut unspread = Vec::new();
         if let Some(stops) = changes.stops.filter(|stops| *stops != view.stops) {
+            // Stops that were made while there was no hub to pass them on.
+            unspread.extend(stops.since(&view.stops).into_iter().filter(|_| changes.complete));
             self.keep(self.store.save_stops(name, &stops));
             view.stops = stops;
         }
@@ -186,6 +189,7 @@ impl Hub {
             }
         }
         drop(profiles);
+        unspread.iter().for_each(|stop| self.spread(name, stop));
         if binding_changed { self.push_policies() } else { self.notify() }
     }
 

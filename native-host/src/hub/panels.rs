@@ -109,18 +109,12 @@ impl Hub {
 
     /// A stop is for an agent wherever it works, in a browser that is yet to start too.
     pub(super) fn spread(self: &Rc<Self>, from: &str, command: &Command) {
-        let process = match command {
-            Command::StopAgent { agent } => {
-                self.profiles.borrow().get(from).and_then(|profile| profile.view.stops.agents.get(agent)?.clone())
-            }
-            _ => None,
-        };
         for (name, profile) in self.profiles.borrow_mut().iter_mut().filter(|(name, _)| *name != from) {
             if profile.link.is_some() || profile.browser.is_some() {
                 let (hub, name, command) = (self.clone(), name.clone(), command.clone());
                 spawn_local(async move { hub.pass_command(&name, command).await });
             } else if profile.view.managed {
-                profile.view.stops.apply(command, process.clone());
+                profile.view.stops.apply(command, None);
                 self.keep(self.store.save_stops(name, &profile.view.stops));
             }
         }

@@ -70,6 +70,8 @@ impl Hub {
             Action::Open { new, name, profile, private, .. } => {
                 (true, *new, name.is_some(), *private, profile.as_deref())
             }
+            // A script's `page.goto` opens the first tab.
+            Action::Code { .. } => (true, false, false, false, None),
             _ => (false, false, false, false, None),
         };
         let wanted = asked.or(client.profile.as_deref());

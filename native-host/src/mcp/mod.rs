@@ -1,19 +1,20 @@
 //! `tabwarden mcp`: the verbs as MCP tools, over standard input and output.
 
+mod tools;
 mod transport;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use protocol::catalog::{self, Hint, VERBS, Verb};
+use protocol::catalog;
 use protocol::wire::{Admin, Caller};
 use protocol::{Action, CALL_BUDGET_MS, Failure, Reply, VERSION, names};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{OnceCell, oneshot};
 
@@ -21,7 +22,6 @@ use crate::Outcome;
 use crate::client::Client;
 use crate::home::Home;
 
-const TOOL_PREFIX: &str = "browser_";
 const PROGRESS_EVERY_SECONDS: u32 = 5;
 /// How long calls get to finish once the client has closed its end.
 const PARTING: Duration = Duration::from_millis(300);
@@ -56,18 +56,6 @@ pub async fn serve(home: Home, agent: Option<String>) -> Result<()> {
     Ok(())
 }
 
-fn tool(verb: &Verb) -> Tool {
-    // Unsaid, a tool counts as one that may destroy things anywhere.
-    let annotations = match verb.hint {
-        Hint::Reads => ToolAnnotations::new().read_only(true),
-        Hint::Lists => ToolAnnotations::new().read_only(true).open_world(false),
-        Hint::Additive => ToolAnnotations::new().destructive(false),
-        Hint::Arranges => ToolAnnotations::new().destructive(false).open_world(false),
-        Hint::Destructive => ToolAnnotations::new().destructive(true),
-    };
-    Tool::new(format!("{TOOL_PREFIX}{}", verb.name), verb.about.clone(), verb.input_schema()).annotate(annotations)
-}
-
 impl Server {
     /// The agent that this process is: named after its client, with a suffix if another has that name.
     async fn caller(&self, context: &RequestContext<RoleServer>) -> Outcome<&Caller> {
@@ -83,7 +71,7 @@ impl Server {
     }
 
     async fn run(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> Outcome<Reply> {
-        let step = catalog::verb(request.name.trim_start_matches(TOOL_PREFIX))?
+        let step = catalog::verb(request.name.trim_start_matches(tools::PREFIX))?
             .parse(request.arguments.unwrap_or_default())?;
         if matches!(step.action, Action::Snapshot { all: true, .. }) {
             return Err(Failure::bad_request("`all` is for the command line; use `part` or `find`."));
@@ -107,7 +95,7 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Reply {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
             .with_server_info(Implementation::new("tabwarden", VERSION))
             .with_instructions(INSTRUCTIONS)
     }
@@ -117,7 +105,23 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(VERBS.iter().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(tools::list(tools::code_surface_is_on(&self.client.home))))
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let home = self.client.home.clone();
+        tokio::spawn(async move { tools::on_each_change(&home, || context.peer.notify_tool_list_changed()).await });
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    /// How clients of 2026-07-28 hear of changes.
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let telling = tools::on_each_change(&self.client.home, || context.sink().notify_tool_list_changed());
+        tokio::select! { () = telling => {}, () = context.cancelled() => {} }
+        Ok(())
     }
 
     async fn call_tool(

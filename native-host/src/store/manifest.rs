@@ -125,3 +125,11 @@ impl Store {
         self.execute(sql, [agent, tab]).map(drop)
     }
 }
+
+/// A setting of the profile that a new tab would most likely go to, as far as the database alone can tell.
+pub fn setting_of_default_profile(db: &rusqlite::Connection, named: Option<&str>, key: &str) -> Option<String> {
+    let sql = "SELECT value FROM settings WHERE key = ?2 AND profile = coalesce(?1, (
+                   SELECT name FROM profiles WHERE is_default OR instance IS NOT NULL OR name = ?3
+                   ORDER BY is_default DESC, instance IS NULL, name LIMIT 1))";
+    db.query_row(sql, params![named, key, protocol::names::DEFAULT_PROFILE], |row| row.get(0)).ok()
+}

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use protocol::Failure;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-pub use self::manifest::StoredProfile;
+pub use self::manifest::{StoredProfile, setting_of_default_profile};
 pub use self::names::two_words;
 use crate::home::{Home, open_private};
 use crate::now_ms;

@@ -54,7 +54,7 @@ async fn select_in_widget(page: &Page, element: &Element, values: &[String]) -> 
     if !matches!(role, "combobox" | "listbox" | "button" | "clickable" | "generic")
         || !page.ask(element, "offersOptions", json!(element.number())).await?
     {
-        return Err(Code::NotActionable.because(format!("{element} is not a list of options. Use `click`.")));
+        return Err(Code::NotActionable.because(format!("{element} is not a list of options. Use `click` or `type`.")));
     }
     let hands = page.begin(Some(element), Risk::None).await?;
     let mut labels = Vec::new();

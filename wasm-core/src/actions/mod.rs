@@ -1,5 +1,6 @@
 //! What each verb does, once it has passed the gates.
 
+pub mod code;
 mod fields;
 mod keyboard;
 pub mod navigate;
@@ -56,6 +57,7 @@ pub async fn execute(page: &Page) -> Outcome<Reply> {
         Action::Press { keys, target } => keyboard::press(page, keys, target.as_ref()).await,
         Action::Select { target, values } => fields::select(page, target, values).await,
         Action::Upload { target, files } => fields::upload(page, target, files).await,
+        Action::Query { what, target, .. } => code::query(page, *what, target.as_ref()).await,
         Action::Eval { script } => script::eval(page, script).await,
         _ => Err(Failure::bad_request(format!("`{}` is not an action on one page.", action.verb()))),
     }
@@ -90,9 +92,7 @@ pub async fn explain(page: &Page, result: Outcome<Reply>) -> Outcome<Reply> {
     let mut popups: Vec<_> =
         std::mem::take(&mut page.tab.session.borrow_mut().popups).iter().filter_map(|name| warden.tab(name)).collect();
     let followed = popups.pop_if(|_| run.acted.get());
-    reply.notices.extend(
-        popups.iter().map(|popup| format!("The page opened the popup {}; pass it as `tab` to use it.", popup.name)),
-    );
+    popups.iter().for_each(|popup| page.tab.notice_popup(&popup.name));
     if let Some(popup) = followed {
         reply.notices.splice(..0, page.tab.take_notices());
         reply.notices.push(format!(

@@ -42,6 +42,7 @@ pub async fn open_in_new_tab(run: &Rc<Run>, admitted: Admitted) -> Outcome<Reply
     let tab = warden.add_tab(&name, facts, Seat { private_to: private.then(|| agent.into()), ..Seat::default() });
     run.bind(Some(&tab));
     run.on_page.set(true);
+    run.had_turn.set(true);
     warden.take_tab(run, &tab);
     run.driving.set(true);
     let _turn = tab.turn.lock().await;
@@ -189,6 +190,16 @@ pub async fn make_ready(page: &Page) -> Outcome<()> {
 }
 
 pub async fn history(page: &Page, go: Go) -> Outcome<Reply> {
+    if go == Go::Reload && page.tab.id().is_some() && !page.tab.facts.borrow().crashed {
+        check_informed(&page.run, &page.tab)?;
+        if page.tab.session.borrow().posted {
+            return Err(Code::NotActionable.because(
+                "this page is a form's result, and a reload would submit the form again. `open` its address to load it without that.",
+            ));
+        }
+        // Finding out whether it responds may dismiss a dialog.
+        page.run.commit(&page.admitted, Ok(())).await?;
+    }
     if go == Go::Reload && (page.tab.id().is_none() || !responds(page).await) {
         let url = page.tab.facts.borrow().url.clone();
         return arrive(&go_to(page, &url).await?, "loaded anew").await;

@@ -74,7 +74,7 @@ pub async fn scroll(page: &Page, direction: Direction, target: Option<&Target>) 
 
 pub async fn drag(page: &Page, from: &Target, to: &Target) -> Outcome<Reply> {
     let (source, destination) = (page.locate(from).await?, page.locate(to).await?);
-    let hands = page.begin(Some(&source), Risk::None).await?;
+    let hands = page.begin(Some(&source), Risk::Click).await?;
     let mut end = hands.aim(&destination, Purpose::Point).await?;
     let start = hands.aim(&source, Purpose::Point).await?;
     // Otherwise the system would take over an HTML drag, and wait for a real mouse.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::page::Page;
 use crate::page::look::WHOLE_PAGE;
 use crate::page::traffic::without_credentials;
+use crate::rules::gates::Place;
 use crate::view::parts::{PART_CHARS, Parts};
 use crate::view::text::{defuse, quoted, squeeze};
 use crate::view::{View, fence};
@@ -92,6 +93,7 @@ pub async fn read(page: &Page, part: Option<u32>) -> Outcome<Reply> {
         Some(parts) => parts,
         None => {
             let content: Value = page.ask_main("markdown", Value::Null).await?;
+            page.mark_seen();
             let (usable, barred) = page.frames().await?;
             if usable.len() + barred.len() > 1 || content["type"] == "application/pdf" {
                 reply.notices.push("Frames and PDFs are not in this text; see `snapshot`.".into());
@@ -99,7 +101,6 @@ pub async fn read(page: &Page, part: Option<u32>) -> Outcome<Reply> {
             Rc::new(Parts::of_text(text(&content["title"]), defuse(text(&content["text"])).lines()))
         }
     };
-    page.mark_seen();
     with_part(page, reply, "read", parts, part)
 }
 
@@ -148,7 +149,7 @@ fn log(
     entries: impl DoubleEndedIterator<Item = (String, String)>,
 ) -> Reply {
     let wanted = find.unwrap_or_default().to_lowercase();
-    let readable = entries.rev().filter(|(source, _)| page.warden.may_read(&page.tab, source));
+    let readable = entries.rev().filter(|(source, _)| page.run.judge(source, Place::Frame).is_ok());
     let lines =
         readable.map(|(_, line)| page.tab.scrub(&defuse(&line))).filter(|line| line.to_lowercase().contains(&wanted));
     let mut room = PART_CHARS;
@@ -156,7 +157,7 @@ fn log(
         lines.take_while(|line| room.checked_sub(line.len() + 1).inspect(|left| room = *left).is_some()).collect();
     lines.reverse();
     let view = (!lines.is_empty()).then(|| fence(&page.tab.facts.borrow().title, "", &lines.join("\n")));
-    Reply { view, ..Reply::saying(counted(lines.len(), noun)) }
+    Reply { view, ..Reply::saying(format!("the last {}; `find` narrows them", counted(lines.len(), noun))) }
 }
 
 pub fn console(page: &Page, find: Option<&str>) -> Reply {

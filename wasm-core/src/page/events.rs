@@ -150,6 +150,7 @@ fn track_navigation(session: &mut Session, method: &str, event: &Value) {
             (session.navigation, session.page_asked, session.hung) = (Navigation::None, None, false);
             session.load_error.take_if(|_| frame["unreachableUrl"].is_null());
             session.commits += 1;
+            session.posted = std::mem::take(&mut session.posting);
             session.frame_by_ref.clear();
             session.traffic.start_document();
         }
@@ -166,6 +167,7 @@ fn track_navigation(session: &mut Session, method: &str, event: &Value) {
             session.stage = Stage::Loaded;
         }
         "Network.requestWillBeSent" if event["type"] == "Document" => {
+            session.posting = event["request"]["method"] == "POST";
             (session.document_request, session.status) = (text(&event["requestId"]).to_owned(), None);
         }
         "Network.responseReceived" if event["type"] == "Document" => {
@@ -237,5 +239,7 @@ fn log_console(tab: &Tab, from: Option<&str>, event: &Value) {
     if console.len() == MAX_CONSOLE_LINES {
         console.pop_front();
     }
-    console.push_back((source.origin.clone(), shorten(&line, 1000)));
+    // A file's origin doesn't say which file it is.
+    let source = if source.origin.starts_with("file:") { &session.url } else { &source.origin };
+    console.push_back((source.clone(), shorten(&line, 1000)));
 }

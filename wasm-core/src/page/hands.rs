@@ -76,6 +76,7 @@ impl Page {
         self.warden.tell(&self.tab.name, TabEvent::Drove(self.run.agent()));
         let mut session = self.tab.session.borrow_mut();
         session.traffic.set_acting(true);
+        std::mem::take(&mut session.popups).iter().for_each(|popup| self.tab.notice_popup(popup));
         (session.chooser, session.blocked, session.popups_due) = (None, None, 0);
         let (commits, url) = (session.commits, session.url.clone());
         Ok(Hands { page: self, _permit: permit, frame: Frame::default(), commits, url, earlier: None })
@@ -178,6 +179,10 @@ impl Hands<'_> {
         match self.answer(race(moved_on, sent)).await {
             Err(failure) if matches!(failure.code, Code::DialogOpen | Code::NoTab) => Ok(()),
             Ok(Err(why)) if !wiring::is_detachment(&why) && !why.contains("closed") => Err(chrome_refused(why)),
+            Ok(Err(_)) => {
+                self.tab.notice("Chrome let go of the tab during the input, so some of it may not have arrived.");
+                Ok(())
+            }
             result => result.map(drop),
         }
     }
@@ -292,8 +297,12 @@ impl Hands<'_> {
                 return Err(denial);
             }
             let url = without_credentials(&session.url);
-            return Err(Code::NavigationFailed
-                .because(format!("{url} could not be loaded: {error}. Check the address, or try again.")));
+            let advice = if session.posted {
+                "It is a form's result; `open` the address to load it without the form"
+            } else {
+                "Check the address, or try again"
+            };
+            return Err(Code::NavigationFailed.because(format!("{url} could not be loaded: {error}. {advice}.")));
         }
         if let Some(status) = session.status.filter(|status| moved && *status >= 400) {
             reply.notices.insert(0, format!("The server answered with HTTP {status}."));

@@ -43,6 +43,7 @@ impl Dialog {
 
 impl Page {
     pub fn new(run: &Rc<Run>, tab: &Rc<Tab>, admitted: Admitted) -> Self {
+        run.had_turn.set(true);
         Self { run: run.clone(), warden: run.warden.clone(), tab: tab.clone(), admitted }
     }
 

@@ -38,6 +38,9 @@ pub struct Session {
     pub commits: u64,
     pub stage: Stage,
     pub document_request: String,
+    /// The document being requested, and the present one, is the answer to a POST.
+    pub posting: bool,
+    pub posted: bool,
     pub status: Option<u64>,
     pub load_error: Option<String>,
     pub traffic: Traffic,

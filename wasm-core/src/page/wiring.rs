@@ -237,6 +237,7 @@ pub fn forget(tab: &Tab) {
         closed: old.closed,
         attachments: old.attachments,
         commits: old.commits,
+        posted: old.posted,
         traffic: std::mem::take(&mut old.traffic).without_pending(),
         downloads: std::mem::take(&mut old.downloads),
         ..Session::default()

@@ -70,6 +70,11 @@ pub fn check_switches(settings: &Settings, action: &Action) -> Outcome<()> {
     if !settings.enabled {
         return Err(Failure::switched_off());
     }
+    if matches!(action, Action::Code { .. } | Action::Query { .. }) && !settings.code_surface {
+        return Err(
+            Code::Denied.because("the code surface is off. Use the other verbs, or ask the owner to turn it on.")
+        );
+    }
     if matches!(action, Action::Eval { .. }) && !settings.eval {
         return Err(Code::Denied.because("`eval` is off. Use the other verbs, or ask the owner to turn it on."));
     }

@@ -25,7 +25,6 @@ pub struct Seat {
     pub informed: BTreeSet<String>,
     pub owner_until_ms: u64,
     /// One entry for each call in progress.
-    #[serde(skip)]
     pub calls: Vec<String>,
 }
 
@@ -232,10 +231,16 @@ impl Ownership {
             }
             Event::StopOrResume(command) => {
                 let agent = match command {
-                    Command::StopAgent { agent } | Command::ResumeAgent { agent } => Some(agent),
+                    Command::StopAgent { agent, .. } | Command::ResumeAgent { agent } => Some(agent),
                     _ => None,
                 };
                 self.stops.apply(command, agent.and_then(|agent| self.processes.get(agent).cloned()));
+                // A process's other names are stopped by name too, so that its end doesn't resume them.
+                let is_stopped =
+                    |process: &String| self.stops.agents.values().flatten().any(|stopped| stopped == process);
+                let siblings: Vec<_> =
+                    self.processes.clone().into_iter().filter(|(_, process)| is_stopped(process)).collect();
+                self.stops.agents.extend(siblings.into_iter().map(|(agent, process)| (agent, Some(process))));
             }
             Event::Tick => {}
         }
@@ -347,8 +352,11 @@ mod tests {
                 ["return"] => apply(Event::Tab("t", TabEvent::Return)),
                 [verb @ ("stop" | "resume"), agent] => {
                     let agent = agent.to_owned();
-                    command =
-                        if verb == "stop" { Command::StopAgent { agent } } else { Command::ResumeAgent { agent } };
+                    command = if verb == "stop" {
+                        Command::StopAgent { agent, process: None }
+                    } else {
+                        Command::ResumeAgent { agent }
+                    };
                     apply(Event::StopOrResume(&command));
                 }
                 _ => {
@@ -403,6 +411,7 @@ mod tests {
     fn a_stop_covers_every_name_of_a_process() {
         check("a in p, b in p, a acquires, stop b", "human [a]");
         check("a in p, b in p, a acquires, stop b, resume a", "a []");
+        check("a in p, b in p, a acquires, c acquires, stop b, p ends", "human [c]");
         check("a acquires, b acquires, stop a, return", "b [a]");
     }
 

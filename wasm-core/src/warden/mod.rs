@@ -166,7 +166,7 @@ impl Warden {
 
     /// The call that is at work on the tab's page.
     pub(crate) fn run_on(&self, tab: &Tab) -> Option<Rc<Run>> {
-        let is_here = |run: &&Rc<Run>| run.on_page.get() && run.tab().is_some_and(|its| its.name == tab.name);
+        let is_here = |run: &&Rc<Run>| run.had_turn.get() && run.tab().is_some_and(|its| its.name == tab.name);
         self.runs.borrow().iter().find(is_here).cloned()
     }
 

@@ -96,7 +96,10 @@ impl Warden {
         Ok(Value::Null)
     }
 
-    pub(super) fn stop_or_resume(self: &Rc<Self>, command: Command, spread: bool) {
+    pub(super) fn stop_or_resume(self: &Rc<Self>, mut command: Command, spread: bool) {
+        if let Command::StopAgent { agent, process: process @ None } = &mut command {
+            *process = self.ownership.borrow().processes.get(agent).cloned();
+        }
         let described = json!(command);
         let (verb, agent) = (text(&described["do"]).to_owned(), described["agent"].as_str().map(str::to_owned));
         self.record(Record { kind: Kind::Ownership, verb, agent, ..Record::default() });
@@ -181,7 +184,7 @@ impl Warden {
             (Some(StripButton::TakeControl), _) => self.tell(&tab.name, TabEvent::TakeControl),
             (Some(StripButton::ReturnToAgents), _) => self.tell(&tab.name, TabEvent::Return),
             (Some(StripButton::StopAgent), Some(agent)) => {
-                self.stop_or_resume(Command::StopAgent { agent: agent.into() }, true)
+                self.stop_or_resume(Command::StopAgent { agent: agent.into(), process: None }, true)
             }
             (Some(StripButton::StopAgent), None) => {}
         }

@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 
 use super::Warden;
 use crate::rules::consent::Consent;
-use crate::rules::ownership::{Event, Seat};
+use crate::rules::ownership::{Event, Seat, TabEvent};
 use crate::tab::{Facts, Tab};
 
 const TAB_KEY: &str = "tab:";
@@ -72,6 +72,11 @@ impl Warden {
         self.ownership.borrow_mut().processes = desk.processes;
         self.set_policy(if desk.managed { desk.policy } else { Self::owners_policy(&local) });
         closed.iter().for_each(|tab| self.lose_tab(tab, false));
+        // The calls died with the last worker, and their end renews the leases that they were keeping.
+        let seats = self.ownership.borrow().seats.clone();
+        for (tab, seat) in &seats {
+            seat.calls.iter().for_each(|agent| self.tell(tab, TabEvent::CallEnded(agent)));
+        }
         self.transition(Event::Tick);
     }
 
