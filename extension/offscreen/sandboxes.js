@@ -1,18 +1,27 @@
-// Gives each script a sandboxed frame of its own, for as long as the worker keeps its port open.
+// Gives each script a sandboxed frame of its own.
 
-chrome.runtime.onConnect.addListener((port) => {
-  if (port.name !== 'sandbox' || port.sender?.origin !== location.origin) return;
-  const frame = Object.assign(document.createElement('iframe'), { src: '/sandbox/index.html' });
-  const { port1: toScript, port2: scriptsEnd } = new MessageChannel();
-  toScript.onmessage = ({ data }) => port.postMessage(data);
-  port.onMessage.addListener(async ({ script, answer }) => {
-    if (answer) return toScript.postMessage(answer);
+/** @type {Map<string, { frame: HTMLIFrameElement, toScript: MessagePort }>} */
+const sandboxes = new Map();
+
+/** @param {string} id */
+function endSandbox(id) {
+  sandboxes.get(id)?.toScript.close();
+  sandboxes.get(id)?.frame.remove();
+  sandboxes.delete(id);
+}
+
+/** Scripts end with the service worker that started them. @param {chrome.runtime.Port} worker */
+export function serveSandboxes(worker) {
+  worker.onDisconnect.addListener(() => [...sandboxes.keys()].forEach(endSandbox));
+  worker.onMessage.addListener(async ({ id, script, answer }) => {
+    if (answer) return sandboxes.get(id)?.toScript.postMessage(answer);
+    if (script === undefined) return endSandbox(id);
+    const frame = Object.assign(document.createElement('iframe'), { src: '/sandbox/index.html' });
+    const { port1: toScript, port2: scriptsEnd } = new MessageChannel();
+    sandboxes.set(id, { frame, toScript });
+    toScript.onmessage = ({ data }) => worker.postMessage({ id, message: data });
     const runner = await (await fetch('/sandbox/runner.js')).text();
     frame.onload = () => frame.contentWindow?.postMessage({ runner, script }, '*', [scriptsEnd]);
-    document.body.append(frame);
+    if (sandboxes.has(id)) document.body.append(frame);
   });
-  port.onDisconnect.addListener(() => {
-    toScript.close();
-    frame.remove();
-  });
-});
+}

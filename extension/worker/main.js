@@ -3,6 +3,7 @@
 
 import { startCore, tellCore } from './core.js';
 import { addMenu, onMenuClick, onNotificationClick } from './notices.js';
+import { adoptOffscreen } from './sandbox.js';
 import { command, servePanel } from './ui.js';
 import { noteActivation, noteFocus } from './windows.js';
 
@@ -53,6 +54,7 @@ chrome.runtime.onMessage.addListener(({ type, key, at_ms, button }, { tab }) => 
 chrome.runtime.onConnect.addListener((port) => {
   if (port.sender?.origin !== location.origin) port.disconnect();
   else if (port.name === 'panel') servePanel(port);
+  else adoptOffscreen(port);
 });
 
 chrome.commands.onCommand.addListener(() => command(null, { do: 'stop_all' }));

@@ -1,7 +1,19 @@
-// The worker's end of a script's sandbox. The core takes one message at a time.
+// The worker's end of the scripts' sandboxes. The core takes one message of a script at a time.
 
-/** @type {Map<string, { port: chrome.runtime.Port, take?: (message: unknown) => void }>} */
-const sandboxes = new Map();
+/** @type {Map<string, (message: unknown) => void>} */
+const takers = new Map();
+/** @type {PromiseWithResolvers<chrome.runtime.Port>} */
+let offscreen = Promise.withResolvers();
+
+/** @param {chrome.runtime.Port} port from the offscreen document */
+export function adoptOffscreen(port) {
+  offscreen.resolve(port);
+  port.onMessage.addListener(({ id, message }) => takers.get(id)?.(message));
+  port.onDisconnect.addListener(() => {
+    offscreen = Promise.withResolvers();
+    for (const take of takers.values()) take(null);
+  });
+}
 
 /**
  * Starts the script, or answers its last message, and gives its next one; null if the sandbox has died.
@@ -9,23 +21,12 @@ const sandboxes = new Map();
  * @param {{ script: string } | { answer: unknown }} message
  */
 export function exchange(id, message) {
-  const sandbox = sandboxes.get(id) ?? { port: chrome.runtime.connect({ name: 'sandbox' }) };
-  if (!sandboxes.has(id)) {
-    sandboxes.set(id, sandbox);
-    sandbox.port.onMessage.addListener((next) => sandbox.take?.(next));
-    sandbox.port.onDisconnect.addListener(() => {
-      void chrome.runtime.lastError;
-      sandbox.take?.(null);
-    });
-  }
-  return new Promise((take) => {
-    sandbox.take = take;
-    sandbox.port.postMessage(message);
-  });
+  offscreen.promise.then((port) => port.postMessage({ id, ...message }));
+  return new Promise((take) => takers.set(id, take));
 }
 
 /** @param {string} id */
-export function end(id) {
-  sandboxes.get(id)?.port.disconnect();
-  sandboxes.delete(id);
+export async function end(id) {
+  takers.delete(id);
+  (await offscreen.promise).postMessage({ id });
 }

@@ -86,7 +86,9 @@ pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str) -> Outcome<Re
         let next = warden.clock.before((warden.now_ms() + THINKING_MS).min(run.last_moment_ms()), next).await;
         let action = match next.map(|next| next.ok().and_then(|next| Message::deserialize(next).ok())) {
             None => {
-                break Code::Timeout.because("the script went on too long, or ran out of memory, and was ended.").into();
+                break Code::Timeout
+                    .because("the script went on too long, or ran out of memory, and was ended.")
+                    .into();
             }
             Some(None) => break Code::ScriptError.because("the script's sandbox died. Try again.").into(),
             Some(Some(Message::End { value, error, line, printed })) => break ending(value, error, line, &printed),
