@@ -14,7 +14,7 @@ die() {
 
 # announce WHAT HOW
 announce() {
-  echo "tabwarden: $1 is missing. To get it: $2" >&2
+  echo "tabwarden: missing: $1. To get it: $2" >&2
   if [ -t 0 ] && [ -t 2 ] && [ -z "${CI:-}" ]; then
     read -r -p "Do that now? [Y/n] " answer
     case $answer in [nN]*) die "$1 is needed to go on." ;; esac

@@ -9,7 +9,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { defer, descendantsOf, processes, RESOLVER_RULES, ROOT, scratchDir, until } from './util.js';
 
-export const BINARY = process.env.TABWARDEN_BINARY ?? join(ROOT, 'target/release/tabwarden');
+export const BINARY = process.env.TABWARDEN_BINARY ?? join(ROOT, 'target/debug/tabwarden');
 
 class Cli {
   constructor(env, flags, binary) {
@@ -122,6 +122,6 @@ class Warden extends Cli {
 }
 
 export function startWarden(t, options = {}) {
-  assert.ok(existsSync(options.binary ?? BINARY), 'build the binary first: cargo build --release');
+  assert.ok(existsSync(options.binary ?? BINARY), 'build the binary first: cargo build');
   return new Warden(t, options);
 }
