@@ -142,3 +142,21 @@ test('a database from a newer version is refused, and left as it is', async (t) 
   has(await warden.fails('unavailable', 'tabs'), 'newer Tabwarden');
   assert.deepEqual(readFileSync(path), newer);
 });
+
+test("the owner's extension loads newer files by itself, and keeps its tabs and holds", async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  const url = site.page(COUNTER);
+  await warden.ok('open', url, '--name', 'desk');
+  await warden.fails('human_control', 'handoff', 'Please look');
+  const path = join(owner.installed.extension_dir, 'manifest.json');
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path)), version: '999.0.0' }));
+  const { targetId } = owner.optionsPage;
+  const isOpen = async () =>
+    (await owner.cdp.targets()).some((target) => target.targetId === targetId && target.url.includes('options'));
+  await warden.kill('hub');
+  await until('the extension to reload', async () => !(await isOpen()));
+  await until('the tab to be reported', async () => /live|resting/.test((await warden.tab('desk')).state));
+  assert.equal((await warden.tab('desk')).driver, 'human');
+  const worker = await owner.cdp.attach((target) => target.url === owner.url('worker/main.js'));
+  assert.equal(await worker.eval('chrome.runtime.getManifest().version'), '999.0.0');
+});
