@@ -135,7 +135,11 @@ export function iconHint(element) {
   const styled = /([\w-]+)\.\w+"\)$/.exec(getComputedStyle(icon).content)?.[1];
   const twin = element.nextElementSibling ?? element.previousElementSibling;
   const distinctive = [...element.classList].filter((name) => !twin?.classList.contains(name)).join(' ');
-  const own = [element.getAttribute('name'), element.getAttribute('id'), distinctive, element.getAttribute('class')];
+  // An icon is told by its class, a field by its name.
+  const own = [
+    element.matches('input, textarea') ? '' : distinctive,
+    ...['name', 'id', 'class'].map((name) => element.getAttribute(name)),
+  ];
   const hints = [
     element.querySelector('[title]')?.getAttribute('title'),
     file?.replace(/[.?].*/, ''),
