@@ -8,6 +8,7 @@ use protocol::{Action, Reply};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+pub const AGENTS: [&str; 4] = ["ann", "bob", "cy", "di"];
 pub const LEASE_MS: u64 = 20_000;
 pub const CLAIM_MS: u64 = 5000;
 const OWNER_GRACE_MS: u64 = 10_000;
@@ -120,7 +121,7 @@ impl Checkers {
     pub fn see_report(&mut self, view: &Value, session: &Map<String, Value>, now_ms: u64) {
         let view = ProfileView::deserialize(view).unwrap_or_default();
         let is_stopped = |agent: &String| view.stops.binds(agent, None);
-        self.stopped = self.calls.iter().map(|issued| issued.call.caller.agent.clone()).filter(is_stopped).collect();
+        self.stopped = AGENTS.map(str::to_owned).into_iter().filter(is_stopped).collect();
         for tab in &view.tabs {
             match session.get(&format!("tab:{}", tab.name)).and_then(|stored| stored[0]["id"].as_i64()) {
                 Some(id) => self.ids.insert(tab.name.clone(), id as i32),

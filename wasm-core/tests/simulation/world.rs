@@ -11,10 +11,9 @@ use protocol::{Action, CALL_BUDGET_MS};
 use serde_json::{Value, json};
 use tabwarden_core::{Startup, Warden};
 
-use crate::checkers::{CLAIM_MS, LEASE_MS};
+use crate::checkers::{AGENTS, CLAIM_MS, LEASE_MS};
 use crate::chrome::{Delivery, FIRST_CHAR, FakeBrowser, ORIGIN, PAGE, Shared};
 
-const AGENTS: [&str; 4] = ["ann", "bob", "cy", "di"];
 const MOST_TABS: usize = 3;
 
 pub struct World {
