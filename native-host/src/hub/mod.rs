@@ -73,6 +73,8 @@ pub async fn run(home: Home) -> Result<()> {
         Err(TryLockError::WouldBlock) => return Ok(()),
         locked => locked.context("the hub's lock can't be taken")?,
     }
+    // Held until the process ends: tasks that outlive this function keep the database open.
+    std::mem::forget(lock);
     #[cfg(unix)]
     {
         // Apart from the terminal or browser that started it, and with files that only this user can read.
