@@ -136,9 +136,10 @@ test('a handoff in a headless profile is completed through the panel, and the ag
     until(`the address ${url}`, () => panel.eval((url) => document.querySelector('.address input').value === url, url));
   await panel.eval(
     (url) => Object.assign(document.querySelector('.address input'), { value: url }).form.requestSubmit(),
-    site.url('/me'),
+    // In capitals, so that the bar changes once the page is there.
+    site.url('/me', 'SITE.TEST'),
   );
-  await until('the login page', () => site.hits('/me').length);
+  await addressIs(site.url('/me'));
   await panel.press('Back');
   await addressIs(site.url('/page-3'));
   await panel.press('Forward');

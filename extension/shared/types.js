@@ -55,7 +55,8 @@
  */
 
 /**
- * @typedef {{ kind: 'picture', jpeg: string, width: number, height: number, url: string }
+ * @typedef {{ kind: 'picture', jpeg: string, width: number, height: number }
+ *   | { kind: 'address', url: string }
  *   | { kind: 'cursor', x: number, y: number, click: boolean }
  *   | { kind: 'dialog', message: string | null, prompt: boolean }} Sight
  */

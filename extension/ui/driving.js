@@ -71,7 +71,7 @@ export class Driving {
 
   /** @param {import('../shared/types.js').Sight} sight */
   show(sight) {
-    if (sight.kind === 'picture' && document.activeElement !== this.address) this.address.value = sight.url;
+    if (sight.kind === 'address' && document.activeElement !== this.address) this.address.value = sight.url;
     if (sight.kind !== 'dialog') return;
     this.dialog.hidden = !this.active || sight.message === null;
     this.answer.hidden = !sight.prompt;

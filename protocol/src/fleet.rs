@@ -313,6 +313,9 @@ pub enum Sight {
         jpeg: String,
         width: f64,
         height: f64,
+    },
+    /// Apart from the picture, since a page that comes back from the cache may draw no frame.
+    Address {
         url: String,
     },
     /// Where the agent points, as fractions of the viewport.

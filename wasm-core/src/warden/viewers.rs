@@ -95,8 +95,7 @@ impl Warden {
 
     pub(crate) fn new_picture(self: &Rc<Self>, tab: &Rc<Tab>, jpeg: &str, size: [&Value; 2]) {
         let [width, height] = size.map(|side| side.as_f64().unwrap_or(1.0));
-        let url = tab.session.borrow().url.clone();
-        tab.picture.replace(Some(Sight::Picture { jpeg: jpeg.to_owned(), width, height, url }));
+        tab.picture.replace(Some(Sight::Picture { jpeg: jpeg.to_owned(), width, height }));
         if !self.viewers.borrow_mut().pausing.insert(tab.name.clone()) {
             return;
         }
@@ -112,7 +111,7 @@ impl Warden {
         });
     }
 
-    /// A page that comes back from the cache draws no frame, and its viewers need its address.
+    /// Tells viewers of a new address. A page that comes back from the cache draws no frame, so one is taken.
     pub(crate) fn renew_picture(self: &Rc<Self>, tab: &Rc<Tab>) {
         if self.is_watched(tab) {
             let (warden, tab) = (self.clone(), tab.clone());
@@ -124,6 +123,7 @@ impl Warden {
         if !tab.session.borrow().ready {
             return;
         }
+        self.show(tab, &Sight::Address { url: tab.session.borrow().url.clone() });
         wiring::keep_frames_coming(self, tab);
         let metrics = wiring::send(self, tab, None, "Page.getLayoutMetrics", json!({}));
         let shot = wiring::send(self, tab, None, "Page.captureScreenshot", json!({"format": "jpeg", "quality": 50}));
