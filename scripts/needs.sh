@@ -4,6 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
 WASM_TARGET=wasm32-unknown-unknown
 [ ! -d "$tools/rust/bin" ] || PATH=$tools/rust/bin:$PATH
+PATH=$PATH:$tools/llama/bin
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
@@ -33,6 +34,13 @@ system_package() {
   $admin env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" </dev/null >/dev/null
 }
 
+# conda_package WHAT FOLDER PACKAGE...
+conda_package() {
+  have micromamba || die "$1 is missing. Install it, or micromamba, then run this again."
+  announce "$1" "micromamba, from conda-forge, into $tools/$2"
+  micromamba create -q -y -p "$tools/$2" -c conda-forge "${@:3}" </dev/null >&2
+}
+
 has_target() { have rustc && [ -d "$(rustc --print target-libdir --target "$1" 2>/dev/null)" ]; }
 
 need_rust() {
@@ -42,9 +50,7 @@ need_rust() {
     announce "Rust's wasm32 target" "rustup target add $WASM_TARGET"
     rustup target add $WASM_TARGET >&2 && return
   fi
-  have micromamba || die "Rust with the $WASM_TARGET target is needed. Install it from https://rustup.rs."
-  announce "Rust with its wasm32 target" "micromamba, from conda-forge, into $tools/rust"
-  micromamba create -q -y -p "$tools/rust" -c conda-forge rust=1.96 "rust-std-$WASM_TARGET=1.96" </dev/null >&2
+  conda_package "Rust with the $WASM_TARGET target (https://rustup.rs)" rust rust=1.96 "rust-std-$WASM_TARGET=1.96"
   PATH=$tools/rust/bin:$PATH
 }
 
@@ -62,13 +68,12 @@ need_test_tools() {
   [ -n "${TABWARDEN_BROWSER:-}" ] || have chromium || system_package Chromium chromium
   [ ! -d /usr/lib/chromium ] || [ -e /usr/lib/chromium/locales/pt-BR.pak ] || system_package "Chromium's translations" chromium-l10n
   have Xvfb && have xdotool && have openbox || system_package "A virtual desktop" xvfb xdotool openbox
-  have npm || system_package Node.js nodejs npm
+  need_node
   python3 -m pip --version >/dev/null 2>&1 || system_package "Python with pip" python3-pip
   if ! { cargo clippy --version && cargo fmt --version && [ -d "$(rustc --print sysroot)/share/doc/rust/html" ]; } >/dev/null 2>&1; then
     announce "Clippy, rustfmt or Rust's documentation" "rustup component add clippy rustfmt rust-docs"
     rustup component add clippy rustfmt rust-docs >&2
   fi
-  need_npm_packages "$root"
   if ! cmp -s "$root/tests/requirements.txt" "$tools/python/requirements.txt"; then
     announce "Django and MiniWoB++" "pip install, into $tools/python"
     python3 -m pip install -q --upgrade --no-deps --target "$tools/python" -r "$root/tests/requirements.txt" >&2
@@ -76,10 +81,32 @@ need_test_tools() {
   fi
 }
 
+need_local_model() {
+  have llama-server || conda_package "llama.cpp's server" llama 'llama.cpp=9222=cpu*'
+  [ ! -e "$tools/model.gguf" ] || return 0
+  announce "A small language model" "pip install its converter, and download 270 MB from Hugging Face, into $tools"
+  python3 -m pip install -q --upgrade --target "$tools/convert" gguf==0.19.0 safetensors==0.8.0 huggingface_hub >&2
+  PYTHONPATH=$tools/convert python3 "$root/tests/support/to_gguf.py" "$tools/model.part" >&2
+  mv "$tools/model.part" "$tools/model.gguf"
+}
+
+# The benchmark's peers need a newer Node than the tests do.
+need_peers() {
+  PATH=$tools/node/bin:$PATH
+  [ "$(node -p 'parseInt(process.versions.node)')" -ge 24 ] || conda_package "Node.js 24 or later" node 'nodejs>=24'
+  hash -r
+  need_npm_packages "$root/bench/peers"
+}
+
+need_node() {
+  have npm || system_package Node.js nodejs npm
+  need_npm_packages "$root"
+}
+
 need_npm_packages() {
   cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return
   announce "Something in $1/package.json" "npm ci"
-  (cd "$1" && npm ci --no-audit --no-fund --loglevel=error >&2 && cp package-lock.json node_modules/.installed)
+  (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2 && cp package-lock.json node_modules/.installed)
 }
 
 build() {

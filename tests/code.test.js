@@ -101,3 +101,32 @@ test("the owner's checkbox swaps the page tools for browser_code, and Take contr
   await (await owner.openPanel()).press('Take control');
   assert.equal((await running).code, 'human_control');
 });
+
+test('a dead sandbox, a closed connection and Stop agent each end a run, and the next one works', async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  await owner.set('surface', 'code');
+  const url = site.page('<button onclick="fetch(`/running`)">Go</button>');
+  const begin = async (agent, rest) => {
+    const before = site.hits('/running').length;
+    const ended = agent.call('code', { script: `await page.goto('${url}'); await page.click('button'); ${rest}` });
+    await until('the script', () => site.hits('/running').length > before);
+    return { ended };
+  };
+  const sandboxes = async () => (await owner.cdp.targets()).filter(({ url }) => url.endsWith('/sandbox/index.html'));
+  const agent = await warden.mcp();
+  const dying = await begin(agent, 'await new Promise(() => {})');
+  (await owner.cdp.attach(({ url }) => url.endsWith('/sandbox/index.html'))).send('Page.crash').catch(() => {});
+  assert.match((await dying.ended).text, /^(script_error: .*died|timeout: .*out of memory)/);
+  has(await agent.ok('code', { script: 'return 6 * 7' }), '42');
+
+  const leaver = await warden.mcp('leaver');
+  (await begin(leaver, 'for (;;);')).ended.catch(() => {});
+  await leaver.close();
+  await until('its sandbox to go', async () => (await sandboxes()).length === 0);
+
+  const [stopped, panel] = [await begin(agent, 'for (;;);'), await owner.openPanel()];
+  await panel.press('Stop agent');
+  assert.equal((await stopped.ended).code, 'stopped');
+  await panel.press('Resume agent');
+  await until('the next run', async () => (await agent.call('code', { script: 'return 1' })).ok);
+});

@@ -76,6 +76,20 @@ test('a client of 2026-07-28 drives a page, and gets a screenshot as an image bl
   assert.equal((await warden.ok('tabs')).tabs[0].driver, 'modern-client');
 });
 
+test('a client of 2026-07-28 hears that the tool list has changed', async (t) => {
+  const [warden, heard] = [startWarden(t), []];
+  const listChanged = { tools: { onChanged: (_, tools) => heard.push(...tools.map(({ name }) => name)) } };
+  const client = new Client(
+    { name: 'modern', version: '1' },
+    { versionNegotiation: { mode: { pin: '2026-07-28' } }, listChanged },
+  );
+  await client.connect(new StdioClientTransport({ command: warden.binary, args: ['mcp'], env: warden.env }));
+  defer(t, () => client.close());
+  await client.listTools();
+  await warden.ok('config', 'set', 'surface', 'code');
+  await until('the new list', () => heard.includes('browser_code'));
+});
+
 test('numbers, booleans and arrays may be sent as strings', async (t) => {
   const { site, warden } = await setUp(t);
   const agent = await warden.mcp();

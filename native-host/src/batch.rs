@@ -1,16 +1,12 @@
 //! `batch`: each step is an ordinary call, so it meets every gate and is recorded on its own.
 
-use std::sync::Arc;
-
 use protocol::action::Effect;
 use protocol::catalog::{self, Step, parse_flag};
-use protocol::wire::Caller;
 use protocol::{Action, Code, Failure, Reply, counted, shorten};
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::Outcome;
-use crate::client::Client;
 
 /// With the list of steps, a reply stays under 60,000 characters.
 const REPLY_CHARS: usize = 59_000;
@@ -28,15 +24,20 @@ fn parse(value: &Value) -> Outcome<(Step, bool)> {
     let verb = verb.ok_or_else(|| Failure::bad_request("`do` must name the verb."))?;
     let view =
         arguments.shift_remove("view").is_some_and(|view| parse_flag(view.to_string().trim_matches('"')) == Some(true));
-    let step = catalog::verb(verb.trim_start_matches("browser_"))?.parse(arguments)?;
+    let step = catalog::verb(&verb)?.parse_for_model(arguments)?;
     match step.action {
         Action::Batch { .. } => Err(Failure::bad_request("a batch can't hold another.")),
-        Action::Snapshot { all: true, .. } => Err(Failure::bad_request("`all` is not for batches; use `part`.")),
         _ => Ok((step, view)),
     }
 }
 
-pub async fn run(client: &Arc<Client>, caller: &Caller, batch: &Step, steps: &[Value], budget_ms: u64) -> Reply {
+/// `call` runs a step, given whether to leave the page out of its reply, and its budget.
+pub async fn run<Call: Future<Output = Reply>>(
+    call: impl Fn(Step, bool, u64) -> Call,
+    batch: &Step,
+    steps: &[Value],
+    budget_ms: u64,
+) -> Reply {
     let numbered = |index: usize, failure: Failure| {
         Failure::bad_request(format!("step {}: {} No step was run.", index + 1, failure.message))
     };
@@ -62,7 +63,7 @@ pub async fn run(client: &Arc<Client>, caller: &Caller, batch: &Step, steps: &[V
             || matches!(step.action, Action::Eval { .. } | Action::Code { .. }));
         let closes = matches!(step.action, Action::Close {});
         let step = Step { tab: step.tab.or(tab.clone()), agent: step.agent.or(batch.agent.clone()), ..step };
-        let reply = client.call(caller, step, quiet, left_ms()).await;
+        let reply = call(step, quiet, left_ms()).await;
         // The batch follows its agent into a new tab or a popup.
         if tab.is_some() && follows {
             tab = reply.tab.clone().filter(|_| !closes);
@@ -77,7 +78,7 @@ pub async fn run(client: &Arc<Client>, caller: &Caller, batch: &Step, steps: &[V
     }
     if let Some(last) = replies.last_mut().filter(|_| unseen) {
         let look = Step { action: Action::Changes {}, tab: last.tab.clone().or(tab), agent: batch.agent.clone() };
-        last.view = client.call(caller, look, false, left_ms().max(LEAST_STEP_MS / 2)).await.view;
+        last.view = call(look, false, left_ms().max(LEAST_STEP_MS / 2)).await.view;
     }
     summarize(replies, total)
 }

@@ -40,6 +40,10 @@ fn spawn_hub(home: &Home) -> std::io::Result<tokio::process::Child> {
     let mut command = tokio::process::Command::new(home::own_binary()?);
     command.arg("hub").env("TABWARDEN_HOME", &home.root).current_dir(&home.root);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.map_or_else(|_| Stdio::null(), Stdio::from));
+    // The hub passes its environment on to browsers.
+    for dialect in crate::task::dialect::Dialect::ALL {
+        command.env_remove(dialect.key_variable());
+    }
     #[cfg(windows)]
     launcher::windows::detach(&mut command);
     command.spawn()
@@ -123,6 +127,12 @@ impl Client {
 
     pub fn caller(&self, agent: &str) -> Caller {
         Caller { agent: agent.to_owned(), client: agent.to_owned(), process: self.process.clone() }
+    }
+
+    /// The agent that this process is: `client`, with a suffix if another process has that name.
+    pub async fn caller_named_after(self: &Arc<Self>, client: &str) -> Outcome<Caller> {
+        let name = self.admin(Admin::AgentName { wanted: client.to_owned() }).await?;
+        Ok(Caller { agent: name.as_str().unwrap_or(client).to_owned(), ..self.caller(client) })
     }
 
     async fn connection(self: &Arc<Self>) -> Outcome<Arc<Connection>> {
@@ -212,7 +222,10 @@ impl Client {
     /// Runs a step, or a batch of them.
     pub async fn perform(self: &Arc<Self>, caller: &Caller, step: Step, budget_ms: u64) -> Reply {
         match &step.action {
-            Action::Batch { steps } => crate::batch::run(self, caller, &step, steps, budget_ms).await,
+            Action::Batch { steps } => {
+                let call = |step, quiet, budget_ms| self.call(caller, step, quiet, budget_ms);
+                crate::batch::run(call, &step, steps, budget_ms).await
+            }
             _ => self.call(caller, step, false, budget_ms).await,
         }
     }

@@ -14,6 +14,7 @@ mod launcher;
 mod mcp;
 mod relay;
 mod store;
+mod task;
 
 use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};

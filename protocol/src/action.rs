@@ -146,7 +146,12 @@ pub enum Action {
     },
     /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
     #[schemars(extend("positional" = ["script"]))]
-    Code { script: String },
+    Code {
+        script: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(skip)]
+        tracing: Option<Tracing>,
+    },
     /// List tabs, with who drives each and who waits.
     #[schemars(extend("hint" = "lists"))]
     Tabs {},
@@ -182,6 +187,13 @@ pub enum Action {
     /// A script's question about the page.
     #[schemars(skip)]
     Query { what: Probe, target: Option<Target>, timeout: Option<f64> },
+}
+
+/// How `task` follows a script: the reply gets a footprint of each call that is not a mere question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tracing {
+    pub steps_left: u32,
+    pub pictures: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -307,7 +319,7 @@ impl Action {
             }
             Self::Snapshot { part: Some(0), .. } | Self::Read { part: Some(0) } => refuse("`part` counts from 1"),
             Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
-            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text }
+            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text, .. }
                 if text.chars().count() > MAX_TEXT_CHARS =>
             {
                 Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{Action, Failure, names, shorten};
 
+#[derive(Debug)]
 pub struct Verb {
     pub name: String,
     pub about: String,
@@ -15,6 +16,7 @@ pub struct Verb {
     pub hint: Hint,
 }
 
+#[derive(Debug)]
 pub struct Param {
     pub name: String,
     pub about: Option<String>,
@@ -66,7 +68,18 @@ pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
     schema["oneOf"].as_array().into_iter().flatten().map(Verb::from_schema).collect()
 });
 
+const TOOL_PREFIX: &str = "browser_";
+/// Offered on either surface. A script has no way to answer a dialog or to see pixels.
+const ON_BOTH_SURFACES: [&str; 7] = ["tabs", "acquire", "release", "handoff", "close", "dialog", "screenshot"];
+
+/// The verbs that a model is offered: the page's own, or `code` in their place.
+pub fn on_surface(code: bool) -> impl Iterator<Item = &'static Verb> {
+    VERBS.iter().filter(move |verb| ON_BOTH_SURFACES.contains(&verb.name.as_str()) || (verb.name == "code") == code)
+}
+
+/// By its own name, or its tool's.
 pub fn verb(name: &str) -> Result<&'static Verb, Failure> {
+    let name = name.trim_start_matches(TOOL_PREFIX);
     VERBS.iter().find(|verb| verb.name == name).ok_or_else(|| {
         let known = VERBS.iter().map(|verb| verb.name.as_str()).collect::<Vec<_>>().join(", ");
         Failure::bad_request(format!("there is no verb {:?}. The verbs are {known}.", shorten(name, 40)))
@@ -108,6 +121,10 @@ impl Verb {
         }
     }
 
+    pub fn tool_name(&self) -> String {
+        format!("{TOOL_PREFIX}{}", self.name)
+    }
+
     /// A flat JSON Schema of the arguments, which every model API accepts.
     pub fn input_schema(&self) -> Map<String, Value> {
         let shared = self.params.iter().filter(|param| !param.cli_only);
@@ -131,6 +148,16 @@ impl Verb {
     /// Reads arguments as models and shells really send them.
     pub fn parse(&self, arguments: Map<String, Value>) -> Result<Step, Failure> {
         self.try_parse(arguments).map_err(|why| Failure::bad_request(format!("{}: {why}.", self.name)))
+    }
+
+    /// As [`Self::parse`], where a reply of any length would not do.
+    pub fn parse_for_model(&self, arguments: Map<String, Value>) -> Result<Step, Failure> {
+        match self.parse(arguments)? {
+            Step { action: Action::Snapshot { all: true, .. }, .. } => {
+                Err(Failure::bad_request("`all` is for the command line's `snapshot`; use `part` or `find`."))
+            }
+            step => Ok(step),
+        }
     }
 
     fn try_parse(&self, mut arguments: Map<String, Value>) -> Result<Step, String> {

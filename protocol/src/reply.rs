@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Action;
 use crate::fleet::TabState;
 
 macro_rules! codes {
@@ -77,6 +78,10 @@ impl Failure {
             .because(format!("the owner has stopped {agent}. Don't retry: tell the user, who can press Resume agent."))
     }
 
+    pub fn out_of_steps() -> Self {
+        Code::Timeout.because("the task has no steps left, so this one was not run.")
+    }
+
     pub fn switched_off() -> Self {
         Code::SwitchedOff.because("agents are switched off for this browser. Ask the owner to switch them on.")
     }
@@ -104,9 +109,28 @@ pub struct Reply {
     /// A JPEG in base64.
     pub image: Option<String>,
     pub tabs: Option<Vec<TabSummary>>,
+    /// What a traced script did.
+    pub footprints: Vec<Footprint>,
     /// The answer to a script's question. It stays in the core.
     #[serde(skip)]
     pub value: Option<serde_json::Value>,
+}
+
+/// One step of a task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Footprint {
+    pub action: Action,
+    pub line: String,
+    pub code: Option<Code>,
+    pub url: Option<String>,
+    /// The viewport after it, as a JPEG in base64.
+    pub image: Option<String>,
+}
+
+impl Footprint {
+    pub fn of(action: Action, reply: &Reply) -> Self {
+        Self { action, line: reply.first_line(), code: reply.code, url: reply.url.clone(), image: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use futures::channel::oneshot;
+use futures::future::OptionFuture;
+use futures::lock::MutexGuard;
 use protocol::action::{Effect, Go};
 use protocol::audit::{self, Record};
 use protocol::wire::{Ask, Call, ToHub};
@@ -98,34 +100,23 @@ async fn perform(run: &Rc<Run>) -> Outcome<Reply> {
         warden.ownership.borrow().seat_known_to(name, run.agent())?;
         run.bind(warden.tab(name).as_ref());
     }
-    if let Action::Code { script } = action {
+    if let Action::Code { script, tracing } = action {
         run.on_page.set(true);
-        let admitted = gates::admit(&warden.settings(), action, Ok(()), Ok(())).map_err(|_| Failure::switched_off())?;
         run.check()?;
-        return actions::code::run(run, &admitted, script).await;
+        return actions::code::run(run, &gates::admit_without_page(&warden.settings(), action)?, script, *tracing)
+            .await;
     }
     let Some(tab) = run.tab() else {
-        let admitted = pass_gates(run).await?;
+        let (_, admitted) = pass_gates(run, None).await?;
         return actions::navigate::open_in_new_tab(run, admitted).await;
     };
     if action.effect() == Effect::Arranges {
-        let admitted = gates::admit(&warden.settings(), action, Ok(()), Ok(()));
-        return actions::sharing::arrange(run, &tab, admitted.map_err(|_| Failure::switched_off())?).await;
+        return actions::sharing::arrange(run, &tab, gates::admit_without_page(&warden.settings(), action)?).await;
     }
 
     run.standing()?;
     run.on_page.set(true);
-    let (_turn, admitted) = loop {
-        let turn = tab.turn.lock().await;
-        match try_gates(run).await {
-            Ok(admitted) => break (turn, admitted),
-            Err(lack) => {
-                // Nobody should wait for this tab while the owner thinks.
-                drop(turn);
-                run.obtain(lack).await?;
-            }
-        }
-    };
+    let (_turn, admitted) = pass_gates(run, Some(&tab)).await?;
     if action.effect() != Effect::Reads {
         warden.take_tab(run, &tab);
         run.driving.set(true);
@@ -135,11 +126,17 @@ async fn perform(run: &Rc<Run>) -> Outcome<Reply> {
     actions::explain(&page, result).await
 }
 
-async fn pass_gates(run: &Run) -> Outcome<Admitted> {
+/// Gives the call's turn on the tab too.
+async fn pass_gates<'a>(run: &Run, tab: Option<&'a Tab>) -> Outcome<(Option<MutexGuard<'a, ()>>, Admitted)> {
     loop {
+        let turn = OptionFuture::from(tab.map(|tab| tab.turn.lock())).await;
         match try_gates(run).await {
-            Ok(admitted) => return Ok(admitted),
-            Err(lack) => run.obtain(lack).await?,
+            Ok(admitted) => return Ok((turn, admitted)),
+            Err(lack) => {
+                // Nobody should wait for this tab while the owner thinks.
+                drop(turn);
+                run.obtain(lack).await?;
+            }
         }
     }
 }

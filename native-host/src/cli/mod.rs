@@ -21,7 +21,7 @@ use self::output::Output;
 use crate::client::Client;
 use crate::home::Home;
 use crate::install::doctor::{self, Verdict};
-use crate::{demo, env_text, extension, hub, install, ipc, mcp, relay};
+use crate::{demo, env_text, extension, hub, install, ipc, mcp, relay, task};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -66,6 +66,10 @@ enum Tool {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Hand a goal to a model of your choice.
+    Task(task::Options),
+    /// Ask a model of your choice about the page.
+    Extract(task::extract::Options),
     /// List, make, stop and remove browser profiles.
     #[command(subcommand)]
     Profile(profile::Command),
@@ -152,6 +156,10 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
             Ok(output.done(&format!("The panel is open in {}.", place.as_str().unwrap_or_default()), json!({})))
         }
         Tool::Hold { command } => hold::run(&context, &command).await,
+        Tool::Task(options) => Ok(output.report(task::run(home, context.chosen_agent()?, context.tab, options).await?)),
+        Tool::Extract(options) => {
+            Ok(output.report(task::extract::run(home, &context.agent()?, context.tab, options).await?))
+        }
         Tool::Profile(command) => profile::run(&context, command).await,
         Tool::Config(options) => config::run(&context, options).await,
         Tool::Audit(options) => audit::run(&context, options).await,

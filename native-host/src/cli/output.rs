@@ -39,6 +39,11 @@ impl Output {
         self.print(reply.code, &reply.text(), more)
     }
 
+    /// A model's words may echo a page's, so they get no control over the terminal.
+    pub fn report(self, (reply, more): crate::task::Report) -> u8 {
+        self.print(reply.code, &reply.text().replace(|c: char| c.is_control() && !"\n\t".contains(c), ""), more)
+    }
+
     /// For what went wrong before there was a reply.
     pub fn error(self, error: anyhow::Error) -> u8 {
         let failure = error.downcast().unwrap_or_else(|error| Failure::unavailable(format!("{error:#}")));

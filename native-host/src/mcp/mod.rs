@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use protocol::catalog;
-use protocol::wire::{Admin, Caller};
-use protocol::{Action, CALL_BUDGET_MS, Failure, Reply, VERSION, names};
+use protocol::wire::Caller;
+use protocol::{CALL_BUDGET_MS, Reply, VERSION, names};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
@@ -57,25 +57,19 @@ pub async fn serve(home: Home, agent: Option<String>) -> Result<()> {
 }
 
 impl Server {
-    /// The agent that this process is: named after its client, with a suffix if another has that name.
     async fn caller(&self, context: &RequestContext<RoleServer>) -> Outcome<&Caller> {
         let identify = async || {
             if let Some(name) = &self.given_name {
                 return Ok(self.client.caller(name));
             }
             let client = names::slug(&context.client_info().map(|info| info.name).unwrap_or_default(), "mcp");
-            let name = self.client.admin(Admin::AgentName { wanted: client.clone() }).await?;
-            Ok(Caller { agent: name.as_str().unwrap_or(&client).to_owned(), ..self.client.caller(&client) })
+            self.client.caller_named_after(&client).await
         };
         self.caller.get_or_try_init(identify).await
     }
 
     async fn run(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> Outcome<Reply> {
-        let step = catalog::verb(request.name.trim_start_matches(tools::PREFIX))?
-            .parse(request.arguments.unwrap_or_default())?;
-        if matches!(step.action, Action::Snapshot { all: true, .. }) {
-            return Err(Failure::bad_request("`all` is for the command line; use `part` or `find`."));
-        }
+        let step = catalog::verb(&request.name)?.parse_for_model(request.arguments.unwrap_or_default())?;
         Ok(self.client.perform(self.caller(context).await?, step, CALL_BUDGET_MS).await)
     }
 }
@@ -105,7 +99,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(tools::code_surface_is_on(&self.client.home))))
+        Ok(ListToolsResult::with_all_items(tools::list(&self.client.home)))
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {

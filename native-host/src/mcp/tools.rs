@@ -2,39 +2,28 @@
 
 use std::time::Duration;
 
-use protocol::catalog::{Hint, VERBS, Verb};
+use protocol::catalog::{self, Hint, Verb};
 use rmcp::model::{Tool, ToolAnnotations};
 
 use crate::home::Home;
-use crate::{env_text, store};
+use crate::store::code_surface_is_on;
 
-pub const PREFIX: &str = "browser_";
+/// The database is asked, not the hub, since an idle client must not keep a hub running.
 const SURFACE_POLL: Duration = Duration::from_secs(2);
-/// Listed on either surface. A script has no way to answer a dialog or to see pixels.
-const ALWAYS: [&str; 7] = ["tabs", "acquire", "release", "handoff", "close", "dialog", "screenshot"];
-
-/// From the database, so that it needs neither hub nor browser.
-pub fn code_surface_is_on(home: &Home) -> bool {
-    let db = store::open_to_read(home).ok().flatten();
-    db.and_then(|db| store::setting_of_default_profile(&db, env_text("TABWARDEN_PROFILE").as_deref(), "surface"))
-        .as_deref()
-        == Some("code")
-}
 
 pub async fn on_each_change<Telling: Future>(home: &Home, tell: impl Fn() -> Telling) {
-    let mut was_on = code_surface_is_on(home);
+    let mut was_on = code_surface_is_on(home, None);
     loop {
         tokio::time::sleep(SURFACE_POLL).await;
-        if code_surface_is_on(home) != was_on {
+        if code_surface_is_on(home, None) != was_on {
             was_on = !was_on;
             tell().await;
         }
     }
 }
 
-pub fn list(code_surface: bool) -> Vec<Tool> {
-    let is_listed = |verb: &&Verb| ALWAYS.contains(&verb.name.as_str()) || (verb.name == "code") == code_surface;
-    VERBS.iter().filter(is_listed).map(tool).collect()
+pub fn list(home: &Home) -> Vec<Tool> {
+    catalog::on_surface(code_surface_is_on(home, None)).map(tool).collect()
 }
 
 fn tool(verb: &Verb) -> Tool {
@@ -46,5 +35,5 @@ fn tool(verb: &Verb) -> Tool {
         Hint::Arranges => ToolAnnotations::new().destructive(false).open_world(false),
         Hint::Destructive => ToolAnnotations::new().destructive(true),
     };
-    Tool::new(format!("{PREFIX}{}", verb.name), verb.about.clone(), verb.input_schema()).annotate(annotations)
+    Tool::new(verb.tool_name(), verb.about.clone(), verb.input_schema()).annotate(annotations)
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use protocol::Failure;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-pub use self::manifest::{StoredProfile, setting_of_default_profile};
+pub use self::manifest::StoredProfile;
 pub use self::names::two_words;
 use crate::home::{Home, open_private};
 use crate::now_ms;
@@ -52,6 +52,14 @@ pub fn open_to_read(home: &Home) -> Result<Option<Connection>> {
     db.busy_timeout(Duration::from_secs(5))?;
     db.pragma_update(None, "query_only", true)?;
     Ok((schema_version(&db)? > 0).then_some(db))
+}
+
+/// For the named profile, or the caller's default one. It needs neither hub nor browser.
+pub fn code_surface_is_on(home: &Home, profile: Option<&str>) -> bool {
+    let profile = profile.map(str::to_owned).or_else(|| crate::env_text("TABWARDEN_PROFILE"));
+    let db = open_to_read(home).ok().flatten();
+    db.and_then(|db| manifest::setting_of_default_profile(&db, profile.as_deref(), "surface")).as_deref()
+        == Some("code")
 }
 
 /// Moves a damaged database, and what belongs to it, out of the way.

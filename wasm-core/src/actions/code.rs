@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use protocol::action::Probe;
+use protocol::action::{Probe, Tracing};
+use protocol::reply::Footprint;
 use protocol::target::Target;
 use protocol::wire::Call;
 use protocol::{Action, Code, Failure, Reply, counted, shorten};
@@ -18,6 +19,8 @@ use crate::view::text::{defuse, quoted};
 use crate::{Outcome, dispatch};
 
 const MAX_CALLS: usize = 1000;
+/// With a picture each, more would not fit in one message.
+const MAX_FOOTPRINTS: usize = 100;
 const LISTED_CALLS: usize = 30;
 /// How long a script may compute between two calls.
 const THINKING_MS: u64 = 15_000;
@@ -34,6 +37,9 @@ enum Message {
 struct Sandbox<'a> {
     run: &'a Run,
     current: Option<Rc<Run>>,
+    calls: usize,
+    tracing: Option<Tracing>,
+    footprints: Vec<Footprint>,
 }
 
 impl Drop for Sandbox<'_> {
@@ -45,9 +51,10 @@ impl Drop for Sandbox<'_> {
 
 impl Sandbox<'_> {
     /// The script chooses the verb and its arguments. Who calls, and on which tab, is decided here.
-    async fn call(&mut self, number: usize, action: Action, quiet: bool) -> Reply {
+    async fn call(&mut self, action: Action, quiet: bool) -> Reply {
         let run = self.run;
-        let (id, tab) = (format!("{}.{number}", run.call.id), run.tab().map(|tab| tab.name.clone()));
+        self.calls += 1;
+        let (id, tab) = (format!("{}.{}", run.call.id, self.calls), run.tab().map(|tab| tab.name.clone()));
         let budget_ms = run.last_moment_ms().saturating_sub(run.warden.now_ms());
         let call = self
             .current
@@ -57,6 +64,27 @@ impl Sandbox<'_> {
             run.bind(Some(&tab));
         }
         reply
+    }
+
+    /// Makes one of the script's calls. The error is for a task that has no steps left.
+    async fn step(&mut self, action: Action) -> Outcome<Reply> {
+        let quiet = !matches!(action, Action::Snapshot { .. } | Action::Read { .. });
+        let Some(tracing) = self.tracing.filter(|_| !matches!(action, Action::Query { .. })) else {
+            return Ok(self.call(action, quiet).await);
+        };
+        if self.footprints.len() >= tracing.steps_left as usize {
+            return Err(Failure::out_of_steps());
+        }
+        if self.footprints.len() >= MAX_FOOTPRINTS {
+            return Err(Code::ScriptError.because(format!("in a task, a script takes at most {MAX_FOOTPRINTS} steps.")));
+        }
+        let reply = self.call(action.clone(), quiet).await;
+        let mut footprint = Footprint::of(action, &reply);
+        if tracing.pictures && self.run.tab().is_some() {
+            footprint.image = self.call(Action::Screenshot { target: None, full: false }, true).await.image;
+        }
+        self.footprints.push(footprint);
+        Ok(reply)
     }
 }
 
@@ -77,8 +105,9 @@ fn allowed(step: Value) -> Outcome<Action> {
     }
 }
 
-pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str) -> Outcome<Reply> {
-    let (warden, mut sandbox) = (&run.warden, Sandbox { run, current: None });
+pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str, tracing: Option<Tracing>) -> Outcome<Reply> {
+    let (warden, mut sandbox) =
+        (&run.warden, Sandbox { run, current: None, calls: 0, tracing, footprints: Vec::new() });
     run.commit(admitted, Ok(())).await?;
     let (mut message, mut ran) = (json!({"script": script}), Vec::new());
     let mut reply = loop {
@@ -98,10 +127,10 @@ pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str) -> Outcome<Re
             Some(Some(Message::Step(step))) => allowed(step),
         };
         let reply = match action {
-            Ok(action) => {
-                let quiet = !matches!(action, Action::Snapshot { .. } | Action::Read { .. });
-                sandbox.call(ran.len(), action, quiet).await
-            }
+            Ok(action) => match sandbox.step(action).await {
+                Ok(reply) => reply,
+                Err(failure) => break failure.into(),
+            },
             Err(failure) => failure.into(),
         };
         ran.push(shorten(
@@ -123,11 +152,11 @@ pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str) -> Outcome<Re
         reply.headline = format!("ran the script, which made {}", counted(ran.len(), "call"));
     }
     if run.tab().is_some() && matches!(reply.code, None | Some(Code::ScriptError)) {
-        let page = sandbox.call(ran.len(), Action::Changes {}, false).await.view;
+        let page = sandbox.call(Action::Changes {}, false).await.view;
         reply.view =
             Some(reply.view.into_iter().chain(page).collect::<Vec<_>>().join("\n")).filter(|view| !view.is_empty());
     }
-    Ok(reply)
+    Ok(Reply { footprints: std::mem::take(&mut sandbox.footprints), ..reply })
 }
 
 /// What a script prints or returns may well come from the page, so it is fenced too.

@@ -60,10 +60,13 @@ pub async fn take(page: &Page, target: Option<&Target>, full: bool) -> Outcome<R
     let fitted = page.warden.chrome("image.fit", json!([shot["data"], limits])).await.map_err(chrome_refused)?;
     let Picture { jpeg, width, height } =
         Picture::deserialize(fitted).map_err(|error| chrome_refused(error.to_string()))?;
-    if target.is_none() && !full {
-        page.tab.with_seen(page.run.agent(), |seen| seen.screenshot_scale = Some(viewport.width / width));
+    // A quiet one is for a task's trace, and the agent never sees it.
+    if !page.run.call.quiet {
+        page.mark_seen();
+        if target.is_none() && !full {
+            page.tab.with_seen(page.run.agent(), |seen| seen.screenshot_scale = Some(viewport.width / width));
+        }
     }
-    page.mark_seen();
     (reply.headline, reply.image) = (format!("screenshot of {subject}, {width} by {height}"), Some(jpeg));
     Ok(reply)
 }

@@ -107,6 +107,12 @@ pub fn admit(
     address.map(|()| Admitted(()))
 }
 
+/// For a call about who has a tab, and for a script, whose own calls each meet every gate.
+pub fn admit_without_page(settings: &Settings, action: &Action) -> Outcome<Admitted> {
+    debug_assert_eq!(action.effect(), Effect::Arranges);
+    check_switches(settings, action).map(|()| Admitted(()))
+}
+
 pub fn permit(_: &Admitted, confirmed: Outcome<()>, intent_stored: Outcome<()>) -> Outcome<Permit> {
     confirmed.and(intent_stored).map(|()| Permit(()))
 }

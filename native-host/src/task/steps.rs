@@ -1,0 +1,128 @@
+//! Runs a task's steps, counts them, and shows each as it ends. What a batch or a script does counts step by step.
+
+use std::cell::{Cell, RefCell};
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use base64::prelude::*;
+use protocol::action::Tracing;
+use protocol::catalog::Step;
+use protocol::reply::Footprint;
+use protocol::wire::Caller;
+use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply};
+use serde_json::json;
+
+use crate::client::Client;
+use crate::home::{open_private, write_private};
+
+const TRACE_FILE: &str = "steps.jsonl";
+
+pub struct Steps {
+    client: Arc<Client>,
+    caller: Caller,
+    limit: u32,
+    trace: Option<PathBuf>,
+    pub taken: Cell<u32>,
+    /// The tab and address of the last reply that had them.
+    pub place: RefCell<(Option<String>, Option<String>)>,
+    /// What the model said before its calls, until a step takes it into the trace.
+    pub thought: Cell<Option<String>>,
+}
+
+impl Steps {
+    pub fn new(client: Arc<Client>, caller: Caller, limit: u32, trace: Option<PathBuf>) -> Result<Self> {
+        if let Some(dir) = &trace {
+            write_private(&dir.join(TRACE_FILE), "").with_context(|| format!("{} can't be written", dir.display()))?;
+        }
+        Ok(Self {
+            client,
+            caller,
+            limit,
+            trace,
+            taken: Cell::new(0),
+            place: RefCell::default(),
+            thought: Cell::new(None),
+        })
+    }
+
+    pub fn left(&self) -> u32 {
+        self.limit.saturating_sub(self.taken.get())
+    }
+
+    pub async fn take(&self, step: Step) -> Reply {
+        let taken = self.taken.get();
+        let reply = match &step.action {
+            Action::Batch { steps } => {
+                let take_one = |step, quiet, budget_ms| self.take_one(step, quiet, budget_ms);
+                crate::batch::run(take_one, &step, steps, CALL_BUDGET_MS).await
+            }
+            _ => self.take_one(step, false, CALL_BUDGET_MS).await,
+        };
+        if self.taken.get() == taken { self.waste(reply) } else { reply }
+    }
+
+    /// A malformed call costs a step too, or a model could make them for ever.
+    pub fn waste(&self, refusal: Reply) -> Reply {
+        self.count(&refusal.first_line());
+        refusal
+    }
+
+    fn count(&self, line: &str) {
+        self.taken.update(|taken| taken + 1);
+        eprintln!("{}. {line}", self.taken.get());
+    }
+
+    /// A call that is the task's own doing, and no step.
+    pub async fn call(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+        // The model can't speak under another agent's name.
+        let reply = self.client.call(&self.caller, Step { agent: None, ..step }, quiet, budget_ms).await;
+        if reply.tab.is_some() {
+            self.place.replace((reply.tab.clone(), reply.url.clone()));
+        }
+        reply
+    }
+
+    async fn take_one(&self, mut step: Step, quiet: bool, budget_ms: u64) -> Reply {
+        match &mut step.action {
+            Action::Changes {} => return self.call(step, quiet, budget_ms).await,
+            _ if self.left() == 0 => return Failure::out_of_steps().into(),
+            Action::Code { tracing, .. } => {
+                *tracing = Some(Tracing { steps_left: self.left(), pictures: self.trace.is_some() })
+            }
+            _ => {}
+        }
+        let action = step.action.clone();
+        let mut reply = self.call(step, quiet, budget_ms).await;
+        let mut footprints = std::mem::take(&mut reply.footprints);
+        if footprints.is_empty() {
+            let mut footprint = Footprint::of(action, &reply);
+            if self.trace.is_some() && reply.tab.is_some() && reply.code != Some(Code::HumanControl) {
+                let shot = Step { tab: reply.tab.clone(), ..Action::Screenshot { target: None, full: false }.into() };
+                footprint.image = self.client.call(&self.caller, shot, true, CALL_BUDGET_MS).await.image;
+            }
+            footprints.push(footprint);
+        }
+        for footprint in footprints {
+            self.count(&footprint.line);
+            if let Some(Err(error)) = self.trace.as_ref().map(|dir| self.keep(dir, footprint)) {
+                return Failure::unavailable(format!("the trace can't be written: {error}. Check the disk.")).into();
+            }
+        }
+        reply
+    }
+
+    fn keep(&self, dir: &Path, Footprint { action, line, code, url, image }: Footprint) -> Result<()> {
+        let screenshot = image.is_some().then(|| format!("{:04}.jpg", self.taken.get()));
+        if let Some((name, jpeg)) = screenshot.as_ref().zip(image) {
+            write_private(&dir.join(name), BASE64_STANDARD.decode(jpeg)?)?;
+        }
+        let entry = json!({
+            "step": self.taken.get(), "action": action, "ok": code.is_none(), "text": line, "url": url,
+            "screenshot": screenshot, "thought": self.thought.take(),
+        });
+        Ok(writeln!(open_private(&dir.join(TRACE_FILE), OpenOptions::new().append(true))?, "{entry}")?)
+    }
+}

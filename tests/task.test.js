@@ -1,0 +1,152 @@
+// `task` and `extract`, against a scripted model in both wire formats.
+
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { PROVIDERS, serveModel } from './support/model.js';
+import { setUp } from './support/owner.js';
+import { has, lacks, until } from './support/util.js';
+
+const KEY = 'sk-test-0123456789';
+const KEYS = { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY };
+const COUNTER = '<button onclick="nextSibling.value++; fetch(`/added`)">Add</button><output>0</output>';
+const ADD = { do: 'click', target: 'text=Add' };
+const never = () => new Promise(() => {});
+const result = (model, index) => ({ text: model.requests.at(-1).results.at(index) });
+
+for (const provider of PROVIDERS) {
+  test(`${provider}: task and extract`, async (t) => {
+    const { site, warden } = await setUp(t, 'managed', { env: KEYS });
+    const [model, url] = [serveModel(site, provider), site.page(COUNTER)];
+    const task = (...flags) => ['task', 'Add one', '--url', url, ...model.flags, ...flags];
+
+    await t.test('it streams its steps, sees pictures, answers, and lets go of its tab', async () => {
+      let printed = '';
+      const answerOnceShown = () => until('the steps', () => printed.includes('3. ')).then(() => 'It is \x1b[2Jdone');
+      model.plays([ADD, { do: 'screenshot' }], answerOnceShown);
+      const child = warden.start(['--json', ...task()]);
+      child.stderr.on('data', (data) => (printed += data));
+      const { ok, text, steps, usage, tab } = JSON.parse((await child.done).stdout);
+      assert.deepEqual([ok, text, steps, usage], [true, 'It is [2Jdone', 3, { input_tokens: 200, output_tokens: 20 }]);
+      assert.match(printed, /^1\. .*opened .*\n2\. .*clicked \[e1 button "Add"\]\n3\. .*screenshot/);
+      const { prompt, key, tools, images } = model.requests[1];
+      has({ text: prompt }, 'Add one', '[e1 button "Add"]');
+      assert.deepEqual([key, tools.includes('browser_click'), images[0].slice(0, 4)], [KEY, true, '/9j/']);
+      assert.equal((await warden.tab(tab)).driver, null);
+      assert.ok((await warden.audit('--agent', 'task')).some(({ verb }) => verb === 'click'));
+    });
+
+    await t.test('it meets the gates, under its own name, and a failure holds back the calls after it', async () => {
+      await warden.ok('config', 'set', 'deny', 'bank.test');
+      const theirs = await warden.as('other').ok('open', url);
+      const disguised = { ...ADD, tab: theirs.tab, agent: 'other' };
+      const denied = { do: 'open', url: site.url('/', 'bank.test') };
+      model.plays(
+        [denied, ADD],
+        [disguised],
+        [{ do: 'batch', steps: [disguised] }],
+        [{ do: 'fly' }],
+        [{ do: 'click', raw: '{"tar' }],
+        'No',
+      );
+      site.requests.length = 0;
+      await warden.ok(...task());
+      const leads = model.requests.at(-1).results.map((text) => /^\w+/.exec(text)[0]);
+      assert.deepEqual(leads, ['denied', 'Not', 'busy', 'busy', 'bad_request', 'bad_request']);
+      assert.deepEqual([site.requestsTo('bank.test'), site.hits('/added')], [[], []]);
+    });
+
+    await t.test('it stops at its step limit, inside a batch or a script too, and at its time limit', async () => {
+      await warden.ok('config', 'set', 'surface', 'code');
+      const arms = {
+        tools: { do: 'batch', steps: Array(10).fill(ADD) },
+        code: { do: 'code', script: 'for (;;) await page.click("button").catch(() => {})' },
+      };
+      for (const [surface, call] of Object.entries(arms)) {
+        site.requests.length = 0;
+        model.plays([call]);
+        const { limit, steps } = await warden.fails('timeout', ...task('--max-steps', 4, '--surface', surface));
+        assert.deepEqual([limit, steps, site.hits('/added').length], ['steps', 4, 3]);
+        has(result(model, -1), 'That was your last step');
+      }
+      await warden.ok('config', 'set', 'surface', 'tools');
+      model.plays(never);
+      assert.equal((await warden.fails('timeout', ...task('--timeout', 1))).limit, 'time');
+    });
+
+    await t.test('a killed task lets go of its tab', async () => {
+      model.plays(never);
+      const child = warden.start(task());
+      await until('the request', () => model.requests.length);
+      const isDriving = async () => (await warden.ok('tabs')).tabs.some(({ driver }) => driver?.startsWith('task'));
+      assert.ok(await isDriving());
+      child.kill('SIGKILL');
+      await until('the tab to be free', async () => !(await isDriving()));
+    });
+
+    await t.test('extract sends the page and the question, and leaves the lease alone', async () => {
+      const { tab } = await warden.ok(
+        'open',
+        site.page('<p>The code is 4711.<input type="password" value="hush-hush">'),
+      );
+      model.plays(({ prompt }) => /\d{4}(?=\.)/.exec(prompt)[0]);
+      assert.equal((await warden.ok('extract', 'Which code?', ...model.flags)).text, '4711');
+      lacks(has({ text: model.requests[0].prompt }, 'Which code?'), 'hush');
+      assert.deepEqual([model.requests[0].tools, (await warden.tab(tab)).driver], [[], 'cli']);
+    });
+
+    await t.test('what may pass is retried after the pause asked for, and nothing else is', async () => {
+      const extract = ['extract', 'Which code?', ...model.flags];
+      const limited = { status: 429, headers: { 'retry-after': '1' }, error: { type: 'rate_limit_error' } };
+      model.plays(limited, { status: 529, error: { type: 'overloaded_error' } }, 'At last');
+      has(await warden.ok(...extract), 'At last');
+      assert.ok(model.requests[1].at - model.requests[0].at >= 1000);
+      for (const lasting of [
+        { status: 401, error: { message: `Wrong key: ${KEY}` } },
+        { status: 429, error: { code: 'insufficient_quota' } },
+        { status: 429, error: { details: { error_code: 'enforced_spend_limit_reached' } } },
+        { status: 429, headers: { 'retry-after': '86400' } },
+        { status: 307, headers: { location: site.url('/elsewhere', 'localhost') } },
+      ]) {
+        model.plays(lasting);
+        lacks(has(await warden.fails('unavailable', ...extract), `HTTP ${lasting.status}`), KEY);
+        assert.equal(model.requests.length, 1);
+      }
+      assert.deepEqual(site.hits('/elsewhere'), []);
+    });
+
+    await t.test('the key is in no file, and not in the environment of the hub', async () => {
+      const files = readdirSync(warden.home).map((name) => join(warden.home, name));
+      for (const file of [...files.filter((it) => statSync(it).isFile()), `/proc/${warden.pids('hub')}/environ`])
+        assert.ok(!readFileSync(file).includes(KEY), file);
+    });
+  });
+}
+
+test('a task pauses for a handoff, goes on with the page, and ends when it is stopped', async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  const [model, panel] = [serveModel(site, 'anthropic'), await owner.openPanel()];
+  const stopThenAdd = () =>
+    panel
+      .press('Stop agent')
+      .then(() => panel.shows('Resume agent'))
+      .then(() => [ADD]);
+  model.plays([{ do: 'handoff', reason: 'Please log in' }], stopThenAdd);
+  const ended = warden.fails('stopped', 'task', 'Add one', '--url', site.page(COUNTER), ...model.flags);
+  await panel.shows('Please log in');
+  assert.equal(model.requests.length, 1);
+  await panel.press('Return to agents');
+  await ended;
+  has(result(model, 0), 'has given it back', 'button "Add"');
+  assert.deepEqual([model.requests.length, site.hits('/added')], [2, []]);
+});
+
+test('without a model or its key, task says what to set, and starts nothing', async (t) => {
+  const unset = ['TABWARDEN_MODEL', 'ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL', ...Object.keys(KEYS)];
+  const { warden } = await setUp(t, 'managed', { env: Object.fromEntries(unset.map((name) => [name, ''])) });
+  has(await warden.fails('bad_request', 'task', 'Anything'), '--model', '--base-url');
+  has(await warden.fails('bad_request', 'task', 'Anything', '--model', 'claude-x'), 'set ANTHROPIC_API_KEY');
+  has(await warden.fails('bad_request', 'extract', ' '), 'empty');
+  assert.deepEqual(warden.pids('hub'), []);
+});
