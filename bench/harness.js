@@ -24,7 +24,12 @@ export async function scoped(work) {
   }
 }
 
+/** @param {string[]} cells */
+export function tableRow(cells) {
+  return `| ${cells.join(' | ')} |`;
+}
+
 /** @param {string[]} header @param {string[][]} rows */
 export function markdownTable(header, rows) {
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  return [header, header.map(() => '---'), ...rows].map(tableRow).join('\n');
 }

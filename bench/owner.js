@@ -8,15 +8,11 @@ const ROUNDS = 20;
 const ESSAY = `<textarea aria-label="Essay" oninput="window.typedAt = Date.now(); if (value.length === 20) fetch('/begun')"></textarea>
   <button onclick="this.nextSibling.value++">Add</button><output>0</output><script>onpointerdown = () => { window.pressedAt = Date.now() }</script>`;
 
-/** @param {{ after: (cleanup: () => unknown) => void }} scope */
+/** @param {import('./harness.js').Scope} scope */
 export async function* measureOwner(scope) {
   const { site, warden, owner } = await setUp(scope, 'owner');
   const [agent, url] = [await warden.mcp(), site.page(ESSAY)];
   await agent.ok('open', { url });
-
-  const clicks = [];
-  for (let round = 0; round < ROUNDS; round++) clicks.push(await timed(() => agent.ok('click', { target: 'e2' })));
-  yield ['a click with its view, in a background tab', summary(clicks)];
 
   const panel = await owner.openPanel();
   /** @param {() => Promise<number>} take gives the time at which the owner acted */

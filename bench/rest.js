@@ -21,7 +21,7 @@ async function cpuPercents(groups) {
   );
 }
 
-/** @param {{ after: (cleanup: () => unknown) => void }} scope @param {'owner' | 'managed'} where */
+/** @param {import('./harness.js').Scope} scope @param {'owner' | 'managed'} where */
 export async function* measureRest(scope, where) {
   const { site, warden, owner } = await setUp(scope, where);
   const agent = await warden.mcp();

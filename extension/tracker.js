@@ -4,6 +4,7 @@
   const CHANNEL = 'tabwarden-tracker';
   const LONGEST_TIMER_MS = 1000;
   const POINTER_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'drop']);
+  const KEY_EVENTS = ['keydown', 'keypress', 'keyup'];
   const INPUT_EVENT = /^(click|dblclick|contextmenu|submit|change|drop|(before)?input|key.*|mouse.*|pointer.*)$/;
 
   /** @typedef {{ caused: boolean, until: number, kind?: string }} Origin */
@@ -19,6 +20,10 @@
   /** Elements with a listener, which the reader has not heard of yet. @type {Set<WeakRef<Element>>} */
   const listening = new Set();
   const noted = new WeakSet();
+  const hearingKeys = new WeakSet();
+  /** Only a tracker that came before the page's scripts has seen all of their listeners. */
+  const cameLate = typeof getEventListeners === 'function';
+  let rootsAreNew = true;
   // A document that loads under the tracker was asked for, so its first timers count.
   let armed = document.readyState === 'loading';
   /** What set off the timer callback that is running. @type {Origin | null} */
@@ -103,9 +108,14 @@
 
   wrap(EventTarget.prototype, 'addEventListener', (original, self, args) => {
     if (POINTER_EVENTS.has(args[0])) noteListener(self);
+    if (KEY_EVENTS.includes(args[0])) hearingKeys.add(Object(self ?? window));
     return Reflect.apply(original, self, args);
   });
 
+  wrap(Element.prototype, 'attachShadow', (original, self, args) => {
+    rootsAreNew = true;
+    return Reflect.apply(original, self, args);
+  });
   for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
     for (const type of POINTER_EVENTS) {
       const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
@@ -134,6 +144,26 @@
     }
   }
 
+  /** Whether no script could tell keys from an input method at the field with the focus. */
+  function ignoresKeys() {
+    const field = document.activeElement;
+    if (cameLate || !field?.matches('input, textarea')) return false;
+    /** @type {object[]} */
+    const path = [window];
+    for (let /** @type {Node | null} */ at = field; at; at = at.parentNode) path.push(at);
+    return !path.some((at) => hearingKeys.has(at) || KEY_EVENTS.some((type) => Reflect.get(at, `on${type}`)));
+  }
+
+  function hasNoNewRoots() {
+    const none = !rootsAreNew;
+    // The parser makes shadow roots too.
+    rootsAreNew = document.readyState === 'loading';
+    return none;
+  }
+
+  /** @type {Record<string, () => boolean>} */
+  const questions = { present: () => true, timers: () => caused.size > 0, ignoresKeys, hasNoNewRoots };
+
   addEventListener(CHANNEL, (event) => {
     const message = /** @type {CustomEvent} */ (event).detail;
     if (message === 'arm' || message === 'disarm') {
@@ -142,6 +172,6 @@
       repeats.clear();
     }
     if (message === 'listeners') announceListeners();
-    if (message === 'present' || (message === 'timers' && caused.size > 0)) event.preventDefault();
+    if (questions[message]?.()) event.preventDefault();
   });
 })();

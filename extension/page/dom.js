@@ -1,6 +1,6 @@
 // The tree as it is rendered: through shadow roots and slots, and without what is hidden.
 
-import { hearListenersIn } from './tracker-link.js';
+import { askTracker, hearListenersIn } from './tracker-link.js';
 
 const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 export const UNRENDERED = new Set([
@@ -17,6 +17,9 @@ export const UNRENDERED = new Set([
 
 /** Shadow roots met so far. @type {Set<ShadowRoot>} */
 export const shadowRoots = new Set();
+
+/** Asking for a closed root is slow, so a no is kept until the page makes a new root. @type {WeakSet<Element>} */
+let rootless = new WeakSet();
 
 /** Elements of Tabwarden's own, which no agent sees. @type {WeakSet<Node>} */
 export const ownElements = new WeakSet();
@@ -35,11 +38,16 @@ export class Refusal extends Error {
   }
 }
 
+export function noticeNewRoots() {
+  if (!askTracker('hasNoNewRoots')) rootless = new WeakSet();
+}
+
 /** @param {Element} element */
 export function shadowOf(element) {
-  if (!SHADOW_HOSTS.test(element.localName) || !(element instanceof HTMLElement)) return null;
-  if (ownElements.has(element)) return null;
-  const root = element.shadowRoot ?? globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
+  if (rootless.has(element) || ownElements.has(element)) return null;
+  const mayHost = SHADOW_HOSTS.test(element.localName) && element instanceof HTMLElement;
+  const root = mayHost ? (element.shadowRoot ?? globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null) : null;
+  if (!root) rootless.add(element);
   if (root && !shadowRoots.has(root)) {
     shadowRoots.add(root);
     hearListenersIn(root);
@@ -141,7 +149,7 @@ export function isConcealed(element, style, display) {
   if (style.contentVisibility === 'hidden') return true;
   const position = style.position;
   const placed = position === 'absolute' || position === 'fixed';
-  const clips = style.overflow !== 'visible' && element !== document.body && element !== document.documentElement;
+  const clips = style.overflowY !== 'visible' && element !== document.body && element !== document.documentElement;
   if (!placed && !clips) return false;
   if (placed && (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath))) return true;
   const box = element.getBoundingClientRect();
@@ -160,9 +168,9 @@ function isScrolledAway(element) {
   return lineage(element).some((box) => box !== document.scrollingElement && (box.scrollTop > 0 || box.scrollLeft > 0));
 }
 
-/** @param {CSSStyleDeclaration} style */
+/** @param {CSSStyleDeclaration} style of a visible element */
 export function showsText(style) {
-  if (style.visibility !== 'visible' || style.fontSize === '0px') return false;
+  if (style.fontSize === '0px') return false;
   return !/^rgba\(.*, 0\)$/.test(style.color) || style.backgroundClip === 'text';
 }
 

@@ -6,6 +6,7 @@ import { nameOf } from './names.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';
 import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
+import { askTracker } from './tracker-link.js';
 
 const TEXT_FIELDS =
   'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])';
@@ -71,6 +72,19 @@ export function focusOn(element) {
   if (isDisabled(element)) throw new Refusal('not_actionable', 'is disabled');
   if (!encloses(element, focusedElement())) /** @type {HTMLElement} */ (element).focus();
   return encloses(element, focusedElement());
+}
+
+/**
+ * Focuses and selects a field that may as well take its text in one piece, since nothing listens to its keys.
+ * @param {Element} field
+ * @param {number} length
+ */
+export function selectIfDeaf(field, length) {
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) || !focusOn(field)) return false;
+  // One box for each digit of a code passes the focus on as it fills.
+  if ((field.maxLength >= 0 && field.maxLength < length) || !askTracker('ignoresKeys')) return false;
+  field.select();
+  return true;
 }
 
 /** @param {Element} field */

@@ -12,7 +12,7 @@ import {
   watchLandings,
 } from './aim.js';
 import { drawCurtain, raiseCurtain } from './curtain.js';
-import { focusedElement, hasBox, isSeen, liveRoots, Refusal } from './dom.js';
+import { focusedElement, hasBox, isSeen, liveRoots, noticeNewRoots, Refusal } from './dom.js';
 import {
   chooseOptions,
   chosenLabels,
@@ -22,6 +22,7 @@ import {
   giveFiles,
   inspectField,
   offersOptions,
+  selectIfDeaf,
   selectOf,
   setFormatted,
   submissionOf,
@@ -108,6 +109,7 @@ const methods = {
     return { ...inspectField(field), control: describe(field) };
   },
   focus: (ref) => focusOn(elementOf(ref)),
+  selectIfDeaf: ({ ref, length }) => selectIfDeaf(elementOf(ref), length),
   value: (ref) => fieldValue(elementOf(ref)),
   setFormatted: ({ ref, text }) => setFormatted(/** @type {HTMLInputElement} */ (elementOf(ref)), text),
   select: (ref) => describeIfAny(selectOf(elementOf(ref))),
@@ -150,6 +152,7 @@ globalThis.tabwarden = {
   },
   async call(method, argument, nextRef) {
     refCounter.next = Math.max(refCounter.next, nextRef);
+    noticeNewRoots();
     try {
       const value = await methods[method]?.(argument);
       return toJson({ value, next: refCounter.next, url: effectiveUrl() });

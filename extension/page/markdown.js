@@ -65,7 +65,8 @@ function markdownOf(element, depth) {
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Element) text += markdownOf(child, depth + 1);
-    else if (child instanceof Text && showsText(style)) text += child.data.replace(/\s+/g, ' ');
+    else if (child instanceof Text && style.visibility === 'visible' && showsText(style))
+      text += child.data.replace(/\s+/g, ' ');
   }
   if (element instanceof HTMLAnchorElement && /^(https?|mailto|file):/.test(element.href) && text.trim()) {
     text = `[${squeeze(text)}](${element.href.replaceAll(')', '%29')})`;

@@ -4,6 +4,7 @@ import { childrenOf, clip, squeeze, UNRENDERED } from './dom.js';
 import { NAMED_BY_CONTENT } from './roles.js';
 
 export const LONGEST_NAME = 150;
+const LONGEST_DECORATED_NAME = 40;
 const DEEPEST_NAME = 40;
 const NAMED_BY_TEXT = new Set([...NAMED_BY_CONTENT, 'clickable', 'heading', 'cell', 'columnheader', 'row', 'listitem']);
 
@@ -150,12 +151,24 @@ export function iconHint(element) {
   return clip(squeeze(hints.find(Boolean) ?? ''), 40);
 }
 
+/**
+ * Generated content costs two style lookups an element, which a page of ten thousand links can't afford. So it is
+ * looked for where it may be all that a name has.
+ * @param {Element} element
+ * @param {string} role
+ */
+function nameFromContent(element, role) {
+  const text = textOf(element);
+  if (text && role === 'link') return text;
+  if (text.length < LONGEST_DECORATED_NAME) return textOf(element, true);
+  return `${pseudoText(element, '::before')} ${text} ${pseudoText(element, '::after')}`;
+}
+
 /** @param {Element} element @param {string} role */
 export function nameOf(element, role) {
   const referenced = element.hasAttribute('aria-labelledby') ? textOfAll(element, labellersOf(element), true) : '';
   let name = referenced || element.getAttribute('aria-label')?.trim() || nativeName(element).trim();
-  // Generated content costs two style lookups an element, which a page of ten thousand links can't afford.
-  if (!name && NAMED_BY_TEXT.has(role)) name = (role === 'link' && textOf(element)) || textOf(element, true);
+  if (!name && NAMED_BY_TEXT.has(role)) name = nameFromContent(element, role);
   for (const attribute of ['title', 'placeholder', 'aria-placeholder']) name ||= element.getAttribute(attribute) ?? '';
   return clip(squeeze(name), LONGEST_NAME);
 }

@@ -9,6 +9,7 @@ import {
   isSeen,
   liveRoots,
   ownElements,
+  shadowOf,
   shadowRoots,
   showsText,
   squeeze,
@@ -18,9 +19,10 @@ import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';
 import { refFor } from './refs.js';
 import { CONTROL_ROLES, invitesPointer, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
 import { scrollState, statesOf } from './states.js';
-import { learnListeners } from './tracker-link.js';
+import { hasAddedListener, INLINE_LISTENERS, learnListeners } from './tracker-link.js';
 
 export const DEEPEST = 1000;
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 const CUT_NAME = 30;
 const MOST_ELEMENTS = 250_000;
 const LONGEST_WALK_MS = 6000;
@@ -38,6 +40,9 @@ const LEAVES = new Set([
   'meter',
   'object',
 ]);
+/** Most of a large page is made of these, which have no role unless an attribute gives them one. */
+const PLAIN_TAGS = new Set('div span p code pre section b i em strong small sup sub dl dt dd'.split(' '));
+const TELLING_ATTRIBUTES = `[role], [inert], [contenteditable], [draggable], ${INLINE_LISTENERS}`;
 const MENU_ROLES = new Set(['navigation', 'complementary', 'menubar']);
 const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 
@@ -82,6 +87,8 @@ class Walk {
   elements = 0;
   focused = focusedElement();
   deadline = performance.now() + LONGEST_WALK_MS;
+  /** One query finds these faster than each element can be asked. @type {Set<Element>} */
+  telling = new Set();
   /** The modal, once it has been walked. @type {Element | null} */
   skipped = null;
 
@@ -106,7 +113,7 @@ class Walk {
   /** @param {string} text @param {boolean} keepsBreaks @param {Context} context */
   addText(text, keepsBreaks, context) {
     if (context.covered?.toUpperCase().includes(squeeze(text).toUpperCase())) return;
-    if (!keepsBreaks || !text.includes('\n')) return this.add(text, context);
+    if (!keepsBreaks) return this.add(text, context);
     text.split('\n').forEach((part, index) => {
       if (index > 0) this.breakLine(context);
       this.add(part, context);
@@ -182,7 +189,8 @@ class Walk {
     if (UNRENDERED.has(tag) || element === this.skipped || ownElements.has(element) || this.isFull(depth)) return;
     const style = getComputedStyle(element);
     const display = style.display;
-    if (display === 'none' || element.hasAttribute('inert')) return;
+    const plain = PLAIN_TAGS.has(tag) && !this.telling.has(element) && !hasAddedListener(element);
+    if (display === 'none' || (!plain && element.hasAttribute('inert'))) return;
     if (tag === 'br') return this.breakLine(outer);
     // A transparent input over a drawn one is how pages style checkboxes and uploads.
     const styledOver =
@@ -190,7 +198,7 @@ class Walk {
       (isShownByLabel(element) || element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range]'));
     if (!styledOver && isConcealed(element, style, display)) return;
 
-    const role = roleOf(element);
+    const role = plain ? '' : roleOf(element);
     const cell = display === 'table-cell' || CELL_ROLES.has(role);
     const block = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
     const breaks = block && !cell && (!abreast || role === 'heading' || role === 'row');
@@ -207,31 +215,47 @@ class Walk {
       context = { ...outer, inRow: !element.querySelector('table, h1, h2, h3, pre') };
 
     const visible = style.visibility === 'visible';
-    const inner = visible ? this.enter(element, role, style, display !== 'inline', context) : context;
-    if (inner && !LEAVES.has(tag)) this.visitChildren(element, style, display, inner, depth);
+    const onlyText = plain && display === 'inline' && (context.inControl || invitesPointer(style) === context.pointer);
+    const inner = visible && !onlyText ? this.enter(element, role, style, display !== 'inline', context) : context;
+    if (inner && !LEAVES.has(tag)) this.visitChildren(element, { tag, style, display, visible }, inner, depth);
     if (breaks) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
   }
 
   /**
    * @param {Element} element
-   * @param {CSSStyleDeclaration} style
-   * @param {string} display
+   * @param {{ tag: string, style: CSSStyleDeclaration, display: string, visible: boolean }} known each read costs
    * @param {Context} context
    * @param {number} depth
    */
-  visitChildren(element, style, display, context, depth) {
+  visitChildren(element, { tag, style, display, visible }, context, depth) {
+    /** @type {boolean | undefined} */
+    let shown;
+    const addText = (/** @type {string} */ text) => {
+      if (text === context.covered) return;
+      const isBlank = !/\S/.test(text);
+      if (!isBlank) shown ??= visible && showsText(style);
+      if (isBlank || shown) this.addText(text, text.includes('\n') && style.whiteSpaceCollapse !== 'collapse', context);
+    };
+    const root = shadowOf(element);
+    if (root) this.survey(root);
+    const isOrdinary = !root && tag !== 'slot' && tag !== 'details';
+    // Handing a script a text node costs more than handing it the text.
+    if (isOrdinary && !element.firstElementChild) return addText(element.textContent ?? '');
     const abreast = display.endsWith('flex') && style.flexDirection.startsWith('row') && element.childElementCount < 12;
-    /** @type {{ shown: boolean, keepsBreaks: boolean } | undefined} */
-    let text;
-    for (const child of childrenOf(element)) {
-      if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, abreast);
-      if (child.nodeType !== Node.TEXT_NODE) continue;
-      const data = child.nodeValue ?? '';
-      if (data === context.covered) continue;
-      text ??= { shown: showsText(style), keepsBreaks: style.whiteSpaceCollapse !== 'collapse' };
-      if (text.shown) this.addText(data, text.keepsBreaks, context);
-    }
+    const visitChild = (/** @type {Node} */ child) => {
+      const type = child.nodeType;
+      if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, abreast);
+      else if (type === TEXT_NODE) addText(child.nodeValue ?? '');
+    };
+    if (!isOrdinary) return childrenOf(element).forEach(visitChild);
+    for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
+  }
+
+  /** @param {Node} root a document or a shadow root */
+  survey(root) {
+    for (const element of /** @type {Document} */ (root).querySelectorAll(TELLING_ATTRIBUTES))
+      this.telling.add(element);
   }
 
   /** @param {number} depth */
@@ -245,6 +269,7 @@ class Walk {
   /** @param {Element} root @param {Zone} zone @param {boolean} inert */
   from(root, zone, inert) {
     this.line = null;
+    for (const around of liveRoots()) this.survey(around);
     this.visit(
       root,
       { zone, heading: 0, covered: null, inRow: false, pointer: false, inert, inControl: false },

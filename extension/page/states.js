@@ -130,7 +130,8 @@ export function statesOf(element, role, name, focused = focusedElement()) {
 
 /** How far a box is scrolled, or '' if it doesn't scroll. @param {Element} box @param {CSSStyleDeclaration} style */
 export function scrollState(box, style) {
-  if (!/auto|scroll/.test(style.overflow) || box === document.scrollingElement) return '';
+  if (!/auto|scroll|hidden/.test(style.overflowY) || box === document.scrollingElement) return '';
+  if (!/auto|scroll/.test(style.overflow)) return '';
   const [down, across] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
   if (box === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return '';
   if (down > 4 && /auto|scroll/.test(style.overflowY)) return `${Math.round((100 * Math.abs(box.scrollTop)) / down)}%`;

@@ -1,13 +1,14 @@
 // Talks to tracker.js in the page's world. DOM events cross between worlds synchronously.
 
 const TRACKER_CHANNEL = 'tabwarden-tracker';
+export const INLINE_LISTENERS = '[onclick], [onmousedown], [onpointerdown], [ondblclick], [ondrop]';
 
 /** @type {WeakSet<EventTarget>} */
 const withListener = new WeakSet();
 let listenersHeard = 0;
 
 /**
- * @param {'arm' | 'disarm' | 'timers' | 'listeners'} message
+ * @param {'arm' | 'disarm' | 'timers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'} message
  * @returns {boolean} the tracker's yes or no
  */
 export function askTracker(message) {
@@ -35,10 +36,11 @@ export function learnListeners() {
 }
 
 /** @param {Element} element */
+export function hasAddedListener(element) {
+  return withListener.has(element);
+}
+
+/** @param {Element} element */
 export function hasPointerListener(element) {
-  if (withListener.has(element)) return true;
-  return (
-    element.hasAttributes() &&
-    ['onclick', 'onmousedown', 'onpointerdown', 'ondblclick', 'ondrop'].some((name) => element.hasAttribute(name))
-  );
+  return hasAddedListener(element) || element.matches(INLINE_LISTENERS);
 }

@@ -78,6 +78,12 @@ export function processes() {
   });
 }
 
+/** Summed, so pages that the processes share count once for each. */
+export function residentMegabytes(pids) {
+  const kibibytes = (pid) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
+  return pids.reduce((sum, pid) => sum + (kibibytes(pid) * 1024) / 1e6, 0);
+}
+
 export function descendantsOf(root, all = processes()) {
   return all.filter(({ parent }) => parent === root).flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
 }

@@ -101,7 +101,26 @@ async fn focus(hands: &Hands<'_>, element: &Element) -> Outcome<()> {
     Ok(())
 }
 
+/// A key takes milliseconds, so a page that listens to none gets the text in one piece. `false` if it does listen, or
+/// if it made something else of the text, as a mask may.
+async fn enter_at_once(hands: &Hands<'_>, element: &Element, text: &str) -> Outcome<bool> {
+    let field = json!({"ref": element.number(), "length": text.encode_utf16().count()});
+    if text.is_empty() || text.contains(char::is_control) || !hands.ask::<bool>(element, "selectIfDeaf", field).await? {
+        return Ok(false);
+    }
+    hands.insert(text).await?;
+    let value = match hands.page_holds() {
+        true => hands.ask::<String>(element, "value", json!(element.number())).await.ok(),
+        false => None,
+    };
+    // What has become of a field that can't be read is for the reply to say.
+    Ok(value.is_none_or(|value| value == text))
+}
+
 async fn enter_text(hands: &Hands<'_>, element: &Element, field: &Field, text: &str, append: bool) -> Outcome<()> {
+    if !append && enter_at_once(hands, element, text).await? {
+        return Ok(());
+    }
     focus(hands, element).await?;
     let next_frame = || hands.ask::<Value>(element, "nextFrame", Value::Null);
     let is_editor = field.kind == Kind::Editor;

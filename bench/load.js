@@ -1,0 +1,65 @@
+// What Tabwarden itself costs: memory, the command line's overhead, and throughput as agents are added.
+
+import { serveRustDocs } from '../tests/support/apps.js';
+import { setUp } from '../tests/support/owner.js';
+import { refOf, residentMegabytes } from '../tests/support/util.js';
+import { quantile, timed } from './figures.js';
+import { tabwarden } from './peers/contenders.js';
+import { serveSmallPages } from './peers/races.js';
+
+const CLI_ROUNDS = 50;
+const CROWDS = [1, 4, 16];
+const CROWD_ROUNDS = 3;
+const CROWD_SECONDS = 4;
+
+/** @param {import('./harness.js').Scope} scope */
+export async function* measureLoad(scope) {
+  const { site, warden } = await setUp(scope, 'owner');
+  const [url, first] = [serveSmallPages(site), await warden.mcp('first')];
+  const memory = () => residentMegabytes(['hub', 'host', 'mcp'].flatMap((role) => warden.pids(role))).toFixed(1);
+  await first.ok('open', { url });
+  const before = memory();
+  await first.ok('open', { url: serveRustDocs(site)('std/vec/struct.Vec.html') });
+  await tabwarden(first).snapshot();
+  yield [
+    'memory of hub, relay and `mcp` together (target: under 30 MB)',
+    `${before} MB; ${memory()} MB after the very large page`,
+  ];
+
+  await first.ok('open', { url });
+  const [byCli, byMcp] = [[], []].map((samples) => /** @type {number[]} */ (samples));
+  for (let round = 0; round < CLI_ROUNDS; round++) {
+    byCli.push(await timed(() => warden.as('first').ok('snapshot')));
+    byMcp.push(await timed(() => first.ok('snapshot')));
+  }
+  const [cli, mcp] = [quantile(byCli, 0.5), quantile(byMcp, 0.5)];
+  yield [
+    'a snapshot by CLI, over one by MCP (target: at most 10 ms)',
+    `${(cli - mcp).toFixed(1)} ms, over ${mcp.toFixed(1)} ms`,
+  ];
+  await first.ok('close');
+
+  const agents = [];
+  while (agents.length < Math.max(...CROWDS)) {
+    const agent = await warden.mcp();
+    const target = refOf(await agent.ok('open', { url }), 'button "Add"');
+    agents.push(() => agent.ok('click', { target }));
+  }
+  const crowds = CROWDS.map((size) => ({ size, clicks: Array(size).fill(0), ms: 0 }));
+  for (let round = 0; round < CROWD_ROUNDS; round++) {
+    for (const crowd of crowds) {
+      const working = agents.slice(0, crowd.size);
+      await Promise.all(working.map((click) => click()));
+      const end = performance.now() + CROWD_SECONDS * 1000;
+      const work = async (/** @type {() => Promise<unknown>} */ click, /** @type {number} */ index) => {
+        for (; performance.now() < end; crowd.clicks[index]++) await click();
+      };
+      crowd.ms += await timed(() => Promise.all(working.map(work)));
+    }
+  }
+  for (const { size, clicks, ms } of crowds) {
+    const total = clicks.reduce((sum, count) => sum + count);
+    const share = `; the slowest agent made ${Math.round((100 * size * Math.min(...clicks)) / total)}% of an even share`;
+    yield [`clicks a second, with ${size} at once`, `${Math.round((1000 * total) / ms)}${size > 1 ? share : ''}`];
+  }
+}
