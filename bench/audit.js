@@ -1,3 +1,4 @@
+// @ts-check
 // Start-up and queries with a million records in the audit log.
 
 import { createHash } from 'node:crypto';
@@ -36,7 +37,7 @@ export async function* measureAudit(scope) {
   const median = async (measure) => `${Math.round(quantile(await Array.fromAsync(Array(ROUNDS), measure), 0.5))} ms`;
   const startUp = () => median(() => timed(() => warden.ok('tabs')).finally(() => warden.ok('quit')));
   const empty = await startUp();
-  fill(warden.home);
+  fill(warden.env.TABWARDEN_HOME);
   yield ['a million audit records: starting the hub, to its first reply', `${await startUp()}; ${empty} with none`];
   for (const filter of ['--agent agent-7', '--tab tab-77', '--since 10m', '--refusals']) {
     const query = () => warden.ok('audit', ...filter.split(' '));

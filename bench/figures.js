@@ -1,3 +1,4 @@
+// @ts-check
 /** @param {number[]} samples @param {number} fraction */
 export function quantile(samples, fraction) {
   return samples.toSorted((one, other) => one - other)[Math.ceil(fraction * samples.length) - 1];

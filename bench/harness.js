@@ -1,7 +1,13 @@
+// @ts-check
 // Lets a benchmark use the tests' helpers, and prints its tables.
+
+import { setUp as setUpForTest } from '../tests/support/owner.js';
 
 /** @typedef {{ after: (cleanup: () => unknown) => void }} Scope */
 /** @typedef {Awaited<ReturnType<typeof import('../tests/support/site.js').startSite>>} Site */
+
+/** The tests' helpers have no types. @type {(scope: Scope, where?: string) => Promise<{ site: Site, warden: any, owner: any }>} */
+export const setUp = setUpForTest;
 
 /**
  * Ends what the helpers have started once `work` is done, or on Ctrl+C.

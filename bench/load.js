@@ -1,9 +1,10 @@
+// @ts-check
 // What Tabwarden itself costs: memory, the command line's overhead, and throughput as agents are added.
 
 import { serveRustDocs } from '../tests/support/apps.js';
-import { setUp } from '../tests/support/owner.js';
 import { refOf, residentMegabytes } from '../tests/support/util.js';
 import { quantile, timed } from './figures.js';
+import { setUp } from './harness.js';
 import { tabwarden } from './peers/contenders.js';
 import { serveSmallPages } from './peers/races.js';
 
@@ -39,6 +40,7 @@ export async function* measureLoad(scope) {
   ];
   await first.ok('close');
 
+  /** @type {(() => Promise<unknown>)[]} */
   const agents = [];
   while (agents.length < Math.max(...CROWDS)) {
     const agent = await warden.mcp();

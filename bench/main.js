@@ -1,3 +1,4 @@
+// @ts-check
 // Runs the named benchmarks, or all but the soak, and prints Markdown tables.
 
 import { cpus } from 'node:os';

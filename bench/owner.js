@@ -1,8 +1,9 @@
+// @ts-check
 // How fast the owner's hands and switches bite, and how fast an agent is back after a part has died.
 
-import { setUp } from '../tests/support/owner.js';
 import { until } from '../tests/support/util.js';
 import { summary, timed } from './figures.js';
+import { setUp } from './harness.js';
 
 const ROUNDS = 20;
 const ESSAY = `<textarea aria-label="Essay" oninput="window.typedAt = Date.now(); if (value.length === 20) fetch('/begun')"></textarea>
@@ -32,7 +33,7 @@ export async function* measureOwner(scope) {
   };
   const pressButton = () => {
     const at = Date.now();
-    document.querySelector('.card .primary:not([hidden])').click();
+    /** @type {HTMLElement} */ (document.querySelector('.card .primary:not([hidden])')).click();
     return at;
   };
   yield ["from Take control to the agent's last input", await lastInputAfter(() => panel.eval(pressButton))];

@@ -1,9 +1,10 @@
+// @ts-check
 // What a busy page costs while an agent uses it and once it rests, and what waking adds.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setUp } from '../tests/support/owner.js';
 import { processes, until } from '../tests/support/util.js';
 import { quantile, timed } from './figures.js';
+import { setUp } from './harness.js';
 
 const WINDOW_SECONDS = 10;
 const TICKS_PER_SECOND = 100;
@@ -38,7 +39,7 @@ export async function* measureRest(scope, where) {
   }
   yield [`${where}: what waking adds to a call`, `median ${Math.round(quantile(added, 0.5))} ms`];
 
-  const browser = (pattern) => (owner ?? warden).browserPids(pattern);
+  const browser = (/** @type {RegExp} */ pattern) => (owner ?? warden).browserPids(pattern);
   const groups = () => [
     browser(/--type=renderer(?!.*--extension-process)/),
     [...browser(/--extension-process/), ...['hub', 'host', 'mcp'].flatMap((role) => warden.pids(role))],

@@ -1,3 +1,4 @@
+// @ts-check
 // The long soak. It fails if an action is misplaced or repeated, a call hangs, or a record is lost.
 
 import { soak } from '../tests/support/soak.js';
@@ -17,6 +18,7 @@ export async function* measureSoak(scope) {
   const parts = { hub: 'the hub', heap: "the worker's JavaScript heap", process: "the extension's process" };
   for (const [key, part] of Object.entries(parts)) {
     const fifths = [0, 1, 2, 3, 4].map((fifth) => {
+      /** @type {Record<string, number>[]} */
       const samples = memory.slice((fifth * memory.length) / 5, ((fifth + 1) * memory.length) / 5);
       return quantile(
         samples.map((sample) => sample[key]),

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Shared by the other scripts: gets what is missing, saying so, and asking first if a person is at the terminal.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -6,7 +7,7 @@ WASM_TARGET=wasm32-unknown-unknown
 [ ! -d "$tools/rust/bin" ] || PATH=$tools/rust/bin:$PATH
 PATH=$PATH:$tools/llama/bin
 
-have() { command -v "$1" >/dev/null 2>&1; }
+have() { hash "$@" 2>/dev/null; }
 
 die() {
   echo "tabwarden: $*" >&2
@@ -67,7 +68,8 @@ need_test_tools() {
   need_rust
   [ -n "${TABWARDEN_BROWSER:-}" ] || have chromium || system_package Chromium chromium
   [ ! -d /usr/lib/chromium ] || [ -e /usr/lib/chromium/locales/pt-BR.pak ] || system_package "Chromium's translations" chromium-l10n
-  have Xvfb && have xdotool && have openbox || system_package "A virtual desktop" xvfb xdotool openbox
+  have shellcheck zip || system_package "ShellCheck and zip" shellcheck zip
+  have Xvfb xdotool openbox || system_package "A virtual desktop" xvfb xdotool openbox
   need_node
   python3 -m pip --version >/dev/null 2>&1 || system_package "Python with pip" python3-pip
   if ! { cargo clippy --version && cargo fmt --version && [ -d "$(rustc --print sysroot)/share/doc/rust/html" ]; } >/dev/null 2>&1; then
@@ -75,7 +77,7 @@ need_test_tools() {
     rustup component add clippy rustfmt rust-docs >&2
   fi
   if ! cmp -s "$root/tests/requirements.txt" "$tools/python/requirements.txt"; then
-    announce "Django and MiniWoB++" "pip install, into $tools/python"
+    announce "Django, MiniWoB++ and Ruff" "pip install, into $tools/python"
     python3 -m pip install -q --upgrade --no-deps --target "$tools/python" -r "$root/tests/requirements.txt" >&2
     cp "$root/tests/requirements.txt" "$tools/python/"
   fi

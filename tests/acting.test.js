@@ -18,6 +18,21 @@ test('targets', (t) =>
       await agent.ok('click', 'text=Start');
       has(await agent.ok('click', 'css=#b'), 'title="hit"');
     },
+    async 'text goes in key by key wherever the page could tell'({ agent, show }) {
+      const typeInto = (html) =>
+        show(`<output id="o"></output><p>${html}`).then(() => agent.ok('type', 'css=input >> nth=0', '1234'));
+      const count = "() => o.value += 'k'";
+      has(await typeInto(`<input value="old" oninput="o.value += 'i'">`), 'value="1234"', '~ i\n');
+      has(await typeInto(`<input onkeyup="(${count})()">`), 'kkkk');
+      has(await typeInto(`<input><script>addEventListener('keydown', ${count})</script>`), 'kkkk');
+      has(await typeInto(`<input onfocus="parentNode.addEventListener('keypress', ${count})">`), 'kkkk');
+      has(await typeInto('<input oninput="if (event.data.length > 1) value = \'\'">'), 'value="1234"');
+      has(
+        await typeInto('<input maxlength="2" oninput="value[1] && nextSibling.focus()"><input>'),
+        'value="12"',
+        'value="34"',
+      );
+    },
     async 'a disabled or hidden target is refused'({ agent, show }) {
       await show('<button disabled>Off</button><button id="h" hidden>Gone</button>');
       has(await agent.fails('not_actionable', 'click', 'e1'), 'is disabled');

@@ -91,6 +91,13 @@ test('usage errors exit with 64 and name their cause', async (t) => {
   assert.deepEqual(warden.pids('hub'), [], 'none of them needed a hub');
 });
 
+test("another tool's verb, and a value without its flag, get the right word", async (t) => {
+  const warden = startWarden(t);
+  has(await warden.fails('bad_request', 'fill', 'e1', 'x'), 'Use `type`');
+  has(await warden.fails('bad_request', 'wait', '2'), '--timeout');
+  has(await warden.fails('bad_request', 'close', 'amber-fox'), '--tab');
+});
+
 test('skill prints and installs SKILL.md, and completions knows the verbs', async (t) => {
   const warden = startWarden(t);
   const { text } = has(await warden.ok('skill'), 'name: tabwarden', 'handoff', 'release', '--agent');

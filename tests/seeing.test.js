@@ -18,6 +18,12 @@ test('the tree as it is rendered', (t) =>
       has(await agent.ok('click', refOf(page, 'button "Open"')), '"Open done"');
       has(await agent.ok('click', 'text=Closed'), '"Closed done"');
     },
+    async 'a closed shadow root that comes after the first look'({ agent, show }) {
+      await show(
+        `<button onclick="host.attachShadow({ mode: 'closed' }).append('Inside')">Go</button><div id="host"></div>`,
+      );
+      has(await agent.ok('click', 'e1'), 'Inside');
+    },
     async 'slots, in their rendered order, without what is not slotted'({ agent, show }) {
       const inner =
         '<slot name="a"></slot> then <button onclick="document.title = 1"><slot name="b"></slot></button><slot name="c">fallback</slot>';

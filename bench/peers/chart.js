@@ -1,3 +1,4 @@
+// @ts-check
 // The medians as bars, in SVG. Each group has a scale of its own.
 
 const WIDTH = 760;

@@ -1,3 +1,4 @@
+// @ts-check
 // Tabwarden and its peers behind one interface. Each has a headed Chromium of its own and is called over MCP stdio.
 
 import { spawn } from 'node:child_process';

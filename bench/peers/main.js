@@ -1,11 +1,12 @@
+// @ts-check
 // Tabwarden beside its peers: one table, with each row's target.
 
 import { writeFileSync } from 'node:fs';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { serveRustDocs } from '../../tests/support/apps.js';
 import { startDjango } from '../../tests/support/django.js';
-import { setUp } from '../../tests/support/owner.js';
 import { quantile } from '../figures.js';
+import { setUp } from '../harness.js';
 import { drawChart } from './chart.js';
 import { agentBrowser, devTools, playwright, tabwarden } from './contenders.js';
 import { ACTIONS, raceAction, raceSnapshot, serveSmallPages, tokensOfAdminJob, weighSnapshot } from './races.js';
@@ -16,16 +17,13 @@ const LARGE_PAGES = ['std/index.html', 'book/ch04-01-what-is-ownership.html', LA
 /** Runs in the page: the text and the number of controls that a person could see, given a scroll. */
 function whatIsVisible() {
   const isSeen = (/** @type {Element} */ element) => {
-    const { width, height, right } = element.getBoundingClientRect();
-    return (
-      element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
-      width > 1 &&
-      height > 1 &&
-      right > 0
-    );
+    const { width, height, right, bottom } = element.getBoundingClientRect();
+    const isShown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    return isShown && width > 1 && height > 1 && right > 0 && bottom + scrollY > 0;
   };
   const controls = [...document.querySelectorAll('a[href], button, input, select, textarea, summary')].filter(isSeen);
-  return { text: document.body.innerText, controls: controls.length };
+  const texts = [...document.querySelectorAll('body *')].filter(isSeen).flatMap((element) => [...element.childNodes]);
+  return { text: texts.map((node) => (node instanceof Text ? node.data : '')).join(' '), controls: controls.length };
 }
 
 /**
@@ -85,7 +83,7 @@ export async function* measurePeers(scope) {
   let tokens = contenders.map(() => 0);
   for (const url of LARGE_PAGES.map(docs)) {
     await inTurn((contender) => contender.open(url));
-    const visible = await owner?.inPage(url, whatIsVisible);
+    const visible = await owner.inPage(url, whatIsVisible);
     const weighed = await inTurn((contender) => weighSnapshot(contender, visible.text));
     tokens = weighed.map((it, index) => it.tokens + (tokens[index] ?? 0));
     const [{ view = '', missing = [] } = {}] = weighed;

@@ -1,3 +1,4 @@
+// @ts-check
 // What is timed and counted side by side.
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';

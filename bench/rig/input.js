@@ -1,3 +1,4 @@
+// @ts-check
 // Reads the files that users hand the rig.
 
 import { readFileSync, statSync } from 'node:fs';

@@ -1,3 +1,4 @@
+// @ts-check
 // The command line of scripts/rig.
 
 import { parseArgs } from 'node:util';

@@ -1,3 +1,4 @@
+// @ts-check
 // Runs Online-Mind2Web's tasks on live sites, in a headless profile of its own, and resumes where it stopped.
 
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';

@@ -1,3 +1,4 @@
+// @ts-check
 // Runs the shop's tasks on one surface, and prints the scorecard beside a baseline's.
 
 import { writeFileSync } from 'node:fs';
@@ -26,7 +27,9 @@ function readBaseline(path) {
 /** @param {string} surface @param {string[]} taskFlags @returns {Promise<Score[]>} */
 function score(surface, taskFlags) {
   return scoped(async (scope) => {
-    const [site, warden, scores] = [await startSite(scope), startWarden(scope).as('rig'), []];
+    const [site, warden] = [await startSite(scope), startWarden(scope).as('rig')];
+    /** @type {Score[]} */
+    const scores = [];
     const shop = serveShop(site);
     await warden.ok('config', 'set', 'surface', surface);
     // So that the first task's time has no launch in it.

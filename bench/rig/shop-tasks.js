@@ -1,3 +1,4 @@
+// @ts-check
 // Ten tasks in the shop. Only outcomes are scored: the answer, and the orders that reached the server.
 
 export const ANSWER_FORMAT =

@@ -1,3 +1,4 @@
+// @ts-check
 // A small shop on the loopback site. Its stock is made up.
 
 const PAGE_SIZE = 6;

@@ -1,3 +1,4 @@
+// @ts-check
 // Turns the trace of `tabwarden task` into what Online-Mind2Web's judge reads: result.json and trajectory/.
 
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';

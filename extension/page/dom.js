@@ -155,7 +155,8 @@ export function isConcealed(element, style, display) {
   const box = element.getBoundingClientRect();
   if (clips && (box.width <= 1 || box.height <= 1)) return !holdsFixedBox(element);
   if (position === 'fixed') return box.width > 0 && (box.right <= 0 || box.left >= innerWidth);
-  return placed && (box.right + scrollX < -500 || box.bottom + scrollY < -500) && !isScrolledAway(element);
+  if (!placed || (box.right >= -500 && box.bottom >= -500)) return false;
+  return (box.right + scrollX < -500 || box.bottom + scrollY < -500) && !isScrolledAway(element);
 }
 
 /** A fixed box escapes the clip of an empty one around it. @param {Element} element */

@@ -60,6 +60,11 @@ const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
  * @property {boolean} inControl
  */
 
+/**
+ * What has been read of an element, since each read of a style costs about a microsecond.
+ * @typedef {{ tag: string, plain: boolean, style: CSSStyleDeclaration, display: string, visible: boolean }} Known
+ */
+
 /** The dialog that has the page to itself, if one is open. */
 export function openModal() {
   const find = (/** @type {string} */ selector) => liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
@@ -112,7 +117,6 @@ class Walk {
 
   /** @param {string} text @param {boolean} keepsBreaks @param {Context} context */
   addText(text, keepsBreaks, context) {
-    if (context.covered?.toUpperCase().includes(squeeze(text).toUpperCase())) return;
     if (!keepsBreaks) return this.add(text, context);
     text.split('\n').forEach((part, index) => {
       if (index > 0) this.breakLine(context);
@@ -140,12 +144,11 @@ class Walk {
    * Lists the element if it has a ref, and says what its children inherit.
    * @param {Element} element
    * @param {string} role
-   * @param {CSSStyleDeclaration} style
-   * @param {boolean} block
+   * @param {Known} known
    * @param {Context} context
    * @returns {Context | null} null if its children have nothing to add
    */
-  enter(element, role, style, block, context) {
+  enter(element, role, { tag, plain, style, display }, context) {
     if (CONTROL_ROLES.has(role) || role === 'document') {
       const name = this.addControl(element, role, context);
       if (role === 'textbox' && isEditingHost(element)) return null;
@@ -153,7 +156,7 @@ class Walk {
       const covered = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
       return { ...context, covered, pointer: true, inControl: NAMED_BY_CONTENT.has(role) };
     }
-    if (element instanceof HTMLLabelElement && element.control) {
+    if (tag === 'label' && element instanceof HTMLLabelElement && element.control) {
       const { control } = element;
       if (!hasBox(control) && isShownByLabel(control)) this.addControl(control, roleOf(control), context);
       if (hasBox(control) || isShownByLabel(control)) {
@@ -161,14 +164,16 @@ class Walk {
       }
     }
     const pointer = context.inControl || invitesPointer(style);
-    const scrolled = block ? scrollState(element, style) : '';
-    if (!context.inControl && isClickable(element, pointer && !context.pointer) && hasBox(element)) {
+    const scrolled = display === 'inline' ? '' : scrollState(element, style);
+    const startsPointer = pointer && !context.pointer;
+    const mayBeClickable = !context.inControl && (startsPointer || !plain);
+    if (mayBeClickable && isClickable(element, startsPointer) && hasBox(element)) {
       const name = this.addControl(element, 'clickable', context);
       const whole = name.length <= LONGEST_NAME && role !== 'row';
       return { ...context, covered: whole ? name : null, pointer };
     }
-    if ((role === 'img' || element.localName === 'svg' || element.localName === 'canvas') && !context.inControl) {
-      if (nameOf(element, role) || element.localName === 'canvas') this.addControl(element, role || 'generic', context);
+    if ((role === 'img' || tag === 'svg' || tag === 'canvas') && !context.inControl) {
+      if (nameOf(element, role) || tag === 'canvas') this.addControl(element, role || 'generic', context);
     } else if (scrolled || role === 'dialog' || role === 'alertdialog') {
       this.addControl(element, role || 'generic', context);
       const [listed, control] = this.controls.at(-1) ?? [];
@@ -214,17 +219,16 @@ class Walk {
     else if (role === 'row' || display === 'table-row')
       context = { ...outer, inRow: !element.querySelector('table, h1, h2, h3, pre') };
 
-    const visible = style.visibility === 'visible';
-    const onlyText = plain && display === 'inline' && (context.inControl || invitesPointer(style) === context.pointer);
-    const inner = visible && !onlyText ? this.enter(element, role, style, display !== 'inline', context) : context;
-    if (inner && !LEAVES.has(tag)) this.visitChildren(element, { tag, style, display, visible }, inner, depth);
+    const known = { tag, plain, style, display, visible: style.visibility === 'visible' };
+    const inner = known.visible ? this.enter(element, role, known, context) : context;
+    if (inner && !LEAVES.has(tag)) this.visitChildren(element, known, inner, depth);
     if (breaks) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
   }
 
   /**
    * @param {Element} element
-   * @param {{ tag: string, style: CSSStyleDeclaration, display: string, visible: boolean }} known each read costs
+   * @param {Known} known
    * @param {Context} context
    * @param {number} depth
    */
@@ -232,7 +236,7 @@ class Walk {
     /** @type {boolean | undefined} */
     let shown;
     const addText = (/** @type {string} */ text) => {
-      if (text === context.covered) return;
+      if (text === context.covered || context.covered?.toUpperCase().includes(squeeze(text).toUpperCase())) return;
       const isBlank = !/\S/.test(text);
       if (!isBlank) shown ??= visible && showsText(style);
       if (isBlank || shown) this.addText(text, text.includes('\n') && style.whiteSpaceCollapse !== 'collapse', context);

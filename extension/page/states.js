@@ -130,11 +130,12 @@ export function statesOf(element, role, name, focused = focusedElement()) {
 
 /** How far a box is scrolled, or '' if it doesn't scroll. @param {Element} box @param {CSSStyleDeclaration} style */
 export function scrollState(box, style) {
-  if (!/auto|scroll|hidden/.test(style.overflowY) || box === document.scrollingElement) return '';
-  if (!/auto|scroll/.test(style.overflow)) return '';
+  const overflowY = style.overflowY;
+  if (overflowY === 'visible' || box === document.scrollingElement) return '';
+  if (!/auto|scroll/.test(overflowY) && !/auto|scroll/.test(style.overflowX)) return '';
   const [down, across] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
   if (box === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return '';
-  if (down > 4 && /auto|scroll/.test(style.overflowY)) return `${Math.round((100 * Math.abs(box.scrollTop)) / down)}%`;
+  if (down > 4 && /auto|scroll/.test(overflowY)) return `${Math.round((100 * Math.abs(box.scrollTop)) / down)}%`;
   // A wide code sample or table is all in the snapshot, so only a wide strip of other things is worth a ref.
   if (across <= 4 || !/auto|scroll/.test(style.overflowX) || box.matches('pre, code, :has(> table, > pre)')) return '';
   return `${Math.round((100 * Math.abs(box.scrollLeft)) / across)}% across`;

@@ -1,5 +1,6 @@
 // The side panel. With `?tab=NAME` it shows that one tab, as large as it can.
 
+import { GROUP_MARK } from '../shared/group-mark.js';
 import { Card } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
 import { connect, hubProblem, send, watch } from './link.js';
@@ -81,7 +82,7 @@ async function tabToShare() {
     chrome.tabGroups.query({}),
   ]);
   if (!self) return /^https?:/.test(active?.url ?? '') ? active : undefined;
-  const agents = new Set(groups.filter(({ title }) => title?.startsWith('◆')).map(({ id }) => id));
+  const agents = new Set(groups.filter(({ title }) => title?.startsWith(GROUP_MARK)).map(({ id }) => id));
   const pages = (await chrome.tabs.query({ url: ['http://*/*', 'https://*/*'] })).filter(
     ({ groupId }) => !agents.has(groupId),
   );

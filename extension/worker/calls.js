@@ -4,6 +4,7 @@ import * as image from './image.js';
 import * as marks from './marks.js';
 import * as reader from './reader.js';
 import * as sandbox from './sandbox.js';
+import * as session from './session-storage.js';
 import { pushes as ui } from './ui.js';
 import * as windows from './windows.js';
 
@@ -43,7 +44,7 @@ export async function callChrome(name, parameters) {
   const path = name.split('.');
   const method = path.pop() ?? '';
   /** @type {Record<string, any>} */
-  const helpers = { image, marks, reader, rules, sandbox, self, ui, windows };
-  const owner = helpers[path[0] ?? ''] ?? path.reduce((/** @type {any} */ api, part) => api[part], chrome);
+  const helpers = { image, marks, reader, rules, sandbox, self, 'storage.session': session, ui, windows };
+  const owner = helpers[path.join('.')] ?? path.reduce((/** @type {any} */ api, part) => api[part], chrome);
   return owner[method](...parameters);
 }

@@ -1,9 +1,7 @@
 // Shows the owner which tabs are agents': a group in the tab strip, and a strip in the page.
 
-import { callReader } from './reader.js';
-
-/** Starts the title of every group made here, so that those left by a crash can be found again. */
-const GROUP_MARK = '◆ ';
+import { GROUP_MARK } from '../shared/group-mark.js';
+import { callMain } from './reader.js';
 
 const say = chrome.i18n.getMessage;
 
@@ -63,5 +61,5 @@ export function strip(tabId, state) {
       };
   if (state) strips.set(tabId, { held, ...content });
   else strips.delete(tabId);
-  return callReader({ tabId }, 'strip', () => strips.get(tabId) ?? null).catch(() => {});
+  return callMain(tabId, 'strip', () => strips.get(tabId) ?? null);
 }

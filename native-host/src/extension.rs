@@ -4,18 +4,21 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use base64::prelude::*;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::home::{Home, write_private};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
 
+fn manifest() -> Map<String, Value> {
+    let manifest = FILES.iter().find(|(name, _)| *name == "manifest.json");
+    manifest.and_then(|(_, content)| serde_json::from_slice(content).ok()).unwrap_or_default()
+}
+
 /// Chrome derives the id from the manifest's key: half of its SHA-256, with the letters a to p for digits.
 pub fn id() -> String {
-    let manifest = FILES.iter().find(|(name, _)| *name == "manifest.json").map_or(&[][..], |(_, content)| content);
-    let manifest: Value = serde_json::from_slice(manifest).unwrap_or_default();
-    let key = BASE64_STANDARD.decode(manifest["key"].as_str().unwrap_or_default()).unwrap_or_default();
+    let key = BASE64_STANDARD.decode(Value::from(manifest())["key"].as_str().unwrap_or_default()).unwrap_or_default();
     Sha256::digest(key)[..16]
         .iter()
         .flat_map(|byte| [byte >> 4, byte & 15])
@@ -33,6 +36,20 @@ pub fn is_current(dir: &Path) -> bool {
 
 pub fn write_to(dir: &Path) -> io::Result<()> {
     stale_files(dir).try_for_each(|(name, content)| write_private(&dir.join(name), content))
+}
+
+/// The Chrome Web Store assigns its own id, and knows Portuguese only by country.
+pub fn write_for_store(dir: &Path) -> io::Result<()> {
+    for (name, content) in FILES {
+        let names = match name.strip_prefix("_locales/pt/") {
+            Some(file) => vec![format!("_locales/pt_BR/{file}"), format!("_locales/pt_PT/{file}")],
+            None => vec![name.to_string()],
+        };
+        names.iter().try_for_each(|name| write_private(&dir.join(name), content))?;
+    }
+    let mut manifest = manifest();
+    manifest.shift_remove("key");
+    write_private(&dir.join("manifest.json"), serde_json::to_vec_pretty(&manifest)?)
 }
 
 pub fn version_in(dir: &Path) -> Option<String> {

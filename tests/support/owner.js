@@ -220,7 +220,7 @@ class Owner {
   }
 }
 
-/** `mode` is set to `auto` unless the test is about asking. */
+/** `mode` is set to `auto` unless the test is about asking. `copy` is an extension to load in place of ours. */
 export async function startOwner(t, warden, site, options = {}) {
   const dir = join(warden.scratch, options.name ?? 'chrome');
   mkdirSync(join(dir, 'Default'), { recursive: true });
@@ -233,7 +233,8 @@ export async function startOwner(t, warden, site, options = {}) {
   const known = async () => (await warden.ok('profile', 'ls')).profiles.map(({ name }) => name);
   const before = await known();
   const owner = Object.assign(new Owner(), { warden, dir, options, display: await startDisplay(t) });
-  owner.installed = await warden.ok('install', '--user-data-dir', dir);
+  const admitted = options.copy ? ['--extension-id', options.copy.extension_id] : [];
+  owner.installed = { ...(await warden.ok('install', '--user-data-dir', dir, ...admitted)), ...options.copy };
   owner.ownPage = site.page('<h1>The owner’s own page</h1><input id="note" aria-label="Note">', 'own.test');
   defer(t, () => owner.quit());
   await owner.launch();

@@ -9,11 +9,14 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { defer, descendantsOf, processes, RESOLVER_RULES, ROOT, scratchDir, until } from './util.js';
 
-export const BINARY = process.env.TABWARDEN_BINARY ?? join(ROOT, 'target/debug/tabwarden');
+export const BINARY =
+  process.env.TABWARDEN_BINARY ?? join(ROOT, `target/debug/tabwarden${process.platform === 'win32' ? '.exe' : ''}`);
 
 class Cli {
   constructor(env, flags, binary) {
-    Object.assign(this, { env, flags, binary });
+    this.env = env;
+    this.flags = flags;
+    this.binary = binary;
   }
 
   /** The same command line for another agent, or with more in its environment. */

@@ -85,6 +85,9 @@ enum Tool {
     Hub,
     #[command(hide = true)]
     Host,
+    /// For scripts/package.
+    #[command(hide = true)]
+    WriteStoreExtension { dir: std::path::PathBuf },
 }
 
 /// What the global options say.
@@ -128,8 +131,8 @@ pub async fn run() -> u8 {
         Err(help) if !help.use_stderr() => return help.print().map_or(1, |()| 0),
         Err(usage) => {
             let output = Output { json: arguments.iter().any(|argument| argument == "--json") };
-            return output
-                .error(Failure::bad_request(usage.to_string().trim_start_matches("error: ").trim_end()).into());
+            let words = verbs::correction(&usage).unwrap_or_else(|| usage.to_string());
+            return output.error(Failure::bad_request(words.trim_start_matches("error: ").trim_end()).into());
         }
     };
     let output = Output { json: matches.get_flag("json") };
@@ -169,6 +172,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
             clap_complete::generate(shell, &mut command(), "tabwarden", &mut script);
             Ok(output.done(&String::from_utf8_lossy(&script), json!({})))
         }
+        Tool::WriteStoreExtension { dir } => Ok(extension::write_for_store(&dir).map(|()| 0)?),
         Tool::Hub => hub::run(home).await.map(|()| 0),
         Tool::Host => relay::run(home).await.map(|()| 0),
     }

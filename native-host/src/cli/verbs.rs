@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use base64::prelude::*;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use protocol::catalog::{self, Kind, Param, VERBS, Verb};
 use protocol::{Failure, MAX_MESSAGE_BYTES, Reply};
@@ -25,6 +26,9 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("release", &["unlock"]),
     ("handoff", &["request-human"]),
 ];
+/// Other tools' words for a verb, for which the nearest spelling would be a wrong hint.
+const FOREIGN_WORDS: &[(&str, &str)] =
+    &[("fill", "type"), ("goto", "open"), ("navigate", "open"), ("check", "click"), ("sleep", "wait")];
 /// Each stands for `history` with itself as the argument.
 const HISTORY_SHORTCUTS: [&str; 3] = ["back", "forward", "reload"];
 const KEPT_SCREENSHOTS: usize = 100;
@@ -60,6 +64,21 @@ pub fn commands() -> impl Iterator<Item = Command> {
         })
     };
     VERBS.iter().enumerate().map(command).chain(HISTORY_SHORTCUTS.map(|name| Command::new(name).hide(true)))
+}
+
+/// Better words than the parser's for a foreign verb, or for a value that lacks its flag.
+pub fn correction(error: &clap::Error) -> Option<String> {
+    if let Some(typed) = error.get(ContextKind::InvalidSubcommand).map(ToString::to_string) {
+        let (_, verb) = FOREIGN_WORDS.iter().find(|(word, _)| *word == typed)?;
+        return Some(format!("there is no verb `{typed}`. Use `{verb}`."));
+    }
+    let stray = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?.to_string();
+    let usage = error.get(ContextKind::Usage).filter(|_| !stray.starts_with('-'))?.to_string();
+    let command = usage.split_whitespace().nth(2).and_then(|name| commands().find(|it| it.get_name() == name))?;
+    let flags: String = command.get_arguments().filter_map(Arg::get_long).map(|flag| format!("--{flag}, ")).collect();
+    Some(format!(
+        "`{stray}` is one argument too many. Quote text that has spaces, or give it after one of {flags}--tab.\n{usage}"
+    ))
 }
 
 /// Reads text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark.

@@ -128,7 +128,10 @@ impl Page {
             return Ok(world);
         }
         let is_main = self.tab.session.borrow().main_frame == frame_id;
-        let injected = self.warden.start_call("reader.inject", json!([self.tab.id(), is_main.then_some(0)]));
+        let injected = match is_main {
+            true => self.warden.start_call("reader.callMain", json!([self.tab.id(), "identify"])),
+            false => self.warden.start_call("reader.inject", json!([self.tab.id(), null])),
+        };
         let appeared = || self.tab.changed.until(|| self.known_world(frame_id));
         let ended = async {
             // The world's announcement may trail the injection's reply.

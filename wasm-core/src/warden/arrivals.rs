@@ -149,6 +149,10 @@ impl Warden {
     }
 
     pub(super) fn greet_document(self: &Rc<Self>, tab: &Rc<Tab>, frame_id: i64, url: &str, typed: bool) {
+        // The reader also reports the owner's presses, so it must be there while the debugger is not.
+        if !self.managed.get() || frame_id == 0 {
+            self.fire("reader.inject", json!([tab.id(), frame_id]));
+        }
         if frame_id == 0 {
             tab.facts.borrow_mut().crashed = false;
             if typed {
@@ -163,10 +167,6 @@ impl Warden {
             self.marks.borrow_mut().forget_strip(tab);
             self.learn_address(tab, url, None);
             self.refresh();
-        }
-        // The reader also reports the owner's presses, so it must be there while the debugger is not.
-        if !self.managed.get() || frame_id == 0 {
-            self.fire("reader.inject", json!([tab.id(), frame_id]));
         }
     }
 

@@ -1,0 +1,44 @@
+//! The commands, aliases and flags that a release has offered stay on offer. `UPDATE_DOCS=1` promises new ones.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+const PROMISED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/promised.txt");
+const GLOBAL_FLAGS: [&str; 3] = ["--agent", "--tab", "--json"];
+
+/// Adds all that the help of `path` names, and then that of its subcommands.
+fn gather(path: &[&str], offered: &mut BTreeSet<String>) -> std::io::Result<()> {
+    let help = Command::new(env!("CARGO_BIN_EXE_tabwarden")).args(path).arg("-h").output()?.stdout;
+    let (help, mut in_commands) = (String::from_utf8_lossy(&help), false);
+    for line in help.lines() {
+        in_commands = line == "Commands:" || (in_commands && line.starts_with(' '));
+        let words: Vec<_> = line.split([' ', ',']).filter(|word| !word.is_empty()).collect();
+        let mut offer = |word: &str| offered.insert([path, &[word]].concat().join(" "));
+        match words[..] {
+            [command, ..] if in_commands && !["Commands:", "help"].contains(&command) => {
+                let aliases = words.iter().skip_while(|word| !word.starts_with("[alias")).skip(1);
+                aliases.chain([&command]).for_each(|name| _ = offer(name.trim_end_matches(']')));
+                gather(&[path, &[command]].concat(), offered)?;
+            }
+            _ => (words.iter().take_while(|word| word.starts_with('-')))
+                .filter(|flag| !["-h", "--help"].contains(flag) && (path.is_empty() || !GLOBAL_FLAGS.contains(flag)))
+                .for_each(|flag| _ = offer(flag)),
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn no_command_or_flag_disappears() {
+    let mut offered = BTreeSet::new();
+    gather(&[], &mut offered).unwrap();
+    let mut promised: BTreeSet<_> = fs::read_to_string(PROMISED).unwrap().lines().map(str::to_owned).collect();
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        promised.extend(offered.clone());
+        fs::write(PROMISED, promised.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+    }
+    let missing = |from: &BTreeSet<String>, of: &BTreeSet<String>| of.difference(from).cloned().collect::<Vec<_>>();
+    assert_eq!(missing(&offered, &promised), [""; 0], "these have disappeared");
+    assert_eq!(missing(&promised, &offered), [""; 0], "run with UPDATE_DOCS=1 to promise these");
+}
