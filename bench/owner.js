@@ -6,7 +6,7 @@ import { summary, timed } from './figures.js';
 import { setUp } from './harness.js';
 
 const ROUNDS = 20;
-const ESSAY = `<textarea aria-label="Essay" oninput="window.typedAt = Date.now(); if (value.length === 20) fetch('/begun')"></textarea>
+const ESSAY = `<textarea aria-label="Essay" onkeydown="" oninput="window.typedAt = Date.now(); if (value.length === 20) fetch('/begun')"></textarea>
   <button onclick="this.nextSibling.value++">Add</button><output>0</output><script>onpointerdown = () => { window.pressedAt = Date.now() }</script>`;
 
 /** @param {import('./harness.js').Scope} scope */

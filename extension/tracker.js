@@ -4,7 +4,7 @@
   const CHANNEL = 'tabwarden-tracker';
   const LONGEST_TIMER_MS = 1000;
   const POINTER_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'drop']);
-  const KEY_EVENTS = ['keydown', 'keypress', 'keyup'];
+  const KEY_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput'];
   const INPUT_EVENT = /^(click|dblclick|contextmenu|submit|change|drop|(before)?input|key.*|mouse.*|pointer.*)$/;
 
   /** @typedef {{ caused: boolean, until: number, kind?: string }} Origin */
@@ -114,6 +114,8 @@
 
   wrap(Element.prototype, 'attachShadow', (original, self, args) => {
     rootsAreNew = true;
+    // A closed root hides its listeners from the path of a field that is slotted into it.
+    hearingKeys.add(Object(self));
     return Reflect.apply(original, self, args);
   });
   for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
@@ -148,9 +150,10 @@
   function ignoresKeys() {
     const field = document.activeElement;
     if (cameLate || !field?.matches('input, textarea')) return false;
-    /** @type {object[]} */
-    const path = [window];
-    for (let /** @type {Node | null} */ at = field; at; at = at.parentNode) path.push(at);
+    /** @type {EventTarget[]} */
+    let path = [];
+    field.addEventListener(`${CHANNEL}-path`, (event) => (path = event.composedPath()), { once: true });
+    field.dispatchEvent(new Event(`${CHANNEL}-path`));
     return !path.some((at) => hearingKeys.has(at) || KEY_EVENTS.some((type) => Reflect.get(at, `on${type}`)));
   }
 

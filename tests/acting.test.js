@@ -22,11 +22,19 @@ test('targets', (t) =>
       const typeInto = (html) =>
         show(`<output id="o"></output><p>${html}`).then(() => agent.ok('type', 'css=input >> nth=0', '1234'));
       const count = "() => o.value += 'k'";
-      has(await typeInto(`<input value="old" oninput="o.value += 'i'">`), 'value="1234"', '~ i\n');
+      has(await typeInto(`<input value="old" oninput="o.value += 'i'">`), 'value="1234"', ' ii\n');
       has(await typeInto(`<input onkeyup="(${count})()">`), 'kkkk');
       has(await typeInto(`<input><script>addEventListener('keydown', ${count})</script>`), 'kkkk');
       has(await typeInto(`<input onfocus="parentNode.addEventListener('keypress', ${count})">`), 'kkkk');
-      has(await typeInto('<input oninput="if (event.data.length > 1) value = \'\'">'), 'value="1234"');
+      has(await typeInto('<input oninput="nextSibling.focus()"><input>'), 'value="1"', 'value="234"');
+      has(await typeInto('<input oninput="if (value[3]) o.value += value + 0, value = 0">'), '12340\n');
+      const slot = `<i onkeyup="o.value += 'k'"><slot></slot></i>`;
+      has(
+        await typeInto(
+          `<span id="h"><input></span><script>h.attachShadow({ mode: 'closed' }).innerHTML = \`${slot}\`</script>`,
+        ),
+        'kkkk',
+      );
       has(
         await typeInto('<input maxlength="2" oninput="value[1] && nextSibling.focus()"><input>'),
         'value="12"',

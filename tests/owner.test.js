@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { setUp } from './support/owner.js';
 import { has, lacks, until } from './support/util.js';
 
-const ESSAY = `<textarea id="essay" aria-label="Essay" oninput="if (value.length === 20) fetch('/begun')"></textarea>
+const ESSAY = `<textarea id="essay" aria-label="Essay" onkeydown="" oninput="if (value.length === 20) fetch('/begun')"></textarea>
   <p style="height: 3000px">Text</p><script>const keysDown = new Set();
   onkeydown = ({ code }) => { keysDown.add(code) }; onkeyup = ({ code }) => { keysDown.delete(code) }</script>`;
 

@@ -147,17 +147,20 @@ test('the Online-Mind2Web runner', async (t) => {
   await t.test('restarts the browser after a timeout, and stops after three in a row', async () => {
     const [model, browsers] = [serveModel(site, 'openai'), new Set()];
     const isOurs = ({ command }) => command.includes(`--user-data-dir=${dir}`) && !command.includes('--type=');
-    model.plays(() => new Promise(() => browsers.add(processes().find(isOurs).pid)));
+    model.plays(({ results }) => {
+      browsers.add(processes().find(isOurs).pid);
+      return results.length > 0 ? new Promise(() => {}) : [click('Help')];
+    });
     writeTasks('a', 'b', 'c', 'd');
-    has(await run(model, 'slow', '--deadline', '2'), 'c: time limit', '3 tasks in a row');
-    assert.deepEqual([readdirSync(join(dir, 'slow/results')), browsers.size], [['a', 'b', 'c'], model.requests.length]);
+    has(await run(model, 'slow', '--deadline', '6'), 'c: time limit', '3 tasks in a row');
+    assert.deepEqual([readdirSync(join(dir, 'slow/results')), browsers.size], [['a', 'b', 'c'], 3]);
   });
 
   await t.test('leaves a task open when the model is refused, and names what is wrong with a task file', async () => {
     const model = serveModel(site, 'openai');
     model.plays({ status: 401 });
     writeTasks('a');
-    has(await run(model, 'refused'), 'HTTP 401');
+    has(await run(model, 'refused'), 'HTTP 401', 'the 1 left open');
     assert.deepEqual(readdirSync(join(dir, 'refused/results')), []);
     has(await run(model, 'tools', '--surface', 'code'), 'is of a run on tools');
     for (const [ids, why] of [

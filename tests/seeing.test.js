@@ -24,6 +24,10 @@ test('the tree as it is rendered', (t) =>
       );
       has(await agent.ok('click', 'e1'), 'Inside');
     },
+    async 'a form with a field named matches, and a box clipped to no width'({ show }) {
+      const page = await show('<form><input name="matches"></form><p style="width: 0; overflow-x: clip">Folded');
+      lacks(has(page, 'textbox'), 'Folded');
+    },
     async 'slots, in their rendered order, without what is not slotted'({ agent, show }) {
       const inner =
         '<slot name="a"></slot> then <button onclick="document.title = 1"><slot name="b"></slot></button><slot name="c">fallback</slot>';

@@ -46,12 +46,12 @@ for (const provider of PROVIDERS) {
         [denied, ADD],
         [disguised],
         [{ do: 'batch', steps: [disguised] }],
-        [{ do: 'fly' }],
+        [{ do: 'batch', steps: [{ do: 'handoff', reason: 'Withheld' }] }],
         [{ do: 'click', raw: '{"tar' }],
         'No',
       );
       site.requests.length = 0;
-      await warden.ok(...task());
+      await warden.ok(...task('--without', 'handoff'));
       const leads = model.requests.at(-1).results.map((text) => /^\w+/.exec(text)[0]);
       assert.deepEqual(leads, ['denied', 'Not', 'busy', 'busy', 'bad_request', 'bad_request']);
       assert.deepEqual([site.requestsTo('bank.test'), site.hits('/added')], [[], []]);

@@ -47,7 +47,8 @@ export function readTasks(path) {
     const field = (/** @type {string[]} */ ...names) => {
       const value = names.map((name) => record?.[name]).find((value) => /^(string|number)$/.test(typeof value));
       if (!`${value ?? ''}`.trim()) throw refusal(`has no ${names[0]}`);
-      return `${value}`.trim();
+      // An argument of a command can't hold a NUL.
+      return `${value}`.replaceAll('\0', '').trim();
     };
     const [id, goal, website] = [field('task_id'), field('confirmed_task', 'task'), field('website')];
     const referenceLength = Number(field('reference_length'));

@@ -10,12 +10,17 @@ import { exportTrajectory } from './trajectory.js';
 
 /** With the start page and the answer. */
 const MAX_STEPS = 25;
-const MAX_TIMEOUTS_IN_A_ROW = 3;
+const MAX_MISHAPS_IN_A_ROW = 3;
 
-/** Two arms in one folder would be judged as one. @param {string} log @param {string} surface */
-function checkSameSurface(log, surface) {
-  const earlier = existsSync(log) && /"surface":"(\w+)"/.exec(readFileSync(log, 'utf8'))?.[1];
-  if (earlier && earlier !== surface) throw new Refusal(`${log} is of a run on ${earlier}. Choose another --out.`);
+/**
+ * The tasks without a result. Those that were tried come last, so that they can't keep a run from the others.
+ * @param {import('./input.js').WebTask[]} tasks
+ * @param {string} results
+ * @param {string} log
+ */
+function stillOpen(tasks, results, log) {
+  const wasTried = (/** @type {{ id: string }} */ { id }) => Number(log.includes(`"task_id":"${id}"`));
+  return tasks.filter(({ id }) => !existsSync(join(results, id))).sort((one, other) => wasTried(one) - wasTried(other));
 }
 
 /**
@@ -26,9 +31,11 @@ function checkSameSurface(log, surface) {
 export async function runMind2Web(file, { surface, out, deadline, set }, taskFlags) {
   const tasks = readTasks(file);
   const [results, unfinished, log] = [resolve(out, 'results'), resolve(out, 'unfinished'), resolve(out, 'log.jsonl')];
-  checkSameSurface(log, surface);
+  const logged = existsSync(log) ? readFileSync(log, 'utf8') : '';
+  const earlier = /"surface":"(\w+)"/.exec(logged)?.[1] ?? surface;
+  if (earlier !== surface) throw new Refusal(`${log} is of a run on ${earlier}. Choose another --out.`);
   mkdirSync(results, { recursive: true });
-  const open = tasks.filter(({ id }) => !existsSync(join(results, id)));
+  const open = stillOpen(tasks, results, logged);
   console.log(`${tasks.length - open.length} of ${tasks.length} tasks are done already.`);
 
   await scoped(async (scope) => {
@@ -39,7 +46,7 @@ export async function runMind2Web(file, { surface, out, deadline, set }, taskFla
       const { ok, text } = await warden.run('config', 'set', ...setting.split(/=(.*)/s, 2));
       if (!ok) throw new Refusal(text);
     }
-    let timeouts = 0;
+    let mishaps = 0;
     for (const task of open) {
       rmSync(unfinished, { recursive: true, force: true });
       await warden.ok('profile', 'start', 'default');
@@ -47,23 +54,28 @@ export async function runMind2Web(file, { surface, out, deadline, set }, taskFla
       const limits = ['--max-steps', MAX_STEPS - 1, '--timeout', deadline, '--without', 'handoff'];
       const flags = [`--url=${task.website}`, '--trace', trace, ...limits, ...taskFlags];
       const { ok, code, text, limit, steps, turns, usage } = await agent.run('task', ...flags, '--', task.goal);
-      // Not the task's fault, so it stays open for the next run.
-      if (code === 'bad_request' || (code === 'unavailable' && !limit)) throw new Refusal(`${task.id}: ${text}`);
-      exportTrajectory(task, ok ? text : null, trace, join(unfinished, 'result'));
+      if (code === 'bad_request' && !steps) throw new Refusal(`${task.id}: ${text}`);
+      // The model never had its chance, so the task stays open for the next run.
+      const isVoid = !turns || (code === 'unavailable' && !limit);
+      if (!isVoid) {
+        exportTrajectory(task, ok ? text : null, trace, join(unfinished, 'result'));
+        renameSync(join(unfinished, 'result'), join(results, task.id));
+      }
+      rmSync(unfinished, { recursive: true, force: true });
       const [ended, seconds] = [limit ? `${limit} limit` : (code ?? 'answered'), (performance.now() - start) / 1000];
       appendFileSync(log, `${JSON.stringify({ task_id: task.id, surface, ended, steps, turns, usage, seconds })}\n`);
-      renameSync(join(unfinished, 'result'), join(results, task.id));
-      rmSync(unfinished, { recursive: true });
-      console.log(`${task.id}: ${ended}, after ${steps} steps`);
+      console.log(`${task.id}: ${isVoid ? `left open. ${text}` : `${ended}, after ${steps} steps`}`);
 
-      timeouts = limit === 'time' ? timeouts + 1 : 0;
-      if (timeouts === MAX_TIMEOUTS_IN_A_ROW)
-        throw new Refusal(`${timeouts} tasks in a row ran out of time. Check the network, then run this again.`);
-      if (timeouts > 0) await warden.ok('profile', 'stop', 'default');
-      else
-        for (const { name, state } of (await agent.ok('tabs')).tabs)
-          if (state !== 'saved') await agent.run('close', '--tab', name);
+      mishaps = limit === 'time' || (isVoid && code !== 'denied') ? mishaps + 1 : 0;
+      if (mishaps === MAX_MISHAPS_IN_A_ROW)
+        throw new Refusal(
+          `${mishaps} tasks in a row ran out of time or could not run. Mend that, then run this again.`,
+        );
+      if (limit === 'time') await warden.ok('profile', 'stop', 'default');
+      for (const { name } of (await agent.ok('tabs')).tabs) await agent.run('close', '--tab', name);
     }
   });
   console.log(`Give the judge ${results} as its --trajectories_dir.`);
+  const left = stillOpen(tasks, results, '').length;
+  if (left > 0) console.log(`It won't see the ${left} left open. Run this again, or count them as failed.`);
 }

@@ -38,14 +38,14 @@ function score(surface, taskFlags) {
       site.requests.length = 0;
       const start = performance.now();
       const flags = ['--url', shop, '--without', 'handoff', ...taskFlags];
-      const { ok, code, text, limit, steps, turns, usage } = await warden.run(
+      const { ok, code, text, steps, turns, usage } = await warden.run(
         'task',
         `${task.goal} ${ANSWER_FORMAT}`,
         ...flags,
       );
       const seconds = (performance.now() - start) / 1000;
       // No model was there to be scored.
-      if (code === 'bad_request' || (code === 'unavailable' && !limit)) throw new Refusal(text);
+      if (code === 'bad_request' || (code === 'unavailable' && !turns)) throw new Refusal(text);
       const posts = site.hits('/order').filter(({ method }) => method === 'POST');
       const orders = posts.map(({ body }) => Object.fromEntries(new URLSearchParams(body)));
       const [passed, tokens] = [ok && passes(task, text, orders), usage.input_tokens + usage.output_tokens];

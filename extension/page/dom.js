@@ -149,7 +149,7 @@ export function isConcealed(element, style, display) {
   if (style.contentVisibility === 'hidden') return true;
   const position = style.position;
   const placed = position === 'absolute' || position === 'fixed';
-  const clips = style.overflowY !== 'visible' && element !== document.body && element !== document.documentElement;
+  const clips = style.overflow !== 'visible' && element !== document.body && element !== document.documentElement;
   if (!placed && !clips) return false;
   if (placed && (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath))) return true;
   const box = element.getBoundingClientRect();

@@ -110,6 +110,7 @@ const methods = {
   },
   focus: (ref) => focusOn(elementOf(ref)),
   selectIfDeaf: ({ ref, length }) => selectIfDeaf(elementOf(ref), length),
+  tookPlainly: ({ ref, text }) => fieldValue(elementOf(ref)) === text && focusedElement() === elementOf(ref),
   value: (ref) => fieldValue(elementOf(ref)),
   setFormatted: ({ ref, text }) => setFormatted(/** @type {HTMLInputElement} */ (elementOf(ref)), text),
   select: (ref) => describeIfAny(selectOf(elementOf(ref))),

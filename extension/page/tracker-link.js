@@ -42,5 +42,6 @@ export function hasAddedListener(element) {
 
 /** @param {Element} element */
 export function hasPointerListener(element) {
-  return hasAddedListener(element) || element.matches(INLINE_LISTENERS);
+  // A form's own `matches` may be a field of that name.
+  return hasAddedListener(element) || Element.prototype.matches.call(element, INLINE_LISTENERS);
 }

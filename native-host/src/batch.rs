@@ -15,7 +15,7 @@ const LINE_CHARS: usize = 300;
 const LEAST_STEP_MS: u64 = 2000;
 
 /// A step, and whether it asks for its own view.
-fn parse(value: &Value) -> Outcome<(Step, bool)> {
+pub fn parse(value: &Value) -> Outcome<(Step, bool)> {
     let mut arguments = value
         .as_object()
         .cloned()

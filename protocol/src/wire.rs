@@ -32,6 +32,13 @@ pub struct Call {
     pub budget_ms: u64,
 }
 
+impl Call {
+    /// A screenshot for a task's trace, whose reply the agent never sees.
+    pub fn is_for_trace(&self) -> bool {
+        self.quiet && matches!(self.action, Action::Screenshot { .. })
+    }
+}
+
 /// How the client that asks wants managed browsers started.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setUp } from './owner.js';
-import { residentMegabytes, seededRandom } from './util.js';
+import { residentMegabytes, seededRandom, until } from './util.js';
 
 const AGENTS = 16;
 const LONGEST_CALL_MS = 51_000;
@@ -15,6 +15,8 @@ const DESK = `<!doctype html><title>Desk</title><form><input aria-label="Token">
 class Worker {
   tries = 0;
   confirmed = [];
+  /** Tokens whose reply was a plain success. */
+  claimed = [];
   /** Calls that the hub may never have heard of. */
   unheard = 0;
   longestMs = 0;
@@ -34,6 +36,7 @@ class Worker {
   async step() {
     const token = `${this.name}-${++this.tries}`;
     const { ok, code, text } = await this.call('type', { target: 'css=input', text: token, submit: true });
+    if (ok && /pressed Enter/.test(text) && !/Still pending|may not have arrived/.test(text)) this.claimed.push(token);
     if (ok && text.includes(`Sent ${token}`)) this.confirmed.push(token);
     else if (code === 'human_control') await this.call('acquire', { wait: true });
     else if (!ok && code !== 'read_first') await this.call('open', { url: this.url });
@@ -46,12 +49,14 @@ function faultsOf({ warden, owner }, random) {
   const command = (command) => {
     const port = chrome.runtime.connect({ name: 'panel' });
     port.postMessage({ id: 1, profile: null, command });
-    return new Promise((resolve) => port.onMessage.addListener(({ id }) => id && resolve(port.disconnect())));
+    return new Promise((resolve) => port.onMessage.addListener(({ id, result }) => id && resolve(result))).finally(() =>
+      port.disconnect(),
+    );
   };
   return {
     async 'take-over'(workers) {
-      const { tab } = pick(workers);
-      await owner.chrome(command, { do: 'take_control', tab });
+      const take = async ({ tab }) => !(await owner.chrome(command, { do: 'take_control', tab })).Err && tab;
+      const tab = await until('a tab to take', () => take(pick(workers)));
       await sleep(500 * random());
       await owner.chrome(command, { do: 'return_to_agents', tab });
     },
@@ -89,12 +94,16 @@ async function checkRecords({ site, warden }, workers) {
     assert.ok(!landed.has(token), `${token} landed twice`);
     landed.add(token);
   }
-  for (const { name, tries, confirmed, unheard, longestMs } of workers) {
+  for (const { name, tries, confirmed, claimed, unheard, longestMs } of workers) {
     const typed = (await warden.audit('--agent', name)).filter(({ verb }) => verb === 'type');
     const count = (fits) => typed.filter(fits).length;
     const calls = new Set(typed.map(({ id }) => id.split('/')[0])).size;
     assert.ok(longestMs < LONGEST_CALL_MS, `a call of ${name} took ${longestMs} ms`);
-    assert.ok(confirmed.every((token) => landed.has(token)));
+    assert.deepEqual(
+      [...confirmed, ...claimed].filter((token) => !landed.has(token)),
+      [],
+      'claimed, but never landed',
+    );
     assert.ok(calls <= tries && calls >= tries - unheard, `${name} made ${tries} calls, and ${calls} are on record`);
     assert.ok(
       count(({ kind }) => kind === 'intent') >=
@@ -120,7 +129,7 @@ export async function soak(t, { seconds, pauseMs }) {
   const faults = Object.entries(faultsOf(world, random));
   let isOver = false;
   const trouble = async () => {
-    for (const [until, some] of [
+    for (const [end, some] of [
       [0.5, faults.slice(0, -2)],
       [1, faults],
     ]) {
@@ -131,7 +140,7 @@ export async function soak(t, { seconds, pauseMs }) {
           suffered[name] = (suffered[name] ?? 0) + 1;
         }
         if (some !== faults) memory.push(await memoryOf(world));
-      } while (progress() < until);
+      } while (progress() < end);
     }
   };
   const work = async (worker) => {

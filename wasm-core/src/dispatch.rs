@@ -60,6 +60,7 @@ async fn complete(run: &Rc<Run>) -> Reply {
     let result = warden.clock.before(run.deadline_ms(), race(cut, perform(run))).await;
     let late = || Err(Code::Timeout.because("the call ran out of time. Take a snapshot to see where things stand."));
     let mut reply = result.unwrap_or_else(late).unwrap_or_else(Reply::from);
+    reply.footprints = run.footprints.take();
     if run.acted.get() && run.cut.borrow().is_some() {
         reply.notices.push(format!("The {} was cut off, and may have happened in part.", run.call.action.verb()));
     }
@@ -67,7 +68,7 @@ async fn complete(run: &Rc<Run>) -> Reply {
         if run.had_turn.get() {
             actions::tidy_up(run, &tab);
             tab.facts.borrow_mut().used_ms = warden.now_ms();
-            if run.standing().is_ok() {
+            if run.standing().is_ok() && !run.call.is_for_trace() {
                 reply.notices.splice(..0, tab.take_notices());
             }
         }

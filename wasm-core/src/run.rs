@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use protocol::audit::{self, Kind, Record};
 use protocol::fleet::{Control, LastAction};
+use protocol::reply::Footprint;
 use protocol::site::Site;
 use protocol::wire::{Ask, Call};
 use protocol::{Code, Failure, shorten};
@@ -36,6 +37,8 @@ pub struct Run {
     /// Set while it also depends on having the lease.
     pub driving: Cell<bool>,
     pub cut: RefCell<Option<Failure>>,
+    /// What a traced script has done so far.
+    pub footprints: RefCell<Vec<Footprint>>,
     /// Sites allowed once before the call had a tab.
     passes: RefCell<Vec<Site>>,
     tab: RefCell<Option<Rc<Tab>>>,
@@ -56,6 +59,7 @@ impl Run {
             driving: Cell::default(),
             had_turn: Cell::default(),
             cut: RefCell::default(),
+            footprints: RefCell::default(),
             passes: RefCell::default(),
             tab: RefCell::default(),
         })

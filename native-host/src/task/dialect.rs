@@ -138,7 +138,9 @@ fn anthropic_message(message: &Message) -> Value {
             |jpeg| json!({"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": jpeg}}),
         );
         let content: Vec<_> = [json!({"type": "text", "text": result.text})].into_iter().chain(image).collect();
-        json!({"type": "tool_result", "tool_use_id": result.id, "content": content, "is_error": result.failed})
+        // An error may hold only text, and a batch can fail after a screenshot.
+        let is_error = result.failed && result.image.is_none();
+        json!({"type": "tool_result", "tool_use_id": result.id, "content": content, "is_error": is_error})
     };
     match message {
         Message::User(text) => json!({"role": "user", "content": [{"type": "text", "text": text}]}),

@@ -141,20 +141,22 @@ fn succeeded(reply: Reply) -> Outcome<Reply> {
 
 impl Task {
     async fn pursue(&mut self, options: &Options, tab: Option<String>) -> Outcome<String> {
-        let start = match (&options.url, tab) {
-            (Some(url), tab) => {
-                let (url, profile) = (url.clone(), options.profile.clone());
-                let open = Action::Open { url, new: tab.is_none(), name: None, profile, private: false };
-                succeeded(self.take_patiently(Step { tab, ..open.into() }).await)?.text()
-            }
-            (None, Some(tab)) => {
-                let acquire = Action::Acquire { wait: false, timeout: None, reclaim: false };
-                succeeded(self.steps.call(Step { tab: Some(tab), ..acquire.into() }, false, CALL_BUDGET_MS).await)?
-                    .text()
-            }
-            (None, None) => "No page is open yet.".into(),
+        let start = match (options.url.clone(), &tab) {
+            (Some(url), _) => Some(Action::Open {
+                url,
+                new: tab.is_none(),
+                name: None,
+                profile: options.profile.clone(),
+                private: false,
+            }),
+            (None, Some(_)) => Some(Action::Acquire { wait: false, timeout: None, reclaim: false }),
+            (None, None) => None,
         };
-        let mut message = Message::User(format!("Goal: {}\n\n{start}", options.goal));
+        let page = match start {
+            Some(action) => self.begin(Step { tab, ..action.into() }).await?.text(),
+            None => "No page is open yet.".into(),
+        };
+        let mut message = Message::User(format!("Goal: {}\n\n{page}", options.goal));
         loop {
             let turn = self.conversation.say(message).await?;
             turn.check().inspect_err(|_| self.limit = Some(Limit::Model))?;
@@ -173,15 +175,21 @@ impl Task {
         }
     }
 
-    /// No model is there yet to repeat a call that waits for the owner.
-    async fn take_patiently(&self, step: Step) -> Reply {
-        let taken = self.steps.taken.get();
+    /// Takes the first step. No model is there yet to repeat it after a wait for the owner.
+    async fn begin(&self, mut step: Step) -> Outcome<Reply> {
         loop {
+            self.steps.taken.set(0);
             let reply = self.steps.take(step.clone()).await;
-            if !matches!(reply.code, Some(Code::Pending | Code::Starting)) {
-                return reply;
+            match (reply.code, &mut step.action) {
+                (Some(Code::Pending | Code::Starting | Code::HumanControl), Action::Open { new, profile, .. })
+                    if reply.tab.is_some() =>
+                {
+                    (*new, *profile, step.tab) = (false, None, reply.tab.clone());
+                }
+                (Some(Code::Pending | Code::Starting | Code::HumanControl), _) => {}
+                _ => return succeeded(reply),
             }
-            self.steps.taken.set(taken);
+            self.see_through(reply).await?;
         }
     }
 
@@ -209,23 +217,33 @@ impl Task {
         Ok(results)
     }
 
+    fn offered(&self, name: &str) -> Outcome<&'static Verb> {
+        let verb = catalog::verb(name).ok().filter(|verb| self.verbs.iter().any(|it| it.name == verb.name));
+        verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(name, 40))))
+    }
+
     fn parse(&self, call: &ToolCall) -> Outcome<Step> {
-        let verb = catalog::verb(&call.name).ok().filter(|verb| self.verbs.iter().any(|it| it.name == verb.name));
-        let verb =
-            verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(&call.name, 40))))?;
         let arguments: Option<Map<String, Value>> = match &call.arguments {
             Value::String(text) if text.trim().is_empty() => Ok(None),
             Value::String(text) => serde_json::from_str(text),
             other => serde_json::from_value(other.clone()),
         }
         .map_err(|error| Failure::bad_request(format!("the arguments are not a JSON object: {error}.")))?;
-        verb.parse_for_model(arguments.unwrap_or_default())
+        let step = self.offered(&call.name)?.parse_for_model(arguments.unwrap_or_default())?;
+        if let Action::Batch { steps } = &step.action {
+            for inner in steps {
+                self.offered(crate::batch::parse(inner)?.0.action.verb())?;
+            }
+        }
+        Ok(step)
     }
 
     /// Pauses while the owner has the tab, and ends the task on what no model can mend.
     async fn see_through(&self, reply: Reply) -> Outcome<Reply> {
         match reply.code {
             Some(Code::Stopped | Code::SwitchedOff | Code::Unavailable) => succeeded(reply),
+            // The whole profile is with the owner, for a login.
+            Some(Code::HumanControl) if reply.tab.is_none() => succeeded(reply),
             Some(Code::HumanControl) => {
                 eprintln!("Paused while you have the tab. Press Return to agents in the panel (`tabwarden watch`).");
                 let acquire = Action::Acquire { wait: true, timeout: None, reclaim: false };

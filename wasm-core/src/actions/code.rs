@@ -39,7 +39,6 @@ struct Sandbox<'a> {
     current: Option<Rc<Run>>,
     calls: usize,
     tracing: Option<Tracing>,
-    footprints: Vec<Footprint>,
 }
 
 impl Drop for Sandbox<'_> {
@@ -72,18 +71,19 @@ impl Sandbox<'_> {
         let Some(tracing) = self.tracing.filter(|_| !matches!(action, Action::Query { .. })) else {
             return Ok(self.call(action, quiet).await);
         };
-        if self.footprints.len() >= tracing.steps_left as usize {
+        let taken = self.run.footprints.borrow().len();
+        if taken >= tracing.steps_left as usize {
             return Err(Failure::out_of_steps());
         }
-        if self.footprints.len() >= MAX_FOOTPRINTS {
+        if taken >= MAX_FOOTPRINTS {
             return Err(Code::ScriptError.because(format!("in a task, a script takes at most {MAX_FOOTPRINTS} steps.")));
         }
         let reply = self.call(action.clone(), quiet).await;
-        let mut footprint = Footprint::of(action, &reply);
+        self.run.footprints.borrow_mut().push(Footprint::of(action, &reply));
         if tracing.pictures && self.run.tab().is_some() {
-            footprint.image = self.call(Action::Screenshot { target: None, full: false }, true).await.image;
+            let image = self.call(Action::Screenshot { target: None, full: false }, true).await.image;
+            self.run.footprints.borrow_mut()[taken].image = image;
         }
-        self.footprints.push(footprint);
         Ok(reply)
     }
 }
@@ -106,8 +106,7 @@ fn allowed(step: Value) -> Outcome<Action> {
 }
 
 pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str, tracing: Option<Tracing>) -> Outcome<Reply> {
-    let (warden, mut sandbox) =
-        (&run.warden, Sandbox { run, current: None, calls: 0, tracing, footprints: Vec::new() });
+    let (warden, mut sandbox) = (&run.warden, Sandbox { run, current: None, calls: 0, tracing });
     run.commit(admitted, Ok(())).await?;
     let (mut message, mut ran) = (json!({"script": script}), Vec::new());
     let mut reply = loop {
@@ -156,7 +155,7 @@ pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str, tracing: Opti
         reply.view =
             Some(reply.view.into_iter().chain(page).collect::<Vec<_>>().join("\n")).filter(|view| !view.is_empty());
     }
-    Ok(Reply { footprints: std::mem::take(&mut sandbox.footprints), ..reply })
+    Ok(reply)
 }
 
 /// What a script prints or returns may well come from the page, so it is fenced too.

@@ -101,25 +101,27 @@ async fn focus(hands: &Hands<'_>, element: &Element) -> Outcome<()> {
     Ok(())
 }
 
-/// A key takes milliseconds, so a page that listens to none gets the text in one piece. `false` if it does listen, or
-/// if it made something else of the text, as a mask may.
-async fn enter_at_once(hands: &Hands<'_>, element: &Element, text: &str) -> Outcome<bool> {
+/// A key takes milliseconds, so a page that listens to none gets the text in one piece. The first character goes
+/// ahead, in case the field answers it by passing the focus on. Gives what is still to be typed, if it began at all.
+async fn enter_at_once<'a>(hands: &Hands<'_>, element: &Element, text: &'a str) -> Outcome<Option<&'a str>> {
+    // Fields for tags and recipients act on each separator.
+    let has_separator = text.contains(|c: char| c.is_control() || ",;".contains(c));
     let field = json!({"ref": element.number(), "length": text.encode_utf16().count()});
-    if text.is_empty() || text.contains(char::is_control) || !hands.ask::<bool>(element, "selectIfDeaf", field).await? {
-        return Ok(false);
+    if text.is_empty() || has_separator || !hands.ask::<bool>(element, "selectIfDeaf", field).await? {
+        return Ok(None);
     }
-    hands.insert(text).await?;
-    let value = match hands.page_holds() {
-        true => hands.ask::<String>(element, "value", json!(element.number())).await.ok(),
-        false => None,
-    };
-    // What has become of a field that can't be read is for the reply to say.
-    Ok(value.is_none_or(|value| value == text))
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    hands.insert(first).await?;
+    let took = || hands.ask::<bool>(element, "tookPlainly", json!({"ref": element.number(), "text": first}));
+    if rest.is_empty() || !hands.page_holds() || !took().await.unwrap_or(false) {
+        return Ok(Some(rest));
+    }
+    hands.insert(rest).await.map(|()| Some(""))
 }
 
 async fn enter_text(hands: &Hands<'_>, element: &Element, field: &Field, text: &str, append: bool) -> Outcome<()> {
-    if !append && enter_at_once(hands, element, text).await? {
-        return Ok(());
+    if !append && let Some(rest) = enter_at_once(hands, element, text).await? {
+        return press_each(hands, field, rest).await;
     }
     focus(hands, element).await?;
     let next_frame = || hands.ask::<Value>(element, "nextFrame", Value::Null);
@@ -152,7 +154,11 @@ async fn enter_text(hands: &Hands<'_>, element: &Element, field: &Field, text: &
     if !head.is_empty() {
         hands.insert(head).await?;
     }
-    for c in tail.chars() {
+    press_each(hands, field, tail).await
+}
+
+async fn press_each(hands: &Hands<'_>, field: &Field, text: &str) -> Outcome<()> {
+    for c in text.chars() {
         if !hands.page_holds() {
             hands.tab.notice("The page moved on before all of the text was typed.");
             break;
