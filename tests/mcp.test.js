@@ -121,7 +121,8 @@ test('bad input gets bad_request with its cause, and the connection lives on', a
 test('cancellation stops the action', async (t) => {
   const { site, warden } = await setUp(t);
   const agent = await warden.mcp();
-  const page = '<textarea aria-label="Essay" onkeydown="" oninput="if (value.length === 5) fetch(`/begun`)"></textarea>';
+  const page =
+    '<textarea aria-label="Essay" onkeydown="" oninput="if (value.length === 5) fetch(`/begun`)"></textarea>';
   await agent.ok('open', { url: site.page(page) });
   const abort = new AbortController();
   const typing = agent.call('type', { target: 'e1', text: `${'x'.repeat(899)}!`.repeat(3) }, { signal: abort.signal });

@@ -132,11 +132,12 @@ export function statesOf(element, role, name, focused = focusedElement()) {
 export function scrollState(box, style) {
   const overflowY = style.overflowY;
   if (overflowY === 'visible' || box === document.scrollingElement) return '';
-  if (!/auto|scroll/.test(overflowY) && !/auto|scroll/.test(style.overflowX)) return '';
-  const [down, across] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
   if (box === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return '';
-  if (down > 4 && /auto|scroll/.test(overflowY)) return `${Math.round((100 * Math.abs(box.scrollTop)) / down)}%`;
+  const down = /auto|scroll/.test(overflowY) ? box.scrollHeight - box.clientHeight : 0;
+  if (down > 4) return `${Math.round((100 * Math.abs(box.scrollTop)) / down)}%`;
   // A wide code sample or table is all in the snapshot, so only a wide strip of other things is worth a ref.
-  if (across <= 4 || !/auto|scroll/.test(style.overflowX) || box.matches('pre, code, :has(> table, > pre)')) return '';
+  if (box.matches('pre, code, :has(> table, > pre)') || !/auto|scroll/.test(style.overflowX)) return '';
+  const across = box.scrollWidth - box.clientWidth;
+  if (across <= 4) return '';
   return `${Math.round((100 * Math.abs(box.scrollLeft)) / across)}% across`;
 }

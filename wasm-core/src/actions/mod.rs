@@ -157,7 +157,7 @@ pub fn tidy_up(run: &Run, tab: &Tab) {
     if abandoned && run.acted.get() && !warden.is_owners(tab) {
         send("Page.stopLoading", json!({}));
     }
-    if run.intent_stored.get() || matches!(run.call.action, Action::Screenshot { .. }) {
+    if run.call.action.effect() != Effect::Reads || matches!(run.call.action, Action::Screenshot { .. }) {
         reader::tell_all(warden, tab, "disarm");
     }
 }

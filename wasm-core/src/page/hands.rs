@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use futures::future::join;
 use protocol::action::Button;
 use protocol::fleet::{self, Sight};
 use protocol::keys::{Chord, Key, Modifier};
@@ -57,9 +58,10 @@ impl Page {
             Some(element) => self.confirm(element, risk).await,
             None => Ok(()),
         };
-        let mut hands = self.begin_blind(confirmed).await?;
+        // The page starts watching while the hub stores the intent.
+        let (hands, changed) = join(self.begin_blind(confirmed), self.ask_main::<bool>("arm", Value::Null)).await;
+        let (mut hands, mut changed) = (hands?, changed?);
         hands.frame = element.map(|element| element.frame.clone()).unwrap_or_default();
-        let mut changed: bool = self.ask_main("arm", Value::Null).await?;
         if let Some(element) = element.filter(|element| element.frame.inner.is_some()) {
             changed |= self.ask::<bool>(element, "arm", Value::Null).await?;
         }
