@@ -142,7 +142,9 @@ impl Hub {
                 .into(),
             Err(failure) => failure.into(),
         };
-        drop(self.replies.borrow_mut().remove(id).map(|waiter| waiter.send(reply)));
+        if let Some(waiter) = self.replies.borrow_mut().remove(id) {
+            let _ = waiter.send(reply);
+        }
     }
 
     fn apply(self: &Rc<Self>, name: &str, changes: Changes) {
