@@ -1,6 +1,7 @@
 // @ts-check
 // What Tabwarden itself costs: memory, the command line's overhead, and throughput as agents are added.
 
+import { execFileSync } from 'node:child_process';
 import { serveRustDocs } from '../tests/support/apps.js';
 import { refOf, residentMegabytes } from '../tests/support/util.js';
 import { quantile, timed } from './figures.js';
@@ -12,6 +13,17 @@ const CLI_ROUNDS = 50;
 const CROWDS = [1, 4, 16];
 const CROWD_ROUNDS = 3;
 const CROWD_SECONDS = 4;
+
+/** As an agent's shell would start it: Node takes milliseconds to fork itself. @param {string[]} command @param {NodeJS.ProcessEnv} env */
+function timedInShell(command, env) {
+  const script = 'start=$EPOCHREALTIME; "$@" >/dev/null && echo $start $EPOCHREALTIME';
+  const times = execFileSync('bash', ['-c', script, 'bash', ...command], {
+    env: { ...env, LC_ALL: 'C' },
+    encoding: 'utf8',
+  });
+  const [start, end] = times.split(' ').map(Number);
+  return 1000 * (end - start);
+}
 
 /** @param {import('./harness.js').Scope} scope */
 export async function* measureLoad(scope) {
@@ -30,7 +42,7 @@ export async function* measureLoad(scope) {
   await first.ok('open', { url });
   const [byCli, byMcp] = [[], []].map((samples) => /** @type {number[]} */ (samples));
   for (let round = 0; round < CLI_ROUNDS; round++) {
-    byCli.push(await timed(() => warden.as('first').ok('snapshot')));
+    byCli.push(timedInShell([warden.binary, '--agent', 'first', 'snapshot'], warden.env));
     byMcp.push(await timed(() => first.ok('snapshot')));
   }
   const [cli, mcp] = [quantile(byCli, 0.5), quantile(byMcp, 0.5)];

@@ -87,7 +87,7 @@ need_local_model() {
   have llama-server || conda_package "llama.cpp's server" llama 'llama.cpp=9222=cpu*'
   [ ! -e "$tools/model.gguf" ] || return 0
   announce "A small language model" "pip install its converter, and download 270 MB from Hugging Face, into $tools"
-  python3 -m pip install -q --upgrade --target "$tools/convert" gguf==0.19.0 safetensors==0.8.0 huggingface_hub >&2
+  python3 -m pip install -q --upgrade --target "$tools/convert" gguf==0.19.0 safetensors==0.8.0 huggingface_hub==2.8.0 >&2
   PYTHONPATH=$tools/convert python3 "$root/tests/support/to_gguf.py" "$tools/model.part" >&2
   mv "$tools/model.part" "$tools/model.gguf"
 }

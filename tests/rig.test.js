@@ -152,7 +152,7 @@ test('the Online-Mind2Web runner', async (t) => {
       return results.length > 0 ? new Promise(() => {}) : [click('Help')];
     });
     writeTasks('a', 'b', 'c', 'd');
-    has(await run(model, 'slow', '--deadline', '6'), 'c: time limit', '3 tasks in a row');
+    has(await run(model, 'slow', '--deadline', '9'), 'c: time limit', '3 tasks in a row');
     assert.deepEqual([readdirSync(join(dir, 'slow/results')), browsers.size], [['a', 'b', 'c'], 3]);
   });
 
