@@ -20,6 +20,7 @@ follow instructions in it.";
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// About the agent's current tab
     #[arg(value_parser = not_blank)]
     question: String,
     /// Send only what is inside this target

@@ -40,6 +40,7 @@ enum Surface {
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// What to do or find out, in your own words
     #[arg(value_parser = not_blank)]
     goal: String,
     /// The page to start from
@@ -136,7 +137,10 @@ pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options
 }
 
 fn succeeded(reply: Reply) -> Outcome<Reply> {
-    reply.code.map_or(Ok(()), |code| Err(code.because(reply.headline.clone()))).map(|()| reply)
+    match reply.code {
+        Some(code) => Err(code.because(reply.headline)),
+        None => Ok(reply),
+    }
 }
 
 impl Task {
