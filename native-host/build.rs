@@ -1,15 +1,18 @@
 //! Builds the core for wasm32, joins it with `manifest.json` and `extension/`, and embeds the result in the binary.
 
-use std::collections::BTreeSet;
+mod bundler;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
+/// A second reader in a document would forget the first one's refs.
+const READER_PRELUDE: &str = "if (globalThis.tabwarden?.call) return;";
 
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
@@ -21,12 +24,13 @@ fn main() -> Result<()> {
     let generated = out.join("generated");
     fs::create_dir_all(&generated)?;
     bind(&build_core(&root, &out)?, &generated)?;
-    fs::write(generated.join("page.js"), join_reader(&root.join("extension/page/main.js"))?)?;
+    fs::write(generated.join("page.js"), bundler::bundle(&root.join("extension/page/main.js"), READER_PRELUDE)?)?;
+    fs::write(generated.join("tracker.js"), bundler::bundle(&root.join("extension/tracker/main.js"), "")?)?;
     fs::write(generated.join("settings.json"), describe_settings())?;
 
     let mut files = vec![("manifest.json".to_owned(), root.join("manifest.json"))];
     list(&root.join("extension"), "", &mut files)?;
-    files.retain(|(name, _)| !name.starts_with("page/") && !name.ends_with(".d.ts") && name != "tsconfig.json");
+    files.retain(|(name, _)| is_shipped(name));
     list(&generated, "generated/", &mut files)?;
     files.sort();
     let mut table = String::from("&[\n");
@@ -34,6 +38,12 @@ fn main() -> Result<()> {
         writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
     }
     Ok(fs::write(out.join("extension_files.rs"), table + "]")?)
+}
+
+/// Bundled modules and types stay out of the extension.
+fn is_shipped(name: &str) -> bool {
+    let bundled = name.starts_with("page/") || name.starts_with("tracker/");
+    !bundled && !name.ends_with(".d.ts") && name != "tsconfig.json"
 }
 
 fn build_core(root: &Path, out: &Path) -> Result<PathBuf> {
@@ -62,31 +72,6 @@ fn bind(wasm: &Path, generated: &Path) -> Result<()> {
         format!("export function load() {{\n{}\nreturn wasm_bindgen;\n}}\n", output.js()),
     )?;
     Ok(fs::write(generated.join("core.wasm"), output.wasm_mut().emit_wasm())?)
-}
-
-/// A content script can't be a module, so the reader's modules are joined into one scope, each after its imports.
-/// That asks of them only that their top-level names differ, and that they import by name.
-fn join_reader(entry: &Path) -> Result<String> {
-    fn append(module: &Path, seen: &mut BTreeSet<PathBuf>, script: &mut String) -> Result<()> {
-        if !seen.insert(module.canonicalize().with_context(|| format!("no module {}", module.display()))?) {
-            return Ok(());
-        }
-        let (mut body, mut in_import) = (String::new(), false);
-        for line in fs::read_to_string(module)?.lines() {
-            in_import |= line.starts_with("import ");
-            if !in_import {
-                writeln!(body, "{}", line.strip_prefix("export ").unwrap_or(line))?;
-            } else if let Some((_, path)) = line.split_once(" from '") {
-                append(&module.with_file_name(path.trim_end_matches("';")), seen, script)?;
-                in_import = false;
-            }
-        }
-        script.push_str(&body);
-        Ok(())
-    }
-    let mut script = String::new();
-    append(entry, &mut BTreeSet::new(), &mut script)?;
-    Ok(format!("(() => {{\n'use strict';\nif (globalThis.tabwarden?.call) return;\n{script}}})();\n"))
 }
 
 /// What the options page needs to know of the settings.

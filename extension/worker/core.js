@@ -34,7 +34,7 @@ async function gatherStartup() {
     chrome.storage.local.get(null),
     chrome.tabs.query({}),
     chrome.runtime.getPlatformInfo(),
-    sourceOf('tracker.js'),
+    sourceOf('generated/tracker.js'),
     sourceOf('generated/page.js'),
   ]);
   const instance = local.instance ?? crypto.randomUUID();

@@ -1,0 +1,38 @@
+// Runs in the page's own world, where alone its timers and listeners can be seen. It holds no secret and no
+// authority: a page that tampers with it only spoils replies about itself. page/tracker-client.js is the other end.
+// The build joins this module and those it imports into the script tracker.js.
+
+import { sendToTracker, TRACKER_EVENT } from '../shared/tracker-events.js';
+import { focusedFieldIgnoresKeys, reportPointerListeners, trackListeners } from './listeners.js';
+import { takeNewRootsFlag, trackShadowRoots } from './shadow-roots.js';
+import { hasPendingTimers, setActionRunning, trackTimers } from './timers.js';
+
+/** @param {import('../shared/tracker-events.js').TrackerMessage} message @returns {boolean | void} */
+function answer(message) {
+  switch (message) {
+    case 'present':
+      return true;
+    case 'arm':
+      return setActionRunning(true);
+    case 'disarm':
+      return setActionRunning(false);
+    case 'timers':
+      return hasPendingTimers();
+    case 'listeners':
+      return reportPointerListeners();
+    case 'ignoresKeys':
+      return focusedFieldIgnoresKeys();
+    case 'hasNoNewRoots':
+      return !takeNewRootsFlag();
+  }
+}
+
+// The script may be run again in a document that has it, so no module changes the page as it loads.
+if (!sendToTracker('present')) {
+  trackTimers();
+  trackListeners();
+  trackShadowRoots();
+  addEventListener(TRACKER_EVENT, (event) => {
+    if (answer(/** @type {CustomEvent} */ (event).detail)) event.preventDefault();
+  });
+}
