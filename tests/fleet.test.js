@@ -178,7 +178,7 @@ test("several of the owner's browsers have stable names, and an agent never land
   await panel.shows('You have control');
   const loosen = async (path) =>
     (await import(path)).request({ name: 'work' }, { do: 'return_to_agents', tab: 'desk' });
-  assert.equal((await panel.eval(loosen, '/ui/link.js')).Err.code, 'denied');
+  assert.equal((await panel.eval(loosen, '/ui/worker-port.js')).Err.code, 'denied');
   await panel.press('Make default', 'work');
 
   await second.quit();

@@ -1,26 +1,15 @@
-// Finds the point at which input reaches an element, and makes sure that it lands there.
+// Finds the point at which input reaches an element.
 
-import { boxesOf, clip, elementAt, encloses, hasBox, lineage, ownElements, Refusal } from './dom.js';
+import { boxesOf, elementAt, encloses, hasBox, ownElements, Refusal, selfAndAncestors, truncate } from './dom.js';
 import { labelsOf, textOf } from './names.js';
 import { describe } from './refs.js';
 import { CONTROL_ROLES, roleOf } from './roles.js';
 import { isPageQuiet, nextFrame } from './settle.js';
 import { isDisabled } from './states.js';
-import { dodgeStrip } from './strip.js';
+import { moveStripAside } from './strip.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 
-const GUARDED_EVENTS = [
-  'pointerdown',
-  'mousedown',
-  'pointerup',
-  'mouseup',
-  'click',
-  'auxclick',
-  'dblclick',
-  'contextmenu',
-];
-const GUARD_MS = 1000;
 /** Where in a box to try, as fractions: the middle first. */
 const SPOTS = [
   [0.5, 0.5],
@@ -30,38 +19,33 @@ const SPOTS = [
   [0.5, 0.85],
 ];
 
-/** The click that is on its way. @type {{ element: Element, until: number, hit: Element | null, missed: boolean } | null} */
-let guard = null;
-
 /** Whether input that hits `hit` works `element`. @param {Element} element @param {Element | null} hit */
-function reaches(element, hit) {
+export function reaches(element, hit) {
   if (!hit) return false;
-  const path = [...lineage(hit)];
+  const path = [...selfAndAncestors(hit)];
   const index = path.findIndex((at) => at === element || (at instanceof HTMLLabelElement && at.control === element));
   // Text in a slot is reported as its host.
-  if (index < 0)
-    return (
-      element.getRootNode() instanceof ShadowRoot && encloses(hit, element) && element.querySelector('slot') !== null
-    );
+  if (index < 0) {
+    const inShadow = element.getRootNode() instanceof ShadowRoot;
+    return inShadow && encloses(hit, element) && element.querySelector('slot') !== null;
+  }
   // A button inside a card, or a link inside a label, would take the click for itself.
-  const isOther = (/** @type {Element} */ at) =>
+  const takesClickItself = (/** @type {Element} */ at) =>
     at.matches('a[href], button, [role=button]') && !isWrapper(element, at);
-  return !path.slice(0, index).some(isOther);
+  return !path.slice(0, index).some(takesClickItself);
 }
 
 /** Whether `outer` is only a box around `inner`. @param {Element} outer @param {Element} inner */
 function isWrapper(outer, inner) {
-  return (
-    textOf(outer) === textOf(inner) ||
-    (!CONTROL_ROLES.has(roleOf(outer)) &&
-      inner.getBoundingClientRect().width > 0.8 * outer.getBoundingClientRect().width)
-  );
+  if (textOf(outer) === textOf(inner)) return true;
+  if (CONTROL_ROLES.has(roleOf(outer))) return false;
+  return inner.getBoundingClientRect().width > 0.8 * outer.getBoundingClientRect().width;
 }
 
 /** Whether `hit` is a placeholder or a decoration of the field's own. @param {Element} field @param {Element | null} hit */
-function isSkin(field, hit) {
+function isDecorationOf(field, hit) {
   const height = field.getBoundingClientRect().height;
-  const wrappers = lineage(field)
+  const wrappers = selfAndAncestors(field)
     .take(4)
     .filter((around) => around.getBoundingClientRect().height <= height + 40);
   return (
@@ -79,9 +63,8 @@ function pointsOn(surface) {
     .flatMap((box) => {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const [width, height] = [Math.min(box.right, view.width) - left, Math.min(box.bottom, view.height) - top];
-      return width < 1 || height < 1
-        ? []
-        : SPOTS.map(([x = 0, y = 0]) => ({ x: left + width * x, y: top + height * y }));
+      if (width < 1 || height < 1) return [];
+      return SPOTS.map(([x = 0, y = 0]) => ({ x: left + width * x, y: top + height * y }));
     });
 }
 
@@ -89,25 +72,25 @@ function pointsOn(surface) {
 export function hitAt({ x, y }) {
   const hit = elementAt(x, y);
   if (!hit || !ownElements.has(hit)) return hit;
-  dodgeStrip();
+  moveStripAside();
   return elementAt(x, y);
 }
 
 /** @param {Element} element @param {Element} hit */
-function coveredBy(element, hit) {
-  const apart = [...lineage(hit)].filter((around) => !encloses(around, element));
+export function coveredBy(element, hit) {
+  const apart = [...selfAndAncestors(hit)].filter((around) => !encloses(around, element));
   const floats = (/** @type {Element} */ at) => /fixed|sticky|absolute/.test(getComputedStyle(at).position);
   const cover = apart.findLast(floats) ?? apart[0] ?? hit;
   const [ref, role, name, states] = describe(cover);
   return new Refusal('covered', 'is covered by', {
     retry: true,
-    culprit: [ref, role, name || clip(textOf(cover), 80), states],
+    culprit: [ref, role, name || truncate(textOf(cover), 80), states],
   });
 }
 
 /** @param {Element} element */
 async function holdsStill(element) {
-  const animated = lineage(element).some((around) => around.getAnimations().length > 0);
+  const animated = selfAndAncestors(element).some((around) => around.getAnimations().length > 0);
   if (!animated && isPageQuiet()) return true;
   const place = async () => {
     await nextFrame();
@@ -138,7 +121,7 @@ export async function aimAt(element, needs) {
     if (block && !pointsOn(first).length) first.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
     const point = surfaces
       .flatMap(pointsOn)
-      .find((point) => reaches(element, hitAt(point)) || (needs.skinned && isSkin(element, hitAt(point))));
+      .find((point) => reaches(element, hitAt(point)) || (needs.skinned && isDecorationOf(element, hitAt(point))));
     if (point) return { ...point, scrolled: block !== null };
   }
   const [middle] = surfaces.flatMap(pointsOn);
@@ -176,37 +159,4 @@ export function aimThrough(frame, inner) {
     if (!hit) scrollBy({ top: frameOrigin(frame).y + inner.y * origin.scale - innerHeight / 2, behavior: 'instant' });
   }
   throw new Refusal('not_actionable', 'is in a frame that is outside the viewport', { retry: true });
-}
-
-/** The page may move between the hit test and the click. A click that misses is swallowed whole. @param {Event} event */
-function checkLanding(event) {
-  if (!guard || !event.isTrusted || !(event instanceof MouseEvent) || performance.now() > guard.until) return;
-  if (!guard.hit) {
-    guard.hit = elementAt(event.clientX, event.clientY);
-    guard.missed = !reaches(guard.element, guard.hit);
-  }
-  if (!guard.missed) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
-export function watchLandings() {
-  for (const type of GUARDED_EVENTS) addEventListener(type, checkLanding, true);
-}
-
-/** @param {Element} element */
-export function expectClickOn(element) {
-  guard = { element, until: performance.now() + GUARD_MS, hit: null, missed: false };
-}
-
-export function cancelLanding() {
-  guard = null;
-}
-
-/** @returns {boolean} whether the click arrived in this document */
-export function confirmLanding() {
-  const landed = guard;
-  guard = null;
-  if (landed?.missed && landed.hit) throw coveredBy(landed.element, landed.hit);
-  return landed === null || landed.hit !== null;
 }

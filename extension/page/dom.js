@@ -1,6 +1,6 @@
 // The tree as it is rendered: through shadow roots and slots, and without what is hidden.
 
-import { askTracker, hearListenersIn } from './tracker-link.js';
+import { mayHaveNewShadowRoots, receiveListenerReportsIn } from './tracker-client.js';
 
 const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 export const UNRENDERED = new Set([
@@ -19,7 +19,7 @@ export const UNRENDERED = new Set([
 export const shadowRoots = new Set();
 
 /** Asking for a closed root is slow, so a no is kept until the page makes a new root. @type {WeakSet<Element>} */
-let rootless = new WeakSet();
+let withoutShadowRoot = new WeakSet();
 
 /** Elements of Tabwarden's own, which no agent sees. @type {WeakSet<Node>} */
 export const ownElements = new WeakSet();
@@ -38,19 +38,24 @@ export class Refusal extends Error {
   }
 }
 
-export function noticeNewRoots() {
-  if (!askTracker('hasNoNewRoots')) rootless = new WeakSet();
+export function recheckShadowRoots() {
+  if (mayHaveNewShadowRoots()) withoutShadowRoot = new WeakSet();
+}
+
+/** @param {HTMLElement} element */
+function openOrClosedRootOf(element) {
+  return element.shadowRoot ?? globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null;
 }
 
 /** @param {Element} element */
 export function shadowOf(element) {
-  if (rootless.has(element) || ownElements.has(element)) return null;
+  if (withoutShadowRoot.has(element) || ownElements.has(element)) return null;
   const mayHost = SHADOW_HOSTS.test(element.localName) && element instanceof HTMLElement;
-  const root = mayHost ? (element.shadowRoot ?? globalThis.chrome?.dom?.openOrClosedShadowRoot(element) ?? null) : null;
-  if (!root) rootless.add(element);
+  const root = mayHost ? openOrClosedRootOf(element) : null;
+  if (!root) withoutShadowRoot.add(element);
   if (root && !shadowRoots.has(root)) {
     shadowRoots.add(root);
-    hearListenersIn(root);
+    receiveListenerReportsIn(root);
   }
   return root;
 }
@@ -87,22 +92,23 @@ export function parentOf(element) {
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);
+  if (element.assignedSlot) return element.assignedSlot;
   // `assignedSlot` is null when the root is closed.
-  const slots = root && !element.assignedSlot ? [...root.querySelectorAll('slot')] : [];
-  return element.assignedSlot ?? slots.find((slot) => slot.assignedElements().includes(element)) ?? parent;
+  const slots = root ? [...root.querySelectorAll('slot')] : [];
+  return slots.find((slot) => slot.assignedElements().includes(element)) ?? parent;
 }
 
 /**
  * The element and those around it, from the inside out.
  * @param {Element | null} element
  */
-export function* lineage(element) {
+export function* selfAndAncestors(element) {
   for (let at = element; at; at = parentOf(at)) yield at;
 }
 
 /** @param {Element} outer @param {Element | null} inner */
 export function encloses(outer, inner) {
-  return lineage(inner).some((element) => element === outer);
+  return selfAndAncestors(inner).some((element) => element === outer);
 }
 
 /** Every element, in document order, shadow trees included. */
@@ -143,7 +149,7 @@ export function elementAt(x, y) {
  * @param {CSSStyleDeclaration} style
  * @param {string} display
  */
-export function isConcealed(element, style, display) {
+export function isHiddenByStyle(element, style, display) {
   if (style.opacity === '0') return !element.getAnimations().some(({ playState }) => playState === 'running');
   if (display === 'inline' || display === 'contents') return false;
   if (style.contentVisibility === 'hidden') return true;
@@ -166,7 +172,9 @@ function holdsFixedBox(element) {
 
 /** @param {Element} element */
 function isScrolledAway(element) {
-  return lineage(element).some((box) => box !== document.scrollingElement && (box.scrollTop > 0 || box.scrollLeft > 0));
+  return selfAndAncestors(element).some(
+    (box) => box !== document.scrollingElement && (box.scrollTop > 0 || box.scrollLeft > 0),
+  );
 }
 
 /** @param {CSSStyleDeclaration} style of a visible element */
@@ -202,19 +210,19 @@ export function boxesOf(element) {
 /** Whether a person could see the element, given a scroll. @param {Element} element */
 export function isSeen(element) {
   if (!hasBox(element)) return false;
-  return !lineage(element).some((around) => {
+  return !selfAndAncestors(element).some((around) => {
     const style = getComputedStyle(around);
     const exempt = around === element && element.matches('input, select');
-    return around.hasAttribute('inert') || (!exempt && isConcealed(around, style, style.display));
+    return around.hasAttribute('inert') || (!exempt && isHiddenByStyle(around, style, style.display));
   });
 }
 
 /** @param {string} text */
-export function squeeze(text) {
+export function collapseSpaces(text) {
   return text.replace(/\s+/g, ' ').trim();
 }
 
 /** @param {string} text @param {number} length */
-export function clip(text, length) {
+export function truncate(text, length) {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }

@@ -1,12 +1,12 @@
 // Prepares fields for input, sets those that take no keystrokes, and reads them back.
 
-import { allElements, clip, encloses, focusedElement, hasBox, Refusal, squeeze } from './dom.js';
+import { allElements, collapseSpaces, encloses, focusedElement, hasBox, Refusal, truncate } from './dom.js';
 import { findElements } from './locators.js';
 import { nameOf } from './names.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';
 import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
-import { askTracker } from './tracker-link.js';
+import { focusedFieldIgnoresKeys } from './tracker-client.js';
 
 const TEXT_FIELDS =
   'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])';
@@ -39,26 +39,26 @@ export function textFieldOf(element) {
   const editor = element instanceof HTMLElement && element.isContentEditable && element.closest('[contenteditable]');
   const field = editor || fieldIn(element, (candidate) => candidate.matches(TEXT_FIELDS) || isEditingHost(candidate));
   if (field) return /** @type {HTMLElement} */ (field);
-  const advice = element.matches('select')
-    ? '`select`'
-    : element.matches('[type=file]')
-      ? '`upload`'
-      : '`click` or `press`';
-  throw new Refusal('not_actionable', `takes no text; use ${advice}`);
+  throw new Refusal('not_actionable', `takes no text; use ${verbsFor(element)}`);
+}
+
+/** @param {Element} element one that takes no text */
+function verbsFor(element) {
+  if (element.matches('select')) return '`select`';
+  if (element.matches('[type=file]')) return '`upload`';
+  return '`click` or `press`';
+}
+
+/** @param {Element} field */
+function fieldKind(field) {
+  if (field instanceof HTMLInputElement) return FORMATTED_TYPES.test(field.type) ? 'formatted' : 'line';
+  return field instanceof HTMLTextAreaElement ? 'lines' : 'editor';
 }
 
 /** @param {Element} field */
 export function inspectField(field) {
   if (field.matches('[readonly], [aria-readonly=true]')) throw new Refusal('not_actionable', 'is read-only');
-  const formatted = field instanceof HTMLInputElement && FORMATTED_TYPES.test(field.type);
-  const kind = formatted
-    ? 'formatted'
-    : field instanceof HTMLInputElement
-      ? 'line'
-      : field instanceof HTMLTextAreaElement
-        ? 'lines'
-        : 'editor';
-  return { kind, secret: isSecret(field), value: fieldValue(field) };
+  return { kind: fieldKind(field), secret: isSecret(field), value: fieldValue(field) };
 }
 
 /** @param {Element} field */
@@ -79,34 +79,50 @@ export function focusOn(element) {
  * @param {Element} field
  * @param {number} length
  */
-export function selectIfDeaf(field, length) {
+export function selectIfKeysAreIgnored(field, length) {
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) || !focusOn(field)) return false;
   // One box for each digit of a code passes the focus on as it fills.
-  if ((field.maxLength >= 0 && field.maxLength < length) || !askTracker('ignoresKeys')) return false;
+  if (field.maxLength >= 0 && field.maxLength < length) return false;
+  if (!focusedFieldIgnoresKeys()) return false;
   field.select();
   return true;
 }
 
 /** @param {Element} field */
-function announce(field) {
+function dispatchChangeEvents(field) {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** The wire format of a date or time that is spelled another way which leaves no doubt. @param {string} type @param {string} text */
-function inWireFormat(type, text) {
-  const two = (/** @type {string | number} */ number) => `${number}`.padStart(2, '0');
-  const clock = (
-    /** @type {string} */ _,
-    /** @type {string} */ hour,
-    /** @type {string} */ rest,
-    /** @type {string | undefined} */ half,
-  ) => two(half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour) + rest;
+/** @param {string | number} number */
+function twoDigits(number) {
+  return `${number}`.padStart(2, '0');
+}
+
+/** @param {string} hour @param {string | undefined} half `am` or `pm` */
+function hourOfDay(hour, half) {
+  if (!half) return twoDigits(hour);
+  return twoDigits((Number(hour) % 12) + (/p/i.test(half) ? 12 : 0));
+}
+
+/** A date, time or colour as the field's `value` spells it, if the text leaves no doubt. @param {string} type @param {string} text */
+function toValueFormat(type, text) {
   if (type === 'color') return text.toLowerCase().replace(/^#?(\w)(\w)(\w)$/, '#$1$1$2$2$3$3');
   return text
-    .replace(/^(\d{4})[/.-](\d\d?)[/.-](\d\d?)/, (_, year, month, day) => `${year}-${two(month)}-${two(day)}`)
-    .replace(/(\d\d?)(:\d\d(?::\d\d)?)\s*([ap]m)?$/i, clock)
+    .replace(
+      /^(\d{4})[/.-](\d\d?)[/.-](\d\d?)/,
+      (_, year, month, day) => `${year}-${twoDigits(month)}-${twoDigits(day)}`,
+    )
+    .replace(/(\d\d?)(:\d\d(?::\d\d)?)\s*([ap]m)?$/i, (_, hour, rest, half) => hourOfDay(hour, half) + rest)
     .replace(' ', 'T');
+}
+
+/** @param {string} type @param {string} value @param {string} parsed what an input of the type makes of the value */
+function isValidValue(type, value, parsed) {
+  // These two have no empty value, and fall back to a default.
+  if (type === 'range') return value !== '' && Number.isFinite(Number(value));
+  if (type === 'color') return /^#[0-9a-f]{6}$/.test(value);
+  return parsed !== '' || value === '';
 }
 
 /**
@@ -115,19 +131,13 @@ function inWireFormat(type, text) {
  * @param {string} text
  */
 export function setFormatted(field, text) {
-  const value = inWireFormat(field.type, text.trim());
+  const value = toValueFormat(field.type, text.trim());
   const trial = Object.assign(document.createElement('input'), { type: field.type, value });
-  const fits =
-    field.type === 'range'
-      ? value !== '' && Number.isFinite(Number(value))
-      : field.type === 'color'
-        ? /^#[0-9a-f]{6}$/.test(value)
-        : trial.value !== '' || value === '';
-  if (!fits)
+  if (!isValidValue(field.type, value, trial.value))
     throw new Refusal('not_actionable', `takes a value like ${FORMAT_EXAMPLES[field.type]}, and was left as it was`);
   field.focus();
   field.value = value;
-  announce(field);
+  dispatchChangeEvents(field);
   return field.type === 'range' ? `${Number(value)}` : trial.value;
 }
 
@@ -146,7 +156,7 @@ export function selectOf(element) {
  */
 function pickOption(options, spellingsOf, wanted) {
   // A snapshot shows a bar inside a label as a broken one.
-  const text = squeeze(wanted).replaceAll('¦', '|');
+  const text = collapseSpaces(wanted).replaceAll('¦', '|');
   const found =
     options.find((option) => spellingsOf(option)[0] === text) ??
     options.find((option) => spellingsOf(option).includes(text)) ??
@@ -155,12 +165,10 @@ function pickOption(options, spellingsOf, wanted) {
   const near = options.filter((option) => spellingsOf(option)[0]?.toLowerCase().includes(text.toLowerCase()));
   const labels = (near.length > 0 && options.length > 20 ? near : options)
     .slice(0, 300)
-    .map((option) => JSON.stringify(clip(spellingsOf(option)[0] ?? '', 80)));
-  const list =
-    labels.length > 0
-      ? `Its ${labels.length < options.length ? 'nearest ' : ''}options are ${labels.join(', ')}`
-      : 'It shows no options';
-  throw new Refusal('not_found', `has no option ${JSON.stringify(clip(wanted, 80))}. ${list}`, {
+    .map((option) => JSON.stringify(truncate(spellingsOf(option)[0] ?? '', 80)));
+  const which = labels.length < options.length ? 'nearest options' : 'options';
+  const list = labels.length > 0 ? `Its ${which} are ${labels.join(', ')}` : 'It shows no options';
+  throw new Refusal('not_found', `has no option ${JSON.stringify(truncate(wanted, 80))}. ${list}`, {
     retry: labels.length === 0,
   });
 }
@@ -186,20 +194,20 @@ export function widgetOption(widget, label) {
 export function chooseOptions(select, values) {
   if (values.length > 1 && !select.multiple) throw new Refusal('not_actionable', 'takes one option only');
   const chosen = values.map((value) =>
-    pickOption([...select.options], (option) => [squeeze(option.label), option.value], value),
+    pickOption([...select.options], (option) => [collapseSpaces(option.label), option.value], value),
   );
   const disabled = chosen.find((option) => option.matches(':disabled'));
   if (disabled) throw new Refusal('not_actionable', `has the option ${JSON.stringify(disabled.label)} disabled`);
   select.focus();
   for (const option of select.options) option.selected = chosen.includes(option);
   const labels = chosenLabels(select);
-  announce(select);
+  dispatchChangeEvents(select);
   return labels;
 }
 
 /** @param {HTMLSelectElement} select */
 export function chosenLabels(select) {
-  return [...select.selectedOptions].map(({ label }) => squeeze(label));
+  return [...select.selectedOptions].map(({ label }) => collapseSpaces(label));
 }
 
 /** @param {Element} element */
@@ -223,7 +231,7 @@ export function giveFiles(input, files) {
     transfer.items.add(new File([bytes], name, { type }));
   }
   input.files = transfer.files;
-  announce(input);
+  dispatchChangeEvents(input);
 }
 
 /**

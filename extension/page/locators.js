@@ -3,19 +3,19 @@
 import {
   allElements,
   childrenOf,
+  collapseSpaces,
   encloses,
   hasBox,
   isSeen,
-  lineage,
   liveRoots,
   ownElements,
   Refusal,
-  squeeze,
+  selfAndAncestors,
 } from './dom.js';
 import { labelsOf, nameOf } from './names.js';
 import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
 import { openModal } from './snapshot.js';
-import { learnListeners } from './tracker-link.js';
+import { updateListeners } from './tracker-client.js';
 
 /**
  * @typedef {{ by: 'css', selector: string }
@@ -32,7 +32,7 @@ import { learnListeners } from './tracker-link.js';
  */
 function byText(candidates, textFor, wanted, exact) {
   const fold = (/** @type {string} */ text) => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-  const needle = squeeze(wanted);
+  const needle = collapseSpaces(wanted);
   const near = candidates.filter((element) => fold(textFor(element)).includes(fold(needle)));
   return exact ? near.filter((element) => textFor(element) === needle) : near;
 }
@@ -46,11 +46,11 @@ function innermostWithText(elements, text, exact) {
   const shownText = (element) => {
     let shown = texts.get(element);
     if (shown !== undefined) return shown;
-    shown = element.matches('input[type=submit], input[type=button], input[type=reset]')
-      ? nameOf(element, 'button')
-      : '';
+    const isInputButton = element.matches('input[type=submit], input[type=button], input[type=reset]');
+    shown = isInputButton ? nameOf(element, 'button') : '';
     const rendered = element.checkVisibility() || getComputedStyle(element).display === 'contents';
-    for (const child of rendered && !element.matches('textarea, select, script, style') ? childrenOf(element) : []) {
+    const showsChildren = rendered && !element.matches('textarea, select, script, style');
+    for (const child of showsChildren ? childrenOf(element) : []) {
       if (child instanceof Text) shown += child.data;
       // A long child has matched already, if it matches at all.
       else if (child instanceof Element) shown += shownText(child).length > limit ? '\0' : shownText(child);
@@ -60,10 +60,10 @@ function innermostWithText(elements, text, exact) {
   };
   // From the leaves up, so that deep nesting needs no deep stack.
   for (const element of elements.toReversed()) shownText(element);
-  const matches = byText(elements, (element) => squeeze(shownText(element)), text, exact);
-  const outer = new Set(matches.flatMap((match) => [...lineage(match).drop(1)]));
+  const matches = byText(elements, (element) => collapseSpaces(shownText(element)), text, exact);
+  const outer = new Set(matches.flatMap((match) => [...selfAndAncestors(match).drop(1)]));
   const innermost = matches.filter((match) => !outer.has(match));
-  const whole = innermost.filter((match) => squeeze(shownText(match)).length === squeeze(text).length);
+  const whole = innermost.filter((match) => collapseSpaces(shownText(match)).length === collapseSpaces(text).length);
   return whole.some(isReachable) ? whole : innermost;
 }
 
@@ -85,7 +85,9 @@ function matching(query, elements) {
     const named = (/** @type {boolean} */ exact) =>
       byText(candidates, (element) => nameOf(element, query.role), query.name ?? '', exact);
     const near = named(false);
-    const whole = near.filter((element) => nameOf(element, query.role).length === squeeze(query.name ?? '').length);
+    const whole = near.filter(
+      (element) => nameOf(element, query.role).length === collapseSpaces(query.name ?? '').length,
+    );
     return [named(true), whole].find((found) => found.length > 0) ?? near;
   }
   const withText = query.by === 'text' ? innermostWithText(elements, query.text, query.exact) : [];
@@ -105,7 +107,7 @@ function isReachable(element) {
 /** @param {Query} query */
 export function findElements(query) {
   const elements = allElements();
-  learnListeners();
+  updateListeners();
   const found = matching(query, elements).filter((element) => !ownElements.has(element));
   // A selector means what it says, hidden elements too: a hidden file input can still take files.
   if (query.by === 'css') return found;
@@ -121,7 +123,7 @@ export function controlAround(element) {
   if (CONTROL_ROLES.has(roleOf(element)) || !element.matches('span, b, i, em, strong, slot, svg, svg *, img'))
     return element;
   return (
-    lineage(element)
+    selfAndAncestors(element)
       .take(5)
       .find((around) => /^(button|link|tab|option|menuitem)$/.test(roleOf(around))) ?? element
   );

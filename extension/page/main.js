@@ -1,18 +1,9 @@
 // What the core can ask of one frame. The build joins this module and those it imports into the script page.js.
 
 import { toJson } from '../shared/json.js';
-import {
-  aimAt,
-  aimThrough,
-  cancelLanding,
-  confirmLanding,
-  expectClickOn,
-  frameOrigin,
-  hitAt,
-  watchLandings,
-} from './aim.js';
-import { drawCurtain, raiseCurtain } from './curtain.js';
-import { focusedElement, hasBox, isSeen, liveRoots, noticeNewRoots, Refusal } from './dom.js';
+import { aimAt, aimThrough, frameOrigin, hitAt } from './aim.js';
+import { cancelClickGuard, confirmClickLanded, expectClickOn, guardClicks } from './click-guard.js';
+import { focusedElement, hasBox, isSeen, liveRoots, Refusal, recheckShadowRoots } from './dom.js';
 import {
   chooseOptions,
   chosenLabels,
@@ -22,7 +13,7 @@ import {
   giveFiles,
   inspectField,
   offersOptions,
-  selectIfDeaf,
+  selectIfKeysAreIgnored,
   selectOf,
   setFormatted,
   submissionOf,
@@ -34,11 +25,13 @@ import { controlAround, findElements } from './locators.js';
 import { readMarkdown } from './markdown.js';
 import { watchPresses } from './owner-input.js';
 import { describe, elementOf, freshElementOf, knowsRef, refCounter } from './refs.js';
+import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
 import { scrollBox } from './scrolling.js';
 import { watchSecrets } from './secrets.js';
-import { arm, disarm, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
+import { beginAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
 import { readLines, takeSnapshot, wordsOf } from './snapshot.js';
 import { showStrip } from './strip.js';
+import { stopTrackingTimers } from './tracker-client.js';
 
 /** @typedef {import('./aim.js').Point} Point */
 
@@ -101,7 +94,7 @@ const methods = {
     return { ...point, view: [innerWidth, innerHeight] };
   },
   aimThrough: ({ ref, point }) => ({ ...aimThrough(elementOf(ref), point), view: [innerWidth, innerHeight] }),
-  landed: confirmLanding,
+  landed: confirmClickLanded,
   nextFrame,
 
   textField(ref) {
@@ -109,7 +102,7 @@ const methods = {
     return { ...inspectField(field), control: describe(field) };
   },
   focus: (ref) => focusOn(elementOf(ref)),
-  selectIfDeaf: ({ ref, length }) => selectIfDeaf(elementOf(ref), length),
+  selectIfDeaf: ({ ref, length }) => selectIfKeysAreIgnored(elementOf(ref), length),
   tookPlainly: ({ ref, text }) => fieldValue(elementOf(ref)) === text && focusedElement() === elementOf(ref),
   value: (ref) => fieldValue(elementOf(ref)),
   setFormatted: ({ ref, text }) => setFormatted(/** @type {HTMLInputElement} */ (elementOf(ref)), text),
@@ -124,18 +117,18 @@ const methods = {
   submission: ({ ref, how }) => submissionOf(elementOf(ref), how),
   scroll: ({ ref, direction }) => scrollBox(ref ? elementOf(ref) : null, direction),
 
-  arm,
+  arm: beginAction,
   disarm() {
-    disarm();
-    raiseCurtain();
-    cancelLanding();
+    stopTrackingTimers();
+    removeMasks();
+    cancelClickGuard();
   },
   untilQuiet,
   rest() {
     stopObserving();
     letForeignFramesIn();
   },
-  curtain: (/** @type {number[]} */ frames) => drawCurtain(frames.map(elementOf)),
+  curtain: (/** @type {number[]} */ frames) => maskForScreenshot(frames.map(elementOf)),
   clearForeignFrames: keepForeignFramesOut,
   strip(content) {
     if (content?.held) letForeignFramesIn();
@@ -153,7 +146,7 @@ globalThis.tabwarden = {
   },
   async call(method, argument, nextRef) {
     refCounter.next = Math.max(refCounter.next, nextRef);
-    noticeNewRoots();
+    recheckShadowRoots();
     try {
       const value = await methods[method]?.(argument);
       return toJson({ value, next: refCounter.next, url: effectiveUrl() });
@@ -169,6 +162,6 @@ globalThis.tabwarden = {
 };
 
 watchPresses();
-watchLandings();
+guardClicks();
 watchSecrets();
 watchRefocus();

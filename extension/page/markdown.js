@@ -1,9 +1,9 @@
 // The main content of a page as Markdown.
 
-import { childrenOf, isConcealed, isSeen, ownElements, showsText, squeeze, UNRENDERED } from './dom.js';
-import { DEEPEST } from './snapshot.js';
+import { childrenOf, collapseSpaces, isHiddenByStyle, isSeen, ownElements, showsText, UNRENDERED } from './dom.js';
+import { DEEPEST_NESTING } from './snapshot.js';
 
-const FURNITURE =
+const NOT_MAIN_CONTENT =
   'nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo], body > header, body > footer';
 const NOT_PROSE = 'input, select, textarea, svg, iframe, canvas, video, audio, [inert]';
 const BREAK = '\n\n';
@@ -28,7 +28,7 @@ function marked(mark, text) {
 function tableMarkdown(table, depth) {
   const rows = [...table.rows].filter((row) => row.checkVisibility());
   const cells = rows.map((row) =>
-    [...row.cells].map((cell) => squeeze(markdownOf(cell, depth + 1)).replaceAll('|', '\\|')),
+    [...row.cells].map((cell) => collapseSpaces(markdownOf(cell, depth + 1)).replaceAll('|', '\\|')),
   );
   cells.splice(
     1,
@@ -51,14 +51,18 @@ function itemMarkdown(item, text) {
 function markdownOf(element, depth) {
   const tag = element.localName;
   if (UNRENDERED.has(tag) || ownElements.has(element) || element.matches(NOT_PROSE)) return '';
-  if (depth > DEEPEST) return ' (more, nested too deep to read) ';
+  if (depth > DEEPEST_NESTING) return ' (more, nested too deep to read) ';
   const style = getComputedStyle(element);
   const display = style.display;
-  if (display === 'none' || isConcealed(element, style, display) || (depth > 0 && element.matches(FURNITURE)))
+  if (
+    display === 'none' ||
+    isHiddenByStyle(element, style, display) ||
+    (depth > 0 && element.matches(NOT_MAIN_CONTENT))
+  )
     return '';
   if (tag === 'br') return '\n';
   if (tag === 'hr') return `${BREAK}---${BREAK}`;
-  if (element instanceof HTMLImageElement) return element.alt ? `![${squeeze(element.alt)}]` : '';
+  if (element instanceof HTMLImageElement) return element.alt ? `![${collapseSpaces(element.alt)}]` : '';
   if (element instanceof HTMLPreElement) return `${BREAK}\`\`\`\n${element.innerText.trimEnd()}\n\`\`\`${BREAK}`;
   if (element instanceof HTMLTableElement && !element.querySelector('table, pre')) return tableMarkdown(element, depth);
 
@@ -69,9 +73,9 @@ function markdownOf(element, depth) {
       text += child.data.replace(/\s+/g, ' ');
   }
   if (element instanceof HTMLAnchorElement && /^(https?|mailto|file):/.test(element.href) && text.trim()) {
-    text = `[${squeeze(text)}](${element.href.replaceAll(')', '%29')})`;
+    text = `[${collapseSpaces(text)}](${element.href.replaceAll(')', '%29')})`;
   }
-  if (/^h[1-6]$/.test(tag)) return `${BREAK}${'#'.repeat(Number(tag[1]))} ${squeeze(text)}${BREAK}`;
+  if (/^h[1-6]$/.test(tag)) return `${BREAK}${'#'.repeat(Number(tag[1]))} ${collapseSpaces(text)}${BREAK}`;
   if (tag === 'li') return itemMarkdown(element, text);
   if (tag === 'blockquote') return `${BREAK}${tidy(text).replace(/^/gm, '> ')}${BREAK}`;
   const mark = { code: '`', strong: '**', b: '**', em: '*' }[tag];

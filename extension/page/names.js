@@ -1,14 +1,14 @@
 // Accessible names, by the steps of the W3C's name computation that real pages rely on.
 
-import { childrenOf, clip, squeeze, UNRENDERED } from './dom.js';
+import { childrenOf, collapseSpaces, truncate, UNRENDERED } from './dom.js';
 import { NAMED_BY_CONTENT } from './roles.js';
 
 export const LONGEST_NAME = 150;
-const LONGEST_DECORATED_NAME = 40;
+const LONGEST_NAME_WITH_PSEUDO_TEXT = 40;
 const DEEPEST_NAME = 40;
 const NAMED_BY_TEXT = new Set([...NAMED_BY_CONTENT, 'clickable', 'heading', 'cell', 'columnheader', 'row', 'listitem']);
 
-/** @typedef {{ subject: Element, hiddenToo: boolean, decorated: boolean }} Naming */
+/** @typedef {{ subject: Element, withHidden: boolean, withPseudoText: boolean }} Naming */
 
 /** Chrome's own names are in the case that the page displays. @param {string} text @param {string} transform */
 function asDisplayed(text, transform) {
@@ -50,9 +50,9 @@ function contentText(element, naming, depth) {
       transform ??= getComputedStyle(element).textTransform;
       text += asDisplayed(child.data, transform);
     } else if (child instanceof Element) text += descendantText(child, naming, depth + 1);
-    if (text.length > 4 * LONGEST_NAME && squeeze(text).length > LONGEST_NAME) break;
+    if (text.length > 4 * LONGEST_NAME && collapseSpaces(text).length > LONGEST_NAME) break;
   }
-  return naming.decorated ? pseudoText(element, '::before') + text + pseudoText(element, '::after') : text;
+  return naming.withPseudoText ? pseudoText(element, '::before') + text + pseudoText(element, '::after') : text;
 }
 
 /**
@@ -68,12 +68,13 @@ function descendantText(element, naming, depth) {
   const style = getComputedStyle(element);
   const display = style.display;
   const hidden = display === 'none' || style.visibility !== 'visible' || element.getAttribute('aria-hidden') === 'true';
-  if (hidden && !naming.hiddenToo) return '';
+  if (hidden && !naming.withHidden) return '';
   if (element.getAttribute('role') === 'group' && naming.subject.getAttribute('role') === 'treeitem') return '';
   const label = element.getAttribute('aria-label')?.trim() || alternativeText(element);
   if (label) return ` ${label} `;
   const content = contentText(element, naming, depth);
-  const text = content.trim() || !element.matches('img, svg, i') ? content : (element.getAttribute('title') ?? content);
+  const isBareIcon = !content.trim() && element.matches('img, svg, i');
+  const text = isBareIcon ? (element.getAttribute('title') ?? content) : content;
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;
 }
 
@@ -99,31 +100,33 @@ export function labelsOf(element) {
 /** @param {Element} subject @param {Element[]} sources @param {boolean} referenced */
 function textOfAll(subject, sources, referenced) {
   const texts = sources.map((source) => {
-    const hiddenToo = referenced && !source.checkVisibility();
+    const withHidden = referenced && !source.checkVisibility();
     return (
       source.getAttribute('aria-label') ||
       alternativeText(source) ||
-      contentText(source, { subject, hiddenToo, decorated: true }, 0)
+      contentText(source, { subject, withHidden, withPseudoText: true }, 0)
     );
   });
-  return squeeze(texts.join(' '));
+  return collapseSpaces(texts.join(' '));
 }
 
 /** @param {Element} element */
 function nativeName(element) {
   const labels = labelsOf(element);
   const labelled = labels.length > 0 ? textOfAll(element, labels, false) : '';
-  if (labelled || !(element instanceof HTMLInputElement)) return labelled || alternativeText(element);
+  if (labelled) return labelled;
+  if (!(element instanceof HTMLInputElement)) return alternativeText(element);
   const { type, value, alt } = element;
   if (type === 'image') return alt || value || element.title || 'Submit';
   if (type === 'file') return element.multiple ? 'Choose Files' : 'Choose File';
-  if (type === 'submit' || type === 'reset') return value || (type === 'submit' ? 'Submit' : 'Reset');
+  if (type === 'submit') return value || 'Submit';
+  if (type === 'reset') return value || 'Reset';
   return type === 'button' ? value : '';
 }
 
-/** The text in an element, as a name would have it. @param {Element} element @param {boolean} [decorated] */
-export function textOf(element, decorated = false) {
-  return squeeze(contentText(element, { subject: element, hiddenToo: false, decorated }, 0));
+/** The text in an element, as a name would have it. @param {Element} element @param {boolean} [withPseudoText] */
+export function textOf(element, withPseudoText = false) {
+  return collapseSpaces(contentText(element, { subject: element, withHidden: false, withPseudoText }, 0));
 }
 
 /** What a developer called an icon that has no name: better than nothing to tell icons apart. @param {Element} element */
@@ -134,8 +137,8 @@ export function iconHint(element) {
     .split(/[/#]/)
     .at(-1);
   const styled = /([\w-]+)\.\w+"\)$/.exec(getComputedStyle(icon).content)?.[1];
-  const twin = element.nextElementSibling ?? element.previousElementSibling;
-  const distinctive = [...element.classList].filter((name) => !twin?.classList.contains(name)).join(' ');
+  const sibling = element.nextElementSibling ?? element.previousElementSibling;
+  const distinctive = [...element.classList].filter((name) => !sibling?.classList.contains(name)).join(' ');
   // An icon is told by its class, a field by its name.
   const own = [
     element.matches('input, textarea') ? '' : distinctive,
@@ -148,7 +151,7 @@ export function iconHint(element) {
     icon === element ? '' : icon.getAttribute('class'),
     ...own,
   ];
-  return clip(squeeze(hints.find(Boolean) ?? ''), 40);
+  return truncate(collapseSpaces(hints.find(Boolean) ?? ''), 40);
 }
 
 /**
@@ -160,7 +163,7 @@ export function iconHint(element) {
 function nameFromContent(element, role) {
   const text = textOf(element);
   if (text && role === 'link') return text;
-  if (text.length < LONGEST_DECORATED_NAME) return textOf(element, true);
+  if (text.length < LONGEST_NAME_WITH_PSEUDO_TEXT) return textOf(element, true);
   return `${pseudoText(element, '::before')} ${text} ${pseudoText(element, '::after')}`;
 }
 
@@ -170,5 +173,5 @@ export function nameOf(element, role) {
   let name = referenced || element.getAttribute('aria-label')?.trim() || nativeName(element).trim();
   if (!name && NAMED_BY_TEXT.has(role)) name = nameFromContent(element, role);
   for (const attribute of ['title', 'placeholder', 'aria-placeholder']) name ||= element.getAttribute(attribute) ?? '';
-  return clip(squeeze(name), LONGEST_NAME);
+  return truncate(collapseSpaces(name), LONGEST_NAME);
 }

@@ -1,12 +1,12 @@
 // A ref names one element for as long as its role, its name and, among look-alikes, its row stay the same.
 
-import { lineage, Refusal, squeeze } from './dom.js';
+import { collapseSpaces, Refusal, selfAndAncestors } from './dom.js';
 import { nameOf } from './names.js';
 import { shownRoleOf } from './roles.js';
 import { statesOf } from './states.js';
 
 const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article]';
-const TICKING = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
+const CLOCK_TEXT = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
 
 /**
  * @typedef {object} Entry
@@ -30,11 +30,13 @@ export const refCounter = { next: 1 };
 /** @param {Element} element */
 function rowAround(element) {
   const own = (element.textContent ?? '').trim().length;
-  for (const around of lineage(element).drop(1).take(8)) {
-    const twin = around.nextElementSibling ?? around.previousElementSibling;
+  for (const around of selfAndAncestors(element).drop(1).take(8)) {
+    const sibling = around.nextElementSibling ?? around.previousElementSibling;
     const repeats =
       around.matches(ROWS) ||
-      (twin?.localName === around.localName && around.localName !== 'td' && twin.classList[0] === around.classList[0]);
+      (sibling?.localName === around.localName &&
+        around.localName !== 'td' &&
+        sibling.classList[0] === around.classList[0]);
     if (repeats && (around.textContent ?? '').trim().length > own) return around;
   }
   return null;
@@ -49,8 +51,8 @@ function rowIdentity(element) {
   const texts = [];
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node && texts.length < 12; node = walker.nextNode()) {
-    const text = squeeze(node.nodeValue ?? '');
-    if (text && !TICKING.test(text) && !node.parentElement?.closest('button, textarea, select')) texts.push(text);
+    const text = collapseSpaces(node.nodeValue ?? '');
+    if (text && !CLOCK_TEXT.test(text) && !node.parentElement?.closest('button, textarea, select')) texts.push(text);
   }
   return texts;
 }
@@ -70,8 +72,8 @@ export function refFor(element, role, name, { lookAlike = false, shown = false }
   let entry = entriesByElement.get(element);
   const row = lookAlike || entry?.row ? rowIdentity(element) : null;
   // A row that still starts the same has changed, but has not become another.
-  const rowHolds = !row || !entry?.row || sameRow(row, entry.row) || (shown && row[0] === entry.row[0]);
-  if (entry?.role !== role || entry.name !== name || !rowHolds) {
+  const isSameRow = !row || !entry?.row || sameRow(row, entry.row) || (shown && row[0] === entry.row[0]);
+  if (entry?.role !== role || entry.name !== name || !isSameRow) {
     if (entry) entriesByRef.delete(entry.ref);
     entry = { ref: refCounter.next++, element: new WeakRef(element), role, name, row };
     entriesByRef.set(entry.ref, entry);

@@ -1,7 +1,7 @@
 // Which elements are controls, and their ARIA roles.
 
 import { childrenOf, parentOf } from './dom.js';
-import { hasPointerListener } from './tracker-link.js';
+import { hasPointerListener } from './tracker-client.js';
 
 /** Controls that take their name from what is in them. */
 export const NAMED_BY_CONTENT = new Set(
@@ -96,7 +96,7 @@ function isInListeningList({ parentElement }) {
 }
 
 /** @param {CSSStyleDeclaration} style */
-export function invitesPointer({ cursor }) {
+export function hasPointerCursor({ cursor }) {
   return cursor === 'pointer' || cursor === 'grab' || cursor === 'move';
 }
 
@@ -123,6 +123,6 @@ export function isClickable(element, startsPointer) {
 export function shownRoleOf(element) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role) || role === 'document') return role;
-  const pointer = (/** @type {Element | null} */ at) => at !== null && invitesPointer(getComputedStyle(at));
+  const pointer = (/** @type {Element | null} */ at) => at !== null && hasPointerCursor(getComputedStyle(at));
   return isClickable(element, pointer(element) && !pointer(parentOf(element))) ? 'clickable' : role || 'generic';
 }

@@ -1,18 +1,18 @@
 // Scrolls the page, or the box around an element.
 
-import { allElements, isSeen, lineage } from './dom.js';
+import { allElements, isSeen, selfAndAncestors } from './dom.js';
 import { openModal } from './snapshot.js';
 
 /** @typedef {'up' | 'down' | 'left' | 'right' | 'top' | 'bottom'} Direction */
 
 /** @param {Element} box @param {boolean} across */
-function rangeOf(box, across) {
+function scrollRange(box, across) {
   return across ? box.scrollWidth - box.clientWidth : box.scrollHeight - box.clientHeight;
 }
 
 /** @param {Element} box @param {boolean} across */
-function scrolls(box, across) {
-  if (rangeOf(box, across) <= 1) return false;
+function canScroll(box, across) {
+  if (scrollRange(box, across) <= 1) return false;
   if (box === document.scrollingElement) return true;
   if (box === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false;
   return /auto|scroll/.test(getComputedStyle(box)[across ? 'overflowX' : 'overflowY']);
@@ -21,8 +21,8 @@ function scrolls(box, across) {
 /** In an application, the page itself often stands still and its largest box scrolls. @param {boolean} across */
 function mainScroller(across) {
   const [page, modal] = [document.scrollingElement, openModal()];
-  if (page && !modal && scrolls(page, across)) return page;
-  const boxes = allElements().filter((box) => scrolls(box, across) && isSeen(box));
+  if (page && !modal && canScroll(page, across)) return page;
+  const boxes = allElements().filter((box) => canScroll(box, across) && isSeen(box));
   const inModal = boxes.filter((box) => modal?.contains(box));
   const area = (/** @type {Element} */ box) => box.clientWidth * box.clientHeight;
   return (inModal.length > 0 ? inModal : boxes).sort((one, other) => area(other) - area(one))[0];
@@ -31,15 +31,13 @@ function mainScroller(across) {
 /** @param {Element | null} element @param {Direction} direction */
 export function scrollBox(element, direction) {
   const across = direction === 'left' || direction === 'right';
-  const box = element ? lineage(element).find((around) => scrolls(around, across)) : mainScroller(across);
+  const box = element ? selfAndAncestors(element).find((around) => canScroll(around, across)) : mainScroller(across);
   if (!box) return null;
   const position = () => (across ? box.scrollLeft : box.scrollTop);
   const before = position();
-  const step =
-    direction === 'top' || direction === 'bottom'
-      ? box.scrollHeight
-      : 0.85 * (across ? box.clientWidth : box.clientHeight);
+  const pageSize = across ? box.clientWidth : box.clientHeight;
+  const step = direction === 'top' || direction === 'bottom' ? box.scrollHeight : 0.85 * pageSize;
   const distance = /^(up|left|top)$/.test(direction) ? -step : step;
   box.scrollBy({ [across ? 'left' : 'top']: distance, behavior: 'instant' });
-  return { moved: position() !== before, percent: Math.round((100 * Math.abs(position())) / rangeOf(box, across)) };
+  return { moved: position() !== before, percent: Math.round((100 * Math.abs(position())) / scrollRange(box, across)) };
 }

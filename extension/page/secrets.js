@@ -3,7 +3,7 @@
 const SECRET_AUTOCOMPLETE = /\b(current-password|new-password|one-time-code|cc-(number|csc|exp))/i;
 const SECRET_WORD =
   /\b(pass(word|wd|code|phrase)?\d?|pwd|t?otp|[2m]fa|pin|cv[vc]2?|csc|(card|cc) ?(number|num|no)|(one time|security|verification) code)\b/;
-const SHORTEST_ECHO = 4;
+const SHORTEST_REMEMBERED_SECRET = 4;
 
 /** Once secret, always secret: "show password" only changes the field's type. @type {WeakSet<Node>} */
 const secretFields = new WeakSet();
@@ -25,13 +25,13 @@ function looksSecret(field) {
 export function isSecret(field) {
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return false;
   if (/^(checkbox|radio|button|submit|reset|image|file|range|color)$/.test(field.type)) return false;
-  const echoes = secretValues.has(field.value) && !fieldsSeenPlain.has(field);
-  if (!secretFields.has(field) && !echoes && !looksSecret(field)) {
+  const repeatsSecret = secretValues.has(field.value) && !fieldsSeenPlain.has(field);
+  if (!secretFields.has(field) && !repeatsSecret && !looksSecret(field)) {
     fieldsSeenPlain.add(field);
     return false;
   }
   secretFields.add(field);
-  if (field.value.length >= SHORTEST_ECHO && secretValues.size < 1000) secretValues.add(field.value);
+  if (field.value.length >= SHORTEST_REMEMBERED_SECRET && secretValues.size < 1000) secretValues.add(field.value);
   return true;
 }
 

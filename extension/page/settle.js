@@ -1,23 +1,23 @@
 // Tells when the page has finished reacting to an action, leaving out what it does all the time anyway.
 
 import { liveRoots, ownElements } from './dom.js';
-import { askTracker } from './tracker-link.js';
+import { hasPendingTimers, startTrackingTimers } from './tracker-client.js';
 
 const LONGEST_ANIMATION_MS = 1500;
 /** How long one element may keep changing before it counts as a clock or a ticker. */
-const LONGEST_CHURN_MS = 1000;
+const LONGEST_CHANGE_RUN_MS = 1000;
 const QUIET_MS = 40;
 /** Properties whose change shows, hides or moves nothing. */
 const COSMETIC =
   /color|shadow|outline|fill|stroke|background|border|filter|decoration|^(offset|computedOffset|easing|composite)$/i;
 
 /** When each node's present run of changes began and last went on. @type {WeakMap<Node, { first: number, last: number }>} */
-const churn = new WeakMap();
+const changeRuns = new WeakMap();
 /** @type {WeakSet<Node>} */
 let observed = new WeakSet();
 /** Animations that were running before the action. @type {WeakSet<Animation>} */
 let oldAnimations = new WeakSet();
-let armedAt = 0;
+let actionBeganAt = 0;
 let lastChangeAt = 0;
 let changedSinceRead = true;
 let freshChanges = 0;
@@ -26,10 +26,10 @@ const changeObserver = new MutationObserver((records) => {
   const now = performance.now();
   for (const { target, addedNodes } of records) {
     if (ownElements.has(target) || (addedNodes[0] && ownElements.has(addedNodes[0]))) continue;
-    const earlier = churn.get(target);
+    const earlier = changeRuns.get(target);
     const first = earlier && now - earlier.last < 250 ? earlier.first : now;
-    churn.set(target, { first, last: now });
-    if (first >= armedAt - 50 && now - first < LONGEST_CHURN_MS) freshChanges++;
+    changeRuns.set(target, { first, last: now });
+    if (first >= actionBeganAt - 50 && now - first < LONGEST_CHANGE_RUN_MS) freshChanges++;
     lastChangeAt = now;
     changedSinceRead = true;
   }
@@ -75,7 +75,7 @@ function runningAnimations() {
 }
 
 /** @param {Animation} animation */
-function matters(animation) {
+function isWorthWaitingFor(animation) {
   const { effect } = animation;
   if (oldAnimations.has(animation) || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
   const properties = effect.getKeyframes().flatMap(Object.keys);
@@ -86,16 +86,17 @@ function matters(animation) {
 }
 
 /** Call before an action. @returns {boolean} whether the page changed since it was last read */
-export function arm() {
+export function beginAction() {
   observeRoots();
-  askTracker('arm');
-  armedAt = performance.now();
+  startTrackingTimers();
+  actionBeganAt = performance.now();
   oldAnimations = new WeakSet(runningAnimations());
   return changedSinceRead;
 }
 
-export function disarm() {
-  askTracker('disarm');
+function visibleActivity() {
+  if (runningAnimations().some(isWorthWaitingFor)) return 'an animation';
+  return freshChanges > 0 ? 'changes' : null;
 }
 
 /**
@@ -111,16 +112,15 @@ export async function untilQuiet(limitMs) {
     freshChanges = 0;
     const frameStart = performance.now();
     await nextFrame();
-    const timers = askTracker('timers');
-    const busy =
-      (timers && 'a timer') || (runningAnimations().some(matters) && 'an animation') || (freshChanges > 0 && 'changes');
+    const timers = hasPendingTimers();
+    const busy = timers ? 'a timer' : visibleActivity();
     // A timer's work may be put off to the next frame.
     if (!busy && !timersRan) {
       // After a frame with no change at all, the next action need not wait to see its target hold still.
       if (lastChangeAt < frameStart) lastChangeAt = 0;
       return null;
     }
-    if (performance.now() > deadline) return busy || null;
+    if (performance.now() > deadline) return busy;
     timersRan = timers;
   }
 }

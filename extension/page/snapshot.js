@@ -2,26 +2,26 @@
 
 import {
   childrenOf,
-  clip,
+  collapseSpaces,
   focusedElement,
   hasBox,
-  isConcealed,
+  isHiddenByStyle,
   isSeen,
   liveRoots,
   ownElements,
   shadowOf,
   shadowRoots,
   showsText,
-  squeeze,
+  truncate,
   UNRENDERED,
 } from './dom.js';
 import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';
 import { refFor } from './refs.js';
-import { CONTROL_ROLES, invitesPointer, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
+import { CONTROL_ROLES, hasPointerCursor, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
 import { scrollState, statesOf } from './states.js';
-import { hasAddedListener, INLINE_LISTENERS, learnListeners } from './tracker-link.js';
+import { hasAddedListener, INLINE_LISTENERS, updateListeners } from './tracker-client.js';
 
-export const DEEPEST = 1000;
+export const DEEPEST_NESTING = 1000;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
 const CUT_NAME = 30;
 const MOST_ELEMENTS = 250_000;
@@ -42,7 +42,8 @@ const LEAVES = new Set([
 ]);
 /** Most of a large page is made of these, which have no role unless an attribute gives them one. */
 const PLAIN_TAGS = new Set('div span p code pre section b i em strong small sup sub dl dt dd'.split(' '));
-const TELLING_ATTRIBUTES = `[role], [inert], [contenteditable], [draggable], ${INLINE_LISTENERS}`;
+/** Attributes with which one of those tags may matter after all. */
+const NOT_PLAIN = `[role], [inert], [contenteditable], [draggable], ${INLINE_LISTENERS}`;
 const MENU_ROLES = new Set(['navigation', 'complementary', 'menubar']);
 const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 
@@ -53,7 +54,7 @@ const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
  * @typedef {object} Context
  * @property {Zone} zone
  * @property {number} heading
- * @property {string | null} covered a control's name that already says the text here
+ * @property {string | null} coveringName a control's name that already says the text here
  * @property {boolean} inRow blocks don't break the line
  * @property {boolean} pointer
  * @property {boolean} inert behind a modal: text only
@@ -62,7 +63,7 @@ const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 
 /**
  * What has been read of an element, since each read of a style costs about a microsecond.
- * @typedef {{ tag: string, plain: boolean, style: CSSStyleDeclaration, display: string, visible: boolean }} Known
+ * @typedef {{ tag: string, plain: boolean, style: CSSStyleDeclaration, display: string, visible: boolean }} StyleFacts
  */
 
 /** The dialog that has the page to itself, if one is open. */
@@ -93,7 +94,7 @@ class Walk {
   focused = focusedElement();
   deadline = performance.now() + LONGEST_WALK_MS;
   /** One query finds these faster than each element can be asked. @type {Set<Element>} */
-  telling = new Set();
+  notPlain = new Set();
   /** The modal, once it has been walked. @type {Element | null} */
   skipped = null;
 
@@ -111,7 +112,7 @@ class Walk {
 
   /** @param {Context} context */
   breakLine(context) {
-    if (context.inRow || context.covered !== null) this.add(' ', context);
+    if (context.inRow || context.coveringName !== null) this.add(' ', context);
     else this.line = null;
   }
 
@@ -144,7 +145,7 @@ class Walk {
    * Lists the element if it has a ref, and says what its children inherit.
    * @param {Element} element
    * @param {string} role
-   * @param {Known} known
+   * @param {StyleFacts} facts
    * @param {Context} context
    * @returns {Context | null} null if its children have nothing to add
    */
@@ -153,24 +154,24 @@ class Walk {
       const name = this.addControl(element, role, context);
       if (role === 'textbox' && isEditingHost(element)) return null;
       if (!NAMED_BY_CONTENT.has(role)) this.add(' ', context);
-      const covered = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
-      return { ...context, covered, pointer: true, inControl: NAMED_BY_CONTENT.has(role) };
+      const coveringName = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
+      return { ...context, coveringName, pointer: true, inControl: NAMED_BY_CONTENT.has(role) };
     }
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control) {
       const { control } = element;
       if (!hasBox(control) && isShownByLabel(control)) this.addControl(control, roleOf(control), context);
       if (hasBox(control) || isShownByLabel(control)) {
-        return { ...context, covered: nameOf(control, roleOf(control)), pointer: true };
+        return { ...context, coveringName: nameOf(control, roleOf(control)), pointer: true };
       }
     }
-    const pointer = context.inControl || invitesPointer(style);
+    const pointer = context.inControl || hasPointerCursor(style);
     const scrolled = display === 'inline' ? '' : scrollState(element, style);
     const startsPointer = pointer && !context.pointer;
     const mayBeClickable = !context.inControl && (startsPointer || !plain);
     if (mayBeClickable && isClickable(element, startsPointer) && hasBox(element)) {
       const name = this.addControl(element, 'clickable', context);
       const whole = name.length <= LONGEST_NAME && role !== 'row';
-      return { ...context, covered: whole ? name : null, pointer };
+      return { ...context, coveringName: whole ? name : null, pointer };
     }
     if ((role === 'img' || tag === 'svg' || tag === 'canvas') && !context.inControl) {
       if (nameOf(element, role) || tag === 'canvas') this.addControl(element, role || 'generic', context);
@@ -187,26 +188,26 @@ class Walk {
    * @param {Element} element
    * @param {Context} outer
    * @param {number} depth
-   * @param {boolean} abreast its parent lays its children out in a row
+   * @param {boolean} inFlexRow its parent lays its children out in a row
    */
-  visit(element, outer, depth, abreast) {
+  visit(element, outer, depth, inFlexRow) {
     const tag = element.localName;
-    if (UNRENDERED.has(tag) || element === this.skipped || ownElements.has(element) || this.isFull(depth)) return;
+    if (UNRENDERED.has(tag) || element === this.skipped || ownElements.has(element) || this.hitsLimit(depth)) return;
     const style = getComputedStyle(element);
     const display = style.display;
-    const plain = PLAIN_TAGS.has(tag) && !this.telling.has(element) && !hasAddedListener(element);
+    const plain = PLAIN_TAGS.has(tag) && !this.notPlain.has(element) && !hasAddedListener(element);
     if (display === 'none' || (!plain && element.hasAttribute('inert'))) return;
     if (tag === 'br') return this.breakLine(outer);
     // A transparent input over a drawn one is how pages style checkboxes and uploads.
     const styledOver =
       (tag === 'input' || tag === 'select') &&
       (isShownByLabel(element) || element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range]'));
-    if (!styledOver && isConcealed(element, style, display)) return;
+    if (!styledOver && isHiddenByStyle(element, style, display)) return;
 
     const role = plain ? '' : roleOf(element);
     const cell = display === 'table-cell' || CELL_ROLES.has(role);
     const block = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
-    const breaks = block && !cell && (!abreast || role === 'heading' || role === 'row');
+    const breaks = block && !cell && (!inFlexRow || role === 'heading' || role === 'row');
     if (cell && outer.inRow && element.previousElementSibling) this.add(' | ', outer);
     else if (breaks || (cell && !outer.inRow)) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
@@ -219,16 +220,16 @@ class Walk {
     else if (role === 'row' || display === 'table-row')
       context = { ...outer, inRow: !element.querySelector('table, h1, h2, h3, pre') };
 
-    const known = { tag, plain, style, display, visible: style.visibility === 'visible' };
-    const inner = known.visible ? this.enter(element, role, known, context) : context;
-    if (inner && !LEAVES.has(tag)) this.visitChildren(element, known, inner, depth);
+    const facts = { tag, plain, style, display, visible: style.visibility === 'visible' };
+    const inner = facts.visible ? this.enter(element, role, facts, context) : context;
+    if (inner && !LEAVES.has(tag)) this.visitChildren(element, facts, inner, depth);
     if (breaks) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
   }
 
   /**
    * @param {Element} element
-   * @param {Known} known
+   * @param {StyleFacts} facts
    * @param {Context} context
    * @param {number} depth
    */
@@ -236,20 +237,25 @@ class Walk {
     /** @type {boolean | undefined} */
     let shown;
     const addText = (/** @type {string} */ text) => {
-      if (text === context.covered || context.covered?.toUpperCase().includes(squeeze(text).toUpperCase())) return;
+      if (
+        text === context.coveringName ||
+        context.coveringName?.toUpperCase().includes(collapseSpaces(text).toUpperCase())
+      )
+        return;
       const isBlank = !/\S/.test(text);
       if (!isBlank) shown ??= visible && showsText(style);
       if (isBlank || shown) this.addText(text, text.includes('\n') && style.whiteSpaceCollapse !== 'collapse', context);
     };
     const root = shadowOf(element);
-    if (root) this.survey(root);
+    if (root) this.findNotPlain(root);
     const isOrdinary = !root && tag !== 'slot' && tag !== 'details';
     // Handing a script a text node costs more than handing it the text.
     if (isOrdinary && !element.firstElementChild) return addText(element.textContent ?? '');
-    const abreast = display.endsWith('flex') && style.flexDirection.startsWith('row') && element.childElementCount < 12;
+    const inFlexRow =
+      display.endsWith('flex') && style.flexDirection.startsWith('row') && element.childElementCount < 12;
     const visitChild = (/** @type {Node} */ child) => {
       const type = child.nodeType;
-      if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, abreast);
+      if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, inFlexRow);
       else if (type === TEXT_NODE) addText(child.nodeValue ?? '');
     };
     if (!isOrdinary) return childrenOf(element).forEach(visitChild);
@@ -257,26 +263,25 @@ class Walk {
   }
 
   /** @param {Node} root a document or a shadow root */
-  survey(root) {
-    for (const element of /** @type {Document} */ (root).querySelectorAll(TELLING_ATTRIBUTES))
-      this.telling.add(element);
+  findNotPlain(root) {
+    for (const element of /** @type {Document} */ (root).querySelectorAll(NOT_PLAIN)) this.notPlain.add(element);
   }
 
   /** @param {number} depth */
-  isFull(depth) {
-    if (depth > DEEPEST) this.cut ??= `content nested more than ${DEEPEST} levels deep is left out`;
+  hitsLimit(depth) {
+    if (depth > DEEPEST_NESTING) this.cut ??= `content nested more than ${DEEPEST_NESTING} levels deep is left out`;
     if (++this.elements % 4096 === 0 && performance.now() > this.deadline) this.elements = MOST_ELEMENTS;
     if (this.elements >= MOST_ELEMENTS) this.cut = 'the page is too large to read whole, and its end is left out';
-    return depth > DEEPEST || this.elements >= MOST_ELEMENTS;
+    return depth > DEEPEST_NESTING || this.elements >= MOST_ELEMENTS;
   }
 
   /** @param {Element} root @param {Zone} zone @param {boolean} inert */
-  from(root, zone, inert) {
+  visitRoot(root, zone, inert) {
     this.line = null;
-    for (const around of liveRoots()) this.survey(around);
+    for (const around of liveRoots()) this.findNotPlain(around);
     this.visit(
       root,
-      { zone, heading: 0, covered: null, inRow: false, pointer: false, inert, inControl: false },
+      { zone, heading: 0, coveringName: null, inRow: false, pointer: false, inert, inControl: false },
       0,
       false,
     );
@@ -287,10 +292,10 @@ class Walk {
 function walkPage(within) {
   const modal = within ? null : openModal();
   const walk = new Walk();
-  if (modal) walk.from(modal, 'modal', false);
+  if (modal) walk.visitRoot(modal, 'modal', false);
   walk.skipped = modal;
   const root = within ?? document.documentElement;
-  if (root) walk.from(root, 'text', modal?.matches(':modal') ?? false);
+  if (root) walk.visitRoot(root, 'text', modal?.matches(':modal') ?? false);
   return walk;
 }
 
@@ -299,11 +304,11 @@ function walkPage(within) {
  * @param {Element | null} within
  */
 export function readLines(within) {
-  learnListeners();
+  updateListeners();
   const rootsKnown = shadowRoots.size;
   const walk = walkPage(within);
   // Listeners and dialogs inside a shadow root can be found only once the root has been.
-  return shadowRoots.size > rootsKnown && (learnListeners() || openModal()) ? walkPage(within) : walk;
+  return shadowRoots.size > rootsKnown && (updateListeners() || openModal()) ? walkPage(within) : walk;
 }
 
 /**
@@ -320,12 +325,12 @@ export function takeSnapshot(within, shown) {
     control[0] = refFor(element, role, name, { lookAlike: within !== null || counts.get(role + name) !== 1, shown });
     // The text of a name that was cut follows it whole.
     if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
-      control[2] = clip(name, CUT_NAME);
+      control[2] = truncate(name, CUT_NAME);
   }
   return { lines, cut };
 }
 
 /** A line as plain words, with each control by its name. @param {Line} line */
 export function wordsOf([, , ...pieces]) {
-  return squeeze(pieces.map((piece) => (typeof piece === 'string' ? piece : piece[2])).join(''));
+  return collapseSpaces(pieces.map((piece) => (typeof piece === 'string' ? piece : piece[2])).join(''));
 }

@@ -1,6 +1,6 @@
 // What a control shows besides its role and name.
 
-import { clip, focusedElement, lineage, squeeze } from './dom.js';
+import { collapseSpaces, focusedElement, selfAndAncestors, truncate } from './dom.js';
 import { iconHint, textOf } from './names.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';
@@ -14,7 +14,9 @@ export const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|rang
 
 /** @param {Element} element */
 export function isDisabled(element) {
-  return element.matches(':disabled') || lineage(element).some((at) => at.getAttribute('aria-disabled') === 'true');
+  return (
+    element.matches(':disabled') || selfAndAncestors(element).some((at) => at.getAttribute('aria-disabled') === 'true')
+  );
 }
 
 /** The text of an editable region, a line for each block. @param {HTMLElement} host */
@@ -52,14 +54,14 @@ function addFieldStates(field, states) {
   const secret = isSecret(field);
   if (secret) states.secret = true;
   if (field.value && secret) states.filled = true;
-  else if (field.value) states.value = clip(field.value, LONGEST_VALUE);
+  else if (field.value) states.value = truncate(field.value, LONGEST_VALUE);
   if (field.readOnly) states.readonly = true;
 }
 
 /** @param {HTMLSelectElement} select @param {States} states */
 function addSelectStates(select, states) {
   const labels = (/** @type {Iterable<HTMLOptionElement>} */ options) =>
-    [...options].map(({ label }) => squeeze(label).replaceAll('|', '¦'));
+    [...options].map(({ label }) => collapseSpaces(label).replaceAll('|', '¦'));
   const options = labels([...select.options].filter(({ hidden }) => !hidden));
   const chosen = labels(select.selectedOptions).join('|');
   if (chosen) states.value = chosen;
@@ -94,7 +96,7 @@ function invalidState(element, secret) {
     /\s+/,
   );
   const messages = ids.flatMap((id) => root.getElementById(id) ?? []).filter((message) => message.checkVisibility());
-  return clip(messages.map((message) => textOf(message)).join(' '), 200) || true;
+  return truncate(messages.map((message) => textOf(message)).join(' '), 200) || true;
 }
 
 /**
@@ -112,7 +114,7 @@ export function statesOf(element, role, name, focused = focusedElement()) {
     states.value = `${element.value}`;
   else if (element.localName === 'summary') states[element.closest('details')?.open ? 'expanded' : 'collapsed'] = true;
   else if (element instanceof HTMLElement && isEditingHost(element) && editorText(element).trim()) {
-    states.value = clip(editorText(element), 10 * LONGEST_VALUE);
+    states.value = truncate(editorText(element), 10 * LONGEST_VALUE);
   }
   addAriaStates(element, states);
   if (role !== 'link') {

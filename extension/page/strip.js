@@ -22,10 +22,10 @@ const STRIP_CSS = `
 /** @type {{ host: HTMLElement, bar: HTMLElement, placement: CSSStyleSheet } | null} */
 let strip = null;
 let stripOnTop = false;
-let stripVeiled = false;
+let stripHidden = false;
 
 function placeStrip() {
-  const rules = [stripOnTop && 'inset: 12px 0 auto !important', stripVeiled && 'visibility: hidden !important'];
+  const rules = [stripOnTop && 'inset: 12px 0 auto !important', stripHidden && 'visibility: hidden !important'];
   strip?.placement.replaceSync(`:host { ${rules.filter(Boolean).join(';')} }`);
 }
 
@@ -79,13 +79,13 @@ export function showStrip(content) {
 }
 
 /** Moves the strip to the other edge, off an agent's target. */
-export function dodgeStrip() {
+export function moveStripAside() {
   stripOnTop = !stripOnTop;
   placeStrip();
 }
 
-/** @param {boolean} veiled */
-export function veilStrip(veiled) {
-  stripVeiled = veiled;
+/** @param {boolean} hidden */
+export function setStripHidden(hidden) {
+  stripHidden = hidden;
   placeStrip();
 }

@@ -64,7 +64,8 @@ export function trackListeners() {
 export function reportPointerListeners() {
   for (const reference of unreported) {
     const element = reference.deref();
-    const acknowledged = element?.isConnected && !element.dispatchEvent(new Event(LISTENER_EVENT, { cancelable: true }));
+    const acknowledged =
+      element?.isConnected && !element.dispatchEvent(new Event(LISTENER_EVENT, { cancelable: true }));
     if (!element || acknowledged) unreported.delete(reference);
   }
 }

@@ -79,7 +79,8 @@ function trackSetter(name) {
     /** @type {number} */
     const id = Reflect.apply(original, self, [fire, delay, ...rest]);
     const due = performance.now() + delayMs;
-    if (actionRunning && cause.byAction && delayMs <= LONGEST_TIMER_MS && due <= cause.until) pendingTimers.set(id, due);
+    if (actionRunning && cause.byAction && delayMs <= LONGEST_TIMER_MS && due <= cause.until)
+      pendingTimers.set(id, due);
     return id;
   });
 }

@@ -1,7 +1,7 @@
 // The audit log, newest first, a page at a time.
 
 import { byId, make, say, setText } from './dom.js';
-import { request } from './link.js';
+import { request } from './worker-port.js';
 
 const PAGE = 100;
 const COLUMNS = ['time', 'agent', 'tab', 'action', 'site', 'outcome'];
@@ -48,7 +48,8 @@ export async function loadAudit(older = false) {
   byId('auditRows')[older ? 'append' : 'replaceChildren'](...entries.map(row));
   oldestSeq = entries.at(-1)?.seq ?? oldestSeq;
   byId('auditOlder').hidden = entries.length < PAGE;
-  setText(byId('auditEmpty'), result.Err ? say('hubAway') : byId('auditRows').hasChildNodes() ? '' : say('noRecords'));
+  const note = byId('auditRows').hasChildNodes() ? '' : say('noRecords');
+  setText(byId('auditEmpty'), result.Err ? say('hubAway') : note);
   return entries;
 }
 

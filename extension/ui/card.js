@@ -1,11 +1,11 @@
 // One agent tab in the panel.
 
 import { button, make, say, setText } from './dom.js';
-import { Driving } from './driving.js';
-import { send } from './link.js';
 import { Picture } from './picture.js';
+import { RemoteInput } from './remote-input.js';
+import { send } from './worker-port.js';
 
-/** @typedef {{ profile: import('../shared/types.js').Profile, tab: import('../shared/types.js').Tab }} Placed */
+/** @typedef {{ profile: import('../shared/types.js').Profile, tab: import('../shared/types.js').Tab }} ProfileTab */
 
 /** @param {number} untilMs */
 function countdown(untilMs) {
@@ -15,8 +15,18 @@ function countdown(untilMs) {
 
 /** @param {import('../shared/types.js').Driver} driver */
 function describeDriver({ kind, name = '', why, agent = '' }) {
-  if (kind !== 'owner') return kind === 'agent' ? say('isDriving', name) : say('free');
-  return why === 'handoff' ? say('needsYou', agent) : why === 'stop' ? say('isStopped', agent) : say('youHaveControl');
+  if (kind === 'agent') return say('isDriving', name);
+  if (kind !== 'owner') return say('free');
+  if (why === 'handoff') return say('needsYou', agent);
+  if (why === 'stop') return say('isStopped', agent);
+  return say('youHaveControl');
+}
+
+/** Picks the card's colour. @param {import('../shared/types.js').Tab} tab */
+function toneOf({ driver, reclaims, state }) {
+  if (driver.why === 'handoff' || reclaims.length > 0) return 'wanted';
+  if (driver.why === 'stop' || state === 'crashed') return 'stopped';
+  return driver.kind;
 }
 
 /** @param {import('../shared/types.js').Tab['last_action']} action */
@@ -36,14 +46,14 @@ export class Card {
   queue = make('p', { className: 'quiet' });
   reason = make('p', { className: 'reason' });
 
-  /** @param {Placed} placed */
-  constructor(placed) {
-    this.placed = placed;
-    const tab = placed.tab.name;
-    const command = (/** @type {string} */ name) => () => send(this.placed.profile, { do: name, tab });
+  /** @param {ProfileTab} shown */
+  constructor(shown) {
+    this.shown = shown;
+    const tab = shown.tab.name;
+    const command = (/** @type {string} */ name) => () => send(this.shown.profile, { do: name, tab });
     const aboutAgent = (/** @type {string} */ name) => () => send(undefined, { do: name, agent: this.agent() });
     this.picture = new Picture(tab);
-    this.driving = new Driving(this.picture, (input) => send(this.placed.profile, { do: 'drive', tab, input }));
+    this.remoteInput = new RemoteInput(this.picture, (input) => send(this.shown.profile, { do: 'drive', tab, input }));
     this.buttons = {
       take: button('takeControl', () => this.takeControl(), 'primary'),
       giveBack: button('returnToAgents', command('return_to_agents'), 'primary'),
@@ -60,8 +70,8 @@ export class Card {
       make('div', { className: 'row spread' }, this.title, this.state),
       this.place,
       this.reason,
-      this.driving.bar,
-      this.driving.dialog,
+      this.remoteInput.bar,
+      this.remoteInput.dialog,
       this.picture.element,
       make('p', { className: 'row spread' }, this.driver, this.lease),
       this.action,
@@ -72,27 +82,22 @@ export class Card {
 
   /** The agent that Stop agent and Resume agent are about. */
   agent() {
-    const { driver, queue } = this.placed.tab;
+    const { driver, queue } = this.shown.tab;
     return driver.name ?? driver.agent ?? queue[0];
   }
 
   async takeControl() {
-    const { profile, tab } = this.placed;
+    const { profile, tab } = this.shown;
     await send(profile, { do: 'take_control', tab: tab.name });
   }
 
-  /** @param {Placed} placed */
-  update(placed) {
-    this.placed = placed;
-    const { profile, tab } = placed;
+  /** @param {ProfileTab} shown */
+  update(shown) {
+    this.shown = shown;
+    const { profile, tab } = shown;
     const held = tab.driver.kind === 'owner';
     const focused = /** @type {HTMLElement | null} */ (document.activeElement);
-    const wanted = tab.driver.why === 'handoff' || tab.reclaims.length > 0;
-    this.element.dataset.tone = wanted
-      ? 'wanted'
-      : tab.driver.why === 'stop' || tab.state === 'crashed'
-        ? 'stopped'
-        : tab.driver.kind;
+    this.element.dataset.tone = toneOf(tab);
     setText(this.title, tab.title || tab.name);
     const marks = [
       tab.title && tab.name,
@@ -110,7 +115,7 @@ export class Card {
     setText(this.action, describeAction(tab.last_action));
     setText(this.queue, tab.queue.length > 0 ? say('waiting', tab.queue.join(', ')) : '');
     this.tick();
-    this.driving.setActive(held && profile.managed);
+    this.remoteInput.setActive(held && profile.managed);
     if (tab.driver.kind !== 'agent') this.picture.cursor.hidden = true;
 
     // Another of the owner's browsers can be tightened from here, but not loosened.
@@ -135,13 +140,13 @@ export class Card {
   }
 
   tick() {
-    const { until_ms } = this.placed.tab.driver;
+    const { until_ms } = this.shown.tab.driver;
     setText(this.lease, until_ms ? say('leaseLeft', countdown(until_ms)) : '');
   }
 
   /** @param {import('../shared/types.js').Sight} sight */
   show(sight) {
     this.picture.show(sight);
-    this.driving.show(sight);
+    this.remoteInput.show(sight);
   }
 }

@@ -2,8 +2,8 @@
 
 import { loadAudit } from './audit-table.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
-import { connect, hubProblem, send } from './link.js';
 import { settingsForm } from './settings-form.js';
+import { connect, hubProblem, send } from './worker-port.js';
 
 /** @typedef {import('../shared/types.js').Profile} Profile */
 

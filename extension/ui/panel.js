@@ -3,23 +3,23 @@
 import { GROUP_MARK } from '../shared/group-mark.js';
 import { Card } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
-import { connect, hubProblem, send, watch } from './link.js';
 import { profileRow } from './profiles.js';
 import { questionCard } from './questions.js';
+import { connect, hubProblem, send, watch } from './worker-port.js';
 
 const only = new URLSearchParams(location.search).get('tab');
 
-/** @type {KeyedList<import('./card.js').Placed>} */
+/** @type {KeyedList<import('./card.js').ProfileTab>} */
 const cards = new KeyedList(
   byId('cards'),
   ({ tab }) => tab.name,
-  (placed) => {
-    const card = new Card(placed);
+  (shown) => {
+    const card = new Card(shown);
     onScreen.observe(card.element);
     return card;
   },
 );
-/** @type {KeyedList<import('./questions.js').Asked>} */
+/** @type {KeyedList<import('./questions.js').ProfileQuestion>} */
 const questions = new KeyedList(
   byId('questions'),
   ({ profile, question }) => `${profile.name} ${question.id}`,
@@ -48,22 +48,22 @@ const allCards = () => /** @type {Card[]} */ ([...cards.views.values()]);
 
 /** Pictures flow only for cards that someone can see. */
 function watchVisible() {
-  const shown = allCards().filter(({ element }) => visible.has(element) && !document.hidden);
-  watch(shown.map(({ placed }) => placed.tab.name));
+  const inView = allCards().filter(({ element }) => visible.has(element) && !document.hidden);
+  watch(inView.map(({ shown }) => shown.tab.name));
 }
 
 /** @param {import('../shared/types.js').Fleet} fleet */
 function show(fleet) {
   const [here] = fleet.profiles;
-  const placed = fleet.profiles.flatMap((profile) => profile.tabs.map((tab) => ({ profile, tab })));
-  const rank = (/** @type {import('./card.js').Placed} */ { tab }) =>
+  const tabs = fleet.profiles.flatMap((profile) => profile.tabs.map((tab) => ({ profile, tab })));
+  const rank = (/** @type {import('./card.js').ProfileTab} */ { tab }) =>
     tab.driver.kind === 'free' && tab.state === 'saved' ? 1 : 0;
-  placed.sort((one, other) => rank(one) - rank(other) || one.tab.opened_ms - other.tab.opened_ms);
-  cards.show(placed.filter(({ tab }) => only === null || tab.name === only));
+  tabs.sort((one, other) => rank(one) - rank(other) || one.tab.opened_ms - other.tab.opened_ms);
+  cards.show(tabs.filter(({ tab }) => only === null || tab.name === only));
   questions.show(fleet.profiles.flatMap((profile) => profile.questions.map((question) => ({ profile, question }))));
   profiles.show(fleet.profiles.filter(({ name }) => name));
 
-  const onCards = placed.filter(({ tab }) => tab.driver.why === 'stop').map(({ tab }) => tab.driver.agent);
+  const onCards = tabs.filter(({ tab }) => tab.driver.why === 'stop').map(({ tab }) => tab.driver.agent);
   const stoppedAgents = new Set(fleet.profiles.flatMap(({ stops }) => Object.keys(stops.agents)));
   stopped.show([...stoppedAgents].filter((agent) => !onCards.includes(agent)));
   byId('allStopped').hidden = !fleet.profiles.some(({ stops, here, managed }) => stops.all && (here || managed));

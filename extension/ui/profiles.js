@@ -1,7 +1,7 @@
 // One profile in the panel's list.
 
 import { button, make, say, setText } from './dom.js';
-import { send } from './link.js';
+import { send } from './worker-port.js';
 
 /** @typedef {import('../shared/types.js').Profile} Profile */
 

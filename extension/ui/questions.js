@@ -1,11 +1,11 @@
 // What waits for the owner's yes.
 
 import { button, make, say, setText } from './dom.js';
-import { send } from './link.js';
+import { send } from './worker-port.js';
 
-/** @typedef {{ profile: import('../shared/types.js').Profile, question: import('../shared/types.js').Question }} Asked */
+/** @typedef {{ profile: import('../shared/types.js').Profile, question: import('../shared/types.js').Question }} ProfileQuestion */
 
-/** @param {Asked} asked */
+/** @param {ProfileQuestion} asked */
 export function questionCard({ profile, question: { id, site, control } }) {
   const answer = (/** @type {string} */ answer) => () => send(profile, { do: 'answer', question: id, answer });
   const title = make('h3');
@@ -27,10 +27,11 @@ export function questionCard({ profile, question: { id, site, control } }) {
     ),
   );
   element.dataset.tone = 'wanted';
-  const key = control ? (control.upload ? 'wantsToUpload' : 'wantsToSubmit') : 'wantsToVisit';
+  let key = 'wantsToVisit';
+  if (control) key = control.upload ? 'wantsToUpload' : 'wantsToSubmit';
   return {
     element,
-    update: (/** @type {Asked} */ { question }) =>
+    update: (/** @type {ProfileQuestion} */ { question }) =>
       setText(title, say(key, Object.keys(question.askers).join(', '), site)),
   };
 }

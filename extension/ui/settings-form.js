@@ -1,7 +1,7 @@
 // A profile's settings, each saved as it is changed.
 
 import { make, say } from './dom.js';
-import { send } from './link.js';
+import { send } from './worker-port.js';
 
 /** @typedef {import('../shared/types.js').Profile} Profile */
 /**
@@ -22,23 +22,26 @@ const { settings, deny_list } = await (await fetch('../generated/settings.json')
 
 /** @param {Setting} setting */
 function groupOf({ key, kind }) {
-  return kind === 'number' ? 'limits' : key.startsWith('deny') ? 'denyList' : 'permissions';
+  if (kind === 'number') return 'limits';
+  return key.startsWith('deny') ? 'denyList' : 'permissions';
+}
+
+/** @param {Setting} setting one that is no checkbox */
+function fieldFor({ kind, strict, loose = '', min, max }) {
+  if (kind === 'number') return make('input', { type: 'number', min: `${min}`, max: `${max}`, step: 'any' });
+  if (kind !== 'choice') return make('textarea', { rows: 2, spellcheck: false });
+  return make('select', {}, ...[`${strict}`, loose].map((value) => make('option', { value }, say(`choice_${value}`))));
 }
 
 /** @param {Setting} setting @param {(value: string) => void} save @returns {Editor} */
-function controlFor({ key, kind, strict, loose = '', min, max }, save) {
+function controlFor(setting, save) {
+  const { key, kind, strict, loose = '' } = setting;
   if (kind === 'flag' || key === 'surface') {
     const [on, off] = kind === 'flag' ? ['true', 'false'] : [loose, `${strict}`];
     const element = make('input', { type: 'checkbox', onchange: () => save(element.checked ? on : off) });
     return { element, show: (value) => Object.assign(element, { checked: value === on }) };
   }
-  const options = [`${strict}`, loose].map((value) => make('option', { value }, say(`choice_${value}`)));
-  const element =
-    kind === 'choice'
-      ? make('select', {}, ...options)
-      : kind === 'number'
-        ? make('input', { type: 'number', min: `${min}`, max: `${max}`, step: 'any' })
-        : make('textarea', { rows: 2, spellcheck: false });
+  const element = fieldFor(setting);
   element.onchange = () => save(element.value);
   return {
     element,

@@ -12,7 +12,13 @@ function modifiersOf({ altKey, ctrlKey, metaKey, shiftKey }) {
   return Number(altKey) + 2 * Number(ctrlKey) + 4 * Number(metaKey) + 8 * Number(shiftKey);
 }
 
-export class Driving {
+/** What a key types, if anything. @param {string} key */
+function textOfKey(key) {
+  if (key === 'Enter') return '\r';
+  return [...key].length === 1 ? key : undefined;
+}
+
+export class RemoteInput {
   address = make('input', { type: 'text', spellcheck: false, ariaLabel: say('address') });
   /** Takes the keys, so that input methods and paste work as they do in any field. */
   keyboard = make('textarea', { className: 'keyboard', ariaLabel: say('typeInTab'), spellcheck: false, hidden: true });
@@ -124,7 +130,7 @@ export class Driving {
       if (event.isComposing || key === 'Dead' || key === 'Process' || (shortcut && key === 'v')) return;
       event.preventDefault();
       if (key === 'Escape' && event.shiftKey) return this.address.focus();
-      const text = shortcut ? undefined : key === 'Enter' ? '\r' : [...key].length === 1 ? key : undefined;
+      const text = shortcut ? undefined : textOfKey(key);
       const down = {
         type: text ? 'keyDown' : 'rawKeyDown',
         text,

@@ -2,13 +2,13 @@
 
 import { allElements } from './dom.js';
 import { isSecret } from './secrets.js';
-import { veilStrip } from './strip.js';
+import { setStripHidden } from './strip.js';
 
 /** @type {(() => void)[]} */
 const undoSteps = [];
 
 /** @param {HTMLElement} element @param {string} property @param {string} value */
-function override(element, property, value) {
+function overrideStyle(element, property, value) {
   const before = element.style.getPropertyValue(property);
   const priority = element.style.getPropertyPriority(property);
   element.style.setProperty(property, value, 'important');
@@ -16,16 +16,16 @@ function override(element, property, value) {
 }
 
 /** @param {Element[]} frames those from sites that the agent may not see */
-export function drawCurtain(frames) {
-  raiseCurtain();
-  veilStrip(true);
-  for (const frame of frames) override(/** @type {HTMLElement} */ (frame), 'clip-path', 'inset(100%)');
+export function maskForScreenshot(frames) {
+  removeMasks();
+  setStripHidden(true);
+  for (const frame of frames) overrideStyle(/** @type {HTMLElement} */ (frame), 'clip-path', 'inset(100%)');
   for (const field of allElements().filter((element) => isSecret(element) && !element.matches('[type=password]'))) {
-    override(/** @type {HTMLElement} */ (field), '-webkit-text-security', 'disc');
+    overrideStyle(/** @type {HTMLElement} */ (field), '-webkit-text-security', 'disc');
   }
 }
 
-export function raiseCurtain() {
+export function removeMasks() {
   for (const undo of undoSteps.splice(0)) undo();
-  veilStrip(false);
+  setStripHidden(false);
 }

@@ -70,7 +70,7 @@ export async function send(profile, command) {
   return result;
 }
 
-/** What is wrong with the link to the hub, and its fix; '' if nothing is. @param {Fleet['hub']} hub */
+/** What is wrong with the connection to the hub, and its fix; '' if nothing is. @param {Fleet['hub']} hub */
 export function hubProblem({ version, error }) {
   if (version) return version === chrome.runtime.getManifest().version ? '' : say('hubOtherVersion', version);
   if (/not found|forbidden/i.test(error ?? '')) return say('hostMissing');
