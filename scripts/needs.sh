@@ -64,13 +64,18 @@ need_browser() {
   [ "$(uname)" != Linux ] || system_package Chromium chromium
 }
 
+need_chromium() {
+  [ -n "${TABWARDEN_BROWSER:-}" ] || have chromium || system_package Chromium chromium
+}
+
 need_test_tools() {
   need_rust
-  [ -n "${TABWARDEN_BROWSER:-}" ] || have chromium || system_package Chromium chromium
+  need_chromium
   [ ! -d /usr/lib/chromium ] || [ -e /usr/lib/chromium/locales/pt-BR.pak ] || system_package "Chromium's translations" chromium-l10n
   have shellcheck zip || system_package "ShellCheck and zip" shellcheck zip
   have Xvfb xdotool openbox || system_package "A virtual desktop" xvfb xdotool openbox
   need_node
+  need_npm_packages "$root"
   python3 -m pip --version >/dev/null 2>&1 || system_package "Python with pip" python3-pip
   if ! { cargo clippy --version && cargo fmt --version && [ -d "$(rustc --print sysroot)/share/doc/rust/html" ]; } >/dev/null 2>&1; then
     announce "Clippy, rustfmt or Rust's documentation" "rustup component add clippy rustfmt rust-docs"
@@ -101,12 +106,12 @@ need_peers() {
 }
 
 need_node() {
-  have npm || system_package Node.js nodejs npm
-  need_npm_packages "$root"
+  have node || system_package Node.js nodejs
 }
 
 need_npm_packages() {
   cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return
+  have npm || system_package npm npm
   announce "Something in $1/package.json" "npm ci"
   (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2 && cp package-lock.json node_modules/.installed)
 }

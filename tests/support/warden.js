@@ -5,8 +5,6 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { defer, descendantsOf, processes, RESOLVER_RULES, ROOT, scratchDir, until } from './util.js';
 
 export const BINARY =
@@ -106,6 +104,9 @@ class Warden extends Cli {
 
   /** A client from the official SDK, whose `call` gives what the CLI's `run` gives. */
   async mcp(name = 'test-client', args = []) {
+    // Imported only here, so that the rig, which has no use for it, needs no npm packages.
+    const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
+    const { StdioClientTransport } = await import('@modelcontextprotocol/sdk/client/stdio.js');
     const client = new Client({ name, version: '1.0.0' });
     await client.connect(new StdioClientTransport({ command: this.binary, args: ['mcp', ...args], env: this.env }));
     defer(this.t, () => client.close());
