@@ -46,12 +46,6 @@ test('targets', (t) =>
       has(await agent.fails('not_actionable', 'click', 'e1'), 'is disabled');
       has(await agent.fails('not_actionable', 'click', 'css=#h'), 'is not visible');
     },
-    async 'a target is scrolled out from under a sticky header'({ agent, show }) {
-      await show(
-        `<div style="position: fixed; top: 0; height: 60%; width: 100%; background: red"></div><p style="margin: 3000px 0"><button ${SAYS}>Far</button></p>`,
-      );
-      has(await agent.ok('click', 'e1'), 'title="hit"');
-    },
     async 'a covered target is refused, naming the cover and its ref'({ agent, show }) {
       await show(
         `<button ${SAYS}>Buy</button><input aria-label="Name"><div style="position: fixed; inset: 0; background: #fff8">We use cookies <button onclick="parentNode.remove()">OK</button></div>`,
@@ -103,11 +97,6 @@ test('targets', (t) =>
       has(await agent.ok('click', 'text="Save" >> nth=1'), 'title="hit"');
       await agent.fails('not_found', 'click', 'text=Cancel');
       await agent.fails('bad_request', 'click', 'css=a[');
-    },
-    async 'text prefers a whole match, and falls back on a label'({ agent, show }) {
-      await show(`<a href="/">Django</a><button ${SAYS}>Go</button><input type="checkbox" aria-label="I’m sure">`);
-      has(await agent.ok('click', 'text=Go'), 'title="hit"');
-      has(await agent.ok('click', "text=I'm sure"), 'checked');
     },
     async "a reload doesn't submit a form again"({ agent, show, site }) {
       site.route('/pay', 'Paid');

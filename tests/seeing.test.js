@@ -1,4 +1,4 @@
-// What a snapshot shows, and what it must not.
+// What a snapshot shows, and what it must not. What needs only the reader is in reader/.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
@@ -23,10 +23,6 @@ test('the tree as it is rendered', (t) =>
         `<button onclick="host.attachShadow({ mode: 'closed' }).append('Inside')">Go</button><div id="host"></div>`,
       );
       has(await agent.ok('click', 'e1'), 'Inside');
-    },
-    async 'a form with a field named matches, and a box clipped to no width'({ show }) {
-      const page = await show('<form><input name="matches"></form><p style="width: 0; overflow-x: clip">Folded');
-      lacks(has(page, 'textbox'), 'Folded');
     },
     async 'slots, in their rendered order, without what is not slotted'({ agent, show }) {
       const inner =
@@ -69,23 +65,6 @@ test('the tree as it is rendered', (t) =>
       assert.ok(page.text.indexOf('button "Yes"') < page.text.indexOf('Behind'));
       has(await agent.fails('covered', 'click', 'e1'), 'dialog "Sure?"');
       has(await agent.ok('click', refOf(page, 'button "Yes"')), '[e1 button "Open"');
-    },
-    async 'inert content'({ show }) {
-      lacks(has(await show('<div inert><button>Frozen</button></div><button>Warm</button>'), 'Warm'), 'Frozen');
-    },
-    async 'tables as rows'({ show }) {
-      has(
-        await show('<table><tr><th>Item<th>Price<tr><td><div>Mug</div><td>$12<td><button>Buy</button></table>'),
-        'Item | Price\nMug | $12 | [e1 button "Buy"]',
-      );
-    },
-    async 'images by their alt text'({ show }) {
-      has(
-        await show(
-          '<img alt="A red mug" width="9" height="9"><img alt="" width="9" height="9"><a href="/"><img alt="Home"></a>',
-        ),
-        '[e1 img "A red mug"] [e2 link "Home"]',
-      );
     },
     async states({ agent, show }) {
       const page =
@@ -152,23 +131,6 @@ test('the tree as it is rendered', (t) =>
       has(await agent.ok('click', 'e1'), '"One" checked');
       has(await agent.ok('click', 'e2'), '"Two" checked');
     },
-    async 'hidden text stays out'({ agent, show }) {
-      const styles = [
-        'display: none',
-        'visibility: hidden',
-        'opacity: 0',
-        'font-size: 0',
-        'color: transparent',
-        'position: absolute; left: -9999px',
-        'height: 0; overflow: hidden',
-        'position: absolute; clip: rect(0 0 0 0)',
-        'content-visibility: hidden',
-      ];
-      const page = await show(
-        `${styles.map((style) => `<p style="${style}">secret</p>`).join('')}<details><summary>More</summary>secret</details><p style="visibility: hidden"><b style="visibility: visible">Shown</b></p>`,
-      );
-      for (const reply of [page, await agent.ok('read')]) lacks(has(reply, 'Shown'), 'secret');
-    },
   }));
 
 test('what a reply never carries', (t) =>
@@ -223,17 +185,9 @@ test('long pages', (t) =>
       );
       lacks(has(await agent.ok('snapshot', '--within', 'css=#f'), '[e2 textbox "Only"]'), 'Mango');
     },
-    async 'read gives the main content as Markdown'({ agent, show, site }) {
-      await show(
-        '<nav>Menu</nav><main><h1>Title</h1><p>A <a href="/x">link</a>, <b>bold</b>.</p><ol><li>One<ul><li>Inner</ul><li>Two</ol><pre>a\n  b</pre><table><tr><th>H<tr><td>c</table></main>',
-      );
-      lacks(
-        has(
-          await agent.ok('read'),
-          `# Title\n\nA [link](${site.url('/x')}), **bold**.\n\n1. One\n   - Inner\n2. Two\n\n\`\`\`\na\n  b\n\`\`\`\n\n| H |\n| --- |\n| c |`,
-        ),
-        'Menu',
-      );
+    async "read keeps the Markdown's links, lines and indentation"({ agent, show, site }) {
+      await show('<h1>Title</h1><p>A <a href="/x">link</a>.</p><pre>a\n  b</pre>');
+      has(await agent.ok('read'), `# Title\n\nA [link](${site.url('/x')}).\n\n\`\`\`\na\n  b\n\`\`\``);
     },
     async '200,000 elements'({ agent, show }) {
       has(

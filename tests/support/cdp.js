@@ -57,10 +57,15 @@ class Target {
   }
 
   /** Runs a function, or a script's text. */
-  async eval(code, ...args) {
+  eval(code, ...args) {
+    return this.evalIn(undefined, code, ...args);
+  }
+
+  async evalIn(contextId, code, ...args) {
     const expression = typeof code === 'string' ? code : `(${code})(...${JSON.stringify(args)})`;
     const { result, exceptionDetails } = await this.send('Runtime.evaluate', {
       expression,
+      contextId,
       awaitPromise: true,
       returnByValue: true,
     });

@@ -31,11 +31,14 @@ export async function startSite(t) {
     entry.body = await text(request).catch(() => '');
     requests.push(entry);
     const [, top, ...rest] = url.pathname.split('/');
-    const file = folders.has(top) && join(folders.get(top), decodeURIComponent(rest.join('/')));
+    const file = folders.has(top) && join(folders.get(top).dir, decodeURIComponent(rest.join('/')));
     if (file && existsSync(file) && statSync(file).isFile()) {
       const type = TYPES[extname(file)];
       return createReadStream(file).pipe(
-        response.writeHead(200, type ? { 'content-type': `${type}; charset=utf-8` } : {}),
+        response.writeHead(200, {
+          ...(type && { 'content-type': `${type}; charset=utf-8` }),
+          ...folders.get(top).headers,
+        }),
       );
     }
     response.setHeader('content-type', 'text/html; charset=utf-8');
@@ -57,7 +60,7 @@ export async function startSite(t) {
     route,
     /** Serves `html` at an address of its own. */
     page: (html, host) => route(`/page-${routes.size}`, `<!doctype html><title>Test</title>${html}`, host),
-    folder: (name, dir) => folders.set(name, dir),
+    folder: (name, dir, headers) => folders.set(name, { dir, headers }),
     requestsTo: (host) => requests.filter((request) => request.host.replace(/\.$/, '').endsWith(host)),
     hits: (path) => requests.filter((request) => request.path === path),
   };

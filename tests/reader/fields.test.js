@@ -1,0 +1,104 @@
+// Preparing, setting and reading back fields.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { open, refuses } from './support/reader.js';
+
+test('a text field is found from its label, its wrapper or its content', async () => {
+  const page = await open(`<label for="a">Line</label><input id="a" type="password" value="x">
+    <div><textarea aria-label="Lines">y</textarea></div><p contenteditable aria-label="Editor"><b>z</b></p>`);
+  assert.deepEqual(await page.textField('label'), { name: 'Line', kind: 'line', secret: true, value: 'x' });
+  assert.deepEqual(await page.textField('div'), { name: 'Lines', kind: 'lines', secret: false, value: 'y' });
+  assert.deepEqual(await page.textField('b'), { name: 'Editor', kind: 'editor', secret: false, value: 'z' });
+});
+
+test('what takes no text is refused, with the verb that fits', async () => {
+  const page = await open(
+    '<select id="select"></select><input id="upload" type="file"><button id="click"></button><input readonly>',
+  );
+  for (const verb of ['select', 'upload', 'click'])
+    await refuses(page.textField(`#${verb}`), 'not_actionable', 'takes_no_text', { verb });
+  await refuses(page.textField('[readonly]'), 'not_actionable', 'read_only');
+});
+
+test('dates, times, colours and ranges, in any spelling that leaves no doubt', async () => {
+  const cases = [
+    ['date', '2025/3/9', '2025-03-09'],
+    ['time', '6:30 pm', '18:30'],
+    ['time', '12:05am', '00:05'],
+    ['datetime-local', '2025-3-9 7:00', '2025-03-09T07:00'],
+    ['color', 'F80', '#ff8800'],
+    ['range', '72', '72'],
+  ];
+  const page = await open(cases.map(([type]) => `<input type="${type}" onchange="document.title = value">`).join(''));
+  for (const [type, text, value] of cases) {
+    assert.equal((await page.textField(`[type=${type}]`)).kind, 'formatted');
+    assert.equal(await page.setFormatted(`[type=${type}]`, text), value);
+    assert.deepEqual([await page.value(`[type=${type}]`), await page.inPage('document.title')], [value, value]);
+  }
+});
+
+test('a doubtful value is refused with an example, and the field is left as it was', async () => {
+  const page = await open('<input type="date" value="2020-01-01"><input type="color"><input type="range">');
+  for (const [type, text, example] of [
+    ['date', '03/09/2025', '2025-12-31'],
+    ['color', 'red', '#ff8800'],
+    ['range', '', '42'],
+  ])
+    await refuses(page.setFormatted(`[type=${type}]`, text), 'not_actionable', 'bad_format', { example });
+  assert.equal(await page.value('[type=date]'), '2020-01-01');
+});
+
+test('an option is chosen by its label, its value, or either in another case', async () => {
+  const page = await open(
+    '<select onchange="document.title = value"><option value="s">Small<option value="m">Medium</select>',
+  );
+  for (const [wanted, label] of [
+    ['Medium', 'Medium'],
+    ['s', 'Small'],
+    ['MEDIUM', 'Medium'],
+  ])
+    assert.deepEqual(await page.choose('select', wanted), [label]);
+  assert.equal(await page.inPage('document.title'), 'm');
+});
+
+test('an option that cannot be chosen is refused', async () => {
+  const page = await open('<select><option>Small<option disabled>Huge</select>');
+  await refuses(page.choose('select', 'Tiny'), 'not_found', 'no_such_option', { options: ['Small', 'Huge'] });
+  await refuses(page.choose('select', 'Huge'), 'not_actionable', 'option_disabled', { option: 'Huge' });
+  await refuses(page.choose('select', 'Small', 'Huge'), 'not_actionable', 'one_option_only');
+});
+
+test('of a long list, a refusal gives the nearest options', async () => {
+  const page = await open(`<select>${'<option>Other'.repeat(30)}<option>Portugal</select>`);
+  await refuses(page.choose('select', 'port'), 'not_found', 'no_such_option', { options: ['Portugal'] });
+});
+
+test('a list that the page draws itself has options once it is open, and only its own', async () => {
+  const page = await open(`<p role="option">Dog</p><div role="combobox" aria-controls="l">Choose</div>
+    <ul role="listbox" id="l" hidden><li role="option" aria-selected="true">Dog</ul>`);
+  assert.deepEqual([await page.offersOptions('div'), await page.offersOptions('p')], [true, false]);
+  await refuses(page.option('div', 'dog'), 'not_found', 'no_such_option', { options: [] });
+  await page.inPage('l.hidden = false');
+  assert.equal(`${await page.option('div', 'dog')}`, '[option "Dog" selected]');
+});
+
+test('files are given to an input, no more than it takes', async () => {
+  const page = await open('<input id="f" type="file">');
+  await refuses(page.giveFiles('input', { 'a.txt': '', 'b.txt': '' }), 'not_actionable', 'one_file_only');
+  await page.giveFiles('input', { 'note.txt': 'hello' });
+  assert.equal((await page.control('input')).states.value, 'note.txt');
+  assert.equal(await page.inPage('f.files[0].text()'), 'hello');
+});
+
+test('what would submit a form has a summary, which changes with the form', async () => {
+  const page = await open(
+    '<form><input id="sum" name="elements"><button>Pay</button><button type="button">No</button></form>',
+  );
+  assert.deepEqual([await page.submission('[type=button]'), await page.submission('input')], [null, null]);
+  const summary = await page.submission('button');
+  assert.ok(summary);
+  assert.equal(await page.submission('input', 'enter'), summary);
+  await page.inPage('sum.value = 5000');
+  assert.notEqual(await page.submission('button'), summary);
+});

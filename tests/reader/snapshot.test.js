@@ -1,0 +1,79 @@
+// The page as lines of text and controls.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { linesOf, open } from './support/reader.js';
+
+test('blocks break lines, and inline elements and flex rows do not', async () => {
+  const html = '<h2>Title</h2><p>One <b>two</b><br>three</p><div style="display: flex"><p>Left</p><p>right</p></div>';
+  assert.deepEqual(await linesOf(html), ['## Title', 'One two', 'three', 'Left right']);
+});
+
+test('preformatted text keeps its lines', async () => {
+  assert.deepEqual(await linesOf('<pre>a\nb</pre><p>c\nd</p>'), ['a', 'b', 'c d']);
+});
+
+test('tables as rows', async () => {
+  const html = '<table><tr><th>Item<th>Price<tr><td><div>Mug</div><td>$12<td><button>Buy</button></table>';
+  assert.deepEqual(await linesOf(html), ['Item | Price', 'Mug | $12 | [button "Buy"]']);
+});
+
+test('a table around a table is only layout', async () => {
+  assert.deepEqual(await linesOf('<table><tr><td>Side<td><table><tr><td>a<td>b</table></table>'), ['Side', 'a | b']);
+});
+
+test('images by their alt text', async () => {
+  const html = `<img alt="A red mug" width="9" height="9"><img alt="" width="9" height="9"><a href="/"><img alt="Home"></a>`;
+  assert.deepEqual(await linesOf(html), ['[img "A red mug"] [link "Home"]']);
+});
+
+test("a label's text is said once, as its control's name", async () => {
+  assert.deepEqual(await linesOf('<label>Name <input></label>'), ['[textbox "Name"]']);
+});
+
+test('a checkbox that is hidden behind its label', async () => {
+  const html = `<label><input type="checkbox" hidden>One</label>
+    <label><input type="checkbox" style="opacity: 0; position: absolute; z-index: -1">Two</label>`;
+  assert.deepEqual(await linesOf(html), ['[checkbox "One"] [checkbox "Two"]']);
+});
+
+test('each line has the zone that it is in', async () => {
+  const page = await open('<nav>Menu</nav><main>Story</main><p>Footnote</p>');
+  assert.deepEqual((await page.snapshot()).zones, ['menu', 'main', 'text']);
+});
+
+test('a modal comes first, and what is behind it is only text', async () => {
+  const page = await open(`<button>Open</button><dialog id="box" aria-label="Sure?"><button>Yes</button></dialog>
+    <script>box.showModal()</script>`);
+  const { lines, zones } = await page.snapshot();
+  assert.deepEqual(lines, ['[dialog "Sure?"]', '[button "Yes" focused]', 'Open']);
+  assert.deepEqual(zones, ['modal', 'modal', 'text']);
+});
+
+test('a part of the page, with refs or as plain words', async () => {
+  const page = await open('<p>Outside</p><form><p>Inside <button>Go</button></p></form>');
+  assert.deepEqual(await page.lines({ within: 'form' }), ['Inside [button "Go"]']);
+  assert.equal(await page.text('form'), 'Inside Go');
+});
+
+test('a document keeps its identity through a change of address, and a new one has another', async () => {
+  const page = await open('');
+  const first = await page.identity();
+  await page.inPage("history.pushState(null, '', '?moved')");
+  assert.deepEqual(await page.identity(), { url: `${page.url}?moved`, title: 'Test', document: first.document });
+  assert.notEqual((await (await open('')).identity()).document, first.document);
+});
+
+test('a walk that runs out of time keeps what it has, and says that it was cut', async () => {
+  const page = await open(`<p>Start</p>${'<i></i>'.repeat(5000)}<p>End</p>`);
+  await page.fakeClock(60_000);
+  const { lines, cut } = await page.snapshot();
+  assert.deepEqual({ lines, cut }, { lines: ['Start'], cut: 'too_large' });
+});
+
+test('what is nested too deep is left out, and what follows it is not', async () => {
+  const page = await open(`<div id="deep"></div><p>After</p><script>let at = deep;
+    for (let n = 0; n < 1100; n++) at = at.appendChild(document.createElement('span')); at.append('Bottom')</script>`);
+  const { lines, cut } = await page.snapshot();
+  assert.deepEqual({ lines, cut }, { lines: ['After'], cut: 'too_deep' });
+});
