@@ -162,6 +162,7 @@ test('fields', (t) =>
         'not what was typed',
       );
       lacks(await agent.ok('type', 'e1', ''), 'value="-');
+      assert.match((await agent.ok('snapshot')).text, /\[e1 textbox "Text"( focused)?\]/);
       has(await agent.ok('type', 'e2', '.test', '--append'), 'value="a@b.test"');
     },
     async 'an unknown option is refused with the list'({ agent, show }) {

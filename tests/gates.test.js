@@ -1,7 +1,6 @@
 // The owner decides where agents go and what they do there.
 
 import assert from 'node:assert/strict';
-import { setMaxListeners } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -74,7 +73,10 @@ for (const where of BOTH) {
         for (const address of [bank, '/to-bank']) {
           await show(`<a target="_blank" href="${address}">Go</a>`);
           const { tabs } = await agent.ok('tabs');
-          lacks(await agent.run('click', 'role=link'), 'Balance');
+          // The popup may be judged before the click's reply, or after it.
+          const tellsOfPopup = (reply) => lacks(reply, 'Balance').text.includes('a popup was closed unread: bank.test');
+          if (!tellsOfPopup(await agent.run('click', 'role=link')))
+            await until('word of the popup', async () => tellsOfPopup(await agent.run('snapshot')));
           await until('the popup to close', async () => (await agent.ok('tabs')).tabs.length === tabs.length);
         }
         // In the owner's Chrome a popup's first request may leave.
@@ -89,16 +91,26 @@ for (const where of BOTH) {
       async 'history, and a frame that was there before the rule'(world) {
         const { agent, show, site } = world;
         const later = site.page(
-          '<body style="background: red"><button onclick="fetch(`/pressed`)">Balance</button>',
+          '<body style="background: red"><button onpointerdown="parent.postMessage(`!`, `*`)">Balance</button>',
           'later.test',
         );
         await agent.ok('open', later);
-        const page = has(await show(`<body style="margin: 0"><iframe src="${later}"></iframe>`), 'Balance');
+        const page = has(
+          await show(
+            `<body style="margin: 0"><iframe src="${later}"></iframe><script>onmessage = ({ data }) => { document.title += data }</script>`,
+          ),
+          'Balance',
+        );
+        // The frame can send no request once it is denied, so it tells its parent of each press.
+        const targets = [refOf(page, 'document'), '40,20', refOf(page, 'button'), 'text=Balance'];
+        for (const target of targets.slice(1)) await agent.ok('click', target);
         await set(world, 'deny', 'bank.test,later.test');
         const before = site.requestsTo('later.test').length;
         lacks(has(await agent.ok('snapshot'), 'from a denied site'), 'Balance');
-        for (const target of ['e2', '40,20', refOf(page, 'button'), 'text=Balance'])
-          assert.ok(!(await agent.run('click', target)).ok);
+        const codes = [];
+        for (const target of targets) codes.push((await agent.run('click', target)).code);
+        assert.deepEqual(codes, ['denied', 'denied', 'stale_ref', 'not_found']);
+        has(await agent.ok('snapshot'), 'title="Test!!!"');
         await agent.fails('denied', 'back');
         assert.equal(site.requestsTo('later.test').length, before);
         const [framed, bare] = [await agent.ok('screenshot'), (await show('<p>')) && (await agent.ok('screenshot'))];
@@ -191,18 +203,14 @@ test('every verb meets every gate', async (t) => {
   });
   await under('mode', 'ask', 'auto', async () => {
     const calls = Object.entries(verbs).filter(([, [effect]]) => onPage(effect));
-    const abort = new AbortController();
-    setMaxListeners(0, abort.signal);
-    const ended = calls.map(([verb, [, parameters]]) =>
-      agent.call(verb, { ...parameters, tab }, { signal: abort.signal }).then(
-        () => verb,
-        () => null,
-      ),
+    const codes = calls.map(async ([verb, [, parameters]]) => [
+      verb,
+      (await agent.call(verb, { ...parameters, tab })).code,
+    ]);
+    assert.deepEqual(
+      await Promise.all(codes),
+      calls.map(([verb]) => [verb, 'pending']),
     );
-    await agent.ok('tabs');
-    await warden.ok('tabs');
-    abort.abort();
-    assert.deepEqual((await Promise.all(ended)).filter(Boolean), [], 'with nobody to answer, every call waits');
   });
   await agent.call('handoff', { reason: 'x' });
   await expect('human_control', onPage);

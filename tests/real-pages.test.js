@@ -76,6 +76,8 @@ test('libraries and documentation', (t) =>
 
 const CONTROL_ROLES =
   'button checkbox combobox link listbox menuitem radio searchbox slider spinbutton switch tab textbox'.split(' ');
+/** Chrome's tree has the owner's strip, which no agent sees. */
+const STRIP_BUTTONS = ['Takecontrol', 'Stopagent'];
 /** Chrome has roles of its own for a few controls. */
 const ARIA_ROLES = {
   DisclosureTriangle: 'button',
@@ -98,7 +100,7 @@ test("roles and names agree with Chrome's accessibility tree for at least 98% of
     const chromes = nodes
       .filter(({ ignored }) => !ignored)
       .map(({ role, name }) => ({ role: ARIA_ROLES[role.value] ?? role.value, name: squeeze(name?.value ?? '') }))
-      .filter(({ role }) => CONTROL_ROLES.includes(role));
+      .filter(({ role, name }) => CONTROL_ROLES.includes(role) && !STRIP_BUTTONS.includes(name));
     const ours = [...text.matchAll(/\[e\d+ (\w+)(?: ("(?:[^"\\]|\\.)*"))?/g)]
       .map(([, role, name]) => ({ role, name: squeeze(JSON.parse(name ?? '""')) }))
       .filter(({ role }) => CONTROL_ROLES.includes(role));
@@ -132,5 +134,6 @@ test("roles and names agree with Chrome's accessibility tree for at least 98% of
   for (const url of [serveApp(site, 'editors.js'), serveApp(site, 'react-form.jsx'), serveShoelace(site)])
     await compare(url);
   t.diagnostic(`${tally.agreed} agree, of ${tally.ours} controls in snapshots and ${tally.chromes} in Chrome's tree`);
-  assert.ok(tally.agreed / tally.ours >= 0.98);
+  assert.ok(tally.agreed / tally.ours >= 0.98, 'too many controls are wrong');
+  assert.ok(tally.agreed / tally.chromes >= 0.98, 'too many controls are missing');
 });

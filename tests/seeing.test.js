@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { checkPages } from './support/pages.js';
-import { has, lacks, refOf } from './support/util.js';
+import { has, lacks, refOf, until } from './support/util.js';
 
 const shadow = (mode, html) =>
   `<script>document.currentScript.previousElementSibling.attachShadow({ mode: '${mode}' }).innerHTML = \`${html}\`</script>`;
@@ -158,18 +158,22 @@ test('what a reply never carries', (t) =>
 
 test('long pages', (t) =>
   checkPages(t, {
-    async 'parts come from one snapshot, and a long menu leaves the content in the first'({ agent, show }) {
+    async 'parts come from one snapshot, and a long menu leaves the content in the first'({ agent, show, site }) {
+      let change;
+      site.route('/change', () => new Promise((resolve) => (change = () => resolve(''))));
       const menu = Array.from({ length: 1500 }, (_, n) => `<li><a href="/${n}">Menu entry ${n} 😀</a>`).join('');
       const first = await show(
-        `<nav><ul>${menu}</ul></nav><main><h1>The point</h1><p id="now"></p></main><script>setInterval(() => document.querySelector('li').remove(), 1200)</script>`,
+        `<nav><ul>${menu}</ul></nav><main><h1>The point</h1><p id="now"></p></main><script>setTimeout(async () => { await fetch('/change'); document.querySelector('nav').remove(); fetch('/changed') }, 1100)</script>`,
       );
       const count = Number(has(first, '# The point').text.match(/part="1 of (\d+)"/)[1]);
+      (await until('the page to ask', () => change))();
+      await until('the menu to go', () => site.hits('/changed').length);
       const parts = [first];
       for (let part = 2; part <= count; part++) parts.push(await agent.ok('snapshot', '--part', part));
       assert.ok(parts.every(({ text }) => text.length <= 16_000));
-      assert.equal(
-        new Set(parts.flatMap(({ text }) => text.match(/Menu entry \d+/g))).size,
-        parts.flatMap(({ text }) => text.match(/Menu entry/g)).length,
+      assert.deepEqual(
+        parts.flatMap(({ text }) => text.match(/Menu entry \d+/g) ?? []),
+        Array.from({ length: 1500 }, (_, n) => `Menu entry ${n}`),
       );
       has(parts.at(-1), 'Menu entry 1499');
       has(await agent.fails('bad_request', 'snapshot', '--part', 99), `from 1 to ${count}`);
@@ -189,14 +193,13 @@ test('long pages', (t) =>
       await show('<h1>Title</h1><p>A <a href="/x">link</a>.</p><pre>a\n  b</pre>');
       has(await agent.ok('read'), `# Title\n\nA [link](${site.url('/x')}).\n\n\`\`\`\na\n  b\n\`\`\``);
     },
-    async '200,000 elements'({ agent, show }) {
-      has(
-        await show(
-          `<div style="contain: strict; height: 500px; overflow: auto">${`<p>${'<b>x</b>'.repeat(19)}</p>`.repeat(10_000)}</div><button>End</button>`,
-        ),
-        'part="1 of',
+    async 'a page of more elements than are read says that it was cut'({ agent, show }) {
+      const rows = `<p>${'<b>x</b>'.repeat(19)}</p>`.repeat(10_000) + '<i hidden></i>'.repeat(50_000);
+      const page = await show(
+        `<button>Start</button><div style="contain: strict; height: 500px; overflow: auto">${rows}</div><button>End</button>`,
       );
-      assert.match((await agent.ok('snapshot', '--find', 'End')).text, /button "End"|Cut: the page is too large/);
+      has(page, 'part="1 of', 'button "Start"', `\n${'x'.repeat(19)}\n`, 'Cut: the page is too large');
+      lacks(has(await agent.ok('snapshot', '--find', 'End'), 'Cut: the page is too large'), 'button "End"');
     },
     async '5,000 levels of nesting'({ agent, show }) {
       const nest =
@@ -208,6 +211,6 @@ test('long pages', (t) =>
         'nested more than',
       );
       has(await agent.ok('click', 'text=Top'), 'Top done');
-      await agent.ok('read');
+      lacks(has(await agent.ok('read'), 'Top done', 'nested too deep to read'), 'Bottom');
     },
   }));
