@@ -42,10 +42,10 @@ test('a target that no click could work is refused, each for its reason', async 
 });
 
 test('a target that keeps moving is refused', async () => {
-  const page = await open(`<button id="b" style="position: relative">Go</button>
-    <script>b.animate({ left: ['0px', '600000px'] }, 600_000)</script>`);
-  // An animation's first frames may all be at its start.
-  await page.inPage('b.getAnimations()[0].ready.then(() => {})');
+  // An animation alone stands still while a busy machine paints no frames, so a timer and each frame move it too.
+  const page = await open(`<button id="b" style="position: relative">Go</button><script>
+    b.animate({ left: ['0px', '600px'] }, 600_000); let y = 0; const move = () => { b.style.top = ++y + 'px' };
+    setInterval(move); (function frame() { move(); requestAnimationFrame(frame) })()</script>`);
   await refuses(page.aim('button'), 'not_actionable', 'moving');
 });
 

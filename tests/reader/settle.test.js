@@ -39,7 +39,7 @@ test('changes that the action began are waited for, until they turn out to be a 
   const page = await open('<p id="p"></p>', { tracker: false });
   await page.fakeClock();
   await page.beginAction();
-  await page.inPage('setInterval(() => p.title++)');
+  await page.inPage('setInterval(() => p.title++); (function frame() { p.title++; requestAnimationFrame(frame) })()');
   assert.equal(await page.untilQuiet(-1), 'changes');
   await page.fakeClock(20);
   assert.equal(await page.untilQuiet(), null);

@@ -35,10 +35,12 @@ async function start() {
   const flags = ['--headless', '--remote-debugging-pipe', `--user-data-dir=${dir}`];
   const browser = spawn(CHROMIUM, [...CHROMIUM_FLAGS, ...LEAN_FLAGS, ...flags, 'about:blank'], {
     env: { ...process.env, TMPDIR: dir },
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
   });
   await once(browser, 'spawn');
-  defer(scope, () => stop(browser));
+  // Chromium's children outlive it for a moment, and write to its folder. They share its stderr, which ends with them.
+  const allEnded = once(browser.stderr.resume(), 'close');
+  defer(scope, () => Promise.all([stop(browser), allEnded]));
   const tab = await new Cdp(browser).attach(({ type }) => type === 'page');
   await tab.send('Emulation.setFocusEmulationEnabled', { enabled: true });
   await tab.send('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
