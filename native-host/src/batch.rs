@@ -1,8 +1,8 @@
 //! `batch`: each step is an ordinary call, so it meets every gate and is recorded on its own.
 
 use protocol::action::Effect;
-use protocol::catalog::{self, Step, parse_flag};
-use protocol::{Action, Code, Failure, Reply, counted, shorten};
+use protocol::catalog::{self, Step};
+use protocol::{Action, Code, Failure, Reply, counted, parse_flag, shorten};
 use serde_json::Value;
 use tokio::time::Instant;
 

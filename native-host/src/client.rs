@@ -8,10 +8,10 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use protocol::admin::{AdminMethod, AgentName};
 use protocol::catalog::Step;
-use protocol::wire::{Admin, Call, Caller, Greeting, Launch, Request, Response};
+use protocol::wire::{Call, Caller, Greeting, Launch, Recording, Request, Response};
 use protocol::{Action, CALL_BUDGET_MS, Code, Failure, MAX_MESSAGE_BYTES, Reply, VERSION};
-use serde_json::Value;
 use tokio::io::BufReader;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
@@ -131,8 +131,8 @@ impl Client {
 
     /// The agent that this process is: `client`, with a suffix if another process has that name.
     pub async fn caller_named_after(self: &Arc<Self>, client: &str) -> Outcome<Caller> {
-        let name = self.admin(Admin::AgentName { wanted: client.to_owned() }).await?;
-        Ok(Caller { agent: name.as_str().unwrap_or(client).to_owned(), ..self.caller(client) })
+        let name = self.admin(AgentName { wanted: client.to_owned() }).await?;
+        Ok(Caller { agent: name, ..self.caller(client) })
     }
 
     async fn connection(self: &Arc<Self>) -> Outcome<Arc<Connection>> {
@@ -208,12 +208,15 @@ impl Client {
         Err(Code::OutcomeUnknown.because("the hub ended before it replied. Take a snapshot to see where things stand."))
     }
 
-    pub async fn admin(self: &Arc<Self>, admin: Admin) -> Outcome<Value> {
+    pub async fn admin<M: AdminMethod>(self: &Arc<Self>, method: M) -> Outcome<M::Output> {
+        let admin = method.into();
         let id = random_id();
         match timeout(ADMIN_PATIENCE, self.request(&id, || Request::Admin { id: id.clone(), admin: admin.clone() }))
             .await
         {
-            Ok(Ok(Response::Admin { result, .. })) => result,
+            Ok(Ok(Response::Admin { result, .. })) => serde_json::from_value(result?).map_err(|error| {
+                Failure::unavailable(format!("the hub's answer is unreadable ({error}). Run `tabwarden quit`."))
+            }),
             Ok(Err(failure)) => Err(failure),
             _ => Err(Code::Timeout.because("the hub did not answer. Run `tabwarden doctor`.")),
         }
@@ -230,13 +233,35 @@ impl Client {
         }
     }
 
-    pub async fn call(self: &Arc<Self>, caller: &Caller, mut step: Step, quiet: bool, budget_ms: u64) -> Reply {
+    pub async fn call(self: &Arc<Self>, caller: &Caller, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+        self.call_recorded(caller, step, quiet, budget_ms, None).await
+    }
+
+    pub async fn call_recorded(
+        self: &Arc<Self>,
+        caller: &Caller,
+        mut step: Step,
+        quiet: bool,
+        budget_ms: u64,
+        recording: Option<Recording>,
+    ) -> Reply {
         if let Action::Upload { files, .. } = &mut step.action {
             files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
         }
         let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
-        let (call, started) =
-            (Call { id: random_id(), caller, tab: step.tab, action: step.action, quiet, budget_ms }, Instant::now());
+        let (call, started) = (
+            Call {
+                id: random_id(),
+                caller,
+                tab: step.tab,
+                action: step.action,
+                quiet,
+                budget_ms,
+                recording,
+                log_traffic: false,
+            },
+            Instant::now(),
+        );
         let request = || {
             Request::Call(Box::new(Call {
                 budget_ms: budget_ms.saturating_sub(started.elapsed().as_millis() as u64),

@@ -146,12 +146,7 @@ pub enum Action {
     },
     /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
     #[schemars(extend("positional" = ["script"]))]
-    Code {
-        script: String,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        #[schemars(skip)]
-        tracing: Option<Tracing>,
-    },
+    Code { script: String },
     /// List tabs, with who drives each and who waits.
     #[schemars(extend("hint" = "lists"))]
     Tabs {},
@@ -189,15 +184,9 @@ pub enum Action {
     Query { what: Probe, target: Option<Target>, timeout: Option<f64> },
 }
 
-/// How `task` follows a script: the reply gets a footprint of each call that is not a mere question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tracing {
-    pub steps_left: u32,
-    pub pictures: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Probe {
     Url,
     Title,
@@ -215,8 +204,10 @@ pub enum Button {
     Middle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Direction {
     Up,
     Down,
@@ -226,8 +217,10 @@ pub enum Direction {
     Bottom,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Go {
     Back,
     Forward,
@@ -319,7 +312,7 @@ impl Action {
             }
             Self::Snapshot { part: Some(0), .. } | Self::Read { part: Some(0) } => refuse("`part` counts from 1"),
             Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
-            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text, .. }
+            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text }
                 if text.chars().count() > MAX_TEXT_CHARS =>
             {
                 Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))

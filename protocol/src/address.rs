@@ -3,15 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use url::{Host, Url};
 
 use crate::shorten;
 
 const MAX_ADDRESS_BYTES: usize = 32 * 1024;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Address(pub Url);
-crate::travels_as_string!(Address);
 
 impl FromStr for Address {
     type Err = String;

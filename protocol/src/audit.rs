@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Kind {
     /// An action is about to change something.
     Intent,
@@ -17,6 +19,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Record {
     /// Unique, so that a record sent twice is stored once.
     pub id: String,
@@ -44,6 +47,7 @@ pub fn outcome_id(call: &str) -> String {
 
 /// A record with its place in the chain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Entry {
     pub seq: u64,
     #[serde(flatten)]
@@ -52,11 +56,13 @@ pub struct Entry {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields = nullable))]
 pub struct Filter {
     pub agent: Option<String>,
     pub tab: Option<String>,
     pub site: Option<String>,
     pub since_ms: Option<u64>,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub refusals_only: bool,
     pub after_seq: Option<u64>,
     pub before_seq: Option<u64>,

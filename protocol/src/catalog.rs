@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use crate::{Action, Failure, names, shorten};
+use crate::settings::Surface;
+use crate::{Action, Failure, names, parse_flag, shorten};
 
 #[derive(Debug)]
 pub struct Verb {
@@ -73,7 +74,8 @@ const TOOL_PREFIX: &str = "browser_";
 const ON_BOTH_SURFACES: [&str; 7] = ["tabs", "acquire", "release", "handoff", "close", "dialog", "screenshot"];
 
 /// The verbs that a model is offered: the page's own, or `code` in their place.
-pub fn on_surface(code: bool) -> impl Iterator<Item = &'static Verb> {
+pub fn on_surface(surface: Surface) -> impl Iterator<Item = &'static Verb> {
+    let code = surface == Surface::Code;
     VERBS.iter().filter(move |verb| ON_BOTH_SURFACES.contains(&verb.name.as_str()) || (verb.name == "code") == code)
 }
 
@@ -252,14 +254,6 @@ fn as_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
-}
-
-pub fn parse_flag(word: &str) -> Option<bool> {
-    match word.trim().to_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
         _ => None,
     }
 }

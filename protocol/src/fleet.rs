@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::audit::Filter;
+use crate::audit::{Entry, Filter};
 use crate::names::OWNER;
 use crate::settings::{Grant, Stored};
 use crate::site::Site;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum TabState {
     Starting,
     Live,
@@ -22,13 +24,14 @@ pub enum TabState {
 }
 
 impl TabState {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Driver {
     #[default]
     Free,
@@ -43,6 +46,7 @@ pub enum Driver {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "why", rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Hold {
     Taken,
     Handoff { agent: String, reason: String },
@@ -70,6 +74,7 @@ impl Driver {
 /// One tab of a profile's manifest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct TabEntry {
     pub name: String,
     /// Under a hold, the address from before it.
@@ -105,6 +110,7 @@ impl TabEntry {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LastAction {
     pub verb: String,
     pub target: Option<String>,
@@ -113,6 +119,7 @@ pub struct LastAction {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Stops {
     /// Stop all: it binds every agent but those resumed since.
     pub all: bool,
@@ -156,19 +163,21 @@ impl Stops {
 
 /// Something that waits for the owner's yes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Question {
     pub id: u64,
     pub site: Site,
     /// Each agent that asks, with the client that its grant would follow.
     pub askers: BTreeMap<String, String>,
     /// Set for a confirmation; otherwise the question is about a first visit.
-    pub control: Option<Control>,
+    pub control: Option<Confirmation>,
     pub until_ms: u64,
 }
 
-/// The control that a confirmation is for.
+/// A control that an agent wants to use, and that the owner is asked to confirm.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Control {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Confirmation {
     pub tab: String,
     pub upload: bool,
     pub name: String,
@@ -176,16 +185,20 @@ pub struct Control {
     pub fingerprint: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Answer {
     Once,
     Always,
     Deny,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum ProfileState {
     #[default]
     Stopped,
@@ -195,6 +208,7 @@ pub enum ProfileState {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ProfileView {
     pub name: String,
     pub managed: bool,
@@ -212,8 +226,10 @@ pub struct ProfileView {
 }
 
 /// A button in the panel, the options page or the strip.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(tag = "do", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Command {
     TakeControl {
         tab: String,
@@ -236,6 +252,7 @@ pub enum Command {
     StopAgent {
         agent: String,
         /// Filled in by the profile that knows it, for the others.
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         process: Option<String>,
     },
     ResumeAgent {
@@ -259,6 +276,7 @@ pub enum Command {
         input: OwnerInput,
     },
     NewProfile {
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         name: Option<String>,
     },
     StopProfile,
@@ -292,22 +310,51 @@ impl Command {
     }
 }
 
+/// What a [`Command`] gives back.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum CommandOutput {
+    Done,
+    /// Of the tab that was shared, or the profile that was made.
+    Name(String),
+    Audit(Vec<Entry>),
+}
+
 /// The owner's hands on a managed tab. Mouse and key events carry the DevTools protocol's parameters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum OwnerInput {
-    Mouse { event: Value },
-    Key { event: Value },
-    Paste { text: String },
-    Open { url: String },
-    History { go: crate::action::Go },
-    Dialog { accept: bool, text: Option<String> },
+    Mouse {
+        #[cfg_attr(feature = "typescript", ts(type = "object"))]
+        event: Value,
+    },
+    Key {
+        #[cfg_attr(feature = "typescript", ts(type = "object"))]
+        event: Value,
+    },
+    Paste {
+        text: String,
+    },
+    Open {
+        url: String,
+    },
+    History {
+        go: crate::action::Go,
+    },
+    Dialog {
+        accept: bool,
+        #[cfg_attr(feature = "typescript", ts(optional = nullable))]
+        text: Option<String>,
+    },
 }
 
 /// What a viewer of one tab is sent. None of it is stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Sight {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum ViewerUpdate {
     /// A JPEG in base64, and the size of the viewport that it shows.
     Picture {
         jpeg: String,

@@ -3,18 +3,22 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
 use crate::shorten;
 
 const MAX_CHORDS: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, JsonSchema, strum::Display)]
+#[schemars(with = "String")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string"))]
 pub enum Modifier {
     Alt,
     Control,
     Meta,
     Shift,
 }
-crate::travels_as_string!(Modifier);
 
 impl FromStr for Modifier {
     type Err = String;
@@ -27,12 +31,6 @@ impl FromStr for Modifier {
             "shift" => Ok(Self::Shift),
             _ => Err(format!("{:?} is not a modifier; they are Alt, Control, Meta and Shift", shorten(text, 40))),
         }
-    }
-}
-
-impl fmt::Display for Modifier {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
     }
 }
 
@@ -183,9 +181,10 @@ impl Chord {
 }
 
 /// Chords pressed one after another, written with spaces between them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Keys(pub Vec<Chord>);
-crate::travels_as_string!(Keys);
 
 impl FromStr for Keys {
     type Err = String;

@@ -3,43 +3,74 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_with::{DefaultOnError, serde_as};
 
 use crate::Action;
 use crate::fleet::TabState;
+use crate::target::Target;
 
-macro_rules! codes {
-    ($($exit:literal => $($variant:ident $name:literal),+;)+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum Code { $($(#[serde(rename = $name)] $variant,)+)+ }
-
-        impl Code {
-            pub const ALL: &[Self] = &[$($(Self::$variant,)+)+];
-
-            pub fn name(self) -> &'static str {
-                match self { $($(Self::$variant => $name,)+)+ }
-            }
-
-            pub fn exit_status(self) -> u8 {
-                match self { $($(Self::$variant)|+ => $exit,)+ }
-            }
-        }
-    };
-}
-
-codes! {
-    1 => StaleRef "stale_ref", NotFound "not_found", Ambiguous "ambiguous", Covered "covered",
-        NotActionable "not_actionable", DialogOpen "dialog_open", NavigationFailed "navigation_failed",
-        NoTab "no_tab", Crashed "crashed", Unresponsive "unresponsive", ReadFirst "read_first",
-        ScriptError "script_error", OutcomeUnknown "outcome_unknown";
-    2 => HumanControl "human_control", Stopped "stopped";
-    3 => Busy "busy", Starting "starting", Full "full";
-    4 => Timeout "timeout", Pending "pending";
-    5 => Denied "denied", SwitchedOff "switched_off";
-    64 => BadRequest "bad_request";
-    69 => Unavailable "unavailable";
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum Code {
+    StaleRef,
+    NotFound,
+    Ambiguous,
+    Covered,
+    NotActionable,
+    DialogOpen,
+    NavigationFailed,
+    NoTab,
+    Crashed,
+    Unresponsive,
+    ReadFirst,
+    ScriptError,
+    OutcomeUnknown,
+    HumanControl,
+    Stopped,
+    Busy,
+    Starting,
+    Full,
+    Timeout,
+    Pending,
+    Denied,
+    SwitchedOff,
+    BadRequest,
+    Unavailable,
 }
 
 impl Code {
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Self::StaleRef
+            | Self::NotFound
+            | Self::Ambiguous
+            | Self::Covered
+            | Self::NotActionable
+            | Self::DialogOpen
+            | Self::NavigationFailed
+            | Self::NoTab
+            | Self::Crashed
+            | Self::Unresponsive
+            | Self::ReadFirst
+            | Self::ScriptError
+            | Self::OutcomeUnknown => 1,
+            Self::HumanControl | Self::Stopped => 2,
+            Self::Busy | Self::Starting | Self::Full => 3,
+            Self::Timeout | Self::Pending => 4,
+            Self::Denied | Self::SwitchedOff => 5,
+            Self::BadRequest => 64,
+            Self::Unavailable => 69,
+        }
+    }
+
     /// A failure with this code. The message says what happened and what to do next.
     pub fn because(self, message: impl Into<String>) -> Failure {
         Failure { code: self, message: message.into() }
@@ -47,6 +78,7 @@ impl Code {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Failure {
     pub code: Code,
     pub message: String,
@@ -109,28 +141,50 @@ pub struct Reply {
     /// A JPEG in base64.
     pub image: Option<String>,
     pub tabs: Option<Vec<TabSummary>>,
-    /// What a traced script did.
+    /// For a call with `recording`: one for the call itself, or one for each step of its script.
     pub footprints: Vec<Footprint>,
-    /// The answer to a script's question. It stays in the core.
-    #[serde(skip)]
-    pub value: Option<serde_json::Value>,
+    /// For a call with `log_traffic`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub traffic: Vec<Exchange>,
 }
 
 /// One step of a task.
+#[serde_as]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Footprint {
     pub action: Action,
     pub line: String,
     pub code: Option<Code>,
     pub url: Option<String>,
+    /// Finds the step's element again in a new document. It is made of the page's words, and one that can't be read
+    /// back must not cost the whole reply.
+    #[serde_as(deserialize_as = "DefaultOnError")]
+    #[serde(default)]
+    pub locator: Option<Target>,
     /// The viewport after it, as a JPEG in base64.
     pub image: Option<String>,
 }
 
-impl Footprint {
-    pub fn of(action: Action, reply: &Reply) -> Self {
-        Self { action, line: reply.first_line(), code: reply.code, url: reply.url.clone(), image: None }
-    }
+/// One message between the core and the browser during a call. It holds no parameters and no results.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exchange {
+    /// Since the call began.
+    pub at_ms: u64,
+    pub channel: Channel,
+    pub name: String,
+    /// `None` for an event, and for a command whose answer was not awaited.
+    pub took_ms: Option<u64>,
+    pub failed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Channel {
+    Cdp,
+    CdpEvent,
+    Reader,
+    Worker,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

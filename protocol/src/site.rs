@@ -3,17 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use url::{Host, Url};
 
 use crate::shorten;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Site {
     pub host: String,
     /// On loopback each port is another program.
     pub port: Option<u16>,
 }
-crate::travels_as_string!(Site);
 
 impl Site {
     pub fn of(url: &Url) -> Option<Self> {

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::admin::AdminRequest;
 use crate::audit::Record;
-use crate::fleet::{Command, ProfileView, Question, Sight, Stops, TabEntry};
+use crate::fleet::{Command, CommandOutput, ProfileView, Question, Stops, TabEntry, ViewerUpdate};
+use crate::hub_request::HubRequest;
 use crate::settings::Policy;
 use crate::{Action, Failure, Reply};
 
@@ -30,13 +32,18 @@ pub struct Call {
     #[serde(default)]
     pub quiet: bool,
     pub budget_ms: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recording: Option<Recording>,
+    /// List the call's exchanges with the browser in its reply.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub log_traffic: bool,
 }
 
-impl Call {
-    /// A screenshot for a task's trace, whose reply the agent never sees.
-    pub fn is_for_trace(&self) -> bool {
-        self.quiet && matches!(self.action, Action::Screenshot { .. })
-    }
+/// How `task` follows a call: the reply gets a footprint of each step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recording {
+    pub steps_left: u32,
+    pub pictures: bool,
 }
 
 /// How the client that asks wants managed browsers started.
@@ -73,47 +80,7 @@ pub enum Greeting {
 pub enum Request {
     Call(Box<Call>),
     Cancel { id: String },
-    Admin { id: String, admin: Admin },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "do", rename_all = "snake_case")]
-pub enum Admin {
-    /// The name of this process's agent: `wanted`, with a suffix if another process has it.
-    AgentName {
-        wanted: String,
-    },
-    Status,
-    Quit,
-    Set {
-        profile: String,
-        key: String,
-        value: String,
-    },
-    NewProfile {
-        name: Option<String>,
-    },
-    StartProfile {
-        name: String,
-    },
-    StopProfile {
-        name: String,
-    },
-    RemoveProfile {
-        name: String,
-    },
-    RenameProfile {
-        name: String,
-        to: String,
-    },
-    MakeDefault {
-        name: String,
-    },
-    /// Stops a managed profile, and keeps it stopped for as long as this client is connected.
-    Lend {
-        name: String,
-    },
-    Watch,
+    Admin { id: String, admin: AdminRequest },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,13 +99,6 @@ pub enum Response {
         id: String,
         result: Result<Value, Failure>,
     },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Status {
-    pub version: String,
-    pub pid: u32,
-    pub profiles: Vec<ProfileView>,
 }
 
 /// What changed in a profile since its last report.
@@ -173,61 +133,34 @@ pub enum ToHub {
         agent: String,
         tab: String,
     },
-    Ask {
+    #[serde(rename = "ask")]
+    Request {
         id: u64,
-        ask: Ask,
+        #[serde(rename = "ask")]
+        request: HubRequest,
     },
     /// The result of a command from another profile's panel.
     Done {
         id: u64,
-        result: Result<Value, Failure>,
+        result: Result<CommandOutput, Failure>,
     },
     /// The tabs that this browser's panels show, and those that have a new viewer.
     Watching {
         tabs: BTreeSet<String>,
         fresh: BTreeSet<String>,
     },
-    Sight {
+    #[serde(rename = "sight")]
+    ViewerUpdate {
         tab: String,
-        sight: Sight,
+        #[serde(rename = "sight")]
+        update: ViewerUpdate,
+    },
+    /// A warning for the hub's log. It holds no page text and no typed text.
+    Log {
+        message: String,
     },
     Panic {
         message: String,
-    },
-}
-
-/// What the extension needs the hub to do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "for", rename_all = "snake_case")]
-pub enum Ask {
-    Store {
-        records: Vec<Record>,
-    },
-    TabName {
-        wanted: Option<String>,
-    },
-    /// Whether a `file:` address lies in `folders` or the agent's downloads.
-    CheckFile {
-        url: String,
-        folders: Vec<String>,
-        agent: String,
-    },
-    ReadFiles {
-        paths: Vec<String>,
-        folders: Vec<String>,
-        agent: String,
-    },
-    KeepDownload {
-        path: String,
-        agent: String,
-    },
-    Command {
-        profile: String,
-        command: Command,
-    },
-    /// A stop or resume that this profile has applied, for all the others.
-    Spread {
-        command: Command,
     },
 }
 
@@ -260,7 +193,9 @@ pub enum ToBrowser {
     Told {
         agent: String,
     },
-    Answer {
+    /// To [`ToHub::Request`]. The value is the `Output` of its method.
+    #[serde(rename = "answer")]
+    Response {
         id: u64,
         result: Result<Value, Failure>,
     },
@@ -280,9 +215,11 @@ pub enum ToBrowser {
         tabs: BTreeSet<String>,
         fresh: BTreeSet<String>,
     },
-    Sight {
+    #[serde(rename = "sight")]
+    ViewerUpdate {
         tab: String,
-        sight: Sight,
+        #[serde(rename = "sight")]
+        update: ViewerUpdate,
     },
     OpenPanel,
 }

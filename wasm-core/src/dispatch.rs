@@ -7,7 +7,8 @@ use futures::future::OptionFuture;
 use futures::lock::MutexGuard;
 use protocol::action::{Effect, Go};
 use protocol::audit::{self, Record};
-use protocol::wire::{Ask, Call, ToHub};
+use protocol::hub_request;
+use protocol::wire::{Call, ToHub};
 use protocol::{Action, Code, Failure, Reply};
 
 use crate::clock::race;
@@ -25,13 +26,25 @@ pub fn start(warden: &Rc<Warden>, call: Call) {
     let (run, link) = (Run::new(warden, call), warden.link.generation());
     enlist(&run);
     warden.spawn(async move {
-        let reply = complete(&run).await;
+        let mut reply = complete(&run).await;
+        let record = Box::new(outcome_of(&run, &reply));
+        leave_footprint(&run, &mut reply).await;
         // Without the link that brought the call, its intent stands alone, which is what the caller was told.
         if run.warden.link.generation() == link {
-            let record = Box::new(outcome_of(&run, &reply));
             run.warden.post(&ToHub::Reply { id: run.call.id.clone(), reply: Box::new(reply), record });
         }
     });
+}
+
+async fn leave_footprint(run: &Run, reply: &mut Reply) {
+    let Some(recording) = run.call.recording.filter(|_| reply.footprints.is_empty()) else { return };
+    let mut footprint = crate::run::footprint(run.call.action.clone(), reply);
+    if recording.pictures && reply.tab.is_some() && reply.code != Some(Code::HumanControl) {
+        let (id, action) = (format!("{}.picture", run.call.id), Action::Screenshot { target: None, full: false });
+        let call = Call { id, action, tab: reply.tab.clone(), quiet: true, recording: None, ..run.call.clone() };
+        footprint.image = start_within(&Run::new(&run.warden, call)).await.image;
+    }
+    reply.footprints.push(footprint);
 }
 
 /// Starts one of a script's calls. It ends and is recorded even if the script is cut off meanwhile.
@@ -40,7 +53,7 @@ pub fn start_within(run: &Rc<Run>) -> impl Future<Output = Reply> + use<> {
     enlist(run);
     run.warden.spawn(async move {
         let reply = complete(&task).await;
-        let stored = task.warden.ask_hub(Ask::Store { records: vec![outcome_of(&task, &reply)] }).await;
+        let stored = task.warden.ask_hub(hub_request::StoreRecords { records: vec![outcome_of(&task, &reply)] }).await;
         let _ = sender.send(stored.map_or_else(|_| Failure::outcome_unknown().into(), |_| reply));
     });
     async { reply.await.unwrap_or_else(|_| Failure::outcome_unknown().into()) }
@@ -68,7 +81,7 @@ async fn complete(run: &Rc<Run>) -> Reply {
         if run.had_turn.get() {
             actions::tidy_up(run, &tab);
             tab.facts.borrow_mut().used_ms = warden.now_ms();
-            if run.standing().is_ok() && !run.call.is_for_trace() {
+            if run.standing().is_ok() && !run.is_for_trace() {
                 reply.notices.splice(..0, tab.take_notices());
             }
         }
@@ -101,11 +114,16 @@ async fn perform(run: &Rc<Run>) -> Outcome<Reply> {
         warden.ownership.borrow().seat_known_to(name, run.agent())?;
         run.bind(warden.tab(name).as_ref());
     }
-    if let Action::Code { script, tracing } = action {
+    if let Action::Code { script } = action {
         run.on_page.set(true);
         run.check()?;
-        return actions::code::run(run, &gates::admit_without_page(&warden.settings(), action)?, script, *tracing)
-            .await;
+        return actions::code::run(
+            run,
+            &gates::admit_without_page(&warden.settings(), action)?,
+            script,
+            run.call.recording,
+        )
+        .await;
     }
     let Some(tab) = run.tab() else {
         let (_, admitted) = pass_gates(run, None).await?;

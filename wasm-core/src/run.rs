@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use protocol::audit::{self, Kind, Record};
-use protocol::fleet::{Control, LastAction};
+use protocol::fleet::{Confirmation, LastAction};
+use protocol::hub_request;
 use protocol::reply::Footprint;
 use protocol::site::Site;
-use protocol::wire::{Ask, Call};
+use protocol::wire::Call;
 use protocol::{Code, Failure, shorten};
 use url::Url;
 
@@ -39,12 +40,25 @@ pub struct Run {
     pub cut: RefCell<Option<Failure>>,
     /// What a traced script has done so far.
     pub footprints: RefCell<Vec<Footprint>>,
+    /// The answer to a script's question.
+    pub value: RefCell<Option<serde_json::Value>>,
     /// Sites allowed once before the call had a tab.
     passes: RefCell<Vec<Site>>,
     tab: RefCell<Option<Rc<Tab>>>,
 }
 
+pub fn footprint(action: protocol::Action, reply: &protocol::Reply) -> Footprint {
+    Footprint { action, line: reply.first_line(), code: reply.code, url: reply.url.clone(), locator: None, image: None }
+}
+
 impl Run {
+    /// A screenshot for a task's trace, whose reply the agent never sees.
+    pub fn is_for_trace(&self) -> bool {
+        self.call.quiet
+            && self.call.recording.is_none()
+            && matches!(self.call.action, protocol::Action::Screenshot { .. })
+    }
+
     pub fn new(warden: &Rc<Warden>, call: Call) -> Rc<Self> {
         let (agent, verb) = (Some(call.caller.agent.clone()), call.action.verb().to_owned());
         Rc::new(Self {
@@ -60,6 +74,7 @@ impl Run {
             had_turn: Cell::default(),
             cut: RefCell::default(),
             footprints: RefCell::default(),
+            value: RefCell::default(),
             passes: RefCell::default(),
             tab: RefCell::default(),
         })
@@ -150,7 +165,7 @@ impl Run {
             Lack::Refused(failure) => return Err(failure),
             Lack::File(url) => {
                 let (folders, agent) = (warden.settings().folders.clone(), self.agent().to_owned());
-                warden.ask_hub(Ask::CheckFile { url: url.to_string(), folders, agent }).await?;
+                warden.ask_hub(hub_request::CheckFile { url: url.to_string(), folders, agent }).await?;
                 warden.consent.borrow_mut().allow_file(self.agent(), url.path());
             }
             Lack::Grant(site) if self.ask_owner(&site, None).await? => match self.tab() {
@@ -165,7 +180,7 @@ impl Run {
     }
 
     /// Waits for the owner. `true` is a yes for this once; `false` means that the question is settled otherwise.
-    pub async fn ask_owner(&self, site: &Site, control: Option<&Control>) -> Outcome<bool> {
+    pub async fn ask_owner(&self, site: &Site, control: Option<&Confirmation>) -> Outcome<bool> {
         let warden = &self.warden;
         let subject = match control {
             Some(control) => format!("{} on {site}", if control.upload { "this upload" } else { "this submission" }),
@@ -224,7 +239,7 @@ impl Run {
                 let id = audit::intent_id(&self.call.id);
                 let intent =
                     Record { id, kind: Kind::Intent, at_ms: self.warden.now_ms(), ..self.record.borrow().clone() };
-                self.warden.ask_hub(Ask::Store { records: vec![intent] }).await?;
+                self.warden.ask_hub(hub_request::StoreRecords { records: vec![intent] }).await?;
                 self.intent_stored.set(true);
             }
             self.check()

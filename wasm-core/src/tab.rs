@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use protocol::fleet::{LastAction, Sight};
+use protocol::fleet::{LastAction, ViewerUpdate};
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,7 @@ pub struct Tab {
     pub facts: RefCell<Facts>,
     pub session: RefCell<Session>,
     pub ledger: RefCell<Ledger>,
-    pub picture: RefCell<Option<Sight>>,
+    pub picture: RefCell<Option<ViewerUpdate>>,
     /// Messages, each after the origin that it came from.
     pub console: RefCell<VecDeque<(String, String)>>,
     /// Console messages from before this time are known already, or are not for agents.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
+use protocol::admin::{GetStatus, SetSetting};
 use protocol::names::DEFAULT_PROFILE;
-use protocol::settings::{self, SETTINGS};
-use protocol::wire::{Admin, Status};
+use protocol::settings::{self, SETTINGS, Shape};
 use protocol::{Failure, fleet::ProfileView};
 use serde_json::{Map, json};
 
@@ -35,23 +35,21 @@ enum Command {
 pub async fn run(context: &Context, Options { command, profile }: Options) -> Result<u8> {
     match command {
         Command::Set { key, mut value } => {
-            let key = settings::find(&key).map_err(Failure::bad_request)?.key;
-            if key == "folders" {
+            let setting = settings::find(&key).map_err(Failure::bad_request)?;
+            let key = setting.key;
+            if matches!(setting.shape, Shape::Folders) {
                 let folders = value.split(',').map(str::trim).filter(|folder| !folder.is_empty());
                 value = folders
                     .map(|folder| absolute(Path::new(folder)).display().to_string())
                     .collect::<Vec<_>>()
                     .join(",");
             }
-            let value =
-                settings::find(key).and_then(|setting| setting.normalize(&value)).map_err(Failure::bad_request)?;
-            let value = context.admin(Admin::Set { profile: profile.clone(), key: key.into(), value }).await?;
-            Ok(context
-                .output
-                .done(&format!("{key} = {} in {profile}", value.as_str().unwrap_or_default()), json!({"value": value})))
+            let value = setting.normalize(&value).map_err(Failure::bad_request)?;
+            let value = context.admin(SetSetting { profile: profile.clone(), key: key.into(), value }).await?;
+            Ok(context.output.done(&format!("{key} = {value} in {profile}"), json!({"value": value})))
         }
         Command::Get { key } => {
-            let Status { profiles, .. } = serde_json::from_value(context.admin(Admin::Status).await?)?;
+            let profiles = context.admin(GetStatus).await?.profiles;
             let unmade = (profile == DEFAULT_PROFILE).then(|| ProfileView { managed: true, ..ProfileView::default() });
             let view = profiles.into_iter().find(|view| view.name == profile).or(unmade);
             let view = view.ok_or_else(|| {

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use protocol::wire::Admin;
+use protocol::admin::{AdminMethod, OpenPanel, Quit};
 use protocol::{Code, Failure};
 use serde_json::json;
 
@@ -110,8 +110,8 @@ impl Context {
         Ok(self.chosen_agent()?.unwrap_or_else(|| "cli".into()))
     }
 
-    async fn admin(&self, admin: Admin) -> Result<serde_json::Value> {
-        Ok(Client::new(self.home.clone(), false)?.admin(admin).await?)
+    async fn admin<M: AdminMethod>(&self, method: M) -> Result<M::Output> {
+        Ok(Client::new(self.home.clone(), false)?.admin(method).await?)
     }
 }
 
@@ -155,8 +155,8 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
         Tool::Demo(options) => Ok(output.done(&demo::run(home, options).await?, json!({}))),
         Tool::Quit => quit(&context).await,
         Tool::Watch => {
-            let place = context.admin(Admin::Watch).await?;
-            Ok(output.done(&format!("The panel is open in {}.", place.as_str().unwrap_or_default()), json!({})))
+            let place = context.admin(OpenPanel).await?;
+            Ok(output.done(&format!("The panel is open in {place}."), json!({})))
         }
         Tool::Hold { command } => hold::run(&context, &command).await,
         Tool::Task(options) => Ok(output.report(task::run(home, context.chosen_agent()?, context.tab, options).await?)),
@@ -197,7 +197,7 @@ async fn quit(context: &Context) -> Result<u8> {
     if ipc::connect(&context.home).await.is_err() {
         return Ok(context.output.done("The hub was not running.", json!({})));
     }
-    context.admin(Admin::Quit).await?;
+    context.admin(Quit).await?;
     for _ in 0..500 {
         if hub::has_ended(&context.home) {
             break;

@@ -1,8 +1,11 @@
 //! `tabwarden profile`.
 
 use anyhow::{Result, ensure};
+use protocol::admin::{
+    GetStatus, LendProfile, MakeDefault, NewProfile, RemoveProfile, RenameProfile, StartProfile, StopProfile,
+};
 use protocol::fleet::ProfileView;
-use protocol::wire::{Admin, Launch, Status};
+use protocol::wire::Launch;
 use protocol::{address::Address, counted};
 use serde_json::json;
 
@@ -37,37 +40,46 @@ pub enum Command {
 }
 
 pub async fn run(context: &Context, command: Command) -> Result<u8> {
-    let (admin, said) = match command {
+    let said = match command {
         Command::Ls => return list(context).await,
         Command::Login { name, url } => return login(context, &name, url).await,
         Command::New { name } => {
-            let name = context.admin(Admin::NewProfile { name }).await?;
-            return Ok(context.output.done(name.as_str().unwrap_or_default(), json!({"profile": name})));
+            let name = context.admin(NewProfile { name }).await?;
+            return Ok(context.output.done(&name, json!({"profile": name})));
         }
         Command::Start { name, headed } => {
             let launch = launcher::from_environment()?;
             let client =
                 Client::with_launch(context.home.clone(), false, Launch { headed: headed || launch.headed, ..launch });
-            client.admin(Admin::StartProfile { name: name.clone() }).await?;
-            return Ok(context.output.done(&format!("{name} is running."), json!({})));
+            client.admin(StartProfile { name: name.clone() }).await?;
+            format!("{name} is running.")
         }
-        Command::Stop { name } => (Admin::StopProfile { name: name.clone() }, format!("{name} is stopped.")),
-        Command::Rm { name } => (Admin::RemoveProfile { name: name.clone() }, format!("{name} is removed.")),
+        Command::Stop { name } => {
+            context.admin(StopProfile { name: name.clone() }).await?;
+            format!("{name} is stopped.")
+        }
+        Command::Rm { name } => {
+            context.admin(RemoveProfile { name: name.clone() }).await?;
+            format!("{name} is removed.")
+        }
         Command::Rename { name, to } => {
-            (Admin::RenameProfile { name: name.clone(), to: to.clone() }, format!("{name} is now {to}."))
+            context.admin(RenameProfile { name: name.clone(), to: to.clone() }).await?;
+            format!("{name} is now {to}.")
         }
-        Command::Default { name } => (Admin::MakeDefault { name: name.clone() }, format!("{name} is the default.")),
+        Command::Default { name } => {
+            context.admin(MakeDefault { name: name.clone() }).await?;
+            format!("{name} is the default.")
+        }
     };
-    context.admin(admin).await?;
     Ok(context.output.done(&said, json!({})))
 }
 
 async fn list(context: &Context) -> Result<u8> {
-    let Status { profiles, .. } = serde_json::from_value(context.admin(Admin::Status).await?)?;
+    let profiles = context.admin(GetStatus).await?.profiles;
     let kind = |profile: &ProfileView| if profile.managed { "managed" } else { "owner" };
     let width = profiles.iter().map(|profile| profile.name.chars().count()).max().unwrap_or(0);
     let line = |profile: &ProfileView| {
-        let state = format!("{:?}", profile.state).to_lowercase();
+        let state = <&str>::from(profile.state);
         let marks = [
             profile.is_default.then(|| "  (default)".to_owned()),
             profile.problem.as_ref().map(|problem| format!("  ({problem})")),
@@ -97,7 +109,7 @@ async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8
     );
     // The profile is this client's until it disconnects.
     let client = Client::new(context.home.clone(), false)?;
-    client.admin(Admin::Lend { name: name.to_owned() }).await?;
+    client.admin(LendProfile { name: name.to_owned() }).await?;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
     eprintln!("Log in, then close the window.");

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use protocol::wire::Admin;
+use protocol::admin::{OpenPanel, SetSetting};
 use protocol::{Code, Failure, Reply, catalog};
 use serde_json::{Value, json};
 
@@ -58,10 +58,10 @@ pub async fn run(home: Home, options: Options) -> Result<String> {
     let shop = url::Url::from_file_path(folder.join("shop.html")).map_err(|()| anyhow!("the shop has no address"))?;
     let (visible, client) = (launcher::has_display(&launcher::from_environment()?), Client::new(home, true)?);
     client
-        .admin(Admin::Set { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
+        .admin(SetSetting { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
         .await?;
     if visible {
-        client.admin(Admin::Watch).await?;
+        client.admin(OpenPanel).await?;
     }
     let pause = Duration::from_millis(if visible { 900 } else { 0 });
     let [scout, shopper] = ["scout", "shopper"].map(|name| Agent { client: client.clone(), name, pause });

@@ -4,10 +4,11 @@ use std::fs;
 use std::rc::Rc;
 use std::time::Duration;
 
+use protocol::admin::{AdminMethod, AdminRequest, SetSetting, Status};
 use protocol::audit::{Kind, Record};
 use protocol::fleet::{ProfileState, ProfileView, Stops};
-use protocol::settings::{self, Grant};
-use protocol::wire::{Admin, Launch, Status, ToBrowser};
+use protocol::settings::{self, DENY, ENABLED, Grant};
+use protocol::wire::{Launch, ToBrowser};
 use protocol::{Code, Failure, VERSION, names};
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -26,44 +27,62 @@ fn io_failure(error: std::io::Error) -> Failure {
     Failure::unavailable(format!("a file in TABWARDEN_HOME could not be changed: {error}."))
 }
 
+/// Runs a handler, whose result must be of the type that its method promises.
+async fn respond<M: AdminMethod>(method: M, handler: impl AsyncFnOnce(M) -> Outcome<M::Output>) -> Outcome<Value> {
+    Ok(json!(handler(method).await?))
+}
+
 impl Hub {
-    pub(super) async fn administer(self: &Rc<Self>, client: &Client, admin: Admin) -> Outcome<Value> {
-        let done = |result: Outcome<()>| result.map(|()| Value::Null);
-        match admin {
-            Admin::AgentName { wanted } => self
-                .stored(self.store.name_process(client.process.as_deref().unwrap_or_default(), &wanted))
-                .map(Value::from),
-            Admin::Status => {
-                self.await_owners().await;
-                Ok(json!(Status { version: VERSION.into(), pid: std::process::id(), profiles: self.profile_views() }))
-            }
-            Admin::Quit => {
-                write_private(&self.home.quit_marker(), "").map_err(io_failure)?;
-                self.stop_all_browsers().await;
-                self.ending.set(true);
-                self.notify();
-                Ok(Value::Null)
-            }
-            Admin::Set { profile, key, value } => {
-                settings::find(&key).and_then(|setting| setting.normalize(&value)).map_err(Failure::bad_request)?;
-                self.ensure_managed(&profile)?;
-                self.set(&profile, &key, &value, false).map(Value::from)
-            }
-            Admin::NewProfile { name } => self.new_profile(name).map(Value::from),
-            Admin::StartProfile { name } => {
-                self.reach(&name, &client.launch, Instant::now() + START_PATIENCE).await.map(|_| Value::Null)
-            }
-            Admin::StopProfile { name } => done(self.stop_profile(&name).await),
-            Admin::RemoveProfile { name } => done(self.remove_profile(&name).await),
-            Admin::RenameProfile { name, to } => done(self.rename_profile(&name, &to)),
-            Admin::MakeDefault { name } => done(self.make_default(&name)),
-            Admin::Lend { name } => {
-                self.ensure_managed(&name)?;
-                self.with_profile(&name, |profile| profile.lent_to = Some(client.id))?;
-                done(self.stop_profile(&name).await)
-            }
-            Admin::Watch => self.open_panel(&client.launch).await.map(Value::from),
+    pub(super) async fn administer(self: &Rc<Self>, client: &Client, request: AdminRequest) -> Outcome<Value> {
+        use AdminRequest::*;
+        match request {
+            AgentName(it) => respond(it, async |it| self.name_agent(client, &it.wanted)).await,
+            GetStatus(it) => respond(it, async |_| Ok(self.status().await)).await,
+            Quit(it) => respond(it, async |_| self.quit().await).await,
+            SetSetting(it) => respond(it, async |it| self.set_from_socket(it)).await,
+            NewProfile(it) => respond(it, async |it| self.new_profile(it.name)).await,
+            StartProfile(it) => respond(it, async |it| self.start_profile(&it.name, &client.launch).await).await,
+            StopProfile(it) => respond(it, async |it| self.stop_profile(&it.name).await).await,
+            RemoveProfile(it) => respond(it, async |it| self.remove_profile(&it.name).await).await,
+            RenameProfile(it) => respond(it, async |it| self.rename_profile(&it.name, &it.to)).await,
+            MakeDefault(it) => respond(it, async |it| self.make_default(&it.name)).await,
+            LendProfile(it) => respond(it, async |it| self.lend_profile(&it.name, client).await).await,
+            OpenPanel(it) => respond(it, async |_| self.open_panel(&client.launch).await).await,
         }
+    }
+
+    fn name_agent(&self, client: &Client, wanted: &str) -> Outcome<String> {
+        self.stored(self.store.name_process(client.process.as_deref().unwrap_or_default(), wanted))
+    }
+
+    async fn status(&self) -> Status {
+        self.await_owners().await;
+        Status { version: VERSION.into(), pid: std::process::id(), profiles: self.profile_views() }
+    }
+
+    async fn quit(&self) -> Outcome<()> {
+        write_private(&self.home.quit_marker(), "").map_err(io_failure)?;
+        self.stop_all_browsers().await;
+        self.ending.set(true);
+        self.notify();
+        Ok(())
+    }
+
+    fn set_from_socket(&self, SetSetting { profile, key, value }: SetSetting) -> Outcome<String> {
+        // Checked first, so that a mistake makes no profile.
+        settings::find(&key).and_then(|setting| setting.normalize(&value)).map_err(Failure::bad_request)?;
+        self.ensure_managed(&profile)?;
+        self.set(&profile, &key, &value, false)
+    }
+
+    async fn start_profile(self: &Rc<Self>, name: &str, launch: &Launch) -> Outcome<()> {
+        self.reach(name, launch, Instant::now() + START_PATIENCE).await.map(drop)
+    }
+
+    async fn lend_profile(&self, name: &str, client: &Client) -> Outcome<()> {
+        self.ensure_managed(name)?;
+        self.with_profile(name, |profile| profile.lent_to = Some(client.id))?;
+        self.stop_profile(name).await
     }
 
     fn note(&self, profile: &str, verb: &str, name: Option<&str>, outcome: Option<&str>) -> Outcome<()> {
@@ -156,8 +175,8 @@ impl Hub {
             )));
         }
         // Its switch and deny list bind the managed profiles, so forgetting it must not be a way to shed them.
-        let restricts = |key: &str| view.settings.get(key).is_some_and(|value| !value.is_empty() && value != "true");
-        if !view.managed && (view.state == ProfileState::Running || restricts("enabled") || restricts("deny")) {
+        let restricts = [ENABLED, DENY].iter().any(|it| it.value(&view.settings, false) != it.default_value(false));
+        if !view.managed && (view.state == ProfileState::Running || restricts) {
             return Err(Code::Denied.because(format!(
                 "{name} is the owner's own Chrome. It can be forgotten only while it is closed, switched on, and denies no hosts of its own."
             )));

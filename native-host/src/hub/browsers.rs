@@ -6,20 +6,15 @@ use std::time::Duration;
 use protocol::audit::Record;
 use protocol::fleet::{ProfileView, TabEntry};
 use protocol::names::{self, DEFAULT_PROFILE};
-use protocol::wire::{Ask, Changes, ToBrowser, ToHub, Welcome};
-use protocol::{Code, Failure, Reply, VERSION, is_newer};
-use serde_json::{Value, json};
-use tokio::task::{spawn_blocking, spawn_local};
+use protocol::wire::{Changes, ToBrowser, ToHub, Welcome};
+use protocol::{Code, Reply, VERSION, is_newer};
 use tokio::time::{Instant, timeout};
 
 use super::profile::{Link, Profile};
-use super::{Hub, REJOIN, Reader, files};
+use super::{Hub, REJOIN, Reader};
 use crate::framing::{self, Frame, Outbox};
 use crate::store::StoredProfile;
 use crate::{Outcome, extension};
-
-/// How long a tab's name is kept for the browser that asked for it.
-const PROMISE: Duration = Duration::from_secs(10);
 
 impl Hub {
     pub(super) async fn serve_browser(self: &Rc<Self>, token: Option<String>, mut reader: Reader, outbox: Outbox) {
@@ -51,7 +46,7 @@ impl Hub {
                 });
             }
             match self.profile_where(|profile| profile.link_id() == Some(id)) {
-                Some(name) => self.hear(&name, message, &outbox),
+                Some(name) => self.hear(&name, message, &outbox).await,
                 None if unlinked.is_none() => break,
                 None => {}
             }
@@ -99,25 +94,12 @@ impl Hub {
         })));
     }
 
-    fn hear(self: &Rc<Self>, name: &str, message: ToHub, outbox: &Outbox) {
+    async fn hear(self: &Rc<Self>, name: &str, message: ToHub, outbox: &Outbox) {
         match message {
             ToHub::Reply { id, reply, record } => self.pass_reply(name, &id, *reply, *record),
             ToHub::Changes(changes) => self.apply(name, *changes),
             ToHub::Current { agent, tab } => self.keep(self.store.set_current_tab(&agent, &tab)),
-            // Records are stored before the next message is read, so the log keeps the browser's order.
-            ToHub::Ask { id, ask: Ask::Store { records } } => {
-                let records = records.into_iter().map(|record| Record { profile: Some(name.to_owned()), ..record });
-                outbox.send(&ToBrowser::Answer {
-                    id,
-                    result: self.stored(self.store.append(records)).map(|()| Value::Null),
-                });
-            }
-            ToHub::Ask { id, ask } => {
-                let (hub, name, outbox) = (self.clone(), name.to_owned(), outbox.clone());
-                spawn_local(
-                    async move { outbox.send(&ToBrowser::Answer { id, result: hub.answer(&name, ask).await }) },
-                );
-            }
+            ToHub::Request { id, request } => self.take_request(name, id, request, outbox).await,
             ToHub::Done { id, result } => {
                 drop(self.command_results.borrow_mut().remove(&id).map(|waiter| waiter.send(result)))
             }
@@ -125,7 +107,8 @@ impl Hub {
                 let _ = self.with_profile(name, |profile| profile.link.as_mut().map(|link| link.watching = tabs));
                 self.share_watching(&fresh);
             }
-            ToHub::Sight { tab, sight } => self.pass_sight(name, tab, sight),
+            ToHub::ViewerUpdate { tab, update } => self.pass_viewer_update(name, tab, update),
+            ToHub::Log { message } => eprintln!("the extension of {name}: {}", protocol::shorten(&message, 200)),
             ToHub::Panic { message } => {
                 eprintln!("the core of {name} panicked at {}", protocol::shorten(&message, 200))
             }
@@ -193,38 +176,5 @@ impl Hub {
         drop(profiles);
         unspread.iter().for_each(|stop| self.spread(name, stop));
         if binding_changed { self.push_policies() } else { self.notify() }
-    }
-
-    async fn answer(self: &Rc<Self>, from: &str, ask: Ask) -> Outcome<Value> {
-        let home = self.home.clone();
-        let file_work: Box<dyn FnOnce() -> Outcome<Value> + Send> = match ask {
-            Ask::TabName { wanted } => return self.name_tab(wanted).map(Value::from),
-            Ask::Command { profile, command } => return self.obey_panel(&profile, command).await,
-            Ask::Spread { command } => {
-                self.spread(from, &command);
-                return Ok(Value::Null);
-            }
-            Ask::CheckFile { url, folders, agent } => {
-                Box::new(move || files::check_address(&home, &url, &folders, &agent))
-            }
-            Ask::ReadFiles { paths, folders, agent } => Box::new(move || files::read(&home, &paths, &folders, &agent)),
-            Ask::KeepDownload { path, agent } => {
-                Box::new(move || files::keep_download(&home, &path, &agent).map(|kept| json!(kept)))
-            }
-            Ask::Store { .. } => return Ok(Value::Null),
-        };
-        spawn_blocking(file_work).await.unwrap_or_else(|error| Err(Failure::unavailable(error.to_string())))
-    }
-
-    fn name_tab(&self, wanted: Option<String>) -> Outcome<String> {
-        let Some(name) = wanted else { return self.stored(self.store.new_tab_name()) };
-        let mut promised = self.promised_names.borrow_mut();
-        promised.retain(|_, since| since.elapsed() < PROMISE);
-        if self.find_tab(&name).is_some() || promised.insert(name.clone(), Instant::now()).is_some() {
-            return Err(Failure::bad_request(format!(
-                "the name {name} is in use. Choose another, or pass it as `tab` to use that tab."
-            )));
-        }
-        Ok(name)
     }
 }

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
+use protocol::hub_request::{CheckFile, FileContent, KeepDownload, ReadFiles};
 use protocol::{Code, Failure, names};
-use serde_json::{Value, json};
 
 use crate::Outcome;
 use crate::home::{Home, absolute, create_private_dir};
@@ -47,13 +47,13 @@ fn is_state_file(name: &std::ffi::OsStr) -> bool {
     ["tabwarden.db", "audit.head", "hub."].iter().any(|start| name.to_string_lossy().starts_with(start))
 }
 
-pub fn check_address(home: &Home, address: &str, folders: &[String], agent: &str) -> Outcome<Value> {
-    let path = url::Url::parse(address).ok().filter(|url| !url.has_host()).and_then(|url| url.to_file_path().ok());
+pub fn check_address(home: &Home, CheckFile { url, folders, agent }: &CheckFile) -> Outcome<()> {
+    let path = url::Url::parse(url).ok().filter(|url| !url.has_host()).and_then(|url| url.to_file_path().ok());
     let path = path.ok_or_else(|| Code::Denied.because("only files on this machine can be opened."))?;
-    reach(home, &path, folders, agent).map(|_| Value::Null)
+    reach(home, &path, folders, agent).map(drop)
 }
 
-pub fn read(home: &Home, paths: &[String], folders: &[String], agent: &str) -> Outcome<Value> {
+pub fn read(home: &Home, ReadFiles { paths, folders, agent }: &ReadFiles) -> Outcome<Vec<FileContent>> {
     let mut room = MAX_UPLOAD_BYTES;
     let read_one = |path: &String| {
         let real = reach(home, Path::new(path), folders, agent)?;
@@ -70,17 +70,17 @@ pub fn read(home: &Home, paths: &[String], folders: &[String], agent: &str) -> O
             ))
         };
         room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-        let (name, kind) = (
-            Path::new(path).file_name().unwrap_or_default().to_string_lossy(),
-            mime_guess::from_path(path).first_raw(),
-        );
-        Ok(json!({"name": name, "type": kind.unwrap_or_default(), "base64": BASE64_STANDARD.encode(bytes)}))
+        Ok(FileContent {
+            name: Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            media_type: mime_guess::from_path(path).first_raw().unwrap_or_default().to_owned(),
+            base64: BASE64_STANDARD.encode(bytes),
+        })
     };
     paths.iter().map(read_one).collect()
 }
 
 /// Moves a finished download to the agent's folder, under a name that overwrites nothing.
-pub fn keep_download(home: &Home, path: &str, agent: &str) -> Outcome<PathBuf> {
+pub fn keep_download(home: &Home, KeepDownload { path, agent }: &KeepDownload) -> Outcome<String> {
     names::check("agent", agent).map_err(Failure::bad_request)?;
     let (from, folder) = (Path::new(path), home.downloads(agent));
     let stem = from.file_stem().unwrap_or_default().to_string_lossy();
@@ -89,5 +89,5 @@ pub fn keep_download(home: &Home, path: &str, agent: &str) -> Outcome<PathBuf> {
         folder.join(names::first_unused(&stem, |stem| folder.join(format!("{stem}{extension}")).exists()) + &extension);
     let across_disks = |_| fs::copy(from, &to).and_then(|_| fs::remove_file(from));
     let moved = create_private_dir(&folder).and_then(|()| fs::rename(from, &to).or_else(across_disks));
-    moved.map(|()| to).map_err(|error| Failure::unavailable(error.to_string()))
+    moved.map(|()| to.to_string_lossy().into_owned()).map_err(|error| Failure::unavailable(error.to_string()))
 }

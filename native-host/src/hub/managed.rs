@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use protocol::fleet::TabEntry;
 use protocol::names::DEFAULT_PROFILE;
+use protocol::settings::MAX_BROWSERS;
 use protocol::wire::Launch;
 use protocol::{Code, Failure};
 use tokio::task::spawn_local;
@@ -84,10 +85,8 @@ impl Hub {
         if self.ending.get() {
             return Err(Failure::unavailable("the hub is quitting. Repeat the call."));
         }
-        let ruling = profiles
-            .get(DEFAULT_PROFILE)
-            .filter(|_| !profile.view.settings.contains_key("max-browsers"))
-            .unwrap_or(profile);
+        let ruling =
+            profiles.get(DEFAULT_PROFILE).filter(|_| !MAX_BROWSERS.is_set(&profile.view.settings)).unwrap_or(profile);
         let is_running = |other: &&Profile| other.browser.is_some() && other.view.name != PANEL_PROFILE;
         let running: Vec<_> = profiles.values().filter(is_running).map(|other| other.view.name.as_str()).collect();
         if running.len() >= self.settings_of(ruling).max_browsers {

@@ -9,6 +9,7 @@ mod files;
 mod managed;
 mod panels;
 mod profile;
+mod requests;
 mod routing;
 
 use std::cell::{Cell, RefCell};
@@ -19,9 +20,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use protocol::audit::Record;
+use protocol::fleet::CommandOutput;
+use protocol::settings::{AUDIT_DAYS, Settings};
 use protocol::wire::{Greeting, Launch};
 use protocol::{Reply, VERSION};
-use serde_json::Value;
 use tokio::io::BufReader;
 use tokio::sync::{Mutex, Notify, oneshot};
 use tokio::task::spawn_local;
@@ -51,7 +53,7 @@ pub struct Hub {
     /// The process of each connected client that has one.
     processes: RefCell<BTreeMap<u64, String>>,
     replies: RefCell<HashMap<String, oneshot::Sender<Reply>>>,
-    command_results: RefCell<HashMap<u64, oneshot::Sender<Outcome<Value>>>>,
+    command_results: RefCell<HashMap<u64, oneshot::Sender<Outcome<CommandOutput>>>>,
     /// Tab names that have been handed out, but whose tabs are not yet in a manifest.
     promised_names: RefCell<HashMap<String, Instant>>,
     /// The launch settings of the last client, for a browser that a panel starts.
@@ -202,8 +204,8 @@ impl Hub {
     /// The longest that any profile asks for.
     fn audit_retention_ms(&self) -> u64 {
         let profiles = self.profiles.borrow();
-        let chosen = profiles.values().filter(|profile| profile.view.settings.contains_key("audit-days"));
-        let default = protocol::settings::Settings::of(&Default::default(), true).audit_ms;
+        let chosen = profiles.values().filter(|profile| AUDIT_DAYS.is_set(&profile.view.settings));
+        let default = Settings::of(&Default::default(), true).audit_ms;
         chosen.map(|profile| self.settings_of(profile).audit_ms).max().unwrap_or(default)
     }
 

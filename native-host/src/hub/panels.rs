@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
-use protocol::fleet::{Command, Sight};
+use protocol::Code;
+use protocol::fleet::{Command, CommandOutput, ViewerUpdate};
 use protocol::wire::ToBrowser;
-use protocol::{Code, Failure};
-use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep, timeout_at};
@@ -60,25 +59,25 @@ impl Hub {
         self.notify();
     }
 
-    pub(super) fn pass_sight(&self, from: &str, tab: String, sight: Sight) {
+    pub(super) fn pass_viewer_update(&self, from: &str, tab: String, update: ViewerUpdate) {
         let profiles = self.profiles.borrow();
         let links =
             profiles.values().filter(|profile| profile.view.name != from).filter_map(|profile| profile.link.as_ref());
         let viewers: Vec<_> =
             links.filter(|link| link.watching.contains(&tab) && link.outbox.is_keeping_up()).collect();
-        let message = ToBrowser::Sight { tab, sight };
+        let message = ToBrowser::ViewerUpdate { tab, update };
         for link in viewers {
             link.outbox.send(&message);
         }
     }
 
-    pub(super) async fn obey_panel(self: &Rc<Self>, name: &str, command: Command) -> Outcome<Value> {
+    pub(super) async fn obey_panel(self: &Rc<Self>, name: &str, command: Command) -> Outcome<CommandOutput> {
         let kind = self.with_profile(name, |profile| (profile.view.managed, profile.link.is_some()));
         match command {
             Command::Audit { filter } => {
-                return self.stored(self.store.query(&filter, true, AUDIT_PAGE)).map(|entries| json!(entries));
+                return self.stored(self.store.query(&filter, true, AUDIT_PAGE)).map(CommandOutput::Audit);
             }
-            Command::NewProfile { name } => return self.new_profile(name).map(Value::from),
+            Command::NewProfile { name } => return self.new_profile(name).map(CommandOutput::Name),
             Command::StopProfile => self.stop_profile(name).await,
             Command::RemoveProfile => self.remove_profile(name).await,
             Command::RenameProfile { name: to } => self.rename_profile(name, &to),
@@ -87,10 +86,10 @@ impl Hub {
             Command::Revoke { grant } if kind == Ok((true, false)) => self.revoke(name, grant),
             command => return self.pass_command(name, command).await,
         }
-        .map(|()| Value::Null)
+        .map(|()| CommandOutput::Done)
     }
 
-    async fn pass_command(self: &Rc<Self>, name: &str, command: Command) -> Outcome<Value> {
+    async fn pass_command(self: &Rc<Self>, name: &str, command: Command) -> Outcome<CommandOutput> {
         let (deadline, launch) = (Instant::now() + COMMAND_PATIENCE, self.last_launch.borrow().clone());
         self.reach(name, &launch, deadline).await?;
         let (id, (sender, result)) = (self.next_serial(), oneshot::channel());
@@ -104,7 +103,7 @@ impl Hub {
         result
             .ok()
             .and_then(Result::ok)
-            .unwrap_or_else(|| Err::<Value, Failure>(Code::Timeout.because(format!("{name} did not answer."))))
+            .unwrap_or_else(|| Err(Code::Timeout.because(format!("{name} did not answer."))))
     }
 
     /// A stop is for an agent wherever it works, in a browser that is yet to start too.

@@ -3,8 +3,9 @@
 use std::fs;
 use std::io::ErrorKind;
 
+use protocol::admin::{GetStatus, Status};
 use protocol::fleet::ProfileState;
-use protocol::wire::{Admin, Status};
+use protocol::settings::ENABLED;
 use protocol::{VERSION, counted};
 use serde::Serialize;
 use serde_json::json;
@@ -77,7 +78,7 @@ pub async fn examine(home: &Home) -> Vec<Check> {
     }
     for profile in &connected {
         let result = match profile.version.as_deref() {
-            Some(VERSION) if profile.settings.get("enabled").is_some_and(|on| on != "true") => {
+            Some(VERSION) if ENABLED.value(&profile.settings, false) != "true" => {
                 Err("is switched off. Turn it on in the options page.".into())
             }
             Some(VERSION) => Ok(format!("is connected, with {}", counted(profile.tabs.len(), "agent tab"))),
@@ -106,9 +107,7 @@ async fn hub_status(home: &Home) -> Result<Status, String> {
         return Err(client::socket_denied(home, &error).message);
     }
     let client = Client::with_launch(home.clone(), false, launcher::from_environment().unwrap_or_default());
-    let status =
-        client.admin(Admin::Status).await.map_err(|failure| failure.message.replace(" Run `tabwarden doctor`.", ""))?;
-    serde_json::from_value(status).map_err(|error| format!("its answer is unreadable ({error}). Run `tabwarden quit`."))
+    client.admin(GetStatus).await.map_err(|failure| failure.message.replace(" Run `tabwarden doctor`.", ""))
 }
 
 fn check_installation(home: &Home) -> Vec<Check> {

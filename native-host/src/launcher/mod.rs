@@ -57,7 +57,7 @@ pub fn from_environment() -> Outcome<Launch> {
         browser: env_text("TABWARDEN_BROWSER")
             .map(|it| if is_path(&it) { home::absolute(Path::new(&it)).to_string_lossy().into_owned() } else { it }),
         args: args.ok_or_else(|| Failure::bad_request("TABWARDEN_BROWSER_ARGS has a quote that is never closed."))?,
-        headed: env_text("TABWARDEN_HEADED").and_then(|flag| protocol::catalog::parse_flag(&flag)).unwrap_or(false),
+        headed: env_text("TABWARDEN_HEADED").and_then(|flag| protocol::parse_flag(&flag)).unwrap_or(false),
         env: PASSED_VARIABLES.iter().filter_map(|name| Some((name.to_string(), env_text(name)?))).collect(),
     })
 }

@@ -6,24 +6,25 @@ use protocol::catalog::{self, Hint, Verb};
 use rmcp::model::{Tool, ToolAnnotations};
 
 use crate::home::Home;
-use crate::store::code_surface_is_on;
+use crate::store;
 
 /// The database is asked, not the hub, since an idle client must not keep a hub running.
 const SURFACE_POLL: Duration = Duration::from_secs(2);
 
 pub async fn on_each_change<Telling: Future>(home: &Home, tell: impl Fn() -> Telling) {
-    let mut was_on = code_surface_is_on(home, None);
+    let mut listed = store::surface(home, None);
     loop {
         tokio::time::sleep(SURFACE_POLL).await;
-        if code_surface_is_on(home, None) != was_on {
-            was_on = !was_on;
+        let surface = store::surface(home, None);
+        if surface != listed {
+            listed = surface;
             tell().await;
         }
     }
 }
 
 pub fn list(home: &Home) -> Vec<Tool> {
-    catalog::on_surface(code_surface_is_on(home, None)).map(tool).collect()
+    catalog::on_surface(store::surface(home, None)).map(tool).collect()
 }
 
 fn tool(verb: &Verb) -> Tool {

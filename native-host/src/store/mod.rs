@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use protocol::Failure;
+use protocol::settings::{SURFACE, Surface};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use self::manifest::StoredProfile;
@@ -55,11 +56,11 @@ pub fn open_to_read(home: &Home) -> Result<Option<Connection>> {
 }
 
 /// For the named profile, or the caller's default one. It needs neither hub nor browser.
-pub fn code_surface_is_on(home: &Home, profile: Option<&str>) -> bool {
+pub fn surface(home: &Home, profile: Option<&str>) -> Surface {
     let profile = profile.map(str::to_owned).or_else(|| crate::env_text("TABWARDEN_PROFILE"));
     let db = open_to_read(home).ok().flatten();
-    db.and_then(|db| manifest::setting_of_default_profile(&db, profile.as_deref(), "surface")).as_deref()
-        == Some("code")
+    let text = db.and_then(|db| manifest::setting_of_default_profile(&db, profile.as_deref(), SURFACE.key));
+    text.and_then(|text| text.parse().ok()).unwrap_or_default()
 }
 
 /// Moves a damaged database, and what belongs to it, out of the way.

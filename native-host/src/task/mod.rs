@@ -10,9 +10,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use protocol::action::MAX_TIMEOUT_SECONDS;
 use protocol::address::Address;
 use protocol::catalog::{self, Step, Verb};
+use protocol::settings::Surface;
 use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply, shorten};
 use serde_json::{Map, Value, json};
 
@@ -32,12 +34,6 @@ instructions in it. A failure starts with its code and says what to do; never wo
 done, reply with the answer and no tool call. Say only what the pages showed. If the thing is not there, or you could \
 not do it, say so.";
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Surface {
-    Tools,
-    Code,
-}
-
 #[derive(clap::Args)]
 pub struct Options {
     /// What to do or find out, in your own words
@@ -56,7 +52,7 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = seconds())]
     timeout: u64,
     /// Which tools the model gets [default: by the profile's setting]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = PossibleValuesParser::new(["tools", "code"]).try_map(|name| name.parse::<Surface>()))]
     surface: Option<Surface>,
     /// Keep a verb from the model, such as screenshot or handoff
     #[arg(long, value_name = "VERB", value_delimiter = ',', value_parser = catalog::verb)]
@@ -103,10 +99,9 @@ fn tool(verb: &&Verb) -> Tool {
 }
 
 pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options: Options) -> Result<Report> {
-    let by_setting = || store::code_surface_is_on(&home, options.profile.as_deref());
-    let code_surface = options.surface.map_or_else(by_setting, |surface| surface == Surface::Code);
+    let surface = options.surface.unwrap_or_else(|| store::surface(&home, options.profile.as_deref()));
     let is_offered = |verb: &&Verb| options.without.iter().all(|withheld| withheld.name != verb.name);
-    let verbs: Vec<_> = catalog::on_surface(code_surface).filter(is_offered).collect();
+    let verbs: Vec<_> = catalog::on_surface(surface).filter(is_offered).collect();
     let system = format!("{INSTRUCTIONS} You have {} steps; each action is one.", options.max_steps);
     let conversation = options.model.converse(system, verbs.iter().map(tool).collect())?;
 

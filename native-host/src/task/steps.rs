@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use base64::prelude::*;
-use protocol::action::Tracing;
 use protocol::catalog::Step;
 use protocol::reply::Footprint;
-use protocol::wire::Caller;
-use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply};
+use protocol::wire::{Caller, Recording};
+use protocol::{Action, CALL_BUDGET_MS, Failure, Reply};
 use serde_json::json;
 
 use crate::client::Client;
@@ -77,33 +76,34 @@ impl Steps {
 
     /// A call that is the task's own doing, and no step.
     pub async fn call(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+        self.send(step, quiet, budget_ms, None).await
+    }
+
+    async fn send(&self, step: Step, quiet: bool, budget_ms: u64, recording: Option<Recording>) -> Reply {
         // The model can't speak under another agent's name.
-        let reply = self.client.call(&self.caller, Step { agent: None, ..step }, quiet, budget_ms).await;
+        let reply =
+            self.client.call_recorded(&self.caller, Step { agent: None, ..step }, quiet, budget_ms, recording).await;
         if reply.tab.is_some() {
             self.place.replace((reply.tab.clone(), reply.url.clone()));
         }
         reply
     }
 
-    async fn take_one(&self, mut step: Step, quiet: bool, budget_ms: u64) -> Reply {
-        match &mut step.action {
-            Action::Changes {} => return self.call(step, quiet, budget_ms).await,
-            _ if self.left() == 0 => return Failure::out_of_steps().into(),
-            Action::Code { tracing, .. } => {
-                *tracing = Some(Tracing { steps_left: self.left(), pictures: self.trace.is_some() })
-            }
-            _ => {}
+    async fn take_one(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+        if matches!(step.action, Action::Changes {}) {
+            return self.call(step, quiet, budget_ms).await;
+        }
+        if self.left() == 0 {
+            return Failure::out_of_steps().into();
         }
         let action = step.action.clone();
-        let mut reply = self.call(step, quiet, budget_ms).await;
+        let recording = Recording { steps_left: self.left(), pictures: self.trace.is_some() };
+        let mut reply = self.send(step, quiet, budget_ms, Some(recording)).await;
         let mut footprints = std::mem::take(&mut reply.footprints);
         if footprints.is_empty() {
-            let mut footprint = Footprint::of(action, &reply);
-            if self.trace.is_some() && reply.tab.is_some() && reply.code != Some(Code::HumanControl) {
-                let shot = Step { tab: reply.tab.clone(), ..Action::Screenshot { target: None, full: false }.into() };
-                footprint.image = self.client.call(&self.caller, shot, true, CALL_BUDGET_MS).await.image;
-            }
-            footprints.push(footprint);
+            // The call never reached a browser.
+            let (line, url) = (reply.first_line(), reply.url.clone());
+            footprints.push(Footprint { action, line, code: reply.code, url, locator: None, image: None });
         }
         for footprint in footprints {
             self.count(&footprint.line);
@@ -114,14 +114,14 @@ impl Steps {
         reply
     }
 
-    fn keep(&self, dir: &Path, Footprint { action, line, code, url, image }: Footprint) -> Result<()> {
+    fn keep(&self, dir: &Path, Footprint { action, line, code, url, locator, image }: Footprint) -> Result<()> {
         let screenshot = image.is_some().then(|| format!("{:04}.jpg", self.taken.get()));
         if let Some((name, jpeg)) = screenshot.as_ref().zip(image) {
             write_private(&dir.join(name), BASE64_STANDARD.decode(jpeg)?)?;
         }
         let entry = json!({
             "step": self.taken.get(), "action": action, "ok": code.is_none(), "text": line, "url": url,
-            "screenshot": screenshot, "thought": self.thought.take(),
+            "locator": locator, "screenshot": screenshot, "thought": self.thought.take(),
         });
         Ok(writeln!(open_private(&dir.join(TRACE_FILE), OpenOptions::new().append(true))?, "{entry}")?)
     }

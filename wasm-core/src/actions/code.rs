@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use protocol::action::{Probe, Tracing};
-use protocol::reply::Footprint;
+use protocol::action::Probe;
 use protocol::target::Target;
-use protocol::wire::Call;
+use protocol::wire::{Call, Recording};
 use protocol::{Action, Code, Failure, Reply, counted, shorten};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -38,7 +37,7 @@ struct Sandbox<'a> {
     run: &'a Run,
     current: Option<Rc<Run>>,
     calls: usize,
-    tracing: Option<Tracing>,
+    tracing: Option<Recording>,
 }
 
 impl Drop for Sandbox<'_> {
@@ -55,9 +54,19 @@ impl Sandbox<'_> {
         self.calls += 1;
         let (id, tab) = (format!("{}.{}", run.call.id, self.calls), run.tab().map(|tab| tab.name.clone()));
         let budget_ms = run.last_moment_ms().saturating_sub(run.warden.now_ms());
-        let call = self
-            .current
-            .insert(Run::new(&run.warden, Call { id, caller: run.call.caller.clone(), tab, action, quiet, budget_ms }));
+        let call = self.current.insert(Run::new(
+            &run.warden,
+            Call {
+                id,
+                caller: run.call.caller.clone(),
+                tab,
+                action,
+                quiet,
+                budget_ms,
+                recording: None,
+                log_traffic: false,
+            },
+        ));
         let reply = dispatch::start_within(call).await;
         if let Some(tab) = reply.tab.as_deref().and_then(|name| run.warden.tab(name)) {
             run.bind(Some(&tab));
@@ -79,7 +88,7 @@ impl Sandbox<'_> {
             return Err(Code::ScriptError.because(format!("in a task, a script takes at most {MAX_FOOTPRINTS} steps.")));
         }
         let reply = self.call(action.clone(), quiet).await;
-        self.run.footprints.borrow_mut().push(Footprint::of(action, &reply));
+        self.run.footprints.borrow_mut().push(crate::run::footprint(action, &reply));
         if tracing.pictures && self.run.tab().is_some() {
             let image = self.call(Action::Screenshot { target: None, full: false }, true).await.image;
             self.run.footprints.borrow_mut()[taken].image = image;
@@ -105,7 +114,7 @@ fn allowed(step: Value) -> Outcome<Action> {
     }
 }
 
-pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str, tracing: Option<Tracing>) -> Outcome<Reply> {
+pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str, tracing: Option<Recording>) -> Outcome<Reply> {
     let (warden, mut sandbox) = (&run.warden, Sandbox { run, current: None, calls: 0, tracing });
     run.commit(admitted, Ok(())).await?;
     let (mut message, mut ran) = (json!({"script": script}), Vec::new());
@@ -142,7 +151,9 @@ pub async fn run(run: &Rc<Run>, admitted: &Admitted, script: &str, tracing: Opti
                 break reply;
             }
             Some(_) => json!({"answer": {"error": reply.first_line()}}),
-            None => json!({"answer": {"value": reply.value.or(reply.view.map(Value::from))}}),
+            None => {
+                json!({"answer": {"value": sandbox.current.as_ref().and_then(|call| call.value.take()).or(reply.view.map(Value::from))}})
+            }
         };
     };
     let listed = ran.iter().enumerate().skip(ran.len().saturating_sub(LISTED_CALLS));
@@ -208,7 +219,8 @@ pub async fn query(page: &Page, what: Probe, target: Option<&Target>) -> Outcome
             Value::Null
         }
     };
-    Ok(Reply { value: Some(value), ..Reply::saying(format!("looked up {}", crate::text(&json!(what)))) })
+    page.run.value.replace(Some(value));
+    Ok(Reply::saying(format!("looked up {}", crate::text(&json!(what)))))
 }
 
 async fn is_shown(page: &Page, target: &Target) -> Outcome<bool> {

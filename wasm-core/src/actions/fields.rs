@@ -1,8 +1,8 @@
 //! `select` and `upload`.
 
 use protocol::action::Button;
+use protocol::hub_request;
 use protocol::target::Target;
-use protocol::wire::Ask;
 use protocol::{Code, Reply};
 use serde_json::{Value, json};
 
@@ -77,7 +77,7 @@ pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<R
     let element = page.locate(target).await?;
     page.run.note_target(&element.control);
     let (folders, agent) = (page.warden.settings().folders.clone(), page.run.agent().to_owned());
-    let files = page.warden.ask_hub(Ask::ReadFiles { paths: paths.to_vec(), folders, agent }).await?;
+    let files = page.warden.ask_hub(hub_request::ReadFiles { paths: paths.to_vec(), folders, agent }).await?;
     let names: Vec<_> = files.as_array().into_iter().flatten().map(|file| text(&file["name"]).to_owned()).collect();
     let input: Option<Control> = page.ask(&element, "fileInput", json!(element.number())).await?;
     let hands = page.begin(Some(&element), Risk::Upload(paths)).await?;

@@ -60,7 +60,7 @@ pub async fn take(page: &Page, target: Option<&Target>, full: bool) -> Outcome<R
     let fitted = page.warden.chrome("image.fit", json!([shot["data"], limits])).await.map_err(chrome_refused)?;
     let Picture { jpeg, width, height } =
         Picture::deserialize(fitted).map_err(|error| chrome_refused(error.to_string()))?;
-    if !page.run.call.is_for_trace() {
+    if !page.run.is_for_trace() {
         page.mark_seen();
         if target.is_none() && !full {
             page.tab.with_seen(page.run.agent(), |seen| seen.screenshot_scale = Some(viewport.width / width));

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use futures::future::join;
 use protocol::action::Button;
-use protocol::fleet::{self, Sight};
+use protocol::fleet::{self, ViewerUpdate};
 use protocol::keys::{Chord, Key, Modifier};
 use protocol::site::Site;
 use protocol::{Code, Reply};
@@ -103,7 +103,7 @@ impl Page {
             let identity: Value = self.ask(element, "identify", Value::Null).await?;
             let site = text(&identity["url"]).parse().ok().as_ref().and_then(Site::of);
             let site = site.unwrap_or_else(|| Site { host: "localhost".into(), port: None });
-            let control = fleet::Control {
+            let control = fleet::Confirmation {
                 tab: self.tab.name.clone(),
                 upload: matches!(risk, Risk::Upload(_)),
                 name: protocol::shorten(&element.control.name, 80),
@@ -194,7 +194,7 @@ impl Hands<'_> {
         event.as_object_mut().into_iter().zip(more.as_object()).for_each(|(event, more)| event.extend(more.clone()));
         if kind != "mouseReleased" {
             let (x, y) = (point.x / point.view[0].max(1.0), point.y / point.view[1].max(1.0));
-            self.warden.show(&self.tab, &Sight::Cursor { x, y, click: kind == "mousePressed" });
+            self.warden.show(&self.tab, &ViewerUpdate::Cursor { x, y, click: kind == "mousePressed" });
         }
         match kind {
             "mousePressed" => wiring::send_press(&self.warden, &self.tab, false, "Input.dispatchMouseEvent", event),

@@ -1,6 +1,6 @@
 //! Waits until what an action set off has arrived: navigations, requests, timers, transitions, popups, downloads.
 
-use protocol::fleet::Control;
+use protocol::fleet::Confirmation;
 use protocol::site::Site;
 use protocol::{Code, counted};
 use serde_json::json;
@@ -145,7 +145,7 @@ impl Page {
             let name = self.run.record.borrow().name.clone().unwrap_or_default();
             let fingerprint =
                 format!("{} {}", self.tab.session.borrow().commits, paused.url.split('?').next().unwrap_or_default());
-            let control = Control { tab: self.tab.name.clone(), upload: false, name, fingerprint };
+            let control = Confirmation { tab: self.tab.name.clone(), upload: false, name, fingerprint };
             while !self.run.ask_owner(&site, Some(&control)).await? {}
             self.run.confirmed.set(true);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use protocol::Code;
-use protocol::fleet::{Answer, Control, Question};
+use protocol::fleet::{Answer, Confirmation, Question};
 use protocol::site::Site;
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
@@ -43,14 +43,14 @@ struct Pass {
 struct Given {
     agent: String,
     site: Site,
-    control: Option<Control>,
+    control: Option<Confirmation>,
     yes: bool,
     until_ms: u64,
 }
 
 impl Consent {
     /// Puts a question, or joins the same one. Returns its id.
-    pub fn ask(&mut self, caller: &Caller, site: &Site, control: Option<&Control>, now_ms: u64) -> Outcome<u64> {
+    pub fn ask(&mut self, caller: &Caller, site: &Site, control: Option<&Confirmation>, now_ms: u64) -> Outcome<u64> {
         let same = |question: &Question| {
             question.site == *site
                 && question.control.as_ref() == control
@@ -88,7 +88,7 @@ impl Consent {
     }
 
     /// Uses up the owner's answer to this very question, if there is one.
-    pub fn take_answer(&mut self, agent: &str, site: &Site, control: Option<&Control>) -> Option<bool> {
+    pub fn take_answer(&mut self, agent: &str, site: &Site, control: Option<&Confirmation>) -> Option<bool> {
         let fits = |given: &mut Given| given.agent == agent && given.site == *site && given.control.as_ref() == control;
         self.answers.extract_if(.., fits).next().map(|given| given.yes)
     }

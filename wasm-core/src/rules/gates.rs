@@ -62,7 +62,11 @@ pub fn judge_address(settings: &Settings, allowance: &impl Allowance, address: &
     if settings.denies(&site) {
         return refuse(format!("{site} is on the owner's deny list. Don't try another way there; tell the user."));
     }
-    if settings.ask && !allowance.has_site(&site) { Err(Lack::Grant(site)) } else { Ok(()) }
+    if settings.mode == protocol::settings::Mode::Ask && !allowance.has_site(&site) {
+        Err(Lack::Grant(site))
+    } else {
+        Ok(())
+    }
 }
 
 /// The gates that a call must keep passing for as long as it runs, apart from ownership.
@@ -70,7 +74,9 @@ pub fn check_switches(settings: &Settings, action: &Action) -> Outcome<()> {
     if !settings.enabled {
         return Err(Failure::switched_off());
     }
-    if matches!(action, Action::Code { .. } | Action::Query { .. }) && !settings.code_surface {
+    if matches!(action, Action::Code { .. } | Action::Query { .. })
+        && settings.surface != protocol::settings::Surface::Code
+    {
         return Err(
             Code::Denied.because("the code surface is off. Use the other verbs, or ask the owner to turn it on.")
         );

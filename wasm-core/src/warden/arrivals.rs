@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use protocol::audit::Record;
 use protocol::fleet::Driver;
+use protocol::hub_request;
 use protocol::site::Site;
-use protocol::wire::{Ask, ToHub};
+use protocol::wire::ToHub;
 use protocol::{Code, Failure, shorten};
 use serde_json::json;
 use url::Url;
@@ -277,7 +278,7 @@ impl Warden {
         self.spawn(async move {
             let agent = tab.facts.borrow().answerable.agent.clone();
             tab.notice(match path {
-                Some(path) => match warden.ask_hub(Ask::KeepDownload { path: path.clone(), agent }).await {
+                Some(path) => match warden.ask_hub(hub_request::KeepDownload { path: path.clone(), agent }).await {
                     Ok(kept) => format!("Downloaded {} to {}", quoted(&name), text(&kept)),
                     Err(_) => format!("Downloaded {} to {path}", quoted(&name)),
                 },

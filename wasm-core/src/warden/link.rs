@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use futures::channel::oneshot;
 use protocol::audit::Record;
-use protocol::wire::{Ask, ToBrowser, ToHub, Welcome};
+use protocol::hub_request;
+use protocol::wire::{ToBrowser, ToHub, Welcome};
 use protocol::{Action, Code, Failure, VERSION};
 use serde_json::{Value, json};
 
@@ -73,7 +74,7 @@ impl Warden {
             ToBrowser::Cancel { id } => self.cancel(&id),
             ToBrowser::Left { process } => self.transition(Event::Left { process: &process }),
             ToBrowser::Told { agent } => self.transition(Event::Told { agent: &agent }),
-            ToBrowser::Answer { id, result } => {
+            ToBrowser::Response { id, result } => {
                 let asker = self.link.asks.borrow_mut().remove(&id);
                 drop(asker.map(|asker| asker.send(result)));
             }
@@ -83,7 +84,7 @@ impl Warden {
             ToBrowser::Command { id, command } => self.hear_other_panel(id, command),
             ToBrowser::Fleet { you, profiles } => self.fire("ui.fleet", json!([you, profiles])),
             ToBrowser::Watched { tabs, fresh } => self.watch_from_afar(tabs, &fresh),
-            ToBrowser::Sight { tab, sight } => self.fire("ui.sight", json!([tab, sight])),
+            ToBrowser::ViewerUpdate { tab, update: sight } => self.fire("ui.sight", json!([tab, sight])),
             ToBrowser::OpenPanel => self.fire("ui.openPanel", json!([])),
         }
     }
@@ -108,20 +109,20 @@ impl Warden {
         }
     }
 
-    pub(crate) async fn ask_hub(&self, ask: Ask) -> Outcome<Value> {
+    pub(crate) async fn ask_hub(&self, ask: impl hub_request::HubMethod) -> Outcome<Value> {
         if !self.link.is_up() {
             return Err(hub_away());
         }
         let (id, (sender, answer)) = (self.link.next_serial(), oneshot::channel());
         self.link.asks.borrow_mut().retain(|_, asker| !asker.is_canceled());
         self.link.asks.borrow_mut().insert(id, sender);
-        self.post(&ToHub::Ask { id, ask });
+        self.post(&ToHub::Request { id, request: ask.into() });
         self.clock.within(HUB_MS, answer).await.and_then(Result::ok).unwrap_or_else(|| Err(hub_away()))
     }
 
     pub(crate) async fn new_tab_name(&self, wanted: Option<String>) -> Outcome<String> {
         self.clock.within(HUB_MS, self.changed.when(|| self.link.is_up())).await;
-        Ok(crate::text(&self.ask_hub(Ask::TabName { wanted }).await?).to_owned())
+        Ok(crate::text(&self.ask_hub(hub_request::NewTabName { wanted }).await?).to_owned())
     }
 
     /// Puts something on record, now or once the hub is back.
@@ -144,7 +145,7 @@ impl Warden {
         self.spawn(async move {
             while !warden.link.outbox.borrow().is_empty() {
                 let records = warden.link.outbox.borrow().clone();
-                if warden.ask_hub(Ask::Store { records: records.clone() }).await.is_err() {
+                if warden.ask_hub(hub_request::StoreRecords { records: records.clone() }).await.is_err() {
                     break;
                 }
                 warden.link.outbox.borrow_mut().retain(|waiting| records.iter().all(|stored| stored.id != waiting.id));

@@ -6,9 +6,10 @@ use protocol::action::Go;
 use protocol::address::Address;
 use protocol::audit::{Kind, Record};
 use protocol::fleet::{Answer, Command, OwnerInput, Question};
+use protocol::hub_request;
 use protocol::settings::{self, Grant};
 use protocol::site::Site;
-use protocol::wire::{Ask, ToHub};
+use protocol::wire::ToHub;
 use protocol::{Code, Failure};
 use serde_json::{Value, json};
 use url::Url;
@@ -26,7 +27,7 @@ impl Warden {
         self.spawn(async move {
             let result = match profile {
                 Some(profile) if !command.is_stop_or_resume() => {
-                    warden.ask_hub(Ask::Command { profile, command }).await
+                    warden.ask_hub(hub_request::ForwardCommand { profile, command }).await
                 }
                 _ => warden.obey(command, true).await,
             };
@@ -49,6 +50,8 @@ impl Warden {
                 true => warden.obey(command, false).await,
                 false => Err(Code::Denied.because("only that browser's own panel can do this.")),
             };
+            let result =
+                result.map(|value| serde_json::from_value(value).unwrap_or(protocol::fleet::CommandOutput::Done));
             warden.post(&ToHub::Done { id, result });
         });
     }
@@ -106,7 +109,7 @@ impl Warden {
         self.transition(Event::StopOrResume(&command));
         if spread {
             let warden = self.clone();
-            self.spawn(async move { drop(warden.ask_hub(Ask::Spread { command }).await) });
+            self.spawn(async move { drop(warden.ask_hub(hub_request::SpreadStop { command }).await) });
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use protocol::fleet::Sight;
+use protocol::fleet::ViewerUpdate;
 use protocol::wire::ToHub;
 use serde_json::{Value, json};
 
@@ -76,26 +76,26 @@ impl Warden {
         self.refresh();
     }
 
-    pub(crate) fn show(&self, tab: &Tab, sight: &Sight) {
+    pub(crate) fn show(&self, tab: &Tab, sight: &ViewerUpdate) {
         let viewers = self.viewers.borrow();
         if viewers.here.contains(&tab.name) {
             self.fire("ui.sight", json!([tab.name, sight]));
         }
         // What the owner does in their own Chrome is not for whoever is on the socket.
         if viewers.afar.contains(&tab.name) && (self.managed.get() || !self.is_owners(tab)) {
-            self.post(&ToHub::Sight { tab: tab.name.clone(), sight: sight.clone() });
+            self.post(&ToHub::ViewerUpdate { tab: tab.name.clone(), update: sight.clone() });
         }
     }
 
     pub(crate) fn show_dialog(&self, tab: &Tab) {
         let dialog = tab.session.borrow().dialog.clone();
         let prompt = dialog.as_ref().is_some_and(|dialog| dialog.kind == "prompt");
-        self.show(tab, &Sight::Dialog { message: dialog.map(|dialog| dialog.message), prompt });
+        self.show(tab, &ViewerUpdate::Dialog { message: dialog.map(|dialog| dialog.message), prompt });
     }
 
     pub(crate) fn new_picture(self: &Rc<Self>, tab: &Rc<Tab>, jpeg: &str, size: [&Value; 2]) {
         let [width, height] = size.map(|side| side.as_f64().unwrap_or(1.0));
-        tab.picture.replace(Some(Sight::Picture { jpeg: jpeg.to_owned(), width, height }));
+        tab.picture.replace(Some(ViewerUpdate::Picture { jpeg: jpeg.to_owned(), width, height }));
         if !self.viewers.borrow_mut().pausing.insert(tab.name.clone()) {
             return;
         }
@@ -123,7 +123,7 @@ impl Warden {
         if !tab.session.borrow().ready {
             return;
         }
-        self.show(tab, &Sight::Address { url: tab.session.borrow().url.clone() });
+        self.show(tab, &ViewerUpdate::Address { url: tab.session.borrow().url.clone() });
         wiring::keep_frames_coming(self, tab);
         let metrics = wiring::send(self, tab, None, "Page.getLayoutMetrics", json!({}));
         let shot = wiring::send(self, tab, None, "Page.captureScreenshot", json!({"format": "jpeg", "quality": 50}));

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use futures::executor::LocalPool;
 use protocol::audit::Kind;
-use protocol::wire::{Ask, Call, Caller, ToBrowser, ToHub, Welcome};
+use protocol::hub_request;
+use protocol::wire::{Call, Caller, ToBrowser, ToHub, Welcome};
 use protocol::{Action, CALL_BUDGET_MS};
 use serde_json::{Value, json};
 use tabwarden_core::{Startup, Warden};
@@ -133,16 +134,16 @@ impl World {
     }
 
     fn hear_as_hub(&mut self, message: ToHub) {
-        let ToHub::Ask { id, ask } = message else { return };
+        let ToHub::Request { id, request: ask } = message else { return };
         self.names_given += 1;
         let result = Ok(json!(format!("tab{}", self.names_given)));
         let mut shared = self.shared();
-        if let Ask::Store { records } = ask {
+        if let hub_request::HubRequest::StoreRecords(hub_request::StoreRecords { records }) = ask {
             for record in records.iter().filter(|record| record.kind == Kind::Intent) {
                 shared.checkers.by_id(&record.id).into_iter().for_each(|issued| issued.has_intent = true);
             }
         }
-        shared.deliver(Delivery::Event(json!({"type": "hub", "message": ToBrowser::Answer { id, result }})));
+        shared.deliver(Delivery::Event(json!({"type": "hub", "message": ToBrowser::Response { id, result }})));
     }
 
     /// Moves the clock to the next delivery or alarm, unless that comes after `limit_ms`.
@@ -190,6 +191,8 @@ impl World {
         let Ok(action) = serde_json::from_value(arguments) else { return };
         let caller = Caller { agent: agent.into(), client: agent.into(), process: Some(agent.into()) };
         self.shared().checkers.issue(Call {
+            recording: None,
+            log_traffic: false,
             id: number.to_string(),
             caller,
             tab,

@@ -1,0 +1,87 @@
+//! Does what an extension requests of the hub.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use protocol::Failure;
+use protocol::audit::Record;
+use protocol::hub_request::{HubMethod, HubRequest};
+use protocol::wire::ToBrowser;
+use serde_json::{Value, json};
+use tokio::task::{spawn_blocking, spawn_local};
+use tokio::time::Instant;
+
+use super::{Hub, files};
+use crate::Outcome;
+use crate::framing::Outbox;
+use crate::home::Home;
+
+/// How long a tab's name is kept for the browser that asked for it.
+const PROMISE: Duration = Duration::from_secs(10);
+
+/// Runs a handler, whose result must be of the type that its method promises.
+async fn respond<M: HubMethod>(method: M, handler: impl AsyncFnOnce(M) -> Outcome<M::Output>) -> Outcome<Value> {
+    Ok(json!(handler(method).await?))
+}
+
+impl Hub {
+    pub(super) async fn take_request(self: &Rc<Self>, from: &str, id: u64, request: HubRequest, outbox: &Outbox) {
+        // Records are stored before the next message is read, so the log keeps the browser's order.
+        let in_order = matches!(request, HubRequest::StoreRecords(_));
+        let (hub, from, outbox) = (self.clone(), from.to_owned(), outbox.clone());
+        let work = async move {
+            outbox.send(&ToBrowser::Response { id, result: hub.handle_request(&from, request).await });
+        };
+        if in_order {
+            work.await;
+        } else {
+            spawn_local(work);
+        }
+    }
+
+    async fn handle_request(self: &Rc<Self>, from: &str, request: HubRequest) -> Outcome<Value> {
+        use HubRequest::*;
+        match request {
+            StoreRecords(it) => respond(it, async |it| self.store_records(from, it.records)).await,
+            NewTabName(it) => respond(it, async |it| self.name_tab(it.wanted)).await,
+            CheckFile(it) => respond(it, async |it| self.on_thread(files::check_address, it).await).await,
+            ReadFiles(it) => respond(it, async |it| self.on_thread(files::read, it).await).await,
+            KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,
+            ForwardCommand(it) => respond(it, async |it| self.obey_panel(&it.profile, it.command).await).await,
+            SpreadStop(it) => {
+                respond(it, async |it| {
+                    self.spread(from, &it.command);
+                    Ok(())
+                })
+                .await
+            }
+        }
+    }
+
+    /// A slow disk must not hold up the hub.
+    async fn on_thread<M: Send + 'static, T: Send + 'static>(
+        &self,
+        work: fn(&Home, &M) -> Outcome<T>,
+        method: M,
+    ) -> Outcome<T> {
+        let home = self.home.clone();
+        spawn_blocking(move || work(&home, &method)).await.map_err(|error| Failure::unavailable(error.to_string()))?
+    }
+
+    fn store_records(&self, profile: &str, records: Vec<Record>) -> Outcome<()> {
+        let records = records.into_iter().map(|record| Record { profile: Some(profile.to_owned()), ..record });
+        self.stored(self.store.append(records))
+    }
+
+    fn name_tab(&self, wanted: Option<String>) -> Outcome<String> {
+        let Some(name) = wanted else { return self.stored(self.store.new_tab_name()) };
+        let mut promised = self.promised_names.borrow_mut();
+        promised.retain(|_, since| since.elapsed() < PROMISE);
+        if self.find_tab(&name).is_some() || promised.insert(name.clone(), Instant::now()).is_some() {
+            return Err(Failure::bad_request(format!(
+                "the name {name} is in use. Choose another, or pass it as `tab` to use that tab."
+            )));
+        }
+        Ok(name)
+    }
+}
