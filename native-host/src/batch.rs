@@ -6,7 +6,7 @@ use protocol::{Action, Code, Failure, Reply, counted, parse_flag, shorten};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::Outcome;
+use crate::util::Outcome;
 
 /// With the list of steps, a reply stays under 60,000 characters.
 const REPLY_CHARS: usize = 59_000;

@@ -1,10 +1,7 @@
 //! An agent's connection to the hub. It starts a hub if there is none, and outlives any number of them.
 
 use std::collections::HashMap;
-use std::fs::OpenOptions;
-use std::io::ErrorKind;
 use std::path::Path;
-use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -16,65 +13,17 @@ use tokio::io::BufReader;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
 use crate::home::{self, Home};
-use crate::{Outcome, env_text, ipc, launcher, random_id};
+use crate::util::{Outcome, random_id};
+use crate::{hub_start, ipc};
 
-const HUB_START: Duration = Duration::from_secs(20);
 const ADMIN_PATIENCE: Duration = Duration::from_secs(60);
 const REJOIN_POLL: Duration = Duration::from_millis(500);
 /// How much longer than its budget a call waits for the hub's own `timeout`.
 const GRACE_MS: u64 = 900;
 const MAX_RESENDS: usize = 5;
-
-pub fn socket_denied(home: &Home, error: &std::io::Error) -> Failure {
-    Failure::unavailable(format!(
-        "this process may not use the socket {} ({error}). If an agent's sandbox denies it, allow that socket there, \
-         or add Tabwarden as an MCP server, which runs outside the sandbox.",
-        ipc::address(home).display()
-    ))
-}
-
-fn spawn_hub(home: &Home) -> std::io::Result<tokio::process::Child> {
-    let log = home::open_private(&home.hub_log(), OpenOptions::new().append(true));
-    let mut command = tokio::process::Command::new(home::own_binary()?);
-    command.arg("hub").env("TABWARDEN_HOME", &home.root).current_dir(&home.root);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.map_or_else(|_| Stdio::null(), Stdio::from));
-    // The hub passes its environment on to browsers.
-    for dialect in crate::task::dialect::Dialect::ALL {
-        command.env_remove(dialect.key_variable());
-    }
-    #[cfg(windows)]
-    launcher::windows::detach(&mut command);
-    command.spawn()
-}
-
-/// Connects, after starting a hub if need be. Of hubs that start together, all but one end at once.
-pub async fn reach_hub(home: &Home) -> Outcome<ipc::Stream> {
-    let (deadline, mut hub) = (Instant::now() + HUB_START, None::<tokio::process::Child>);
-    let not_started =
-        |why: String| Failure::unavailable(format!("the hub could not start: {why}. Run `tabwarden doctor`."));
-    while Instant::now() < deadline {
-        match ipc::connect(home).await {
-            Ok(stream) => return Ok(stream),
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Err(socket_denied(home, &error)),
-            Err(_) => {}
-        }
-        match hub.as_mut().map(|hub| hub.try_wait()) {
-            Some(Ok(None)) => {}
-            Some(Ok(Some(status))) if status.code().is_some_and(|code| code != 0) => {
-                return Err(not_started(home::last_line(&home.hub_log())));
-            }
-            ended => {
-                // Another hub had the lock; it may be on its way out.
-                sleep(Duration::from_millis(if ended.is_some() { 50 } else { 0 })).await;
-                hub = Some(spawn_hub(home).map_err(|error| not_started(error.to_string()))?);
-            }
-        }
-        sleep(Duration::from_millis(5)).await;
-    }
-    Err(not_started("it did not open its socket in time".into()))
-}
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -103,9 +52,19 @@ impl Connection {
         let (sender, response) = oneshot::channel();
         locked(&self.waiting).as_mut()?.insert(id.to_owned(), sender);
         let _in_flight = InFlight(self, id);
-        self.outbox.send_encoded(message).then_some(())?;
+        if !self.outbox.send_encoded(message) {
+            return None;
+        }
         response.await.ok()
     }
+}
+
+/// Whether the end of the process lets go of its agents' tabs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tabs {
+    /// As for one command of the CLI, whose agent goes on with the next.
+    Kept,
+    ReleasedAtExit,
 }
 
 pub struct Client {
@@ -117,12 +76,13 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(home: Home, lasting: bool) -> Outcome<Arc<Self>> {
-        Ok(Self::with_launch(home, lasting, launcher::from_environment()?))
+    pub fn new(home: Home, tabs: Tabs) -> Outcome<Arc<Self>> {
+        Ok(Self::with_launch(home, tabs, environment::launch()?))
     }
 
-    pub fn with_launch(home: Home, lasting: bool, launch: Launch) -> Arc<Self> {
-        Arc::new(Self { home, process: lasting.then(random_id), launch, connection: Default::default() })
+    pub fn with_launch(home: Home, tabs: Tabs, launch: Launch) -> Arc<Self> {
+        let process = if tabs == Tabs::ReleasedAtExit { Some(random_id()) } else { None };
+        Arc::new(Self { home, process, launch, connection: Default::default() })
     }
 
     pub fn caller(&self, agent: &str) -> Caller {
@@ -140,9 +100,9 @@ impl Client {
         if let Some(open) = slot.as_ref().filter(|connection| locked(&connection.waiting).is_some()) {
             return Ok(open.clone());
         }
-        let deadline = Instant::now() + HUB_START;
+        let deadline = Instant::now() + hub_start::PATIENCE;
         while Instant::now() < deadline {
-            if let Some(connection) = self.greet(reach_hub(&self.home).await?).await {
+            if let Some(connection) = self.greet(hub_start::connect(&self.home).await?).await {
                 return Ok(slot.insert(connection).clone());
             }
             sleep(Duration::from_millis(50)).await;
@@ -152,16 +112,18 @@ impl Client {
 
     async fn greet(self: &Arc<Self>, stream: ipc::Stream) -> Option<Arc<Connection>> {
         let (reader, writer) = tokio::io::split(stream);
-        let (mut reader, outbox) = (BufReader::new(reader), Outbox::new(writer));
-        let (launch, process) = (self.launch.clone(), self.process.clone());
+        let mut reader = BufReader::new(reader);
+        let outbox = Outbox::new(writer);
         outbox.send(&Greeting::Client {
             version: VERSION.into(),
-            launch,
+            launch: self.launch.clone(),
             profile: env_text("TABWARDEN_PROFILE"),
-            process,
+            process: self.process.clone(),
         });
         let hello = timeout(Duration::from_secs(5), framing::read_json(&mut reader)).await.ok()?.ok()?;
-        matches!(hello, Response::Hello { retiring: false, .. }).then_some(())?;
+        if !matches!(hello, Response::Hello { retiring: false, .. }) {
+            return None;
+        }
 
         let connection = Arc::new(Connection { outbox, waiting: Mutex::new(Some(HashMap::new())) });
         let (client, reading) = (self.clone(), connection.clone());
@@ -177,7 +139,7 @@ impl Client {
         Some(connection)
     }
 
-    /// A lasting process shows the next hub that it is still there, without being the one to start it.
+    /// A process that holds tabs shows the next hub that it is still there, without being the one to start it.
     fn rejoin(self: Arc<Self>) {
         if self.process.is_none() {
             return;
@@ -226,53 +188,55 @@ impl Client {
     pub async fn perform(self: &Arc<Self>, caller: &Caller, step: Step, budget_ms: u64) -> Reply {
         match &step.action {
             Action::Batch { steps } => {
-                let call = |step, quiet, budget_ms| self.call(caller, step, quiet, budget_ms);
+                let call = |step, quiet, budget_ms| {
+                    self.call(caller, step, CallOptions { quiet, ..CallOptions::within(budget_ms) })
+                };
                 crate::batch::run(call, &step, steps, budget_ms).await
             }
-            _ => self.call(caller, step, false, budget_ms).await,
+            _ => self.call(caller, step, CallOptions::within(budget_ms)).await,
         }
     }
 
-    pub async fn call(self: &Arc<Self>, caller: &Caller, step: Step, quiet: bool, budget_ms: u64) -> Reply {
-        self.call_recorded(caller, step, quiet, budget_ms, None).await
-    }
-
-    pub async fn call_recorded(
-        self: &Arc<Self>,
-        caller: &Caller,
-        mut step: Step,
-        quiet: bool,
-        budget_ms: u64,
-        recording: Option<Recording>,
-    ) -> Reply {
+    pub async fn call(self: &Arc<Self>, caller: &Caller, mut step: Step, options: CallOptions) -> Reply {
         if let Action::Upload { files, .. } = &mut step.action {
             files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
         }
+        let CallOptions { quiet, budget_ms, recording } = options;
         let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
-        let (call, started) = (
-            Call {
-                id: random_id(),
-                caller,
-                tab: step.tab,
-                action: step.action,
-                quiet,
-                budget_ms,
-                recording,
-                log_traffic: false,
-            },
-            Instant::now(),
-        );
+        let call = Call {
+            id: random_id(),
+            caller,
+            tab: step.tab,
+            action: step.action,
+            quiet,
+            budget_ms,
+            recording,
+            log_traffic: false,
+        };
+        let started = Instant::now();
         let request = || {
-            Request::Call(Box::new(Call {
-                budget_ms: budget_ms.saturating_sub(started.elapsed().as_millis() as u64),
-                ..call.clone()
-            }))
+            let budget_ms = budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
+            Request::Call(Box::new(Call { budget_ms, ..call.clone() }))
         };
         match timeout(Duration::from_millis(budget_ms + GRACE_MS), self.request(&call.id, request)).await {
             Ok(Ok(Response::Reply { reply, .. })) => *reply,
             Ok(Err(failure)) => failure.into(),
             _ => Code::Timeout.because("the hub did not answer in time. Run `tabwarden doctor`.").into(),
         }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CallOptions {
+    /// Leave the page out of a successful reply.
+    pub quiet: bool,
+    pub budget_ms: u64,
+    pub recording: Option<Recording>,
+}
+
+impl CallOptions {
+    pub fn within(budget_ms: u64) -> Self {
+        Self { quiet: false, budget_ms, recording: None }
     }
 }
 

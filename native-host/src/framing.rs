@@ -64,10 +64,11 @@ pub fn for_chrome(message: Vec<u8>) -> Vec<Vec<u8>> {
         return vec![message];
     }
     let text = String::from_utf8_lossy(&message);
-    let (mut rest, mut chunks) = (&*text, Vec::new());
+    let mut rest = &*text;
+    let mut chunks = Vec::new();
     while !rest.is_empty() {
-        let chunk;
-        (chunk, rest) = rest.split_at(rest.floor_char_boundary(CHUNK_BYTES));
+        let (chunk, after) = rest.split_at(rest.floor_char_boundary(CHUNK_BYTES));
+        rest = after;
         chunks.push(encode(&json!({"type": "chunk", "text": chunk, "last": rest.is_empty()})));
     }
     chunks

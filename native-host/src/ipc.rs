@@ -3,7 +3,7 @@
 pub use platform::{Listener, Stream, address, connect};
 
 fn home_digest(home: &crate::home::Home) -> String {
-    crate::sha256_hex(home.root.as_os_str().as_encoded_bytes())[..32].to_owned()
+    crate::util::sha256_hex(home.root.as_os_str().as_encoded_bytes())[..32].to_owned()
 }
 
 #[cfg(unix)]

@@ -9,12 +9,11 @@ use protocol::wire::Greeting;
 use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::sync::mpsc;
 
+use crate::environment::{TOKEN_VARIABLE, env_text};
 use crate::framing::{self, Frame};
 use crate::home::Home;
-use crate::{client, env_text, ipc};
+use crate::{hub_start, ipc};
 
-/// Set for a managed browser, and passed on by it.
-pub const TOKEN_VARIABLE: &str = "TABWARDEN_TOKEN";
 const QUIT_POLL: Duration = Duration::from_millis(400);
 
 pub async fn run(home: Home) -> Result<()> {
@@ -30,16 +29,17 @@ pub async fn run(home: Home) -> Result<()> {
     };
     let carry = async {
         let token = env_text(TOKEN_VARIABLE);
-        let (from_hub, mut to_hub) = tokio::io::split(reach_hub(&home, token.is_some()).await?);
+        let (from_hub, mut to_hub) = tokio::io::split(connect_to_hub(&home, token.is_some()).await?);
         framing::write(&mut to_hub, &framing::encode(&Greeting::Relay { token })).await?;
-        let upward = async {
+        let chrome_to_hub = async {
             while let Some(message) = from_chrome.recv().await {
                 framing::write(&mut to_hub, &message).await?;
             }
             to_hub.shutdown().await
         };
-        let downward = async {
-            let (mut from_hub, mut stdout) = (BufReader::new(from_hub), tokio::io::stdout());
+        let hub_to_chrome = async {
+            let mut from_hub = BufReader::new(from_hub);
+            let mut stdout = tokio::io::stdout();
             while let Ok(Frame::Message(message)) = framing::read(&mut from_hub).await {
                 for piece in framing::for_chrome(message) {
                     framing::write(&mut stdout, &piece).await?;
@@ -47,12 +47,12 @@ pub async fn run(home: Home) -> Result<()> {
             }
             Ok(())
         };
-        Ok(tokio::select! { ended = upward => ended, ended = downward => ended }?)
+        Ok(tokio::select! { ended = chrome_to_hub => ended, ended = hub_to_chrome => ended }?)
     };
     tokio::select! { ended = read_chrome => ended, ended = carry => ended }
 }
 
-async fn reach_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
+async fn connect_to_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
     // A managed browser belongs to the hub that started it.
     if managed {
         return Ok(ipc::connect(home).await?);
@@ -60,5 +60,5 @@ async fn reach_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
     while home.quit_marker().exists() {
         tokio::time::sleep(QUIT_POLL).await;
     }
-    Ok(client::reach_hub(home).await?)
+    Ok(hub_start::connect(home).await?)
 }

@@ -10,7 +10,7 @@ use protocol::audit::{Entry, Filter};
 use protocol::counted;
 use serde_json::{Value, json};
 
-use super::Context;
+use super::context::Context;
 use crate::store::{self, audit};
 
 const PAGE: usize = 2000;
@@ -77,27 +77,23 @@ fn fields_of(entry: &Entry) -> Value {
 }
 
 fn text_line(entry: &Entry) -> String {
-    let fields = json!(entry);
-    let field = |name: &str| fields[name].as_str().map(str::to_owned);
-    let place = field("site").map(|site| site + &field("path").unwrap_or_default());
-    let name = entry.record.name.as_ref().map(|name| json!(name).to_string());
-    let took = entry.record.duration_ms.map(|ms| format!("{ms} ms"));
+    let record = entry.record.clone();
     let words = [
-        field("profile"),
-        field("agent"),
-        field("tab"),
-        field("verb"),
-        place,
-        field("role"),
-        name,
-        field("outcome").map(|it| format!("-> {it}")),
-        took,
+        record.profile,
+        record.agent,
+        record.tab,
+        Some(record.verb),
+        record.site.map(|site| site + &record.path.unwrap_or_default()),
+        record.role,
+        record.name.map(|name| json!(name).to_string()),
+        record.outcome.map(|outcome| format!("-> {outcome}")),
+        record.duration_ms.map(|ms| format!("{ms} ms")),
     ];
     let when = time_of(entry).to_zoned_datetime(TimeZone::system()).strftime("%F %T");
     let line = format!(
         "{when} #{} {:9} {}",
         entry.seq,
-        field("kind").unwrap_or_default(),
+        <&str>::from(record.kind),
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     );
     line.replace(char::is_control, " ")
@@ -121,8 +117,11 @@ fn csv_cell(value: &Value) -> String {
 fn write_entries(entries: &[Entry], format: Format, header: bool) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout());
     if format == Format::Csv {
-        let (mut table, columns) = (csv::Writer::from_writer(out), || ["time"].iter().chain(&audit::COLUMNS));
-        header.then(|| table.write_record(columns())).transpose()?;
+        let mut table = csv::Writer::from_writer(out);
+        let columns = || ["time"].iter().chain(&audit::COLUMNS);
+        if header {
+            table.write_record(columns())?;
+        }
         entries
             .iter()
             .map(fields_of)
@@ -151,17 +150,23 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
             }
         });
     }
-    let (agent, tab, site) =
-        (context.named_agent.clone(), context.tab.clone(), options.site.map(|site| site.to_string()));
-    let mut filter =
-        Filter { agent, tab, site, since_ms: options.since, refusals_only: options.refusals, ..Filter::default() };
-    let (whole, mut gathered, mut first) = (context.output.json && !options.follow, Vec::new(), true);
+    let mut filter = Filter {
+        agent: context.named_agent.clone(),
+        tab: context.tab.clone(),
+        site: options.site.map(|site| site.to_string()),
+        since_ms: options.since,
+        refusals_only: options.refusals,
+        ..Filter::default()
+    };
+    let as_one_object = context.output.json && !options.follow;
+    let mut gathered = Vec::new();
+    let mut first = true;
     let format = if context.output.json { Format::Jsonl } else { options.format };
     loop {
         let entries = db.as_ref().map_or(Ok(Vec::new()), |db| audit::query(db, &filter, false, PAGE))?;
         filter.after_seq = entries.last().map(|entry| entry.seq).or(filter.after_seq);
         let caught_up = entries.len() < PAGE;
-        if whole {
+        if as_one_object {
             gathered.extend(entries);
         } else if write_entries(&entries, format, std::mem::take(&mut first)).is_err() {
             // The reader has seen enough, as `head` does.
@@ -173,7 +178,7 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
                 tokio::time::sleep(FOLLOW_POLL).await;
                 db = db.map_or_else(|| store::open_to_read(&context.home), |db| Ok(Some(db)))?;
             }
-            (true, false) if whole => {
+            (true, false) if as_one_object => {
                 let text = gathered.iter().map(text_line).collect::<Vec<_>>().join("\n");
                 return Ok(context
                     .output
@@ -195,7 +200,7 @@ mod tests {
 
     #[test]
     fn since_takes_what_people_type() {
-        let minutes_ago = |text| (crate::now_ms() - parse_since(text).unwrap() + 30_000) / 60_000;
+        let minutes_ago = |text| (crate::util::now_ms() - parse_since(text).unwrap() + 30_000) / 60_000;
         assert_eq!(["10m", "2h", "1 hour ago", "600"].map(minutes_ago), [10, 120, 60, 10]);
         assert_eq!(parse_since("2025-01-01T00:00:00Z"), Ok(1_735_689_600_000));
         assert!(parse_since("2025-01-01").is_ok() && parse_since("7d").is_ok() && parse_since("01/02/2025").is_err());

@@ -9,7 +9,7 @@ use protocol::settings::{self, SETTINGS, Shape};
 use protocol::{Failure, fleet::ProfileView};
 use serde_json::{Map, json};
 
-use super::Context;
+use super::context::Context;
 use crate::home::absolute;
 
 #[derive(clap::Args)]

@@ -9,8 +9,8 @@ use protocol::{Action, CALL_BUDGET_MS, Code, Failure};
 use serde_json::json;
 use tokio::process::Command;
 
-use super::Context;
-use crate::client::Client;
+use super::context::Context;
+use crate::client::{CallOptions, Client, Tabs};
 
 const DAY_MS: u64 = 86_400_000;
 
@@ -30,10 +30,15 @@ pub async fn run_on_wake(line: &str, agent: &str, tab: &str) -> Result<u8> {
 }
 
 pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
-    let (client, agent) = (Client::new(context.home.clone(), true)?, context.agent()?);
+    let client = Client::new(context.home.clone(), Tabs::ReleasedAtExit)?;
+    let agent = context.agent()?;
     let caller = client.caller(&agent);
     let call = |action, tab: Option<String>, budget_ms| {
-        client.call(&caller, Step { tab, ..Step::from(action) }, true, budget_ms)
+        client.call(
+            &caller,
+            Step { tab, ..Step::from(action) },
+            CallOptions { quiet: true, ..CallOptions::within(budget_ms) },
+        )
     };
     let acquired =
         call(Action::Acquire { wait: false, timeout: None, reclaim: false }, context.tab.clone(), CALL_BUDGET_MS).await;

@@ -2,6 +2,7 @@
 
 mod audit;
 mod config;
+mod context;
 mod hold;
 mod output;
 mod profile;
@@ -13,15 +14,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use protocol::admin::{AdminMethod, OpenPanel, Quit};
+use protocol::admin::{OpenPanel, Quit};
 use protocol::{Code, Failure};
 use serde_json::json;
 
+use self::context::Context;
 use self::output::Output;
-use crate::client::Client;
+use crate::doctor::{self, Verdict};
 use crate::home::Home;
-use crate::install::doctor::{self, Verdict};
-use crate::{demo, env_text, extension, hub, install, ipc, mcp, relay, task};
+use crate::{demo, extension, hub, install, ipc, mcp, relay, task};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -32,7 +33,7 @@ use crate::{demo, env_text, extension, hub, install, ipc, mcp, relay, task};
 )]
 struct Cli {
     #[command(subcommand)]
-    tool: Tool,
+    subcommand: Command,
     /// Who is calling [default: TABWARDEN_AGENT, or cli]
     #[arg(long, global = true, value_name = "NAME", display_order = 1000)]
     agent: Option<String>,
@@ -46,7 +47,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 #[command(next_display_order = 100)]
-enum Tool {
+enum Command {
     /// Connect your own Chrome, and show how to add Tabwarden to an agent.
     Install(install::Options),
     /// Undo `install`. Your data stays.
@@ -90,31 +91,6 @@ enum Tool {
     WriteStoreExtension { dir: std::path::PathBuf },
 }
 
-/// What the global options say.
-struct Context {
-    home: Home,
-    /// As given by `--agent`.
-    named_agent: Option<String>,
-    tab: Option<String>,
-    output: Output,
-}
-
-impl Context {
-    fn chosen_agent(&self) -> Result<Option<String>> {
-        let agent = self.named_agent.clone().or_else(|| env_text("TABWARDEN_AGENT"));
-        agent.iter().try_for_each(|agent| protocol::names::check("agent", agent)).map_err(Failure::bad_request)?;
-        Ok(agent)
-    }
-
-    fn agent(&self) -> Result<String> {
-        Ok(self.chosen_agent()?.unwrap_or_else(|| "cli".into()))
-    }
-
-    async fn admin<M: AdminMethod>(&self, method: M) -> Result<M::Output> {
-        Ok(Client::new(self.home.clone(), false)?.admin(method).await?)
-    }
-}
-
 fn command() -> clap::Command {
     Cli::command().subcommands(verbs::commands())
 }
@@ -142,39 +118,43 @@ pub async fn run() -> u8 {
 async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
     let text = |name| matches.get_one::<String>(name).cloned();
     let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), output };
-    let tool = match matches.subcommand() {
-        Some((name, arguments)) if !Tool::has_subcommand(name) => return verbs::run(&context, name, arguments).await,
-        _ => Tool::from_arg_matches(matches)?,
+    let subcommand = match matches.subcommand() {
+        Some((name, arguments)) if !Command::has_subcommand(name) => {
+            return verbs::run(&context, name, arguments).await;
+        }
+        _ => Command::from_arg_matches(matches)?,
     };
     let home = context.home.clone();
-    match tool {
-        Tool::Install(options) => Ok(output.done(&install::install(&home, &options)?, extension_facts(&home))),
-        Tool::Uninstall => Ok(output.done(&install::uninstall(&home)?, json!({}))),
-        Tool::Doctor => Ok(run_doctor(&context).await),
-        Tool::Mcp => mcp::serve(home, context.chosen_agent()?).await.map(|()| 0),
-        Tool::Demo(options) => Ok(output.done(&demo::run(home, options).await?, json!({}))),
-        Tool::Quit => quit(&context).await,
-        Tool::Watch => {
+    match subcommand {
+        Command::Install(options) => Ok(output.done(&install::install(&home, &options)?, extension_facts(&home))),
+        Command::Uninstall => Ok(output.done(&install::uninstall(&home)?, json!({}))),
+        Command::Doctor => Ok(run_doctor(&context).await),
+        Command::Mcp => mcp::serve(home, context.chosen_agent()?).await.map(|()| 0),
+        Command::Demo(options) => Ok(output.done(&demo::run(home, options).await?, json!({}))),
+        Command::Quit => quit(&context).await,
+        Command::Watch => {
             let place = context.admin(OpenPanel).await?;
             Ok(output.done(&format!("The panel is open in {place}."), json!({})))
         }
-        Tool::Hold { command } => hold::run(&context, &command).await,
-        Tool::Task(options) => Ok(output.report(task::run(home, context.chosen_agent()?, context.tab, options).await?)),
-        Tool::Extract(options) => {
+        Command::Hold { command } => hold::run(&context, &command).await,
+        Command::Task(options) => {
+            Ok(output.report(task::run(home, context.chosen_agent()?, context.tab, options).await?))
+        }
+        Command::Extract(options) => {
             Ok(output.report(task::extract::run(home, &context.agent()?, context.tab, options).await?))
         }
-        Tool::Profile(command) => profile::run(&context, command).await,
-        Tool::Config(options) => config::run(&context, options).await,
-        Tool::Audit(options) => audit::run(&context, options).await,
-        Tool::Skill(options) => skill::run(&context, options),
-        Tool::Completions { shell } => {
+        Command::Profile(command) => profile::run(&context, command).await,
+        Command::Config(options) => config::run(&context, options).await,
+        Command::Audit(options) => audit::run(&context, options).await,
+        Command::Skill(options) => skill::run(&context, options),
+        Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "tabwarden", &mut script);
             Ok(output.done(&String::from_utf8_lossy(&script), json!({})))
         }
-        Tool::WriteStoreExtension { dir } => Ok(extension::write_for_store(&dir).map(|()| 0)?),
-        Tool::Hub => hub::run(home).await.map(|()| 0),
-        Tool::Host => relay::run(home).await.map(|()| 0),
+        Command::WriteStoreExtension { dir } => Ok(extension::write_for_store(&dir).map(|()| 0)?),
+        Command::Hub => hub::run(home).await.map(|()| 0),
+        Command::Host => relay::run(home).await.map(|()| 0),
     }
 }
 

@@ -32,7 +32,8 @@ impl Output {
     }
 
     pub fn reply(self, reply: &Reply, mut more: Value) -> u8 {
-        (more["tab"], more["url"]) = (json!(reply.tab), json!(reply.url));
+        more["tab"] = json!(reply.tab);
+        more["url"] = json!(reply.url);
         if let Some(tabs) = &reply.tabs {
             more["tabs"] = json!(tabs);
         }

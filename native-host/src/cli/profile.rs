@@ -9,9 +9,9 @@ use protocol::wire::Launch;
 use protocol::{address::Address, counted};
 use serde_json::json;
 
-use super::Context;
-use crate::client::Client;
-use crate::{home, launcher};
+use super::context::Context;
+use crate::client::{Client, Tabs};
+use crate::{environment, home, launcher};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,9 +48,12 @@ pub async fn run(context: &Context, command: Command) -> Result<u8> {
             return Ok(context.output.done(&name, json!({"profile": name})));
         }
         Command::Start { name, headed } => {
-            let launch = launcher::from_environment()?;
-            let client =
-                Client::with_launch(context.home.clone(), false, Launch { headed: headed || launch.headed, ..launch });
+            let launch = environment::launch()?;
+            let client = Client::with_launch(
+                context.home.clone(),
+                Tabs::Kept,
+                Launch { headed: headed || launch.headed, ..launch },
+            );
             client.admin(StartProfile { name: name.clone() }).await?;
             format!("{name} is running.")
         }
@@ -102,13 +105,13 @@ async fn list(context: &Context) -> Result<u8> {
 }
 
 async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8> {
-    let launch = launcher::from_environment()?;
+    let launch = environment::launch()?;
     ensure!(
         launcher::has_display(&launch),
         "there is no display for a window. Have the agent call `handoff`, and log in through the panel"
     );
     // The profile is this client's until it disconnects.
-    let client = Client::new(context.home.clone(), false)?;
+    let client = Client::new(context.home.clone(), Tabs::Kept)?;
     client.admin(LendProfile { name: name.to_owned() }).await?;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);

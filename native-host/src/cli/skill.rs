@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use serde_json::json;
 
-use super::Context;
+use super::context::Context;
 use crate::home::absolute;
 
 const SKILL: &str = include_str!("../../SKILL.md");

@@ -12,10 +12,12 @@ use protocol::catalog::{self, Kind, Param, VERBS, Verb};
 use protocol::{Failure, MAX_MESSAGE_BYTES, Reply};
 use serde_json::{Map, Value, json};
 
-use super::{Context, hold};
-use crate::client::{Client, budget_for};
+use super::context::Context;
+use super::hold;
+use crate::client::{Client, Tabs, budget_for};
+use crate::framing;
 use crate::home::{absolute, write_private};
-use crate::{framing, now_ms};
+use crate::util::now_ms;
 
 const ALIASES: &[(&str, &[&str])] = &[
     ("tabs", &["ls"]),
@@ -126,13 +128,15 @@ pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<
     if extra("on-wake").is_some() && arguments["timeout"].is_null() {
         arguments["timeout"] = json!(WAKE_SECONDS);
     }
-    let (step, agent) = (verb.parse(arguments)?, context.agent()?);
-    let (client, budget_ms) = (Client::new(context.home.clone(), false)?, budget_for(&step.action));
+    let step = verb.parse(arguments)?;
+    let agent = context.agent()?;
+    let client = Client::new(context.home.clone(), Tabs::Kept)?;
+    let budget_ms = budget_for(&step.action);
     let mut reply = client.perform(&client.caller(&agent), step, budget_ms).await;
     let saved = save_screenshot(context, &mut reply, extra("out"))?;
     let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
     match (extra("on-wake"), &reply.tab) {
-        (Some(command), Some(tab)) if status == 0 => hold::run_on_wake(command, &agent, tab).await,
+        (Some(command), Some(tab)) if reply.code.is_none() => hold::run_on_wake(command, &agent, tab).await,
         _ => Ok(status),
     }
 }

@@ -10,9 +10,9 @@ use protocol::admin::{OpenPanel, SetSetting};
 use protocol::{Code, Failure, Reply, catalog};
 use serde_json::{Value, json};
 
-use crate::client::{Client, budget_for};
+use crate::client::{Client, Tabs, budget_for};
 use crate::home::{Home, write_private};
-use crate::launcher;
+use crate::{environment, launcher};
 
 const PROFILE: &str = "demo";
 
@@ -56,7 +56,8 @@ pub async fn run(home: Home, options: Options) -> Result<String> {
     let folder = home.root.join("demo");
     write_private(&folder.join("shop.html"), include_str!("shop.html"))?;
     let shop = url::Url::from_file_path(folder.join("shop.html")).map_err(|()| anyhow!("the shop has no address"))?;
-    let (visible, client) = (launcher::has_display(&launcher::from_environment()?), Client::new(home, true)?);
+    let visible = launcher::has_display(&environment::launch()?);
+    let client = Client::new(home, Tabs::ReleasedAtExit)?;
     client
         .admin(SetSetting { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
         .await?;

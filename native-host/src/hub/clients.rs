@@ -3,26 +3,19 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use protocol::wire::{Launch, Request, Response, ToBrowser};
+use protocol::wire::{Request, Response, ToBrowser};
 use protocol::{Code, Failure, VERSION};
 use serde_json::Value;
+use tokio::io::AsyncRead;
 use tokio::task::{JoinHandle, spawn_local};
 
-use super::{Hub, REJOIN, Reader};
-use crate::framing::{self, Frame, Outbox};
+use super::profile::REJOIN;
+use super::state::{ConnectedClient, Hub};
+use crate::framing::{self, Frame};
 
 const MAX_CALLS_PER_CLIENT: usize = 256;
 
-pub struct Client {
-    pub id: u64,
-    pub launch: Launch,
-    /// Its `TABWARDEN_PROFILE`.
-    pub profile: Option<String>,
-    pub process: Option<String>,
-    pub outbox: Outbox,
-}
-
-impl Client {
+impl ConnectedClient {
     fn refuse(&self, id: &str, failure: Failure) {
         self.outbox.send(&Response::Reply { id: id.to_owned(), reply: Box::new(failure.into()) });
     }
@@ -46,7 +39,12 @@ impl Client {
 }
 
 impl Hub {
-    pub(super) async fn serve_client(self: &Rc<Self>, client: Rc<Client>, version: &str, mut reader: Reader) {
+    pub(super) async fn serve_client(
+        self: &Rc<Self>,
+        client: Rc<ConnectedClient>,
+        version: &str,
+        mut reader: impl AsyncRead + Unpin,
+    ) {
         self.outdated.update(|outdated| outdated || protocol::is_newer(version, VERSION));
         let retiring = self.may_retire() || self.ending.get();
         client.outbox.send(&Response::Hello { version: VERSION.into(), retiring });
@@ -73,13 +71,14 @@ impl Hub {
                 Some(Request::Call(call)) => {
                     let id = call.id.clone();
                     let task = async move {
-                        let (id, reply) = (call.id.clone(), Box::new(hub.serve_call(&from, *call).await));
+                        let id = call.id.clone();
+                        let reply = Box::new(hub.serve_call(&from, *call).await);
                         from.outbox.send(&Response::Reply { id, reply });
                     };
                     tasks.insert(id, spawn_local(task));
                 }
                 Some(Request::Admin { id, admin }) => drop(spawn_local(async move {
-                    from.outbox.send(&Response::Admin { id, result: hub.administer(&from, admin).await });
+                    from.outbox.send(&Response::Admin { id, result: hub.handle_admin(&from, admin).await });
                 })),
                 None => {}
             }
@@ -93,12 +92,14 @@ impl Hub {
             profile.lent_to.take_if(|id| *id == client.id);
         }
         let process = self.processes.borrow_mut().remove(&client.id);
-        process.inspect(|process| self.see_off(process));
+        if let Some(process) = process {
+            self.release_process(&process);
+        }
     }
 
-    fn see_off(&self, process: &str) {
+    fn release_process(&self, process: &str) {
         if !self.processes.borrow().values().any(|connected| connected == process) {
-            self.keep(self.store.forget_process(process));
+            self.write_or_log(self.store.forget_process(process));
             for profile in self.profiles.borrow().values() {
                 profile.send(&ToBrowser::Left { process: process.to_owned() });
             }
@@ -108,6 +109,6 @@ impl Hub {
     /// A process that ended while there was no hub frees its name and its tabs once it has failed to come back.
     pub(super) async fn forget_absent_processes(self: Rc<Self>) {
         tokio::time::sleep(2 * REJOIN).await;
-        self.store.processes().unwrap_or_default().iter().for_each(|(process, _)| self.see_off(process));
+        self.store.processes().unwrap_or_default().iter().for_each(|(process, _)| self.release_process(process));
     }
 }

@@ -8,14 +8,14 @@ use base64::prelude::*;
 use protocol::hub_request::{CheckFile, FileContent, KeepDownload, ReadFiles};
 use protocol::{Code, Failure, names};
 
-use crate::Outcome;
 use crate::home::{Home, absolute, create_private_dir};
+use crate::util::Outcome;
 
 /// In base64, this still fits in one message.
 const MAX_UPLOAD_BYTES: u64 = 23 << 20;
 
 /// The real path, with links and `..` resolved, if it lies within the agent's reach.
-fn reach(home: &Home, path: &Path, folders: &[String], agent: &str) -> Outcome<PathBuf> {
+fn allowed_path(home: &Home, path: &Path, folders: &[String], agent: &str) -> Outcome<PathBuf> {
     names::check("agent", agent).map_err(Failure::bad_request)?;
     // A missing file is judged by where it would be, so that a refusal says nothing of what exists.
     let real = path.ancestors().find_map(|known| known.canonicalize().ok()).unwrap_or_default();
@@ -50,13 +50,13 @@ fn is_state_file(name: &std::ffi::OsStr) -> bool {
 pub fn check_address(home: &Home, CheckFile { url, folders, agent }: &CheckFile) -> Outcome<()> {
     let path = url::Url::parse(url).ok().filter(|url| !url.has_host()).and_then(|url| url.to_file_path().ok());
     let path = path.ok_or_else(|| Code::Denied.because("only files on this machine can be opened."))?;
-    reach(home, &path, folders, agent).map(drop)
+    allowed_path(home, &path, folders, agent).map(drop)
 }
 
 pub fn read(home: &Home, ReadFiles { paths, folders, agent }: &ReadFiles) -> Outcome<Vec<FileContent>> {
     let mut room = MAX_UPLOAD_BYTES;
     let read_one = |path: &String| {
-        let real = reach(home, Path::new(path), folders, agent)?;
+        let real = allowed_path(home, Path::new(path), folders, agent)?;
         if !real.is_file() {
             return Err(Failure::bad_request(format!("{path} is not a regular file.")));
         }

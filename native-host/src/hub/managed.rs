@@ -11,58 +11,67 @@ use protocol::{Code, Failure};
 use tokio::task::spawn_local;
 use tokio::time::Instant;
 
-use super::Hub;
-use super::profile::{PANEL_PROFILE, Profile};
-use crate::{Outcome, launcher, random_id};
+use super::profile::{ManagedBrowser, PANEL_PROFILE, Profile};
+use super::state::Hub;
+use crate::launcher;
+use crate::util::{Outcome, random_id};
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(30);
 const STOP_PATIENCE: Duration = Duration::from_secs(20);
 const FOR_EVER: Duration = Duration::from_secs(10 * 365 * 86_400);
 
-pub struct Browser {
-    /// Only a relay that this browser started knows it.
-    token: String,
-    /// Its extension has connected at least once.
-    came_up: bool,
-    stopping: bool,
-}
-
-impl Browser {
-    pub fn admits(&self, token: &str) -> bool {
-        self.token == token && !self.stopping
-    }
-}
-
 impl Hub {
-    /// Starts the browser unless it is already starting, and gives its link.
-    pub(super) async fn start_browser(self: &Rc<Self>, name: &str, launch: &Launch, deadline: Instant) -> Outcome<u64> {
-        let starting = || Code::Starting.because(format!("the browser of {name} is still starting. Repeat the call."));
+    /// The id of the profile's connection, after starting its browser if it is a managed one.
+    pub(super) async fn connect_to_profile(
+        self: &Rc<Self>,
+        name: &str,
+        launch: &Launch,
+        deadline: Instant,
+    ) -> Outcome<u64> {
+        let connection = || self.with_profile(name, |profile| profile.connection_id()).ok().flatten();
+        let (managed, expected_until) =
+            self.with_profile(name, |profile| (profile.view.managed, profile.expected_until))?;
+        match connection() {
+            Some(id) => Ok(id),
+            None if managed => self.start_browser(name, launch, deadline).await,
+            None if !self.is_switched_on(name) => Err(Failure::switched_off()),
+            None => self.wait_for(expected_until, connection).await.ok_or_else(|| closed_browser(name)),
+        }
+    }
+
+    /// Waits until the condition holds or the profile is gone, and says whether that was before the deadline.
+    async fn wait_for_profile(&self, name: &str, deadline: Instant, holds: fn(&Profile) -> bool) -> bool {
+        self.wait_until(deadline, || self.profiles.borrow().get(name).is_none_or(holds)).await
+    }
+
+    /// Starts the browser unless it is already starting, and gives the id of its connection.
+    async fn start_browser(self: &Rc<Self>, name: &str, launch: &Launch, deadline: Instant) -> Outcome<u64> {
         loop {
-            // Whether it has come up before tells a launch that fails from a browser that is on its way out.
-            let (link, browser) = self.with_profile(name, |profile| {
-                (profile.link_id(), profile.browser.as_ref().map(|it| it.came_up || it.stopping))
-            })?;
-            if let Some(link) = link {
-                return Ok(link);
+            if let Some(id) = self.with_profile(name, |profile| profile.connection_id())? {
+                return Ok(id);
             }
-            if browser.is_none() {
+            // The end of a browser that had come up, or was stopped, is no failure of this launch.
+            let is_leaving = self
+                .with_profile(name, |profile| profile.browser.as_ref().is_some_and(|it| it.came_up || it.stopping))?;
+            if self.with_profile(name, |profile| profile.browser.is_none())? {
                 self.check_may_start(name)?;
                 let token = random_id();
-                self.with_profile(name, |profile| {
-                    profile.browser = Some(Browser { token: token.clone(), came_up: false, stopping: false })
-                })?;
+                let browser = ManagedBrowser { token: token.clone(), came_up: false, stopping: false };
+                self.with_profile(name, |profile| profile.browser = Some(browser))?;
                 spawn_local(self.clone().supervise(name.to_owned(), launch.clone(), token));
                 self.notify();
             }
-            let settled = || {
-                self.with_profile(name, |profile| profile.link.is_some() || profile.browser.is_none())
-                    .unwrap_or(true)
-                    .then_some(())
-            };
-            self.until(deadline, settled).await.ok_or_else(starting)?;
-            if let Some(problem) =
-                self.with_profile(name, |profile| profile.view.problem.clone().filter(|_| profile.link.is_none()))?
-                && browser != Some(true)
+            if !self
+                .wait_for_profile(name, deadline, |profile| profile.connection.is_some() || profile.browser.is_none())
+                .await
+            {
+                return Err(
+                    Code::Starting.because(format!("the browser of {name} is still starting. Repeat the call."))
+                );
+            }
+            if !is_leaving
+                && let (None, Some(problem)) =
+                    self.with_profile(name, |profile| (profile.connection_id(), profile.view.problem.clone()))?
             {
                 return Err(Failure::unavailable(format!(
                     "the browser of {name} could not start: {problem}. Nothing is lost; `tabwarden doctor` may say more."
@@ -72,8 +81,11 @@ impl Hub {
     }
 
     fn check_may_start(&self, name: &str) -> Outcome<()> {
+        if name == PANEL_PROFILE {
+            return Ok(());
+        }
         let profiles = self.profiles.borrow();
-        let Some(profile) = profiles.get(name).filter(|_| name != PANEL_PROFILE) else { return Ok(()) };
+        let Some(profile) = profiles.get(name) else { return Ok(()) };
         if !self.settings_of(profile).enabled {
             return Err(Failure::switched_off());
         }
@@ -85,11 +97,13 @@ impl Hub {
         if self.ending.get() {
             return Err(Failure::unavailable("the hub is quitting. Repeat the call."));
         }
-        let ruling =
-            profiles.get(DEFAULT_PROFILE).filter(|_| !MAX_BROWSERS.is_set(&profile.view.settings)).unwrap_or(profile);
+        let limited_by = match profiles.get(DEFAULT_PROFILE) {
+            Some(default) if !MAX_BROWSERS.is_set(&profile.view.settings) => default,
+            _ => profile,
+        };
         let is_running = |other: &&Profile| other.browser.is_some() && other.view.name != PANEL_PROFILE;
         let running: Vec<_> = profiles.values().filter(is_running).map(|other| other.view.name.as_str()).collect();
-        if running.len() >= self.settings_of(ruling).max_browsers {
+        if running.len() >= self.settings_of(limited_by).max_browsers {
             let running = running.join(", ");
             return Err(Code::Full.because(format!("as many browsers run as `max-browsers` allows. Use one of {running}, or close one with `tabwarden profile stop NAME`.")));
         }
@@ -100,63 +114,58 @@ impl Hub {
         let problem = self.run_browser(&name, &launch, &token).await.err().map(|error| format!("{error:#}"));
         problem.iter().for_each(|problem| eprintln!("the browser of {name}: {problem}"));
         let _ = self.with_profile(&name, |profile| {
-            (profile.browser, profile.link, profile.view.problem) = (None, None, problem);
+            profile.browser = None;
+            profile.connection = None;
+            profile.view.problem = problem;
             profile.view.tabs = profile.view.tabs.iter().map(TabEntry::saved).collect();
-            profile.view.tabs.iter().for_each(|tab| self.keep(self.store.save_tab(&name, tab)));
+            profile.view.tabs.iter().for_each(|tab| self.write_or_log(self.store.save_tab(&name, tab)));
         });
         self.notify();
     }
 
     async fn run_browser(&self, name: &str, launch: &Launch, token: &str) -> anyhow::Result<()> {
-        let holds = |check: fn(&Profile) -> bool| {
-            move || self.with_profile(name, |profile| check(profile)).unwrap_or(true).then_some(())
-        };
-        let stopping = holds(|profile| profile.browser.as_ref().is_none_or(|browser| browser.stopping));
+        let is_stopping = |profile: &Profile| profile.browser.as_ref().is_none_or(|browser| browser.stopping);
         let turn = self.launching.lock().await;
-        if stopping().is_some() {
+        if self.profiles.borrow().get(name).is_none_or(is_stopping) {
             return Ok(());
         }
-        let mut process = launcher::Process::start(&self.home, name, launch, token).await?;
+        let mut process = launcher::BrowserProcess::start(&self.home, name, launch, token).await?;
         let watch = async {
             process.load_extension().await?;
-            let linked = holds(|profile| profile.link.is_some());
-            anyhow::ensure!(
-                self.until(Instant::now() + CONNECT_PATIENCE, linked).await.is_some(),
-                "its extension did not connect"
-            );
+            let deadline = Instant::now() + CONNECT_PATIENCE;
+            let connected = self.wait_for_profile(name, deadline, |profile| profile.connection.is_some()).await;
+            anyhow::ensure!(connected, "its extension did not connect");
             drop(turn);
             self.with_profile(name, |profile| {
                 profile.used_at = Instant::now();
                 profile.browser.iter_mut().for_each(|browser| browser.came_up = true);
             })?;
             self.share_watching(&self.watched_in(name));
-            let lost = async {
-                loop {
-                    self.until(Instant::now() + FOR_EVER, holds(|profile| profile.link.is_none())).await;
-                    if self.until(self.with_profile(name, |profile| profile.expected_until)?, linked).await.is_none() {
-                        anyhow::bail!("its extension stopped working");
-                    }
-                }
-            };
-            tokio::select! { ended = process.ended() => ended, lost = lost => lost }
+            tokio::select! { ended = process.ended() => ended, lost = self.watch_extension(name) => lost }
         };
-        let result = tokio::select! { biased; _ = self.until(Instant::now() + FOR_EVER, stopping) => Ok(()), ended = watch => ended };
+        let result = tokio::select! {
+            biased;
+            _ = self.wait_for_profile(name, Instant::now() + FOR_EVER, is_stopping) => Ok(()),
+            ended = watch => ended,
+        };
         process.close().await;
         result
     }
 
-    fn ask_to_stop(profile: &mut Profile) {
-        if let Some(browser) = &mut profile.browser {
-            // Without its link, the browser can't report its tabs as closed on its way out.
-            (browser.stopping, profile.link) = (true, None);
+    /// Ends only with an error, once the extension has gone and has not come back in time.
+    async fn watch_extension(&self, name: &str) -> anyhow::Result<()> {
+        loop {
+            self.wait_for_profile(name, Instant::now() + FOR_EVER, |profile| profile.connection.is_none()).await;
+            let deadline = self.with_profile(name, |profile| profile.expected_until)?;
+            let is_back = self.wait_for_profile(name, deadline, |profile| profile.connection.is_some()).await;
+            anyhow::ensure!(is_back, "its extension stopped working");
         }
     }
 
     pub(super) async fn stop_browser(&self, name: &str) {
-        let _ = self.with_profile(name, Self::ask_to_stop);
+        let _ = self.with_profile(name, Profile::begin_stop);
         self.notify();
-        let stopped = || self.with_profile(name, |profile| profile.browser.is_none()).unwrap_or(true).then_some(());
-        self.until(Instant::now() + STOP_PATIENCE, stopped).await;
+        self.wait_for_profile(name, Instant::now() + STOP_PATIENCE, |profile| profile.browser.is_none()).await;
     }
 
     pub(super) async fn stop_all_browsers(&self) {
@@ -166,24 +175,37 @@ impl Hub {
 
     /// Closes the browsers that have gone unused for `close-minutes`, and says when the next one will have.
     pub(super) fn close_idle_browsers(&self) -> Option<Instant> {
-        let closing_time = |profile: &Profile| {
-            let watched = self.watched_in(&profile.view.name);
-            let in_hand = profile.view.tabs.iter().any(|tab| tab.driver.is_owner() && watched.contains(&tab.name));
-            (!in_hand).then(|| {
-                (profile.view.name.clone(), profile.used_at + Duration::from_millis(self.settings_of(profile).close_ms))
-            })
-        };
-        let is_idle = |profile: &&Profile| {
-            profile.calls == 0
-                && profile.view.name != PANEL_PROFILE
-                && profile.browser.as_ref().is_some_and(|it| it.came_up && !it.stopping)
-        };
-        let times: Vec<_> = self.profiles.borrow().values().filter(is_idle).filter_map(closing_time).collect();
-        let (due, later): (Vec<_>, Vec<_>) = times.into_iter().partition(|(_, at)| *at <= Instant::now());
+        let idle: Vec<_> = self
+            .profiles
+            .borrow()
+            .iter()
+            .filter_map(|(name, profile)| Some((name.clone(), self.closing_time(profile)?)))
+            .collect();
+        let (due, later): (Vec<_>, Vec<_>) = idle.into_iter().partition(|(_, at)| *at <= Instant::now());
         for (name, _) in due {
-            let _ = self.with_profile(&name, Self::ask_to_stop);
+            let _ = self.with_profile(&name, Profile::begin_stop);
             self.notify();
         }
         later.into_iter().map(|(_, at)| at).min()
     }
+
+    /// `None` unless the profile's browser runs and nobody is using it.
+    fn closing_time(&self, profile: &Profile) -> Option<Instant> {
+        let is_running = profile.browser.as_ref().is_some_and(|it| it.came_up && !it.stopping);
+        if !is_running || profile.calls > 0 || profile.view.name == PANEL_PROFILE {
+            return None;
+        }
+        let watched = self.watched_in(&profile.view.name);
+        if profile.view.tabs.iter().any(|tab| tab.driver.is_owner() && watched.contains(&tab.name)) {
+            return None;
+        }
+        Some(profile.used_at + Duration::from_millis(self.settings_of(profile).close_ms))
+    }
+}
+
+pub fn closed_browser(profile: &str) -> Failure {
+    Failure::unavailable(format!(
+        "the owner's Chrome ({profile}) is not connected. Ask the user to open it, or `open` with profile={DEFAULT_PROFILE} \
+         for a separate browser without their logins. `tabwarden doctor` finds other causes."
+    ))
 }

@@ -2,72 +2,44 @@
 //! browsers. It decides nothing about who may touch a page.
 
 mod admin;
-mod browsers;
 mod calls;
 mod clients;
+mod extensions;
 mod files;
 mod managed;
 mod panels;
 mod profile;
+mod profile_changes;
+mod reports;
 mod requests;
 mod routing;
+mod state;
+mod tab_list;
+mod viewers;
 
-use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, OpenOptions, TryLockError};
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use protocol::audit::Record;
-use protocol::fleet::CommandOutput;
 use protocol::settings::{AUDIT_DAYS, Settings};
-use protocol::wire::{Greeting, Launch};
-use protocol::{Reply, VERSION};
-use tokio::io::BufReader;
-use tokio::sync::{Mutex, Notify, oneshot};
+use protocol::wire::Greeting;
+use tokio::io::{AsyncRead, AsyncWrite, BufReader};
 use tokio::task::spawn_local;
-use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use self::profile::Profile;
+use self::state::{ConnectedClient, Hub};
 use crate::framing::{self, Outbox};
 use crate::home::{Home, open_private, write_private};
-use crate::store::{self, Store};
-use crate::{Outcome, extension, ipc, now_ms, random_id};
+use crate::util::now_ms;
+use crate::{ipc, store};
 
 /// How long the hub stays with no browser and no client.
 const IDLE: Duration = Duration::from_secs(60);
-/// How long browsers and processes get to find a new hub, or to come back to this one.
-const REJOIN: Duration = Duration::from_secs(3);
 const PRUNE_EVERY: Duration = Duration::from_secs(6 * 3600);
 const MAX_CONNECTIONS: usize = 512;
 const MAX_LOG_BYTES: u64 = 1 << 20;
 const LOCK_FILE: &str = "hub.lock";
-
-type Reader = BufReader<tokio::io::ReadHalf<ipc::Stream>>;
-
-pub struct Hub {
-    home: Home,
-    store: Store,
-    profiles: RefCell<BTreeMap<String, Profile>>,
-    /// The process of each connected client that has one.
-    processes: RefCell<BTreeMap<u64, String>>,
-    replies: RefCell<HashMap<String, oneshot::Sender<Reply>>>,
-    command_results: RefCell<HashMap<u64, oneshot::Sender<Outcome<CommandOutput>>>>,
-    /// Tab names that have been handed out, but whose tabs are not yet in a manifest.
-    promised_names: RefCell<HashMap<String, Instant>>,
-    /// The launch settings of the last client, for a browser that a panel starts.
-    last_launch: RefCell<Launch>,
-    /// Browsers start one at a time.
-    launching: Mutex<()>,
-    changed: Notify,
-    fleet_changed: Notify,
-    connections: Cell<usize>,
-    serial: Cell<u64>,
-    ending: Cell<bool>,
-    /// A newer binary has called, and takes over as soon as it can.
-    outdated: Cell<bool>,
-}
 
 pub async fn run(home: Home) -> Result<()> {
     let lock = open_private(&home.root.join(LOCK_FILE), OpenOptions::new().write(true))?;
@@ -87,6 +59,7 @@ pub async fn run(home: Home) -> Result<()> {
         write_private(&home.hub_log(), "")?;
     }
     let hub = Hub::open(home)?;
+    hub.adopt_profile_folders();
     let listener = ipc::Listener::bind(&hub.home)
         .with_context(|| format!("{} can't be opened", ipc::address(&hub.home).display()))?;
     let _ = fs::remove_file(hub.home.quit_marker());
@@ -94,7 +67,7 @@ pub async fn run(home: Home) -> Result<()> {
     spawn_local(hub.clone().forget_absent_processes());
     tokio::select! {
         () = hub.accept(&listener) => {}
-        () = hub.keep_house() => {}
+        () = hub.run_housekeeping() => {}
         () = terminated() => {}
     }
     hub.ending.set(true);
@@ -116,33 +89,6 @@ async fn terminated() {
 }
 
 impl Hub {
-    fn open(home: Home) -> Result<Rc<Self>> {
-        let (store, stored) = Store::open(&home)?;
-        let profiles = stored.into_iter().map(|stored| (stored.view.name.clone(), Profile::new(stored))).collect();
-        if extension::version_in(&home.extension()).is_some_and(|installed| protocol::is_newer(VERSION, &installed)) {
-            extension::write_to(&home.extension())?;
-        }
-        let hub = Rc::new(Self {
-            home,
-            store,
-            profiles: RefCell::new(profiles),
-            processes: RefCell::default(),
-            replies: RefCell::default(),
-            command_results: RefCell::default(),
-            promised_names: RefCell::default(),
-            last_launch: RefCell::new(crate::launcher::from_environment().unwrap_or_default()),
-            launching: Mutex::default(),
-            changed: Notify::new(),
-            fleet_changed: Notify::new(),
-            connections: Cell::new(0),
-            serial: Cell::new(0),
-            ending: Cell::new(false),
-            outdated: Cell::new(false),
-        });
-        hub.adopt_profile_folders();
-        Ok(hub)
-    }
-
     async fn accept(self: &Rc<Self>, listener: &ipc::Listener) {
         loop {
             match listener.accept().await {
@@ -152,14 +98,15 @@ impl Hub {
         }
     }
 
-    async fn serve(self: Rc<Self>, stream: ipc::Stream) {
+    async fn serve(self: Rc<Self>, stream: impl AsyncRead + AsyncWrite + Send + 'static) {
         let (reader, writer) = tokio::io::split(stream);
-        let (mut reader, outbox) = (BufReader::new(reader), Outbox::new(writer));
+        let mut reader = BufReader::new(reader);
+        let outbox = Outbox::new(writer);
         self.connections.update(|count| count + 1);
         match timeout(Duration::from_secs(10), framing::read_json(&mut reader)).await {
-            Ok(Ok(Greeting::Relay { token })) => self.serve_browser(token, reader, outbox).await,
+            Ok(Ok(Greeting::Relay { token })) => self.serve_extension(token, reader, outbox).await,
             Ok(Ok(Greeting::Client { version, launch, profile, process })) => {
-                let client = clients::Client { id: self.next_serial(), launch, profile, process, outbox };
+                let client = ConnectedClient { id: self.next_serial(), launch, profile, process, outbox };
                 self.serve_client(Rc::new(client), &version, reader).await;
             }
             _ => {}
@@ -169,8 +116,9 @@ impl Hub {
     }
 
     /// Does what is due between requests, and returns when the hub should end.
-    async fn keep_house(self: &Rc<Self>) {
-        let (mut busy_at, mut prune_at) = (Instant::now(), Instant::now());
+    async fn run_housekeeping(self: &Rc<Self>) {
+        let mut busy_at = Instant::now();
+        let mut prune_at = Instant::now();
         loop {
             let changed = self.changed.notified();
             if self.ending.get() || self.store.damaged.get() || self.may_retire() {
@@ -178,7 +126,7 @@ impl Hub {
                 return sleep(Duration::from_millis(20)).await;
             }
             if Instant::now() >= prune_at {
-                self.keep(self.store.prune(now_ms().saturating_sub(self.audit_retention_ms())));
+                self.write_or_log(self.store.prune(now_ms().saturating_sub(self.audit_retention_ms())));
                 prune_at = Instant::now() + PRUNE_EVERY;
             }
             let busy =
@@ -186,19 +134,18 @@ impl Hub {
             if !busy && busy_at.elapsed() >= IDLE {
                 return;
             }
-            let next = [self.close_idle_browsers(), Some(prune_at), (!busy).then_some(busy_at + IDLE)]
-                .into_iter()
-                .flatten()
-                .min();
-            tokio::select! { () = changed => {}, () = sleep_until(next.unwrap_or(prune_at)) => {} }
-            busy_at = if busy { Instant::now() } else { busy_at };
+            let mut wake_at = prune_at;
+            if let Some(closing_at) = self.close_idle_browsers() {
+                wake_at = wake_at.min(closing_at);
+            }
+            if !busy {
+                wake_at = wake_at.min(busy_at + IDLE);
+            }
+            tokio::select! { () = changed => {}, () = sleep_until(wake_at) => {} }
+            if busy {
+                busy_at = Instant::now();
+            }
         }
-    }
-
-    /// A restart would close managed browsers, which must not happen under the owner's hands.
-    fn may_retire(&self) -> bool {
-        let in_hand = |profile: &Profile| profile.browser.is_some() && profile.has_held_tab();
-        self.outdated.get() && !self.profiles.borrow().values().any(in_hand)
     }
 
     /// The longest that any profile asks for.
@@ -207,42 +154,6 @@ impl Hub {
         let chosen = profiles.values().filter(|profile| AUDIT_DAYS.is_set(&profile.view.settings));
         let default = Settings::of(&Default::default(), true).audit_ms;
         chosen.map(|profile| self.settings_of(profile).audit_ms).max().unwrap_or(default)
-    }
-
-    fn next_serial(&self) -> u64 {
-        self.serial.update(|serial| serial + 1);
-        self.serial.get()
-    }
-
-    fn notify(&self) {
-        self.changed.notify_waiters();
-        self.fleet_changed.notify_one();
-    }
-
-    /// Waits until `check` gives something, or until the deadline.
-    async fn until<T>(&self, deadline: Instant, check: impl Fn() -> Option<T>) -> Option<T> {
-        loop {
-            let changed = self.changed.notified();
-            if let Some(value) = check() {
-                return Some(value);
-            }
-            timeout_at(deadline, changed).await.ok()?;
-        }
-    }
-
-    /// The result of a write that a request depends on.
-    fn stored<T>(&self, result: Result<T>) -> Outcome<T> {
-        result.map_err(|error| self.store.refusal(error)).inspect_err(|_| self.changed.notify_waiters())
-    }
-
-    /// A write that nobody waits for. Its failure is logged, and the state in memory stands.
-    fn keep(&self, result: Result<()>) {
-        let _ = self.stored(result);
-    }
-
-    fn record(&self, record: Record) -> Outcome<()> {
-        let id = if record.id.is_empty() { random_id() } else { record.id.clone() };
-        self.stored(self.store.append([Record { id, at_ms: now_ms(), ..record }]))
     }
 }
 

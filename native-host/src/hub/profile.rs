@@ -1,19 +1,18 @@
 //! What the hub knows of one profile.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use protocol::Failure;
 use protocol::fleet::{Driver, ProfileState, ProfileView, TabEntry, TabState};
-use protocol::settings::{Policy, Settings};
 use protocol::wire::ToBrowser;
 use tokio::time::Instant;
 
-use super::managed::Browser;
-use super::{Hub, REJOIN};
 use crate::framing::Outbox;
 use crate::store::StoredProfile;
-use crate::{Outcome, now_ms};
+use crate::util::now_ms;
 
+/// How long browsers and processes get to find a new hub, or to come back to this one.
+pub const REJOIN: Duration = Duration::from_secs(3);
 /// The managed browser that only shows the panel, for `watch`. No agent can use it: the name isn't a valid one.
 pub const PANEL_PROFILE: &str = "_panel";
 
@@ -21,9 +20,9 @@ pub struct Profile {
     pub view: ProfileView,
     pub instance: Option<String>,
     pub edited_by_owner: BTreeSet<String>,
-    pub link: Option<Link>,
-    pub browser: Option<Browser>,
-    /// Without a link, the extension is given until then to come back.
+    pub connection: Option<ExtensionConnection>,
+    pub browser: Option<ManagedBrowser>,
+    /// Without a connection, the extension is given until then to come back.
     pub expected_until: Instant,
     pub used_at: Instant,
     pub calls: usize,
@@ -31,7 +30,23 @@ pub struct Profile {
     pub lent_to: Option<u64>,
 }
 
-pub struct Link {
+/// The process that the hub has started for a managed profile.
+pub struct ManagedBrowser {
+    /// Only a relay that this browser started knows it.
+    pub token: String,
+    /// Its extension has connected at least once.
+    pub came_up: bool,
+    pub stopping: bool,
+}
+
+impl ManagedBrowser {
+    pub fn admits(&self, token: &str) -> bool {
+        self.token == token && !self.stopping
+    }
+}
+
+/// The connection to a profile's extension, through its relay.
+pub struct ExtensionConnection {
     pub id: u64,
     pub outbox: Outbox,
     /// The tabs that its panels show.
@@ -40,26 +55,33 @@ pub struct Link {
 
 impl Profile {
     pub fn new(StoredProfile { view, instance, edited_by_owner }: StoredProfile) -> Self {
-        let (expected_until, used_at) = (Instant::now() + REJOIN, Instant::now());
         Self {
             view,
             instance,
             edited_by_owner,
-            link: None,
+            connection: None,
             browser: None,
-            expected_until,
-            used_at,
+            expected_until: Instant::now() + REJOIN,
+            used_at: Instant::now(),
             calls: 0,
             lent_to: None,
         }
     }
 
     pub fn send(&self, message: &ToBrowser) -> bool {
-        self.link.as_ref().is_some_and(|link| link.outbox.send(message))
+        self.connection.as_ref().is_some_and(|connection| connection.outbox.send(message))
     }
 
-    pub fn link_id(&self) -> Option<u64> {
-        self.link.as_ref().map(|link| link.id)
+    pub fn connection_id(&self) -> Option<u64> {
+        self.connection.as_ref().map(|connection| connection.id)
+    }
+
+    pub fn begin_stop(&mut self) {
+        if let Some(browser) = &mut self.browser {
+            browser.stopping = true;
+            // Without its connection, the browser can't report its tabs as closed on its way out.
+            self.connection = None;
+        }
     }
 
     pub fn has_held_tab(&self) -> bool {
@@ -69,12 +91,12 @@ impl Profile {
     /// The profile as it stands now, even if its browser has not reported for a while.
     pub fn current_view(&self) -> ProfileView {
         let mut view = self.view.clone();
-        view.state = match (&self.link, &self.browser) {
+        view.state = match (&self.connection, &self.browser) {
             (Some(_), _) => ProfileState::Running,
             (None, Some(_)) => ProfileState::Starting,
             (None, None) => ProfileState::Stopped,
         };
-        if self.link.is_none() {
+        if self.connection.is_none() {
             let state = if self.browser.is_some() { TabState::Starting } else { TabState::Saved };
             let lapsed = |tab: &TabEntry| matches!(tab.driver, Driver::Agent { until_ms, .. } if until_ms <= now_ms());
             view.tabs.retain(|tab| tab.opened_by.is_some());
@@ -83,58 +105,9 @@ impl Profile {
                 .iter()
                 .map(|tab| TabEntry { state, ..if lapsed(tab) { tab.saved() } else { tab.clone() } })
                 .collect();
-            (view.questions, view.version) = (Vec::new(), None);
+            view.questions.clear();
+            view.version = None;
         }
         view
-    }
-}
-
-impl Hub {
-    pub(super) fn with_profile<T>(&self, name: &str, work: impl FnOnce(&mut Profile) -> T) -> Outcome<T> {
-        let found = self.profiles.borrow_mut().get_mut(name).map(work);
-        found.ok_or_else(|| {
-            let known = self.profile_views().into_iter().map(|view| view.name).collect::<Vec<_>>().join(", ");
-            let known =
-                if known.is_empty() { "There are none yet".to_owned() } else { format!("The profiles are {known}") };
-            Failure::bad_request(format!(
-                "there is no profile {name}. {known}; `open` with `new`, or `tabwarden profile new`, makes one."
-            ))
-        })
-    }
-
-    pub(super) fn profile_views(&self) -> Vec<ProfileView> {
-        self.profiles
-            .borrow()
-            .values()
-            .filter(|profile| profile.view.name != PANEL_PROFILE)
-            .map(Profile::current_view)
-            .collect()
-    }
-
-    pub(super) fn policy_of(&self, profile: &Profile) -> Policy {
-        let profiles = self.profiles.borrow();
-        let owners = profiles.values().filter(|other| profile.view.managed && !other.view.managed);
-        let binding = owners.map(|owners| owners.view.settings.clone()).collect();
-        Policy { settings: profile.view.settings.clone(), grants: profile.view.grants.clone(), binding }
-    }
-
-    pub(super) fn settings_of(&self, profile: &Profile) -> Settings {
-        Settings::of(&self.policy_of(profile), profile.view.managed)
-    }
-
-    /// Tells every running managed browser of a change in its own settings, or in the owner's.
-    pub(super) fn push_policies(&self) {
-        for profile in self.profiles.borrow().values().filter(|profile| profile.view.managed) {
-            profile.send(&ToBrowser::Policy { policy: self.policy_of(profile) });
-        }
-        self.notify();
-    }
-
-    /// The profile that has this tab, and the tab.
-    pub(super) fn find_tab(&self, name: &str) -> Option<(String, TabEntry)> {
-        let profiles = self.profiles.borrow();
-        profiles.iter().find_map(|(profile, its)| {
-            Some((profile.clone(), its.view.tabs.iter().find(|tab| tab.name == name)?.clone()))
-        })
     }
 }

@@ -11,13 +11,14 @@ use serde_json::{Value, json};
 use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::Instant;
 
-use super::{Hub, files};
-use crate::Outcome;
+use super::files;
+use super::state::Hub;
 use crate::framing::Outbox;
 use crate::home::Home;
+use crate::util::Outcome;
 
 /// How long a tab's name is kept for the browser that asked for it.
-const PROMISE: Duration = Duration::from_secs(10);
+const RESERVATION: Duration = Duration::from_secs(10);
 
 /// Runs a handler, whose result must be of the type that its method promises.
 async fn respond<M: HubMethod>(method: M, handler: impl AsyncFnOnce(M) -> Outcome<M::Output>) -> Outcome<Value> {
@@ -47,10 +48,10 @@ impl Hub {
             CheckFile(it) => respond(it, async |it| self.on_thread(files::check_address, it).await).await,
             ReadFiles(it) => respond(it, async |it| self.on_thread(files::read, it).await).await,
             KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,
-            ForwardCommand(it) => respond(it, async |it| self.obey_panel(&it.profile, it.command).await).await,
+            ForwardCommand(it) => respond(it, async |it| self.run_panel_command(&it.profile, it.command).await).await,
             SpreadStop(it) => {
                 respond(it, async |it| {
-                    self.spread(from, &it.command);
+                    self.spread_stop(from, &it.command);
                     Ok(())
                 })
                 .await
@@ -70,14 +71,14 @@ impl Hub {
 
     fn store_records(&self, profile: &str, records: Vec<Record>) -> Outcome<()> {
         let records = records.into_iter().map(|record| Record { profile: Some(profile.to_owned()), ..record });
-        self.stored(self.store.append(records))
+        self.write_or_refuse(self.store.append(records))
     }
 
     fn name_tab(&self, wanted: Option<String>) -> Outcome<String> {
-        let Some(name) = wanted else { return self.stored(self.store.new_tab_name()) };
-        let mut promised = self.promised_names.borrow_mut();
-        promised.retain(|_, since| since.elapsed() < PROMISE);
-        if self.find_tab(&name).is_some() || promised.insert(name.clone(), Instant::now()).is_some() {
+        let Some(name) = wanted else { return self.write_or_refuse(self.store.new_tab_name()) };
+        let mut reserved = self.reserved_tab_names.borrow_mut();
+        reserved.retain(|_, since| since.elapsed() < RESERVATION);
+        if self.find_tab(&name).is_some() || reserved.insert(name.clone(), Instant::now()).is_some() {
             return Err(Failure::bad_request(format!(
                 "the name {name} is in use. Choose another, or pass it as `tab` to use that tab."
             )));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-pub struct Browser {
+pub struct KnownBrowser {
     pub name: &'static str,
     /// Its user data: under `~/.config`, `~/Library/Application Support` and `%LOCALAPPDATA%`.
     data: [&'static str; 3],
@@ -13,8 +13,8 @@ pub struct Browser {
     flatpak: &'static str,
 }
 
-pub const BROWSERS: &[Browser] = &[
-    Browser {
+pub const BROWSERS: &[KnownBrowser] = &[
+    KnownBrowser {
         name: "chrome",
         data: ["google-chrome", "Google/Chrome", "Google/Chrome/User Data"],
         programs: [
@@ -25,14 +25,14 @@ pub const BROWSERS: &[Browser] = &[
         registry: r"Google\Chrome",
         flatpak: "com.google.Chrome",
     },
-    Browser {
+    KnownBrowser {
         name: "chromium",
         data: ["chromium", "Chromium", "Chromium/User Data"],
         programs: [&["chromium", "chromium-browser"], &["Chromium"], &["Chromium/Application/chrome.exe"]],
         registry: "Chromium",
         flatpak: "org.chromium.Chromium",
     },
-    Browser {
+    KnownBrowser {
         name: "edge",
         data: ["microsoft-edge", "Microsoft Edge", "Microsoft/Edge/User Data"],
         programs: [
@@ -43,7 +43,7 @@ pub const BROWSERS: &[Browser] = &[
         registry: r"Microsoft\Edge",
         flatpak: "com.microsoft.Edge",
     },
-    Browser {
+    KnownBrowser {
         name: "brave",
         data: ["BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser/User Data"],
         programs: [
@@ -54,14 +54,14 @@ pub const BROWSERS: &[Browser] = &[
         registry: r"Google\Chrome",
         flatpak: "com.brave.Browser",
     },
-    Browser {
+    KnownBrowser {
         name: "vivaldi",
         data: ["vivaldi", "Vivaldi", "Vivaldi/User Data"],
         programs: [&["vivaldi", "vivaldi-stable"], &["Vivaldi"], &["Vivaldi/Application/vivaldi.exe"]],
         registry: r"Google\Chrome",
         flatpak: "com.vivaldi.Vivaldi",
     },
-    Browser {
+    KnownBrowser {
         name: "arc",
         data: ["", "Arc/User Data", "Packages/TheBrowserCompany.Arc_ttt1ap7aakyb4"],
         programs: [&[], &[], &[]],
@@ -72,7 +72,7 @@ pub const BROWSERS: &[Browser] = &[
 
 const SYSTEM: usize = if cfg!(windows) { 2 } else { cfg!(target_os = "macos") as usize };
 
-impl Browser {
+impl KnownBrowser {
     /// `None` where the browser isn't made for this system.
     pub fn data_dir(&self) -> Option<PathBuf> {
         let base = if cfg!(windows) { dirs::data_local_dir() } else { dirs::config_dir() };
@@ -119,5 +119,13 @@ impl Browser {
 pub fn programs() -> Vec<PathBuf> {
     let mut browsers: Vec<_> = BROWSERS.iter().collect();
     browsers.sort_by_key(|browser| browser.confinement().is_some());
-    browsers.into_iter().flat_map(Browser::programs).collect()
+    browsers.into_iter().flat_map(KnownBrowser::programs).collect()
+}
+
+/// A warning for each browser whose sandbox keeps it from starting the host.
+pub fn confined_browsers() -> impl Iterator<Item = String> {
+    BROWSERS.iter().filter_map(|browser| {
+        let (name, sandbox) = (browser.name, browser.confinement()?);
+        Some(format!("{name} is installed as a {sandbox}, whose confinement keeps it from starting Tabwarden's host. Install it from a .deb or .rpm package."))
+    })
 }

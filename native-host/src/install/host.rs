@@ -1,5 +1,6 @@
 //! Tells a browser how to start the native messaging host.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::browsers::Browser;
+use super::browsers::KnownBrowser;
 use crate::extension;
 use crate::home::{Home, own_binary, write_private};
 
@@ -35,7 +36,7 @@ pub fn origin_of(extension_id: &str) -> String {
 }
 
 impl Registration {
-    pub fn for_browser(home: &Home, browser: &Browser) -> Vec<Self> {
+    pub fn for_browser(home: &Home, browser: &KnownBrowser) -> Vec<Self> {
         let dirs = if cfg!(windows) { vec![home.root.clone()] } else { browser.host_dirs() };
         dirs.iter()
             .map(|dir| Self {
@@ -78,6 +79,15 @@ impl Registration {
         }
         Ok(fs::remove_file(&self.manifest)?)
     }
+}
+
+pub fn receipt(home: &Home) -> PathBuf {
+    home.root.join("installed.json")
+}
+
+/// Everywhere that `install` has registered the host.
+pub fn registrations(home: &Home) -> BTreeSet<Registration> {
+    fs::read(receipt(home)).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
 }
 
 pub fn launcher_path(home: &Home) -> PathBuf {

@@ -1,10 +1,8 @@
 //! `install` and `uninstall`: connecting the owner's own browsers.
 
 pub mod browsers;
-pub mod doctor;
 pub mod host;
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
@@ -14,9 +12,10 @@ use protocol::Failure;
 use serde_json::json;
 
 use self::browsers::BROWSERS;
-use self::host::Registration;
+use self::host::{Registration, receipt, registrations};
+use crate::environment::env_text;
+use crate::extension;
 use crate::home::{Home, absolute, own_binary, write_private};
-use crate::{env_text, extension};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -31,15 +30,6 @@ pub struct Options {
     extension_id: Option<String>,
 }
 
-fn receipt(home: &Home) -> PathBuf {
-    home.root.join("installed.json")
-}
-
-/// Everywhere that `install` has registered the host.
-pub fn registrations(home: &Home) -> BTreeSet<Registration> {
-    fs::read(receipt(home)).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
-}
-
 pub fn install(home: &Home, options: &Options) -> Result<String> {
     let mut ids = vec![extension::id()];
     if let Some(id) = &options.extension_id {
@@ -50,7 +40,7 @@ pub fn install(home: &Home, options: &Options) -> Result<String> {
         }
         ids.push(id.clone());
     }
-    let chosen = |browser: &&browsers::Browser| match &options.browser {
+    let chosen = |browser: &&browsers::KnownBrowser| match &options.browser {
         Some(name) => name.eq_ignore_ascii_case(browser.name),
         None => browser.is_installed(),
     };
@@ -58,7 +48,7 @@ pub fn install(home: &Home, options: &Options) -> Result<String> {
         Some(dir) => vec![Registration::for_user_data(&absolute(dir))],
         None => BROWSERS.iter().filter(chosen).flat_map(|browser| Registration::for_browser(home, browser)).collect(),
     };
-    let confined: String = doctor::confined_browsers().map(|warning| format!("Warning: {warning}\n")).collect();
+    let confined: String = browsers::confined_browsers().map(|warning| format!("Warning: {warning}\n")).collect();
     if targets.is_empty() {
         bail!(
             "no Chrome, Chromium, Edge, Brave, Vivaldi or Arc was found. Install one, or pass --browser or --user-data-dir. {confined}"
@@ -66,7 +56,9 @@ pub fn install(home: &Home, options: &Options) -> Result<String> {
     }
 
     extension::write_to(&home.extension())?;
-    let (launcher, mut registered, mut text) = (host::write_launcher(home)?, registrations(home), String::new());
+    let launcher = host::write_launcher(home)?;
+    let mut registered = registrations(home);
+    let mut text = String::new();
     for target in targets {
         target.write(&launcher, &ids)?;
         writeln!(text, "Registered for {}: {}", target.browser, target.manifest.display())?;
@@ -113,7 +105,8 @@ fn agent_lines(home: &Home) -> Result<String> {
 }
 
 pub fn uninstall(home: &Home) -> Result<String> {
-    let (launcher, mut text) = (host::launcher_path(home), String::new());
+    let launcher = host::launcher_path(home);
+    let mut text = String::new();
     // Another TABWARDEN_HOME may have been installed over this one since.
     for registration in
         registrations(home).iter().filter(|it| it.read().is_some_and(|manifest| manifest["path"] == json!(launcher)))

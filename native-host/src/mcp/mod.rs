@@ -18,9 +18,9 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{OnceCell, oneshot};
 
-use crate::Outcome;
-use crate::client::Client;
+use crate::client::{Client, Tabs};
 use crate::home::Home;
+use crate::util::Outcome;
 
 const PROGRESS_EVERY_SECONDS: u32 = 5;
 /// How long calls get to finish once the client has closed its end.
@@ -43,7 +43,8 @@ struct Server {
 }
 
 pub async fn serve(home: Home, agent: Option<String>) -> Result<()> {
-    let server = Server { client: Client::new(home, true)?, given_name: agent, caller: OnceCell::new() };
+    let server =
+        Server { client: Client::new(home, Tabs::ReleasedAtExit)?, given_name: agent, caller: OnceCell::new() };
     let (input_open, input_closed) = oneshot::channel::<()>();
     let serving = async {
         Ok::<_, anyhow::Error>(server.serve(transport::Stdio::open(input_open)).await?.waiting().await.map(drop)?)

@@ -1,19 +1,14 @@
-//! The audit log: a SHA-256 chain, whose two ends are kept in a file apart from the database.
-
-use std::cell::RefCell;
-use std::fs::{self, File, OpenOptions};
-use std::io::{Seek, Write};
+//! The audit log: appending, pruning, querying and verifying.
 
 use anyhow::{Context, Result, bail};
 use protocol::audit::{Entry, Filter, Record, intent_id};
 use rusqlite::types::Value as Sql;
-use rusqlite::{Connection, OptionalExtension, Row, params_from_iter};
-use serde::{Deserialize, Serialize};
+use rusqlite::{Connection, Row, params_from_iter};
 use serde_json::{Value, json};
 
-use super::Store;
-use crate::home::{Home, open_private};
-use crate::sha256_hex;
+use super::chain::{Ends, link_of, read_ends};
+use super::database::Store;
+use crate::home::Home;
 
 pub const COLUMNS: [&str; 14] = [
     "seq",
@@ -31,59 +26,6 @@ pub const COLUMNS: [&str; 14] = [
     "outcome",
     "duration_ms",
 ];
-/// The head is padded to this size, so that writing it never needs more of the disk.
-const HEAD_BYTES: usize = 256;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Link {
-    seq: u64,
-    hash: String,
-}
-
-impl Link {
-    fn next(&self, columns: &[Value]) -> Self {
-        Self { seq: self.seq + 1, hash: sha256_hex(format!("{}{}", self.hash, json!(columns))) }
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Ends {
-    /// The last record that retention has removed.
-    anchor: Link,
-    head: Link,
-}
-
-pub struct HeadFile {
-    file: File,
-    ends: RefCell<Ends>,
-}
-
-fn read_ends(home: &Home) -> Option<Ends> {
-    serde_json::from_slice(&fs::read(home.audit_head()).ok()?).ok()
-}
-
-fn link_of(row: &Row) -> rusqlite::Result<Link> {
-    Ok(Link { seq: row.get("seq")?, hash: row.get("hash").unwrap_or_default() })
-}
-
-impl HeadFile {
-    pub fn open(home: &Home, db: &Connection) -> Result<Self> {
-        let mut ends = read_ends(home).unwrap_or_default();
-        // After a crash the database may be a record ahead. If it is behind, the chain goes on from the head, and
-        // the gap stays for `verify` to find.
-        let last = db.query_row("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1", [], link_of).optional()?;
-        ends.head = last.filter(|last| last.seq > ends.head.seq).unwrap_or(ends.head);
-        let head =
-            Self { file: open_private(&home.audit_head(), OpenOptions::new().write(true))?, ends: RefCell::new(ends) };
-        head.write().map(|()| head)
-    }
-
-    fn write(&self) -> Result<()> {
-        let (mut file, text) = (&self.file, serde_json::to_string(&*self.ends.borrow())?);
-        file.rewind()?;
-        Ok(file.write_all(format!("{text:HEAD_BYTES$}\n").as_bytes())?)
-    }
-}
 
 fn columns_of(row: &Row) -> Vec<Value> {
     let column = |index| match row.get(index) {

@@ -7,7 +7,7 @@ use protocol::fleet::{ProfileView, Stops, TabEntry};
 use protocol::settings::{Grant, Stored};
 use rusqlite::params;
 
-use super::Store;
+use super::database::Store;
 
 #[derive(Default)]
 pub struct StoredProfile {

@@ -1,6 +1,8 @@
 //! The SQLite database. Only the hub writes to it.
 
 pub mod audit;
+mod chain;
+mod database;
 mod manifest;
 mod names;
 
@@ -9,29 +11,18 @@ use std::fs::{self, OpenOptions};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use protocol::Failure;
 use protocol::settings::{SURFACE, Surface};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, OpenFlags};
 
+pub use self::database::Store;
+use self::database::is_damage;
 pub use self::manifest::StoredProfile;
 pub use self::names::two_words;
 use crate::home::{Home, open_private};
-use crate::now_ms;
+use crate::util::now_ms;
 
 /// Migration N takes the schema from version N to N + 1. Add to the end; never edit one that has been released.
 const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql")];
-
-pub struct Store {
-    db: Connection,
-    head: audit::HeadFile,
-    /// Set once SQLite has reported damage.
-    pub damaged: Cell<bool>,
-}
-
-fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
-}
 
 fn schema_version(db: &Connection) -> Result<usize> {
     let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -57,7 +48,7 @@ pub fn open_to_read(home: &Home) -> Result<Option<Connection>> {
 
 /// For the named profile, or the caller's default one. It needs neither hub nor browser.
 pub fn surface(home: &Home, profile: Option<&str>) -> Surface {
-    let profile = profile.map(str::to_owned).or_else(|| crate::env_text("TABWARDEN_PROFILE"));
+    let profile = profile.map(str::to_owned).or_else(|| crate::environment::env_text("TABWARDEN_PROFILE"));
     let db = open_to_read(home).ok().flatten();
     let text = db.and_then(|db| manifest::setting_of_default_profile(&db, profile.as_deref(), SURFACE.key));
     text.and_then(|text| text.parse().ok()).unwrap_or_default()
@@ -100,30 +91,8 @@ impl Store {
             transaction.pragma_update(None, "user_version", from + 1)?;
             transaction.commit()?;
         }
-        let store = Self { head: audit::HeadFile::open(home, &db)?, db, damaged: Cell::new(false) };
+        let store = Self { head: chain::HeadFile::open(home, &db)?, db, damaged: Cell::new(false) };
         let profiles = store.load_profiles()?;
         Ok((store, profiles))
-    }
-
-    /// Words a failure to store something, for the agent or owner whose request it refuses.
-    pub fn refusal(&self, error: anyhow::Error) -> Failure {
-        self.damaged.update(|damaged| damaged || is_damage(&error));
-        eprintln!("the database refused a write: {error:#}");
-        Failure::unavailable(format!(
-            "Tabwarden can't keep its records ({error}), so it does nothing. Check that the disk is not full, then try again."
-        ))
-    }
-
-    fn execute(&self, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
-        Ok(self.db.prepare_cached(sql)?.execute(params)?)
-    }
-
-    fn rows<T>(
-        &self,
-        sql: &str,
-        params: impl rusqlite::Params,
-        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use protocol::names::first_unused;
 
-use super::Store;
+use super::database::Store;
 
 const ADJECTIVES: &str = "agile amber azure bold brave brisk calm civil clear coral crisp deft eager early fair fleet fond \
     frank glad gold grand green hardy hazel ivory jade jolly keen kind light lilac lively loyal lucid lunar mellow merry \

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::environment::{ANTHROPIC_KEY_VARIABLE, OPENAI_KEY_VARIABLE};
+
 /// Anthropic's API requires a limit on the length of a turn.
 const MAX_OUTPUT_TOKENS: u32 = 8192;
 
@@ -67,14 +69,12 @@ fn tokens(answer: &Value, fields: &[&str]) -> u64 {
 }
 
 impl Dialect {
-    pub const ALL: [Self; 2] = [Self::Anthropic, Self::Openai];
-
     fn pick<T>(self, anthropic: T, openai: T) -> T {
         if self == Self::Anthropic { anthropic } else { openai }
     }
 
     pub fn key_variable(self) -> &'static str {
-        self.pick("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+        self.pick(ANTHROPIC_KEY_VARIABLE, OPENAI_KEY_VARIABLE)
     }
 
     pub fn base_variable(self) -> &'static str {

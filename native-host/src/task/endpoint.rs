@@ -8,7 +8,8 @@ use ureq::http::{HeaderMap, HeaderValue};
 use url::Url;
 
 use super::dialect::Dialect;
-use crate::{Outcome, env_text};
+use crate::environment::env_text;
+use crate::util::Outcome;
 
 const MAX_RETRIES: u32 = 5;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::dialect::Message;
 use super::{Report, model, not_blank, seconds, succeeded};
-use crate::client::Client;
+use crate::client::{CallOptions, Client, Tabs};
 use crate::home::Home;
 
 const MAX_PAGE_BYTES: usize = 400_000;
@@ -35,18 +35,18 @@ pub struct Options {
 
 pub async fn run(home: Home, agent: &str, tab: Option<String>, options: Options) -> Result<Report> {
     let mut conversation = options.model.converse(INSTRUCTIONS.into(), Vec::new())?;
-    let client = Client::new(home, false)?;
+    let client = Client::new(home, Tabs::Kept)?;
     let look = Step { tab, ..Action::Snapshot { find: None, within: options.within, part: None, all: true }.into() };
-    let page = succeeded(client.call(&client.caller(agent), look, false, CALL_BUDGET_MS).await)?;
+    let page = succeeded(client.call(&client.caller(agent), look, CallOptions::within(CALL_BUDGET_MS)).await)?;
     let text = page.text();
     if text.len() > MAX_PAGE_BYTES {
         let why = format!("the page is over {} KB as text. Name a part of it with --within.", MAX_PAGE_BYTES / 1000);
         return Err(Code::BadRequest.because(why).into());
     }
-    let asked = conversation.say(Message::User(format!("{text}\n\nQuestion: {}", options.question)));
+    let answer = conversation.say(Message::User(format!("{text}\n\nQuestion: {}", options.question)));
     let late =
         |_| Code::Timeout.because(format!("the model did not answer in {} s. Raise --timeout.", options.timeout));
-    let turn = tokio::time::timeout(Duration::from_secs(options.timeout), asked).await.map_err(late)??;
+    let turn = tokio::time::timeout(Duration::from_secs(options.timeout), answer).await.map_err(late)??;
     turn.check()?;
     Ok((Reply::saying(turn.text.trim()), json!({"tab": page.tab, "url": page.url, "usage": conversation.usage})))
 }

@@ -1,6 +1,6 @@
 //! `tabwarden task`: a model of the user's choice works towards a goal, as an ordinary agent.
 
-pub mod dialect;
+mod dialect;
 mod endpoint;
 pub mod extract;
 mod model;
@@ -21,9 +21,10 @@ use serde_json::{Map, Value, json};
 use self::dialect::{Message, Tool, ToolCall, ToolResult};
 use self::model::Conversation;
 use self::steps::Steps;
-use crate::client::Client;
+use crate::client::{CallOptions, Client, Tabs};
 use crate::home::{Home, absolute};
-use crate::{Outcome, store};
+use crate::store;
+use crate::util::Outcome;
 
 const PARTING_MS: u64 = 3000;
 
@@ -65,7 +66,7 @@ pub struct Options {
 }
 
 fn not_blank(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("it is empty")
+    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.trim().to_owned()) }
 }
 
 fn seconds() -> clap::builder::RangedU64ValueParser {
@@ -105,14 +106,15 @@ pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options
     let system = format!("{INSTRUCTIONS} You have {} steps; each action is one.", options.max_steps);
     let conversation = options.model.converse(system, verbs.iter().map(tool).collect())?;
 
-    let client = Client::new(home, true)?;
+    let client = Client::new(home, Tabs::ReleasedAtExit)?;
     let caller = match agent {
         Some(agent) => client.caller(&agent),
         None => client.caller_named_after("task").await?,
     };
     let steps = Steps::new(client, caller, options.max_steps, options.trace.as_deref().map(absolute))?;
     let mut task = Task { steps, verbs, conversation, limit: None };
-    let answer = tokio::time::timeout(Duration::from_secs(options.timeout), task.pursue(&options, tab)).await;
+    let answer =
+        tokio::time::timeout(Duration::from_secs(options.timeout), task.work_towards_goal(&options, tab)).await;
     let late = |_| {
         task.limit = Some(Limit::Time);
         Err(Code::Timeout.because(format!("the task was not done in {} s. Raise --timeout.", options.timeout)))
@@ -122,7 +124,9 @@ pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options
     let (tab, url) = task.steps.place.take();
     if tab.is_some() {
         // The hub would see this process leave, but the next command may ask sooner.
-        task.steps.call(Step { tab: tab.clone(), ..Action::Release { to: None }.into() }, true, PARTING_MS).await;
+        task.steps
+            .call(Step { tab: tab.clone(), ..Action::Release { to: None }.into() }, CallOptions::within(PARTING_MS))
+            .await;
     }
     let Conversation { usage, turns, .. } = task.conversation;
     Ok((
@@ -139,7 +143,7 @@ fn succeeded(reply: Reply) -> Outcome<Reply> {
 }
 
 impl Task {
-    async fn pursue(&mut self, options: &Options, tab: Option<String>) -> Outcome<String> {
+    async fn work_towards_goal(&mut self, options: &Options, tab: Option<String>) -> Outcome<String> {
         let start = match (options.url.clone(), &tab) {
             (Some(url), _) => Some(Action::Open {
                 url,
@@ -170,7 +174,7 @@ impl Task {
                 );
             }
             self.steps.thought.set(not_blank(&turn.text).ok());
-            message = Message::Results(self.obey(turn.calls).await?);
+            message = Message::Results(self.run_tool_calls(turn.calls).await?);
         }
     }
 
@@ -183,16 +187,18 @@ impl Task {
                 (Some(Code::Pending | Code::Starting | Code::HumanControl), Action::Open { new, profile, .. })
                     if reply.tab.is_some() =>
                 {
-                    (*new, *profile, step.tab) = (false, None, reply.tab.clone());
+                    *new = false;
+                    *profile = None;
+                    step.tab = reply.tab.clone();
                 }
                 (Some(Code::Pending | Code::Starting | Code::HumanControl), _) => {}
                 _ => return succeeded(reply),
             }
-            self.see_through(reply).await?;
+            self.wait_out_owner(reply).await?;
         }
     }
 
-    async fn obey(&self, calls: Vec<ToolCall>) -> Outcome<Vec<ToolResult>> {
+    async fn run_tool_calls(&self, calls: Vec<ToolCall>) -> Outcome<Vec<ToolResult>> {
         let mut results = Vec::<ToolResult>::new();
         for call in calls {
             let (reply, failed) = match self.parse(&call) {
@@ -201,16 +207,18 @@ impl Task {
                     (Reply::saying("Not run, since the call before it did not succeed."), true)
                 }
                 _ if self.steps.left() == 0 => (Failure::out_of_steps().into(), true),
-                Err(failure) => (self.steps.waste(failure.into()), true),
+                Err(failure) => (self.steps.count_refusal(failure.into()), true),
                 Ok(step) => {
                     let reply = self.steps.take(step).await;
                     let failed = reply.code.is_some();
-                    (self.see_through(reply).await?, failed)
+                    (self.wait_out_owner(reply).await?, failed)
                 }
             };
             results.push(ToolResult { id: call.id, text: reply.text(), image: reply.image, failed });
         }
-        if let Some(last) = results.last_mut().filter(|_| self.steps.left() == 0) {
+        if self.steps.left() == 0
+            && let Some(last) = results.last_mut()
+        {
             last.text += "\nThat was your last step. Answer now, and say what is not done.";
         }
         Ok(results)
@@ -238,7 +246,7 @@ impl Task {
     }
 
     /// Pauses while the owner has the tab, and ends the task on what no model can mend.
-    async fn see_through(&self, reply: Reply) -> Outcome<Reply> {
+    async fn wait_out_owner(&self, reply: Reply) -> Outcome<Reply> {
         match reply.code {
             Some(Code::Stopped | Code::SwitchedOff | Code::Unavailable) => succeeded(reply),
             // The whole profile is with the owner, for a login.
@@ -248,7 +256,7 @@ impl Task {
                 let acquire = Action::Acquire { wait: true, timeout: None, reclaim: false };
                 let acquire = Step { tab: reply.tab.clone(), ..acquire.into() };
                 let back = loop {
-                    let back = self.steps.call(acquire.clone(), false, CALL_BUDGET_MS).await;
+                    let back = self.steps.call(acquire.clone(), CallOptions::within(CALL_BUDGET_MS)).await;
                     if back.code != Some(Code::Pending) {
                         break succeeded(back)?;
                     }

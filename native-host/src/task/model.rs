@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 
 use super::dialect::{Dialect, Message, Tool, Turn, Usage};
 use super::endpoint::Endpoint;
-use crate::{Outcome, env_text};
+use crate::environment::env_text;
+use crate::util::Outcome;
 
 /// Past this much text in tool results, the older ones shrink. That spoils the provider's cache, so it is rare.
 const MAX_RESULT_BYTES: usize = 300_000;

@@ -14,7 +14,7 @@ use protocol::wire::{Caller, Recording};
 use protocol::{Action, CALL_BUDGET_MS, Failure, Reply};
 use serde_json::json;
 
-use crate::client::Client;
+use crate::client::{CallOptions, Client};
 use crate::home::{open_private, write_private};
 
 const TRACE_FILE: &str = "steps.jsonl";
@@ -60,11 +60,11 @@ impl Steps {
             }
             _ => self.take_one(step, false, CALL_BUDGET_MS).await,
         };
-        if self.taken.get() == taken { self.waste(reply) } else { reply }
+        if self.taken.get() == taken { self.count_refusal(reply) } else { reply }
     }
 
     /// A malformed call costs a step too, or a model could make them for ever.
-    pub fn waste(&self, refusal: Reply) -> Reply {
+    pub fn count_refusal(&self, refusal: Reply) -> Reply {
         self.count(&refusal.first_line());
         refusal
     }
@@ -75,14 +75,9 @@ impl Steps {
     }
 
     /// A call that is the task's own doing, and no step.
-    pub async fn call(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
-        self.send(step, quiet, budget_ms, None).await
-    }
-
-    async fn send(&self, step: Step, quiet: bool, budget_ms: u64, recording: Option<Recording>) -> Reply {
+    pub async fn call(&self, step: Step, options: CallOptions) -> Reply {
         // The model can't speak under another agent's name.
-        let reply =
-            self.client.call_recorded(&self.caller, Step { agent: None, ..step }, quiet, budget_ms, recording).await;
+        let reply = self.client.call(&self.caller, Step { agent: None, ..step }, options).await;
         if reply.tab.is_some() {
             self.place.replace((reply.tab.clone(), reply.url.clone()));
         }
@@ -91,14 +86,14 @@ impl Steps {
 
     async fn take_one(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
         if matches!(step.action, Action::Changes {}) {
-            return self.call(step, quiet, budget_ms).await;
+            return self.call(step, CallOptions { quiet, budget_ms, recording: None }).await;
         }
         if self.left() == 0 {
             return Failure::out_of_steps().into();
         }
         let action = step.action.clone();
         let recording = Recording { steps_left: self.left(), pictures: self.trace.is_some() };
-        let mut reply = self.send(step, quiet, budget_ms, Some(recording)).await;
+        let mut reply = self.call(step, CallOptions { quiet, budget_ms, recording: Some(recording) }).await;
         let mut footprints = std::mem::take(&mut reply.footprints);
         if footprints.is_empty() {
             // The call never reached a browser.
@@ -107,17 +102,19 @@ impl Steps {
         }
         for footprint in footprints {
             self.count(&footprint.line);
-            if let Some(Err(error)) = self.trace.as_ref().map(|dir| self.keep(dir, footprint)) {
+            if let Some(Err(error)) = self.trace.as_ref().map(|dir| self.write_trace(dir, footprint)) {
                 return Failure::unavailable(format!("the trace can't be written: {error}. Check the disk.")).into();
             }
         }
         reply
     }
 
-    fn keep(&self, dir: &Path, Footprint { action, line, code, url, locator, image }: Footprint) -> Result<()> {
-        let screenshot = image.is_some().then(|| format!("{:04}.jpg", self.taken.get()));
-        if let Some((name, jpeg)) = screenshot.as_ref().zip(image) {
-            write_private(&dir.join(name), BASE64_STANDARD.decode(jpeg)?)?;
+    fn write_trace(&self, dir: &Path, Footprint { action, line, code, url, locator, image }: Footprint) -> Result<()> {
+        let mut screenshot = None;
+        if let Some(jpeg) = image {
+            let name = format!("{:04}.jpg", self.taken.get());
+            write_private(&dir.join(&name), BASE64_STANDARD.decode(jpeg)?)?;
+            screenshot = Some(name);
         }
         let entry = json!({
             "step": self.taken.get(), "action": action, "ok": code.is_none(), "text": line, "url": url,

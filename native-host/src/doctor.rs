@@ -10,11 +10,11 @@ use protocol::{VERSION, counted};
 use serde::Serialize;
 use serde_json::json;
 
-use super::browsers::BROWSERS;
-use super::{host, registrations};
-use crate::client::{self, Client};
+use crate::client::{Client, Tabs};
 use crate::home::Home;
-use crate::{extension, ipc, launcher, store};
+use crate::install::browsers::confined_browsers;
+use crate::install::host::{self, registrations};
+use crate::{environment, extension, hub_start, ipc, launcher, store};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,13 +41,6 @@ impl Check {
     fn excused(self, excuse: bool) -> Self {
         Self { verdict: if excuse && self.verdict == Verdict::Broken { Verdict::Note } else { self.verdict }, ..self }
     }
-}
-
-pub fn confined_browsers() -> impl Iterator<Item = String> {
-    BROWSERS.iter().filter_map(|browser| {
-        let (name, sandbox) = (browser.name, browser.confinement()?);
-        Some(format!("{name} is installed as a {sandbox}, whose confinement keeps it from starting Tabwarden's host. Install it from a .deb or .rpm package."))
-    })
 }
 
 pub async fn examine(home: &Home) -> Vec<Check> {
@@ -91,8 +84,7 @@ pub async fn examine(home: &Home) -> Vec<Check> {
         checks.push(Check::of("your Chrome", result.map(named).map_err(named)));
     }
 
-    let program =
-        launcher::from_environment().map_err(anyhow::Error::from).and_then(|launch| launcher::find_browser(&launch));
+    let program = environment::launch().map_err(anyhow::Error::from).and_then(|launch| launcher::find_browser(&launch));
     let program = program.map(|path| path.display().to_string()).map_err(|error| error.to_string());
     checks.push(Check::of("managed browser", program).excused(!connected.is_empty()));
     let problems = profiles
@@ -104,14 +96,16 @@ pub async fn examine(home: &Home) -> Vec<Check> {
 
 async fn hub_status(home: &Home) -> Result<Status, String> {
     if let Some(error) = ipc::connect(home).await.err().filter(|error| error.kind() == ErrorKind::PermissionDenied) {
-        return Err(client::socket_denied(home, &error).message);
+        return Err(hub_start::socket_denied(home, &error).message);
     }
-    let client = Client::with_launch(home.clone(), false, launcher::from_environment().unwrap_or_default());
+    let client = Client::with_launch(home.clone(), Tabs::Kept, environment::launch().unwrap_or_default());
     client.admin(GetStatus).await.map_err(|failure| failure.message.replace(" Run `tabwarden doctor`.", ""))
 }
 
 fn check_installation(home: &Home) -> Vec<Check> {
-    let (dir, launcher, registered) = (home.extension(), host::launcher_path(home), registrations(home));
+    let dir = home.extension();
+    let launcher = host::launcher_path(home);
+    let registered = registrations(home);
     let reinstall = |problem: &str| Err(format!("{problem}. Run `tabwarden install`."));
     if registered.is_empty() {
         return vec![Check::of("your Chrome", reinstall("not set up, so agents get a managed profile"))];

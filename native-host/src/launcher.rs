@@ -3,9 +3,6 @@
 //! The extension is loaded over `--remote-debugging-pipe`, because branded Chrome ignores `--load-extension`.
 //! Chrome quits when that pipe closes, so no browser outlives its hub.
 
-#[cfg(windows)]
-pub mod windows;
-
 use std::fs::{self, OpenOptions};
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +10,6 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use protocol::Failure;
 use protocol::wire::Launch;
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
@@ -21,11 +17,10 @@ use tokio::time::{sleep, timeout};
 
 use crate::home::{self, Home};
 use crate::install::{browsers, host};
-use crate::{Outcome, env_text, extension, relay};
+use crate::{environment, extension};
 
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(8);
-const PASSED_VARIABLES: [&str; 4] = ["PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"];
 
 /// For a profile's window as for its headless browser: both must read the same cookies.
 const PROFILE_FLAGS: &[&str] = &[
@@ -49,18 +44,6 @@ const MANAGED_FLAGS: &[&str] = &[
     // With it, tabs of one site may share a process, and one page's endless loop stops them all.
     "--disable-features=ProcessPerSiteUpToMainFrameThreshold",
 ];
-
-pub fn from_environment() -> Outcome<Launch> {
-    let args = shlex::split(&env_text("TABWARDEN_BROWSER_ARGS").unwrap_or_default());
-    let is_path = |browser: &str| browser.contains(['/', '\\']);
-    Ok(Launch {
-        browser: env_text("TABWARDEN_BROWSER")
-            .map(|it| if is_path(&it) { home::absolute(Path::new(&it)).to_string_lossy().into_owned() } else { it }),
-        args: args.ok_or_else(|| Failure::bad_request("TABWARDEN_BROWSER_ARGS has a quote that is never closed."))?,
-        headed: env_text("TABWARDEN_HEADED").and_then(|flag| protocol::parse_flag(&flag)).unwrap_or(false),
-        env: PASSED_VARIABLES.iter().filter_map(|name| Some((name.to_string(), env_text(name)?))).collect(),
-    })
-}
 
 fn variable<'a>(launch: &'a Launch, name: &str) -> Option<&'a String> {
     launch.env.iter().find(|(known, _)| known == name).map(|(_, value)| value)
@@ -159,7 +142,7 @@ fn give_pipes(command: &mut Command, from_hub: PipeReader, to_hub: PipeWriter) -
     Ok(())
 }
 
-pub struct Process {
+pub struct BrowserProcess {
     child: Child,
     commands: PipeWriter,
     answers: Option<PipeReader>,
@@ -167,7 +150,7 @@ pub struct Process {
     log: PathBuf,
 }
 
-impl Process {
+impl BrowserProcess {
     pub async fn start(home: &Home, profile: &str, launch: &Launch, token: &str) -> Result<Self> {
         let dir = home.profiles().join(profile);
         if launch.headed && !has_display(launch) {
@@ -177,13 +160,18 @@ impl Process {
         prepare_profile(&dir)?;
         let extension = extension::for_managed(home)?;
         let mut command = plain_command(home, profile, launch)?;
-        command.args(MANAGED_FLAGS).args((!launch.headed).then_some("--headless")).args(&launch.args);
-        command.env("TABWARDEN_HOME", &home.root).env(relay::TOKEN_VARIABLE, token).kill_on_drop(true);
-        let ((from_hub, commands), (answers, to_hub)) = (io::pipe()?, io::pipe()?);
+        command.args(MANAGED_FLAGS);
+        if !launch.headed {
+            command.arg("--headless");
+        }
+        command.args(&launch.args);
+        command.env("TABWARDEN_HOME", &home.root).env(environment::TOKEN_VARIABLE, token).kill_on_drop(true);
+        let (from_hub, commands) = io::pipe()?;
+        let (answers, to_hub) = io::pipe()?;
         #[cfg(unix)]
         give_pipes(&mut command, from_hub, to_hub)?;
         #[cfg(windows)]
-        windows::give_pipes(&mut command, &from_hub, &to_hub)?;
+        crate::windows::give_pipes(&mut command, &from_hub, &to_hub)?;
         let child = command
             .arg("about:blank")
             .spawn()

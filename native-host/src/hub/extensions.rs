@@ -1,0 +1,143 @@
+//! A connection from an extension, through its relay.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use protocol::audit::Record;
+use protocol::fleet::ProfileView;
+use protocol::names::{self, DEFAULT_PROFILE};
+use protocol::wire::{ToBrowser, ToHub, Welcome};
+use protocol::{Code, Reply, VERSION, is_newer};
+use tokio::io::AsyncRead;
+use tokio::time::{Instant, timeout};
+
+use super::profile::{ExtensionConnection, Profile, REJOIN};
+use super::state::Hub;
+use crate::extension;
+use crate::framing::{self, Frame, Outbox};
+use crate::store::StoredProfile;
+use crate::util::Outcome;
+
+impl Hub {
+    pub(super) async fn serve_extension(
+        self: &Rc<Self>,
+        token: Option<String>,
+        mut reader: impl AsyncRead + Unpin,
+        outbox: Outbox,
+    ) {
+        let Ok(Ok(ToHub::Hello { instance, version, browser })) =
+            timeout(Duration::from_secs(10), framing::read_json(&mut reader)).await
+        else {
+            return;
+        };
+        let found = match &token {
+            Some(token) => {
+                self.profile_where(|profile| profile.browser.as_ref().is_some_and(|browser| browser.admits(token)))
+            }
+            None => self
+                .profile_where(|profile| profile.instance.as_ref() == Some(&instance))
+                .or_else(|| self.add_owner_profile(&instance, &browser).ok()),
+        };
+        let Some(name) = found else { return };
+        self.welcome(&name, &version, &outbox);
+
+        // The profile counts as connected once its first report, which has all of its tabs, is in.
+        let id = self.next_serial();
+        let mut has_reported = false;
+        while let Ok(frame) = framing::read(&mut reader).await {
+            let Frame::Message(message) = frame else { continue };
+            let Ok(message) = serde_json::from_slice::<ToHub>(&message) else { continue };
+            if !has_reported && matches!(message, ToHub::Changes(_)) {
+                has_reported = true;
+                let _ = self.with_profile(&name, |profile| {
+                    profile.connection =
+                        Some(ExtensionConnection { id, outbox: outbox.clone(), watching: Default::default() });
+                    profile.view.version = Some(version.clone());
+                    profile.view.problem = None;
+                });
+            }
+            match self.profile_where(|profile| profile.connection_id() == Some(id)) {
+                Some(name) => self.handle_message(&name, message, &outbox).await,
+                None if has_reported => break,
+                None => {}
+            }
+        }
+        if let Some(name) = self.profile_where(|profile| profile.connection_id() == Some(id)) {
+            let _ = self.with_profile(&name, |profile| {
+                profile.connection = None;
+                profile.expected_until = Instant::now() + REJOIN + REJOIN / 2;
+            });
+            self.share_watching(&Default::default());
+        }
+    }
+
+    fn add_owner_profile(&self, instance: &str, browser: &str) -> Outcome<String> {
+        let name = names::first_unused(&names::slug(browser, "chrome"), |name| {
+            name == DEFAULT_PROFILE || self.profiles.borrow().contains_key(name)
+        });
+        self.write_or_refuse(self.store.add_profile(&name, Some(instance)))?;
+        let view = ProfileView { name: name.clone(), ..ProfileView::default() };
+        let stored = StoredProfile { view, instance: Some(instance.to_owned()), ..StoredProfile::default() };
+        self.profiles.borrow_mut().insert(name.clone(), Profile::new(stored));
+        Ok(name)
+    }
+
+    fn welcome(&self, name: &str, version: &str, outbox: &Outbox) {
+        let profiles = self.profiles.borrow();
+        let Some(profile) = profiles.get(name) else { return };
+        let ProfileView { managed, tabs, stops, .. } = profile.view.clone();
+        let update =
+            extension::version_in(&self.home.extension()).is_some_and(|installed| is_newer(&installed, version));
+        // Once only: an extension from a store, or from another folder, would come back as old as it was.
+        let update = update && profile.view.version.as_deref() != Some(version);
+        let policy = self.policy_of(profile);
+        outbox.send(&ToBrowser::Welcome(Box::new(Welcome {
+            profile: name.to_owned(),
+            managed,
+            version: VERSION.into(),
+            update,
+            tabs,
+            stops,
+            policy,
+        })));
+    }
+
+    async fn handle_message(self: &Rc<Self>, name: &str, message: ToHub, outbox: &Outbox) {
+        match message {
+            ToHub::Reply { id, reply, record } => self.pass_reply(name, &id, *reply, *record),
+            ToHub::Changes(changes) => self.apply_report(name, *changes),
+            ToHub::Current { agent, tab } => self.write_or_log(self.store.set_current_tab(&agent, &tab)),
+            ToHub::Request { id, request } => self.take_request(name, id, request, outbox).await,
+            ToHub::Done { id, result } => {
+                drop(self.command_results.borrow_mut().remove(&id).map(|waiter| waiter.send(result)))
+            }
+            ToHub::Watching { tabs, fresh } => {
+                let _ = self.with_profile(name, |profile| {
+                    profile.connection.as_mut().map(|connection| connection.watching = tabs)
+                });
+                self.share_watching(&fresh);
+            }
+            ToHub::ViewerUpdate { tab, update } => self.pass_viewer_update(name, tab, update),
+            ToHub::Log { message } => eprintln!("the extension of {name}: {}", protocol::shorten(&message, 200)),
+            ToHub::Panic { message } => {
+                eprintln!("the core of {name} panicked at {}", protocol::shorten(&message, 200))
+            }
+            ToHub::Hello { .. } => {}
+        }
+    }
+
+    /// A reply goes out only after its record is stored.
+    fn pass_reply(&self, profile: &str, id: &str, reply: Reply, record: Record) {
+        let reply =
+            match self.write_or_refuse(self.store.append([Record { profile: Some(profile.to_owned()), ..record }])) {
+                Ok(()) => reply,
+                Err(failure) if self.store.has_intent(id) => Code::OutcomeUnknown
+                    .because(format!("the action began, but its outcome could not be stored: {}", failure.message))
+                    .into(),
+                Err(failure) => failure.into(),
+            };
+        if let Some(waiter) = self.replies.borrow_mut().remove(id) {
+            let _ = waiter.send(reply);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Makes, removes and changes profiles, for a client or a panel. Each change goes on record first.
+
+use std::fs;
+
+use protocol::audit::{Kind, Record};
+use protocol::fleet::{ProfileState, ProfileView, Stops};
+use protocol::settings::{self, DENY, ENABLED, Grant};
+use protocol::{Code, Failure, names};
+
+use super::profile::Profile;
+use super::state::Hub;
+use crate::home::create_private_dir;
+use crate::store::{StoredProfile, two_words};
+use crate::util::Outcome;
+
+const MAX_PROFILES: usize = 200;
+
+/// Who changes a setting. What the owner has set, a client can only tighten.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Editor {
+    Owner,
+    Client,
+}
+
+pub fn io_failure(error: std::io::Error) -> Failure {
+    Failure::unavailable(format!("a file in TABWARDEN_HOME could not be changed: {error}."))
+}
+
+impl Hub {
+    fn record_change(&self, profile: &str, verb: &str, name: Option<&str>, outcome: Option<&str>) -> Outcome<()> {
+        self.record(Record {
+            kind: Kind::Setting,
+            profile: Some(profile.into()),
+            verb: verb.into(),
+            name: name.map(Into::into),
+            outcome: outcome.map(Into::into),
+            ..Record::default()
+        })
+    }
+
+    fn check_managed(&self, name: &str) -> Outcome<()> {
+        match self.with_profile(name, |profile| profile.view.managed)? {
+            true => Ok(()),
+            false => Err(Code::Denied.because(format!(
+                "{name} is the owner's own Chrome, which only its options page and panel can change."
+            ))),
+        }
+    }
+
+    fn check_unused(&self, name: &str) -> Outcome<()> {
+        names::check("profile", name).map_err(Failure::bad_request)?;
+        // Some file systems ignore case.
+        match self.profiles.borrow().keys().find(|known| known.to_lowercase() == name.to_lowercase()) {
+            Some(known) => {
+                Err(Failure::bad_request(format!("there is already a profile {known}. Choose another name.")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn ensure_managed(&self, name: &str) -> Outcome<()> {
+        if self.profiles.borrow().contains_key(name) { self.check_managed(name) } else { self.add_managed(name) }
+    }
+
+    pub(super) fn add_managed(&self, name: &str) -> Outcome<()> {
+        self.check_unused(name)?;
+        if self.profiles.borrow().len() >= MAX_PROFILES {
+            return Err(Code::Full.because(format!(
+                "there are {MAX_PROFILES} profiles already. Remove one with `tabwarden profile rm`."
+            )));
+        }
+        self.record_change(name, "profile_new", None, None)?;
+        self.insert_managed(name)
+    }
+
+    pub(super) fn insert_managed(&self, name: &str) -> Outcome<()> {
+        // A new profile is no way around a stop.
+        let mut stops = Stops::default();
+        for other in self.profiles.borrow().values().map(|profile| profile.view.stops.clone()) {
+            stops.all |= other.all;
+            stops.agents.extend(other.agents);
+            stops.resumed.extend(other.resumed);
+        }
+        create_private_dir(&self.home.profiles().join(name)).map_err(io_failure)?;
+        self.write_or_refuse(self.store.add_profile(name, None).and_then(|()| self.store.save_stops(name, &stops)))?;
+        let view = ProfileView { name: name.to_owned(), managed: true, stops, ..ProfileView::default() };
+        self.profiles
+            .borrow_mut()
+            .insert(name.to_owned(), Profile::new(StoredProfile { view, ..StoredProfile::default() }));
+        self.notify();
+        Ok(())
+    }
+
+    /// Profile folders that the database doesn't list still have their logins.
+    pub(super) fn adopt_profile_folders(&self) {
+        for entry in fs::read_dir(self.home.profiles()).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if entry.path().is_dir() && self.check_unused(&name).is_ok() {
+                let _ = self.insert_managed(&name);
+            }
+        }
+    }
+
+    pub(super) fn new_profile(&self, name: Option<String>) -> Outcome<String> {
+        let name = name.unwrap_or_else(|| names::first_unused(&two_words(), |name| self.check_unused(name).is_err()));
+        self.add_managed(&name).map(|()| name)
+    }
+
+    pub(super) async fn stop_profile(&self, name: &str) -> Outcome<()> {
+        self.check_managed(name)?;
+        self.stop_browser(name).await;
+        Ok(())
+    }
+
+    /// Deletes a managed profile with its data, or forgets a browser of the owner's that is no longer in use.
+    pub(super) async fn remove_profile(&self, name: &str) -> Outcome<()> {
+        let (view, held, lent) = self.with_profile(name, |profile| {
+            (profile.current_view(), profile.has_held_tab(), profile.lent_to.is_some())
+        })?;
+        if held || lent {
+            return Err(Code::HumanControl.because(format!(
+                "the owner is using {name}. They must return its tabs, or close its window, first."
+            )));
+        }
+        // Its switch and deny list bind the managed profiles, so forgetting it must not be a way to shed them.
+        let restricts = [ENABLED, DENY].iter().any(|it| it.value(&view.settings, false) != it.default_value(false));
+        if !view.managed && (view.state == ProfileState::Running || restricts) {
+            return Err(Code::Denied.because(format!(
+                "{name} is the owner's own Chrome. It can be forgotten only while it is closed, switched on, and denies no hosts of its own."
+            )));
+        }
+        self.record_change(name, "profile_rm", None, None)?;
+        self.stop_browser(name).await;
+        let folder = self.home.profiles().join(name);
+        if view.managed && folder.exists() {
+            fs::remove_dir_all(folder).map_err(io_failure)?;
+        }
+        self.write_or_refuse(self.store.remove_profile(name))?;
+        self.profiles.borrow_mut().remove(name);
+        self.push_policies();
+        Ok(())
+    }
+
+    pub(super) fn rename_profile(&self, name: &str, to: &str) -> Outcome<()> {
+        if self.with_profile(name, |profile| profile.view.managed)? || to == names::DEFAULT_PROFILE {
+            return Err(Failure::bad_request("only the owner's own profiles can be renamed, and not to `default`."));
+        }
+        self.check_unused(to)?;
+        self.record_change(name, "profile_rename", Some(to), None)?;
+        self.write_or_refuse(self.store.rename_profile(name, to))?;
+        let mut profiles = self.profiles.borrow_mut();
+        if let Some(mut profile) = profiles.remove(name) {
+            profile.view.name = to.to_owned();
+            profiles.insert(to.to_owned(), profile);
+        }
+        self.notify();
+        Ok(())
+    }
+
+    pub(super) fn make_default(&self, name: &str) -> Outcome<()> {
+        self.with_profile(name, |_| ())?;
+        self.record_change(name, "profile_default", None, None)?;
+        self.write_or_refuse(self.store.make_default(name))?;
+        self.profiles
+            .borrow_mut()
+            .iter_mut()
+            .for_each(|(its_name, profile)| profile.view.is_default = its_name == name);
+        self.notify();
+        Ok(())
+    }
+
+    /// Changes a managed profile's setting, and gives the value as it is stored.
+    pub(super) fn set_setting(&self, name: &str, key: &str, value: &str, editor: Editor) -> Outcome<String> {
+        let by_owner = editor == Editor::Owner;
+        let setting = settings::find(key).map_err(Failure::bad_request)?;
+        let key = setting.key;
+        let value = setting.normalize(value).map_err(Failure::bad_request)?;
+        let (old, edited) = self.with_profile(name, |profile| {
+            (setting.value(&profile.view.settings, true), profile.edited_by_owner.contains(key))
+        })?;
+        if edited && !by_owner && !setting.tightens(&old, &value) {
+            self.record_change(name, "set", Some(key), Some(Code::Denied.name()))?;
+            return Err(Code::Denied
+                .because(format!("the owner set `{key}` to {old:?}, so only the options page can loosen it.")));
+        }
+        self.record_change(name, "set", Some(key), Some(&value))?;
+        self.write_or_refuse(self.store.save_setting(name, key, &value, by_owner))?;
+        self.with_profile(name, |profile| {
+            profile.view.settings.insert(key.to_owned(), value.clone());
+            if by_owner {
+                profile.edited_by_owner.insert(key.to_owned());
+            }
+        })?;
+        self.push_policies();
+        Ok(value)
+    }
+
+    pub(super) fn revoke(&self, name: &str, grant: Grant) -> Outcome<()> {
+        self.record_change(name, "revoke", Some(&grant.client), Some(&grant.site.to_string()))?;
+        self.with_profile(name, |profile| {
+            profile.view.grants.remove(&grant);
+            self.write_or_refuse(self.store.save_grants(name, &profile.view.grants))
+        })??;
+        self.notify();
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! Carries a tab's live view to the panels of other browsers.
+
+use std::collections::BTreeSet;
+
+use protocol::fleet::ViewerUpdate;
+use protocol::wire::ToBrowser;
+
+use super::state::Hub;
+
+impl Hub {
+    /// The tabs of this profile that another browser's panel shows.
+    pub(super) fn watched_in(&self, name: &str) -> BTreeSet<String> {
+        let profiles = self.profiles.borrow();
+        let others =
+            profiles.values().filter(|other| other.view.name != name).filter_map(|other| other.connection.as_ref());
+        let is_here = |tab: &&String| {
+            profiles.get(name).is_some_and(|profile| profile.view.tabs.iter().any(|own| own.name == **tab))
+        };
+        others.flat_map(|connection| &connection.watching).filter(is_here).cloned().collect()
+    }
+
+    pub(super) fn share_watching(&self, fresh: &BTreeSet<String>) {
+        for (name, profile) in self.profiles.borrow().iter() {
+            let tabs = self.watched_in(name);
+            profile.send(&ToBrowser::Watched { fresh: tabs.intersection(fresh).cloned().collect(), tabs });
+        }
+        self.notify();
+    }
+
+    pub(super) fn pass_viewer_update(&self, from: &str, tab: String, update: ViewerUpdate) {
+        let profiles = self.profiles.borrow();
+        let connections = profiles
+            .values()
+            .filter(|profile| profile.view.name != from)
+            .filter_map(|profile| profile.connection.as_ref());
+        let viewers: Vec<_> = connections
+            .filter(|connection| connection.watching.contains(&tab) && connection.outbox.is_keeping_up())
+            .collect();
+        let message = ToBrowser::ViewerUpdate { tab, update };
+        for connection in viewers {
+            connection.outbox.send(&message);
+        }
+    }
+}
