@@ -1,6 +1,7 @@
 //! An agent's connection to the hub. It starts a hub if there is none, and outlives any number of them.
 
 use std::collections::HashMap;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -12,12 +13,13 @@ use protocol::{Action, CALL_BUDGET_MS, Code, Failure, MAX_MESSAGE_BYTES, Reply, 
 use tokio::io::BufReader;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
+use tracing::{info, warn};
 
 use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
 use crate::home::{self, Home};
 use crate::util::{Outcome, random_id};
-use crate::{hub_start, ipc};
+use crate::{hub_start, ipc, log};
 
 const ADMIN_PATIENCE: Duration = Duration::from_secs(60);
 const REJOIN_POLL: Duration = Duration::from_millis(500);
@@ -47,6 +49,16 @@ impl Drop for InFlight<'_> {
 }
 
 impl Connection {
+    fn deliver(&self, response: Response) {
+        let (Response::Reply { id, .. } | Response::Admin { id, .. }) = &response else {
+            return warn!("dropped a second greeting from the hub");
+        };
+        let waiter = locked(&self.waiting).as_mut().and_then(|waiting| waiting.remove(id));
+        if waiter.is_none_or(|waiter| waiter.send(response).is_err()) {
+            info!("dropped a reply that nobody waits for any more");
+        }
+    }
+
     /// `None` if the hub went away first.
     async fn exchange(&self, id: &str, message: Vec<u8>) -> Option<Response> {
         let (sender, response) = oneshot::channel();
@@ -113,25 +125,30 @@ impl Client {
     async fn greet(self: &Arc<Self>, stream: ipc::Stream) -> Option<Arc<Connection>> {
         let (reader, writer) = tokio::io::split(stream);
         let mut reader = BufReader::new(reader);
-        let outbox = Outbox::new(writer);
+        let outbox = Outbox::new(writer, "the hub");
         outbox.send(&Greeting::Client {
             version: VERSION.into(),
             launch: self.launch.clone(),
             profile: env_text("TABWARDEN_PROFILE"),
             process: self.process.clone(),
         });
-        let hello = timeout(Duration::from_secs(5), framing::read_json(&mut reader)).await.ok()?.ok()?;
-        if !matches!(hello, Response::Hello { retiring: false, .. }) {
+        let hello = timeout(Duration::from_secs(5), framing::read_json(&mut reader)).await;
+        if !matches!(hello, Ok(Ok(Response::Hello { retiring: false, .. }))) {
+            info!("the hub is retiring, or did not answer the greeting");
             return None;
         }
 
         let connection = Arc::new(Connection { outbox, waiting: Mutex::new(Some(HashMap::new())) });
         let (client, reading) = (self.clone(), connection.clone());
         tokio::spawn(async move {
-            while let Ok(response) = framing::read_json(&mut reader).await {
-                let (Response::Reply { id, .. } | Response::Admin { id, .. }) = &response else { continue };
-                let waiter = locked(&reading.waiting).as_mut().and_then(|waiting| waiting.remove(id));
-                drop(waiter.map(|waiter| waiter.send(response)));
+            loop {
+                match framing::read_json(&mut reader).await {
+                    Ok(response) => reading.deliver(response),
+                    Err(error) if error.kind() == ErrorKind::InvalidData => {
+                        break warn!("left the hub after an unreadable message: {error}");
+                    }
+                    Err(_) => break,
+                }
             }
             locked(&reading.waiting).take();
             client.rejoin();
@@ -211,18 +228,20 @@ impl Client {
             quiet,
             budget_ms,
             recording,
-            log_traffic: false,
+            log_traffic: log::shows_traffic(),
         };
         let started = Instant::now();
         let request = || {
             let budget_ms = budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
             Request::Call(Box::new(Call { budget_ms, ..call.clone() }))
         };
-        match timeout(Duration::from_millis(budget_ms + GRACE_MS), self.request(&call.id, request)).await {
+        let reply = match timeout(Duration::from_millis(budget_ms + GRACE_MS), self.request(&call.id, request)).await {
             Ok(Ok(Response::Reply { reply, .. })) => *reply,
             Ok(Err(failure)) => failure.into(),
             _ => Code::Timeout.because("the hub did not answer in time. Run `tabwarden doctor`.").into(),
-        }
+        };
+        log::finished_call(call.action.verb(), &reply, started.elapsed().as_millis());
+        reply
     }
 }
 

@@ -5,9 +5,13 @@ use std::io;
 
 use protocol::MAX_MESSAGE_BYTES;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, error::TrySendError};
+use tracing::{info, warn};
+
+use crate::log;
 
 /// Chrome closes the port on a larger message from the host.
 const CHROME_LIMIT_BYTES: usize = 1 << 20;
@@ -20,6 +24,20 @@ pub enum Frame {
     Message(Vec<u8>),
     /// Skipped unread, so the stream can go on.
     Oversized,
+}
+
+impl Frame {
+    /// The error quotes nothing of the message.
+    pub fn parse<T: DeserializeOwned>(&self) -> io::Result<T> {
+        let problem = match self {
+            Self::Message(message) => match serde_json::from_slice(message) {
+                Ok(parsed) => return Ok(parsed),
+                Err(error) => format!("{} in {} bytes", log::without_values(&error), message.len()),
+            },
+            Self::Oversized => format!("larger than {} MiB", MAX_MESSAGE_BYTES >> 20),
+        };
+        Err(io::Error::new(io::ErrorKind::InvalidData, problem))
+    }
 }
 
 pub fn oversized() -> protocol::Failure {
@@ -41,11 +59,9 @@ pub async fn read(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
     Ok(Frame::Message(message))
 }
 
-pub async fn read_json<T: serde::de::DeserializeOwned>(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<T> {
-    match read(stream).await? {
-        Frame::Message(message) => Ok(serde_json::from_slice(&message)?),
-        Frame::Oversized => Err(io::Error::other(oversized())),
-    }
+/// Reads one message. The error quotes nothing of it.
+pub async fn read_json<T: DeserializeOwned>(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<T> {
+    read(stream).await?.parse()
 }
 
 pub async fn write(stream: &mut (impl AsyncWrite + Unpin), message: &[u8]) -> io::Result<()> {
@@ -55,7 +71,10 @@ pub async fn write(stream: &mut (impl AsyncWrite + Unpin), message: &[u8]) -> io
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(message).unwrap_or_default()
+    serde_json::to_vec(message).unwrap_or_else(|_| {
+        warn!("a message could not be written as JSON");
+        Vec::new()
+    })
 }
 
 /// The message itself, or chunks that extension/worker/native.js joins again.
@@ -76,17 +95,24 @@ pub fn for_chrome(message: Vec<u8>) -> Vec<Vec<u8>> {
 
 /// The sending half of a connection. A task of its own writes, so a slow peer holds up nobody.
 #[derive(Clone)]
-pub struct Outbox(mpsc::Sender<Vec<u8>>);
+pub struct Outbox {
+    queue: mpsc::Sender<Vec<u8>>,
+    /// What the log calls the other end.
+    peer: &'static str,
+}
 
 impl Outbox {
-    pub fn new(mut stream: impl AsyncWrite + Unpin + Send + 'static) -> Self {
-        let (sender, mut queue) = mpsc::channel::<Vec<u8>>(QUEUED_MESSAGES);
+    pub fn new(mut stream: impl AsyncWrite + Unpin + Send + 'static, peer: &'static str) -> Self {
+        let (queue, mut queued) = mpsc::channel::<Vec<u8>>(QUEUED_MESSAGES);
         tokio::spawn(async move {
-            while let Some(message) = queue.recv().await
-                && write(&mut stream, &message).await.is_ok()
-            {}
+            while let Some(message) = queued.recv().await {
+                if let Err(error) = write(&mut stream, &message).await {
+                    info!("dropped {} for {peer}: {error}", protocol::counted(queued.len() + 1, "message"));
+                    break;
+                }
+            }
         });
-        Self(sender)
+        Self { queue, peer }
     }
 
     /// `false` if the peer is gone, or so far behind that the queue is full.
@@ -95,12 +121,17 @@ impl Outbox {
     }
 
     pub fn send_encoded(&self, message: Vec<u8>) -> bool {
-        self.0.try_send(message).is_ok()
+        match self.queue.try_send(message) {
+            Ok(()) => return true,
+            Err(TrySendError::Full(_)) => warn!("dropped a message for {}, whose queue is full", self.peer),
+            Err(TrySendError::Closed(_)) => info!("dropped a message for {}, which has gone", self.peer),
+        }
+        false
     }
 
     /// Whether there is room for something that may as well be dropped, such as a picture.
     pub fn is_keeping_up(&self) -> bool {
-        self.0.capacity() + 8 > QUEUED_MESSAGES
+        self.queue.capacity() + 8 > QUEUED_MESSAGES
     }
 }
 
@@ -140,6 +171,13 @@ mod tests {
                 prop_assert!(chunks.iter().map(text).collect::<String>().into_bytes() == message);
             }
         }
+    }
+
+    #[tokio::test]
+    async fn the_queue_for_a_peer_that_does_not_read_is_bounded() {
+        let (stream, _peer) = tokio::io::duplex(1);
+        let outbox = Outbox::new(stream, "a test");
+        assert_eq!((0..2 * QUEUED_MESSAGES).filter(|number| outbox.send(number)).count(), QUEUED_MESSAGES);
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! The one binary: the CLI, the MCP server, the hub, and the relay that Chrome starts.
 
+// The print macros panic when their stream is closed or full.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod batch;
 mod cli;
 mod client;
@@ -14,6 +17,7 @@ mod hub_start;
 mod install;
 mod ipc;
 mod launcher;
+mod log;
 mod mcp;
 mod relay;
 mod store;
@@ -28,7 +32,7 @@ fn main() -> ExitCode {
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => {
-            eprintln!("unavailable: {error}");
+            log::tell_user(format_args!("unavailable: {error}"));
             return ExitCode::from(protocol::Code::Unavailable.exit_status());
         }
     };

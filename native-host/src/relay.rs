@@ -8,6 +8,7 @@ use anyhow::Result;
 use protocol::wire::Greeting;
 use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::sync::mpsc;
+use tracing::{info, warn};
 
 use crate::environment::{TOKEN_VARIABLE, env_text};
 use crate::framing::{self, Frame};
@@ -21,8 +22,9 @@ pub async fn run(home: Home) -> Result<()> {
     let read_chrome = async {
         let mut stdin = BufReader::new(tokio::io::stdin());
         while let Ok(frame) = framing::read(&mut stdin).await {
-            if let Frame::Message(message) = frame {
-                sender.send(message).await?;
+            match frame {
+                Frame::Message(message) => sender.send(message).await?,
+                Frame::Oversized => warn!("the relay dropped a message from the extension that is over the size limit"),
             }
         }
         Ok(())
@@ -40,7 +42,11 @@ pub async fn run(home: Home) -> Result<()> {
         let hub_to_chrome = async {
             let mut from_hub = BufReader::new(from_hub);
             let mut stdout = tokio::io::stdout();
-            while let Ok(Frame::Message(message)) = framing::read(&mut from_hub).await {
+            while let Ok(frame) = framing::read(&mut from_hub).await {
+                let Frame::Message(message) = frame else {
+                    warn!("the relay ends on a message from the hub that is over the size limit");
+                    break;
+                };
                 for piece in framing::for_chrome(message) {
                     framing::write(&mut stdout, &piece).await?;
                 }
@@ -49,7 +55,8 @@ pub async fn run(home: Home) -> Result<()> {
         };
         Ok(tokio::select! { ended = chrome_to_hub => ended, ended = hub_to_chrome => ended }?)
     };
-    tokio::select! { ended = read_chrome => ended, ended = carry => ended }
+    let ended: Result<()> = tokio::select! { ended = read_chrome => ended, ended = carry => ended };
+    ended.inspect_err(|error| info!("a relay has ended: {error:#}"))
 }
 
 async fn connect_to_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {

@@ -22,7 +22,7 @@ use self::context::Context;
 use self::output::Output;
 use crate::doctor::{self, Verdict};
 use crate::home::Home;
-use crate::{demo, extension, hub, install, ipc, mcp, relay, task};
+use crate::{demo, extension, hub, install, ipc, log, mcp, relay, task};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -118,6 +118,10 @@ pub async fn run() -> u8 {
 async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
     let text = |name| matches.get_one::<String>(name).cloned();
     let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), output };
+    match matches.subcommand_name() {
+        Some("hub" | "host") => log::to_file(context.home.hub_log()),
+        _ => log::to_stderr(),
+    }
     let subcommand = match matches.subcommand() {
         Some((name, arguments)) if !Command::has_subcommand(name) => {
             return verbs::run(&context, name, arguments).await;

@@ -5,6 +5,8 @@ use std::io::Write;
 use protocol::{Code, Failure, Reply};
 use serde_json::{Value, json};
 
+use crate::log::tell_user;
+
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
@@ -51,7 +53,7 @@ impl Output {
         if self.json {
             return self.reply(&failure.into(), json!({}));
         }
-        eprintln!("{failure}");
+        tell_user(&failure);
         failure.code.exit_status()
     }
 }

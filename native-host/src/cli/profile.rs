@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::client::{Client, Tabs};
+use crate::log::tell_user;
 use crate::{environment, home, launcher};
 
 #[derive(clap::Subcommand)]
@@ -115,7 +116,7 @@ async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8
     client.admin(LendProfile { name: name.to_owned() }).await?;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
-    eprintln!("Log in, then close the window.");
+    tell_user("Log in, then close the window.");
     let status = browser.status().await?;
     ensure!(
         status.success(),

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, Tabs, budget_for};
 use crate::home::{Home, write_private};
+use crate::log::tell_user;
 use crate::{environment, launcher};
 
 const PROFILE: &str = "demo";
@@ -35,7 +36,7 @@ impl Agent {
         let step = catalog::verb(verb)?.parse(arguments.as_object().cloned().unwrap_or_default())?;
         let budget_ms = budget_for(&step.action);
         let reply = self.client.perform(&self.client.caller(self.name), step, budget_ms).await;
-        eprintln!("{:8} {}", self.name, reply.first_line());
+        tell_user(format_args!("{:8} {}", self.name, reply.first_line()));
         tokio::time::sleep(self.pause).await;
         Ok(reply)
     }

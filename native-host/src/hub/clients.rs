@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use protocol::wire::{Request, Response, ToBrowser};
 use protocol::{Code, Failure, VERSION};
 use serde_json::Value;
 use tokio::io::AsyncRead;
+use tokio::sync::Semaphore;
 use tokio::task::{JoinHandle, spawn_local};
+use tracing::info;
 
 use super::profile::REJOIN;
 use super::state::{ConnectedClient, Hub};
@@ -55,20 +58,21 @@ impl Hub {
         self.processes.borrow_mut().extend(client.process.clone().map(|process| (client.id, process)));
 
         let mut tasks = HashMap::<String, JoinHandle<()>>::new();
+        // Unlike a call, an admin request runs to its end even if the client leaves.
+        let admin_slots = Arc::new(Semaphore::new(MAX_CALLS_PER_CLIENT));
+        let full =
+            || Code::Full.because(format!("{MAX_CALLS_PER_CLIENT} of your calls are running. Wait for some to end."));
         while let Ok(frame) = framing::read(&mut reader).await {
             tasks.retain(|_, task| !task.is_finished());
+            let Some(request) = client.parse(frame) else { continue };
             let (hub, from) = (self.clone(), client.clone());
-            match client.parse(frame) {
-                Some(Request::Cancel { id }) => tasks.remove(&id).as_ref().map_or((), JoinHandle::abort),
-                Some(Request::Call(call)) if tasks.len() >= MAX_CALLS_PER_CLIENT => {
-                    client.refuse(
-                        &call.id,
-                        Code::Full.because(format!(
-                            "{MAX_CALLS_PER_CLIENT} of your calls are running. Wait for some to end."
-                        )),
-                    );
-                }
-                Some(Request::Call(call)) => {
+            match request {
+                Request::Cancel { id } => match tasks.remove(&id) {
+                    Some(task) => task.abort(),
+                    None => info!("dropped the cancellation of a call that is not running"),
+                },
+                Request::Call(call) if tasks.len() >= MAX_CALLS_PER_CLIENT => client.refuse(&call.id, full()),
+                Request::Call(call) => {
                     let id = call.id.clone();
                     let task = async move {
                         let id = call.id.clone();
@@ -77,10 +81,16 @@ impl Hub {
                     };
                     tasks.insert(id, spawn_local(task));
                 }
-                Some(Request::Admin { id, admin }) => drop(spawn_local(async move {
-                    from.outbox.send(&Response::Admin { id, result: hub.handle_admin(&from, admin).await });
-                })),
-                None => {}
+                Request::Admin { id, admin } => {
+                    let Ok(slot) = admin_slots.clone().try_acquire_owned() else {
+                        client.outbox.send(&Response::Admin { id, result: Err(full()) });
+                        continue;
+                    };
+                    spawn_local(async move {
+                        from.outbox.send(&Response::Admin { id, result: hub.handle_admin(&from, admin).await });
+                        drop(slot);
+                    });
+                }
             }
         }
 

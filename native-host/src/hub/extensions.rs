@@ -10,13 +10,14 @@ use protocol::wire::{ToBrowser, ToHub, Welcome};
 use protocol::{Code, Reply, VERSION, is_newer};
 use tokio::io::AsyncRead;
 use tokio::time::{Instant, timeout};
+use tracing::{error, info, warn};
 
 use super::profile::{ExtensionConnection, Profile, REJOIN};
 use super::state::Hub;
-use crate::extension;
-use crate::framing::{self, Frame, Outbox};
+use crate::framing::{self, Outbox};
 use crate::store::StoredProfile;
 use crate::util::Outcome;
+use crate::{extension, log};
 
 impl Hub {
     pub(super) async fn serve_extension(
@@ -25,10 +26,11 @@ impl Hub {
         mut reader: impl AsyncRead + Unpin,
         outbox: Outbox,
     ) {
-        let Ok(Ok(ToHub::Hello { instance, version, browser })) =
-            timeout(Duration::from_secs(10), framing::read_json(&mut reader)).await
-        else {
-            return;
+        let (instance, version, browser) = match timeout(Duration::from_secs(10), framing::read_json(&mut reader)).await
+        {
+            Ok(Ok(ToHub::Hello { instance, version, browser })) => (instance, version, browser),
+            Ok(Err(error)) => return info!("closed a relay's connection before its extension's hello: {error}"),
+            _ => return warn!("closed a relay's connection, whose extension did not begin with a hello"),
         };
         let found = match &token {
             Some(token) => {
@@ -38,15 +40,20 @@ impl Hub {
                 .profile_where(|profile| profile.instance.as_ref() == Some(&instance))
                 .or_else(|| self.add_owner_profile(&instance, &browser).ok()),
         };
-        let Some(name) = found else { return };
+        let Some(name) = found else { return info!("closed a relay's connection that belongs to no profile") };
         self.welcome(&name, &version, &outbox);
 
         // The profile counts as connected once its first report, which has all of its tabs, is in.
         let id = self.next_serial();
         let mut has_reported = false;
         while let Ok(frame) = framing::read(&mut reader).await {
-            let Frame::Message(message) = frame else { continue };
-            let Ok(message) = serde_json::from_slice::<ToHub>(&message) else { continue };
+            let message = match frame.parse::<ToHub>() {
+                Ok(message) => message,
+                Err(error) => {
+                    warn!("dropped an unreadable message from the extension of {name}: {error}");
+                    continue;
+                }
+            };
             if !has_reported && matches!(message, ToHub::Changes(_)) {
                 has_reported = true;
                 let _ = self.with_profile(&name, |profile| {
@@ -58,8 +65,13 @@ impl Hub {
             }
             match self.profile_where(|profile| profile.connection_id() == Some(id)) {
                 Some(name) => self.handle_message(&name, message, &outbox).await,
-                None if has_reported => break,
-                None => {}
+                None if has_reported => {
+                    {
+                        info!("dropped a message from an old connection of {name}, and closed it");
+                        break;
+                    };
+                }
+                None => info!("dropped a message that the extension of {name} sent before its first report"),
             }
         }
         if let Some(name) = self.profile_where(|profile| profile.connection_id() == Some(id)) {
@@ -109,7 +121,10 @@ impl Hub {
             ToHub::Current { agent, tab } => self.write_or_log(self.store.set_current_tab(&agent, &tab)),
             ToHub::Request { id, request } => self.take_request(name, id, request, outbox).await,
             ToHub::Done { id, result } => {
-                drop(self.command_results.borrow_mut().remove(&id).map(|waiter| waiter.send(result)))
+                let waiter = self.command_results.borrow_mut().remove(&id);
+                if waiter.is_none_or(|waiter| waiter.send(result).is_err()) {
+                    info!("dropped a command's result from {name} that nobody waits for");
+                }
             }
             ToHub::Watching { tabs, fresh } => {
                 let _ = self.with_profile(name, |profile| {
@@ -118,11 +133,9 @@ impl Hub {
                 self.share_watching(&fresh);
             }
             ToHub::ViewerUpdate { tab, update } => self.pass_viewer_update(name, tab, update),
-            ToHub::Log { message } => eprintln!("the extension of {name}: {}", protocol::shorten(&message, 200)),
-            ToHub::Panic { message } => {
-                eprintln!("the core of {name} panicked at {}", protocol::shorten(&message, 200))
-            }
-            ToHub::Hello { .. } => {}
+            ToHub::Log { message } => warn!("the extension of {name}: {}", log::one_line(&message)),
+            ToHub::Panic { message } => error!("the core of {name} panicked at {}", log::one_line(&message)),
+            ToHub::Hello { .. } => warn!("dropped a second hello from the extension of {name}"),
         }
     }
 
@@ -136,8 +149,9 @@ impl Hub {
                     .into(),
                 Err(failure) => failure.into(),
             };
-        if let Some(waiter) = self.replies.borrow_mut().remove(id) {
-            let _ = waiter.send(reply);
+        let waiter = self.replies.borrow_mut().remove(id);
+        if waiter.is_none_or(|waiter| waiter.send(reply).is_err()) {
+            info!("dropped a reply from {profile} that nobody waits for; its record is stored");
         }
     }
 }

@@ -10,6 +10,7 @@ use protocol::wire::Launch;
 use protocol::{Code, Failure};
 use tokio::task::spawn_local;
 use tokio::time::Instant;
+use tracing::warn;
 
 use super::profile::{ManagedBrowser, PANEL_PROFILE, Profile};
 use super::state::Hub;
@@ -112,7 +113,9 @@ impl Hub {
 
     async fn supervise(self: Rc<Self>, name: String, launch: Launch, token: String) {
         let problem = self.run_browser(&name, &launch, &token).await.err().map(|error| format!("{error:#}"));
-        problem.iter().for_each(|problem| eprintln!("the browser of {name}: {problem}"));
+        if let Some(problem) = &problem {
+            warn!("the browser of {name}: {problem}");
+        }
         let _ = self.with_profile(&name, |profile| {
             profile.browser = None;
             profile.connection = None;

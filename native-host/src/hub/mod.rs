@@ -18,6 +18,7 @@ mod tab_list;
 mod viewers;
 
 use std::fs::{self, OpenOptions, TryLockError};
+use std::io::ErrorKind;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -27,10 +28,11 @@ use protocol::wire::Greeting;
 use tokio::io::{AsyncRead, AsyncWrite, BufReader};
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tracing::warn;
 
 use self::state::{ConnectedClient, Hub};
 use crate::framing::{self, Outbox};
-use crate::home::{Home, open_private, write_private};
+use crate::home::{Home, open_private};
 use crate::util::now_ms;
 use crate::{ipc, store};
 
@@ -38,7 +40,6 @@ use crate::{ipc, store};
 const IDLE: Duration = Duration::from_secs(60);
 const PRUNE_EVERY: Duration = Duration::from_secs(6 * 3600);
 const MAX_CONNECTIONS: usize = 512;
-const MAX_LOG_BYTES: u64 = 1 << 20;
 const LOCK_FILE: &str = "hub.lock";
 
 pub async fn run(home: Home) -> Result<()> {
@@ -54,9 +55,6 @@ pub async fn run(home: Home) -> Result<()> {
         // Apart from the terminal or browser that started it, and with files that only this user can read.
         let _ = rustix::process::setsid();
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    }
-    if fs::metadata(home.hub_log()).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
-        write_private(&home.hub_log(), "")?;
     }
     let hub = Hub::open(home)?;
     hub.adopt_profile_folders();
@@ -92,16 +90,21 @@ impl Hub {
     async fn accept(self: &Rc<Self>, listener: &ipc::Listener) {
         loop {
             match listener.accept().await {
-                Ok(stream) if self.connections.get() < MAX_CONNECTIONS => drop(spawn_local(self.clone().serve(stream))),
-                _ => sleep(Duration::from_millis(20)).await,
+                Ok(stream) if self.connections.get() < MAX_CONNECTIONS => {
+                    spawn_local(self.clone().serve(stream));
+                    continue;
+                }
+                Ok(_) => warn!("refused a connection, since {MAX_CONNECTIONS} are open"),
+                Err(error) => warn!("refused a connection: {error}"),
             }
+            sleep(Duration::from_millis(20)).await;
         }
     }
 
     async fn serve(self: Rc<Self>, stream: impl AsyncRead + AsyncWrite + Send + 'static) {
         let (reader, writer) = tokio::io::split(stream);
         let mut reader = BufReader::new(reader);
-        let outbox = Outbox::new(writer);
+        let outbox = Outbox::new(writer, "a client or relay");
         self.connections.update(|count| count + 1);
         match timeout(Duration::from_secs(10), framing::read_json(&mut reader)).await {
             Ok(Ok(Greeting::Relay { token })) => self.serve_extension(token, reader, outbox).await,
@@ -109,7 +112,10 @@ impl Hub {
                 let client = ConnectedClient { id: self.next_serial(), launch, profile, process, outbox };
                 self.serve_client(Rc::new(client), &version, reader).await;
             }
-            _ => {}
+            // Others connect only to see whether a hub runs.
+            Ok(Err(error)) if error.kind() == ErrorKind::UnexpectedEof => {}
+            Ok(Err(error)) => warn!("closed a connection whose greeting is unreadable: {error}"),
+            Err(_) => warn!("closed a connection that sent no greeting"),
         }
         self.connections.update(|count| count - 1);
         self.notify();

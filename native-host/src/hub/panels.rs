@@ -9,6 +9,7 @@ use protocol::wire::ToBrowser;
 use tokio::sync::oneshot;
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep, timeout_at};
+use tracing::warn;
 
 use super::profile_changes::Editor;
 use super::state::Hub;
@@ -86,7 +87,11 @@ impl Hub {
         for (name, profile) in self.profiles.borrow_mut().iter_mut().filter(|(name, _)| *name != from) {
             if profile.connection.is_some() || profile.browser.is_some() {
                 let (hub, name, command) = (self.clone(), name.clone(), command.clone());
-                spawn_local(async move { hub.pass_command(&name, command).await });
+                spawn_local(async move {
+                    if let Err(failure) = hub.pass_command(&name, command).await {
+                        warn!("{name} did not take a stop or resume: {}", failure.code.name());
+                    }
+                });
             } else if profile.view.managed {
                 profile.view.stops.apply(command, None);
                 self.write_or_log(self.store.save_stops(name, &profile.view.stops));

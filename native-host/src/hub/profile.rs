@@ -6,6 +6,7 @@ use std::time::Duration;
 use protocol::fleet::{Driver, ProfileState, ProfileView, TabEntry, TabState};
 use protocol::wire::ToBrowser;
 use tokio::time::Instant;
+use tracing::debug;
 
 use crate::framing::Outbox;
 use crate::store::StoredProfile;
@@ -69,7 +70,12 @@ impl Profile {
     }
 
     pub fn send(&self, message: &ToBrowser) -> bool {
-        self.connection.as_ref().is_some_and(|connection| connection.outbox.send(message))
+        let Some(connection) = &self.connection else {
+            // Usually news for all profiles, which this one gets when it connects.
+            debug!("sent no message to {}, which is not connected", self.view.name);
+            return false;
+        };
+        connection.outbox.send(message)
     }
 
     pub fn connection_id(&self) -> Option<u64> {

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use protocol::Failure;
 use protocol::audit::Record;
 use protocol::hub_request::{HubMethod, HubRequest};
 use protocol::wire::ToBrowser;
+use protocol::{Code, Failure};
 use serde_json::{Value, json};
 use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::Instant;
@@ -19,6 +19,7 @@ use crate::util::Outcome;
 
 /// How long a tab's name is kept for the browser that asked for it.
 const RESERVATION: Duration = Duration::from_secs(10);
+const MAX_RUNNING_REQUESTS: usize = 1024;
 
 /// Runs a handler, whose result must be of the type that its method promises.
 async fn respond<M: HubMethod>(method: M, handler: impl AsyncFnOnce(M) -> Outcome<M::Output>) -> Outcome<Value> {
@@ -28,16 +29,21 @@ async fn respond<M: HubMethod>(method: M, handler: impl AsyncFnOnce(M) -> Outcom
 impl Hub {
     pub(super) async fn take_request(self: &Rc<Self>, from: &str, id: u64, request: HubRequest, outbox: &Outbox) {
         // Records are stored before the next message is read, so the log keeps the browser's order.
-        let in_order = matches!(request, HubRequest::StoreRecords(_));
-        let (hub, from, outbox) = (self.clone(), from.to_owned(), outbox.clone());
-        let work = async move {
-            outbox.send(&ToBrowser::Response { id, result: hub.handle_request(&from, request).await });
-        };
-        if in_order {
-            work.await;
-        } else {
-            spawn_local(work);
+        if let HubRequest::StoreRecords(_) = request {
+            outbox.send(&ToBrowser::Response { id, result: self.handle_request(from, request).await });
+            return;
         }
+        if self.running_requests.get() >= MAX_RUNNING_REQUESTS {
+            let full = Code::Full.because("the hub has too many requests running. Try again.");
+            outbox.send(&ToBrowser::Response { id, result: Err(full) });
+            return;
+        }
+        self.running_requests.update(|count| count + 1);
+        let (hub, from, outbox) = (self.clone(), from.to_owned(), outbox.clone());
+        spawn_local(async move {
+            outbox.send(&ToBrowser::Response { id, result: hub.handle_request(&from, request).await });
+            hub.running_requests.update(|count| count - 1);
+        });
     }
 
     async fn handle_request(self: &Rc<Self>, from: &str, request: HubRequest) -> Outcome<Value> {

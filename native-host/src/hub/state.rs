@@ -47,6 +47,8 @@ pub struct Hub {
     pub(super) changed: Notify,
     pub(super) fleet_changed: Notify,
     pub(super) connections: Cell<usize>,
+    /// Those of extensions.
+    pub(super) running_requests: Cell<usize>,
     pub(super) serial: Cell<u64>,
     pub(super) ending: Cell<bool>,
     /// A newer binary has called, and takes over as soon as it can.
@@ -73,6 +75,7 @@ impl Hub {
             changed: Notify::new(),
             fleet_changed: Notify::new(),
             connections: Cell::new(0),
+            running_requests: Cell::new(0),
             serial: Cell::new(0),
             ending: Cell::new(false),
             outdated: Cell::new(false),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use protocol::fleet::ViewerUpdate;
 use protocol::wire::ToBrowser;
+use tracing::debug;
 
 use super::state::Hub;
 
@@ -28,17 +29,17 @@ impl Hub {
     }
 
     pub(super) fn pass_viewer_update(&self, from: &str, tab: String, update: ViewerUpdate) {
-        let profiles = self.profiles.borrow();
-        let connections = profiles
-            .values()
-            .filter(|profile| profile.view.name != from)
-            .filter_map(|profile| profile.connection.as_ref());
-        let viewers: Vec<_> = connections
-            .filter(|connection| connection.watching.contains(&tab) && connection.outbox.is_keeping_up())
-            .collect();
-        let message = ToBrowser::ViewerUpdate { tab, update };
-        for connection in viewers {
-            connection.outbox.send(&message);
+        let message = ToBrowser::ViewerUpdate { tab: tab.clone(), update };
+        for (name, profile) in self.profiles.borrow().iter().filter(|(name, _)| *name != from) {
+            let Some(connection) = &profile.connection else { continue };
+            if !connection.watching.contains(&tab) {
+                continue;
+            }
+            if connection.outbox.is_keeping_up() {
+                connection.outbox.send(&message);
+            } else {
+                debug!("skipped an update of a live view for {name}, which is behind");
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{OnceCell, oneshot};
+use tracing::{info, warn};
 
 use crate::client::{Client, Tabs};
 use crate::home::Home;
@@ -47,13 +48,19 @@ pub async fn serve(home: Home, agent: Option<String>) -> Result<()> {
         Server { client: Client::new(home, Tabs::ReleasedAtExit)?, given_name: agent, caller: OnceCell::new() };
     let (input_open, input_closed) = oneshot::channel::<()>();
     let serving = async {
-        Ok::<_, anyhow::Error>(server.serve(transport::Stdio::open(input_open)).await?.waiting().await.map(drop)?)
+        // These errors may quote the client's message.
+        let Ok(service) = server.serve(transport::Stdio::open(input_open)).await else {
+            return warn!("the MCP client did not begin its session with a valid `initialize`");
+        };
+        if service.waiting().await.is_err() {
+            warn!("the MCP session ended abnormally");
+        }
     };
     let parting = async {
         let _ = input_closed.await;
         tokio::time::sleep(PARTING).await;
     };
-    tokio::select! { served = serving => served.unwrap_or_else(|error| eprintln!("{error}")), () = parting => {} }
+    tokio::select! { () = serving => {}, () = parting => {} }
     Ok(())
 }
 
@@ -83,7 +90,9 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Reply {
         if let Some(token) = context.meta.get_progress_token() {
             let progress = ProgressNotificationParam::new(token, seconds.into())
                 .with_message(format!("still waiting after {seconds} s"));
-            let _ = context.peer.notify_progress(progress).await;
+            if context.peer.notify_progress(progress).await.is_err() {
+                info!("a progress notice could not be sent to the MCP client");
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{Mutex, mpsc};
+use tracing::{info, warn};
 
 use crate::framing;
 
@@ -24,7 +25,9 @@ impl Stdio {
     pub fn open(closed: impl Send + 'static) -> Self {
         let (sender, messages) = mpsc::channel(64);
         tokio::spawn(async move {
-            let _ = read_lines(sender).await;
+            if let Err(error) = read_lines(sender).await {
+                info!("reading from the MCP client has stopped: {error}");
+            }
             drop(closed);
         });
         Self(messages)
@@ -33,7 +36,8 @@ impl Stdio {
 
 async fn write_line(mut line: Vec<u8>) -> io::Result<()> {
     line.push(b'\n');
-    let (_turn, mut stdout) = (STDOUT.lock().await, tokio::io::stdout());
+    let _turn = STDOUT.lock().await;
+    let mut stdout = tokio::io::stdout();
     stdout.write_all(&line).await?;
     stdout.flush().await
 }
@@ -64,8 +68,9 @@ async fn read_lines(messages: mpsc::Sender<RxJsonRpcMessage<RoleServer>>) -> io:
                 "the message is malformed: {error}. Send one JSON-RPC message on each line."
             )),
         };
-        if let Some(refusal) = refusal(text, &failure) {
-            write_line(framing::encode(&refusal)).await?;
+        match refusal(text, &failure) {
+            Some(refusal) => write_line(framing::encode(&refusal)).await?,
+            None => warn!("dropped an unreadable notification of {} bytes from the MCP client", text.len()),
         }
     }
 }

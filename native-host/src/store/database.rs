@@ -5,6 +5,7 @@ use std::cell::Cell;
 use anyhow::Result;
 use protocol::Failure;
 use rusqlite::{Connection, ErrorCode};
+use tracing::warn;
 
 use super::chain::HeadFile;
 
@@ -24,7 +25,7 @@ impl Store {
     /// Words a failure to store something, for the agent or owner whose request it refuses.
     pub fn refusal(&self, error: anyhow::Error) -> Failure {
         self.damaged.update(|damaged| damaged || is_damage(&error));
-        eprintln!("the database refused a write: {error:#}");
+        warn!("the database refused a write: {error:#}");
         Failure::unavailable(format!(
             "Tabwarden can't keep its records ({error}), so it does nothing. Check that the disk is not full, then try again."
         ))

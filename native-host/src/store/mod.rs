@@ -15,6 +15,8 @@ use protocol::settings::{SURFACE, Surface};
 use rusqlite::{Connection, OpenFlags};
 
 pub use self::database::Store;
+use tracing::warn;
+
 use self::database::is_damage;
 pub use self::manifest::StoredProfile;
 pub use self::names::two_words;
@@ -65,7 +67,7 @@ pub fn set_aside(home: &Home) -> Result<()> {
         fs::rename(&from, home.root.join(to))
             .with_context(|| format!("{} is damaged, and could not be set aside", from.display()))?;
     }
-    eprintln!("the database was damaged, and is set aside as tabwarden.db.{stem}");
+    warn!("the database was damaged, and is set aside as tabwarden.db.{stem}");
     Ok(())
 }
 

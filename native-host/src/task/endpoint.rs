@@ -9,6 +9,7 @@ use url::Url;
 
 use super::dialect::Dialect;
 use crate::environment::env_text;
+use crate::log::tell_user;
 use crate::util::Outcome;
 
 const MAX_RETRIES: u32 = 5;
@@ -109,7 +110,7 @@ impl Endpoint {
             };
             let jitter = 0.75 + f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 1020.0;
             let pause = least.max((FIRST_BACKOFF * 2_u32.pow(retries)).mul_f64(jitter));
-            eprintln!("{why}; trying again in {:.1} s", pause.as_secs_f64());
+            tell_user(format_args!("{why}; trying again in {:.1} s", pause.as_secs_f64()));
             tokio::time::sleep(pause).await;
             retries += 1;
         }

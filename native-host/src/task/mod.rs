@@ -23,6 +23,7 @@ use self::model::Conversation;
 use self::steps::Steps;
 use crate::client::{CallOptions, Client, Tabs};
 use crate::home::{Home, absolute};
+use crate::log::tell_user;
 use crate::store;
 use crate::util::Outcome;
 
@@ -252,7 +253,7 @@ impl Task {
             // The whole profile is with the owner, for a login.
             Some(Code::HumanControl) if reply.tab.is_none() => succeeded(reply),
             Some(Code::HumanControl) => {
-                eprintln!("Paused while you have the tab. Press Return to agents in the panel (`tabwarden watch`).");
+                tell_user("Paused while you have the tab. Press Return to agents in the panel (`tabwarden watch`).");
                 let acquire = Action::Acquire { wait: true, timeout: None, reclaim: false };
                 let acquire = Step { tab: reply.tab.clone(), ..acquire.into() };
                 let back = loop {
@@ -261,7 +262,7 @@ impl Task {
                         break succeeded(back)?;
                     }
                 };
-                eprintln!("Going on.");
+                tell_user("Going on.");
                 let headline = "the owner had the tab, and has given it back. Go on from the page below".into();
                 Ok(Reply { headline, notices: [reply.notices, back.notices].concat(), ..back })
             }

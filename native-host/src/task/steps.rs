@@ -16,6 +16,7 @@ use serde_json::json;
 
 use crate::client::{CallOptions, Client};
 use crate::home::{open_private, write_private};
+use crate::log::tell_user;
 
 const TRACE_FILE: &str = "steps.jsonl";
 
@@ -71,7 +72,7 @@ impl Steps {
 
     fn count(&self, line: &str) {
         self.taken.update(|taken| taken + 1);
-        eprintln!("{}. {line}", self.taken.get());
+        tell_user(format_args!("{}. {line}", self.taken.get()));
     }
 
     /// A call that is the task's own doing, and no step.
