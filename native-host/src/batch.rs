@@ -14,8 +14,24 @@ const LINE_CHARS: usize = 300;
 /// A step isn't begun with less time than this left.
 const LEAST_STEP_MS: u64 = 2000;
 
-/// A step, and whether it asks for its own view.
-pub fn parse(value: &Value) -> Outcome<(Step, bool)> {
+pub struct BatchStep {
+    pub step: Step,
+    /// It asks for its own view.
+    view: bool,
+}
+
+impl BatchStep {
+    /// Whether the step is there to show the page.
+    fn is_look(&self) -> bool {
+        self.step.action.effect() == Effect::Reads && !matches!(self.step.action, Action::Wait { .. })
+    }
+
+    fn shows_its_result(&self) -> bool {
+        self.view || self.is_look() || matches!(self.step.action, Action::Eval { .. } | Action::Code { .. })
+    }
+}
+
+pub fn parse_step(value: &Value) -> Outcome<BatchStep> {
     let mut arguments = value
         .as_object()
         .cloned()
@@ -27,56 +43,66 @@ pub fn parse(value: &Value) -> Outcome<(Step, bool)> {
     let step = catalog::verb(&verb)?.parse_for_model(arguments)?;
     match step.action {
         Action::Batch { .. } => Err(Failure::bad_request("a batch can't hold another.")),
-        _ => Ok((step, view)),
+        _ => Ok(BatchStep { step, view }),
     }
+}
+
+/// One bad step refuses them all.
+pub fn parse(steps: &[Value]) -> Outcome<Vec<BatchStep>> {
+    let numbered = |index: usize, failure: Failure| {
+        Failure::bad_request(format!("step {}: {} No step was run.", index + 1, failure.message))
+    };
+    steps.iter().enumerate().map(|(index, step)| parse_step(step).map_err(|failure| numbered(index, failure))).collect()
 }
 
 /// `call` runs a step, given whether to leave the page out of its reply, and its budget.
 pub async fn run<Call: Future<Output = Reply>>(
     call: impl Fn(Step, bool, u64) -> Call,
     batch: &Step,
-    steps: &[Value],
+    steps: Vec<BatchStep>,
     budget_ms: u64,
 ) -> Reply {
-    let numbered = |index: usize, failure: Failure| {
-        Failure::bad_request(format!("step {}: {} No step was run.", index + 1, failure.message))
-    };
-    let parsed = steps.iter().enumerate().map(|(index, step)| parse(step).map_err(|failure| numbered(index, failure)));
-    let steps = match parsed.collect::<Outcome<Vec<_>>>() {
-        Ok(steps) => steps,
-        Err(failure) => return failure.into(),
-    };
-    let (started, total) = (Instant::now(), steps.len());
+    let started = Instant::now();
     let left_ms = || budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
-    let (mut replies, mut tab, mut unseen) = (Vec::new(), batch.tab.clone(), false);
-    for (index, (step, view)) in steps.into_iter().enumerate() {
+    let total = steps.len();
+    let mut replies = Vec::new();
+    let mut tab = batch.tab.clone();
+    // The page may have changed since a reply last showed it.
+    let mut has_unseen_changes = false;
+    for (index, planned) in steps.into_iter().enumerate() {
         if left_ms() < LEAST_STEP_MS {
             replies
                 .push(Code::Timeout.because("the batch ran out of time before this step. Send the rest again.").into());
             break;
         }
-        let (follows, effect) = (step.tab.is_none(), step.action.effect());
-        let is_look = effect == Effect::Reads && !matches!(step.action, Action::Wait { .. });
-        let quiet = !(view
-            || is_look
-            || index + 1 == total
-            || matches!(step.action, Action::Eval { .. } | Action::Code { .. }));
+        let is_look = planned.is_look();
+        let quiet = !planned.shows_its_result() && index + 1 < total;
+        let step = planned.step;
+        let effect = step.action.effect();
+        let uses_batch_tab = step.tab.is_none() && tab.is_some();
         let closes = matches!(step.action, Action::Close {});
         let step = Step { tab: step.tab.or(tab.clone()), agent: step.agent.or(batch.agent.clone()), ..step };
+
         let reply = call(step, quiet, left_ms()).await;
+        let failed = reply.code.is_some();
         // The batch follows its agent into a new tab or a popup.
-        if tab.is_some() && follows {
-            tab = reply.tab.clone().filter(|_| !closes);
+        if uses_batch_tab {
+            tab = if closes { None } else { reply.tab.clone() };
         }
-        unseen = effect != Effect::Arranges
-            && reply.view.is_none()
-            && (quiet || unseen && (is_look || reply.code.is_some()));
+        if effect == Effect::Arranges || reply.view.is_some() {
+            has_unseen_changes = false;
+        } else if quiet {
+            has_unseen_changes = true;
+        } else if !is_look && !failed {
+            // It was free to show changes, so there are none.
+            has_unseen_changes = false;
+        }
         replies.push(reply);
-        if replies.last().is_some_and(|reply| reply.code.is_some()) {
+        if failed {
             break;
         }
     }
-    if let Some(last) = replies.last_mut().filter(|_| unseen) {
+    if has_unseen_changes && let Some(last) = replies.last_mut() {
         let look = Step { action: Action::Changes {}, tab: last.tab.clone().or(tab), agent: batch.agent.clone() };
         last.view = call(look, false, left_ms().max(LEAST_STEP_MS / 2)).await.view;
     }
@@ -98,7 +124,8 @@ fn summarize(mut replies: Vec<Reply>, total: usize) -> Reply {
     let lines: Vec<_> = lines.collect();
     let used =
         headline.len() + view.as_ref().map_or(0, String::len) + lines.iter().map(|line| line.len() + 40).sum::<usize>();
-    let (mut room, mut notices) = (REPLY_CHARS.checked_sub(used), Vec::new());
+    let mut room = REPLY_CHARS.checked_sub(used);
+    let mut notices = Vec::new();
     // From the last step back, so that the earliest views are the ones dropped.
     for (line, reply) in lines.into_iter().zip(&replies).rev() {
         if let Some(view) = &reply.view {

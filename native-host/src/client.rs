@@ -19,13 +19,15 @@ use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
 use crate::home::{self, Home};
 use crate::util::{Outcome, random_id};
-use crate::{hub_start, ipc, log};
+use crate::{batch, hub_start, ipc, log};
 
 const ADMIN_PATIENCE: Duration = Duration::from_secs(60);
 const REJOIN_POLL: Duration = Duration::from_millis(500);
 /// How much longer than its budget a call waits for the hub's own `timeout`.
 const GRACE_MS: u64 = 900;
 const MAX_RESENDS: usize = 5;
+const LEAVE_MS: u64 = 3000;
+const MAX_USED_TABS: usize = 64;
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -85,6 +87,8 @@ pub struct Client {
     pub process: Option<String>,
     launch: Launch,
     connection: tokio::sync::Mutex<Option<Arc<Connection>>>,
+    /// The latest tabs that replies have named, each with its caller, for [`Self::leave`].
+    used_tabs: Mutex<Vec<(Caller, String)>>,
 }
 
 impl Client {
@@ -94,7 +98,7 @@ impl Client {
 
     pub fn with_launch(home: Home, tabs: Tabs, launch: Launch) -> Arc<Self> {
         let process = if tabs == Tabs::ReleasedAtExit { Some(random_id()) } else { None };
-        Arc::new(Self { home, process, launch, connection: Default::default() })
+        Arc::new(Self { home, process, launch, connection: Default::default(), used_tabs: Mutex::default() })
     }
 
     pub fn caller(&self, agent: &str) -> Caller {
@@ -208,7 +212,10 @@ impl Client {
                 let call = |step, quiet, budget_ms| {
                     self.call(caller, step, CallOptions { quiet, ..CallOptions::within(budget_ms) })
                 };
-                crate::batch::run(call, &step, steps, budget_ms).await
+                match batch::parse(steps) {
+                    Ok(steps) => batch::run(call, &step, steps, budget_ms).await,
+                    Err(failure) => failure.into(),
+                }
             }
             _ => self.call(caller, step, CallOptions::within(budget_ms)).await,
         }
@@ -241,7 +248,37 @@ impl Client {
             _ => Code::Timeout.because("the hub did not answer in time. Run `tabwarden doctor`.").into(),
         };
         log::finished_call(call.action.verb(), &reply, started.elapsed().as_millis());
+        self.note_tab(&call, &reply);
         reply
+    }
+
+    fn note_tab(&self, call: &Call, reply: &Reply) {
+        let Some(tab) = &reply.tab else { return };
+        let used = (call.caller.clone(), tab.clone());
+        let mut used_tabs = locked(&self.used_tabs);
+        used_tabs.retain(|other| *other != used);
+        if reply.code.is_none() && matches!(call.action, Action::Release { .. } | Action::Close {}) {
+            return;
+        }
+        if used_tabs.len() == MAX_USED_TABS {
+            used_tabs.remove(0);
+        }
+        used_tabs.push(used);
+    }
+
+    /// Lets go of the tabs that this process has used, and waits for that. The hub would see the process end, but the
+    /// next command may come sooner.
+    pub async fn leave(self: &Arc<Self>) {
+        // A call would start the hub again.
+        if self.home.quit_marker().exists() {
+            return;
+        }
+        let used_tabs = std::mem::take(&mut *locked(&self.used_tabs));
+        let releases = used_tabs.iter().map(|(caller, tab)| {
+            let release = Step { tab: Some(tab.clone()), ..Action::Release { to: None }.into() };
+            self.call(caller, release, CallOptions { quiet: true, ..CallOptions::within(LEAVE_MS) })
+        });
+        futures::future::join_all(releases).await;
     }
 }
 

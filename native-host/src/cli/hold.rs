@@ -57,9 +57,6 @@ pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
     let mut command = Command::new(program);
     command.args(arguments);
     let status = tokio::select! { status = run_as(command, &agent, &tab) => status, never = keep => never };
-    // The hub would see this process leave, but the next command may ask sooner.
-    if !context.home.quit_marker().exists() {
-        call(Action::Release { to: None }, Some(tab), CALL_BUDGET_MS).await;
-    }
+    client.leave().await;
     status
 }

@@ -15,7 +15,7 @@ use protocol::action::MAX_TIMEOUT_SECONDS;
 use protocol::address::Address;
 use protocol::catalog::{self, Step, Verb};
 use protocol::settings::Surface;
-use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply, shorten};
+use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply};
 use serde_json::{Map, Value, json};
 
 use self::dialect::{Message, Tool, ToolCall, ToolResult};
@@ -26,8 +26,6 @@ use crate::home::{Home, absolute};
 use crate::log::tell_user;
 use crate::store;
 use crate::util::Outcome;
-
-const PARTING_MS: u64 = 3000;
 
 const INSTRUCTIONS: &str = "You reach the user's goal with a real browser. A page comes as text with refs, such as \
 [e5 button \"Save\"]; a ref is a target. Each action waits for its effects and replies with what changed (+ new, \
@@ -88,7 +86,6 @@ enum Limit {
 
 struct Task {
     steps: Steps,
-    verbs: Vec<&'static Verb>,
     conversation: Conversation,
     /// The one that ended it, if any did.
     limit: Option<Limit>,
@@ -112,8 +109,8 @@ pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options
         Some(agent) => client.caller(&agent),
         None => client.caller_named_after("task").await?,
     };
-    let steps = Steps::new(client, caller, options.max_steps, options.trace.as_deref().map(absolute))?;
-    let mut task = Task { steps, verbs, conversation, limit: None };
+    let steps = Steps::new(client.clone(), caller, verbs, options.max_steps, options.trace.as_deref().map(absolute))?;
+    let mut task = Task { steps, conversation, limit: None };
     let answer =
         tokio::time::timeout(Duration::from_secs(options.timeout), task.work_towards_goal(&options, tab)).await;
     let late = |_| {
@@ -123,12 +120,7 @@ pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options
     let reply = answer.unwrap_or_else(late).map_or_else(Reply::from, Reply::saying);
 
     let (tab, url) = task.steps.place.take();
-    if tab.is_some() {
-        // The hub would see this process leave, but the next command may ask sooner.
-        task.steps
-            .call(Step { tab: tab.clone(), ..Action::Release { to: None }.into() }, CallOptions::within(PARTING_MS))
-            .await;
-    }
+    client.leave().await;
     let Conversation { usage, turns, .. } = task.conversation;
     Ok((
         reply,
@@ -225,11 +217,6 @@ impl Task {
         Ok(results)
     }
 
-    fn offered(&self, name: &str) -> Outcome<&'static Verb> {
-        let verb = catalog::verb(name).ok().filter(|verb| self.verbs.iter().any(|it| it.name == verb.name));
-        verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(name, 40))))
-    }
-
     fn parse(&self, call: &ToolCall) -> Outcome<Step> {
         let arguments: Option<Map<String, Value>> = match &call.arguments {
             Value::String(text) if text.trim().is_empty() => Ok(None),
@@ -237,13 +224,7 @@ impl Task {
             other => serde_json::from_value(other.clone()),
         }
         .map_err(|error| Failure::bad_request(format!("the arguments are not a JSON object: {error}.")))?;
-        let step = self.offered(&call.name)?.parse_for_model(arguments.unwrap_or_default())?;
-        if let Action::Batch { steps } = &step.action {
-            for inner in steps {
-                self.offered(crate::batch::parse(inner)?.0.action.verb())?;
-            }
-        }
-        Ok(step)
+        self.steps.offered(&call.name)?.parse_for_model(arguments.unwrap_or_default())
     }
 
     /// Pauses while the owner has the tab, and ends the task on what no model can mend.

@@ -8,21 +8,25 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use base64::prelude::*;
-use protocol::catalog::Step;
+use protocol::catalog::{self, Step, Verb};
 use protocol::reply::Footprint;
 use protocol::wire::{Caller, Recording};
-use protocol::{Action, CALL_BUDGET_MS, Failure, Reply};
-use serde_json::json;
+use protocol::{Action, CALL_BUDGET_MS, Failure, Reply, shorten};
+use serde_json::{Value, json};
 
+use crate::batch::{self, BatchStep};
 use crate::client::{CallOptions, Client};
 use crate::home::{open_private, write_private};
 use crate::log::tell_user;
+use crate::util::Outcome;
 
 const TRACE_FILE: &str = "steps.jsonl";
 
 pub struct Steps {
     client: Arc<Client>,
     caller: Caller,
+    /// Those that the model is offered.
+    verbs: Vec<&'static Verb>,
     limit: u32,
     trace: Option<PathBuf>,
     pub taken: Cell<u32>,
@@ -33,13 +37,20 @@ pub struct Steps {
 }
 
 impl Steps {
-    pub fn new(client: Arc<Client>, caller: Caller, limit: u32, trace: Option<PathBuf>) -> Result<Self> {
+    pub fn new(
+        client: Arc<Client>,
+        caller: Caller,
+        verbs: Vec<&'static Verb>,
+        limit: u32,
+        trace: Option<PathBuf>,
+    ) -> Result<Self> {
         if let Some(dir) = &trace {
             write_private(&dir.join(TRACE_FILE), "").with_context(|| format!("{} can't be written", dir.display()))?;
         }
         Ok(Self {
             client,
             caller,
+            verbs,
             limit,
             trace,
             taken: Cell::new(0),
@@ -55,13 +66,31 @@ impl Steps {
     pub async fn take(&self, step: Step) -> Reply {
         let taken = self.taken.get();
         let reply = match &step.action {
-            Action::Batch { steps } => {
-                let take_one = |step, quiet, budget_ms| self.take_one(step, quiet, budget_ms);
-                crate::batch::run(take_one, &step, steps, CALL_BUDGET_MS).await
-            }
+            Action::Batch { steps } => match self.parse_batch(steps) {
+                Ok(steps) => {
+                    let take_one = |step, quiet, budget_ms| self.take_one(step, quiet, budget_ms);
+                    batch::run(take_one, &step, steps, CALL_BUDGET_MS).await
+                }
+                Err(failure) => failure.into(),
+            },
             _ => self.take_one(step, false, CALL_BUDGET_MS).await,
         };
         if self.taken.get() == taken { self.count_refusal(reply) } else { reply }
+    }
+
+    pub fn offered(&self, name: &str) -> Outcome<&'static Verb> {
+        let verb = catalog::verb(name).ok().filter(|verb| self.verbs.iter().any(|it| it.name == verb.name));
+        verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(name, 40))))
+    }
+
+    /// A withheld verb refuses the whole batch, before any of it has run.
+    fn parse_batch(&self, steps: &[Value]) -> Outcome<Vec<BatchStep>> {
+        let parse = |value| {
+            let parsed = batch::parse_step(value)?;
+            self.offered(parsed.step.action.verb())?;
+            Ok(parsed)
+        };
+        steps.iter().map(parse).collect()
     }
 
     /// A malformed call costs a step too, or a model could make them for ever.
