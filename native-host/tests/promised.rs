@@ -1,8 +1,13 @@
-//! The commands, aliases and flags that a release has offered stay on offer. `UPDATE_DOCS=1` promises new ones.
+//! What a release has offered stays on offer: verbs, arguments, codes, settings, commands, aliases and flags.
+//! `UPDATE_DOCS=1` promises new ones.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
+
+use protocol::Code;
+use protocol::catalog::VERBS;
+use protocol::settings::SETTINGS;
 
 const PROMISED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/promised.txt");
 const GLOBAL_FLAGS: [&str; 3] = ["--agent", "--tab", "--json"];
@@ -29,9 +34,25 @@ fn gather(path: &[&str], offered: &mut BTreeSet<String>) -> std::io::Result<()> 
     Ok(())
 }
 
-#[test]
-fn no_command_or_flag_disappears() {
+fn offered_by_protocol() -> BTreeSet<String> {
     let mut offered = BTreeSet::new();
+    offered.extend(Code::ALL.iter().map(|code| format!("code {} exits {}", code.name(), code.exit_status())));
+    offered.extend(SETTINGS.iter().map(|setting| format!("setting {}", setting.key)));
+    for verb in VERBS.iter() {
+        offered.insert(format!("verb {}", verb.name));
+        for param in &verb.params {
+            let position = if param.positional { " positional" } else { "" };
+            let name = format!("verb {} {} {:?}{position}", verb.name, param.name, param.kind);
+            offered.extend(param.choices.iter().map(|choice| format!("{name} = {choice}")));
+            offered.insert(name);
+        }
+    }
+    offered
+}
+
+#[test]
+fn nothing_on_offer_disappears() {
+    let mut offered = offered_by_protocol();
     gather(&[], &mut offered).unwrap();
     let mut promised: BTreeSet<_> = fs::read_to_string(PROMISED).unwrap().lines().map(str::to_owned).collect();
     if std::env::var_os("UPDATE_DOCS").is_some() {

@@ -1,4 +1,8 @@
 //! Everything an agent can ask for. The doc comments here are the descriptions that agents read.
+//!
+//! A verb's `extend` attribute tells the catalog the rest: its `positional` arguments and `aliases` on the command line,
+//! the `hint` for MCP clients, and its `surface`. That is `tools` unless it says `code` or `both`, as it does for what a
+//! script can't do, such as answering a dialog.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,7 +35,7 @@ pub enum Action {
         private: bool,
     },
     /// The page as text, with a ref (e12) on each control.
-    #[schemars(extend("hint" = "reads"))]
+    #[schemars(extend("hint" = "reads", "aliases" = ["state"]))]
     Snapshot {
         /// Only lines with this text
         find: Option<String>,
@@ -60,7 +64,7 @@ pub enum Action {
         modifiers: Vec<Modifier>,
     },
     /// Replace a field's content, and read it back.
-    #[schemars(extend("positional" = ["target", "text"]))]
+    #[schemars(extend("positional" = ["target", "text"], "aliases" = ["input"]))]
     Type {
         target: Target,
         text: String,
@@ -75,7 +79,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["target", "values"]))]
     Select { target: Target, values: Vec<String> },
     /// Press keys.
-    #[schemars(extend("positional" = ["keys"]))]
+    #[schemars(extend("positional" = ["keys"], "aliases" = ["keys"]))]
     Press {
         /// Such as Enter or Control+a
         keys: Keys,
@@ -114,14 +118,14 @@ pub enum Action {
         timeout: Option<f64>,
     },
     /// Answer a confirm, prompt or leave-page dialog.
-    #[schemars(extend("positional" = ["answer"]))]
+    #[schemars(extend("positional" = ["answer"], "surface" = "both"))]
     Dialog {
         answer: DialogAnswer,
         /// For a prompt
         text: Option<String>,
     },
     /// A picture of the viewport, or of target.
-    #[schemars(extend("hint" = "reads"))]
+    #[schemars(extend("hint" = "reads", "aliases" = ["look"], "surface" = "both"))]
     Screenshot {
         target: Option<Target>,
         /// The whole page
@@ -145,13 +149,13 @@ pub enum Action {
         steps: Vec<Value>,
     },
     /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
-    #[schemars(extend("positional" = ["script"]))]
+    #[schemars(extend("positional" = ["script"], "surface" = "code"))]
     Code { script: String },
     /// List tabs, with who drives each and who waits.
-    #[schemars(extend("hint" = "lists"))]
+    #[schemars(extend("hint" = "lists", "aliases" = ["ls"], "surface" = "both"))]
     Tabs {},
     /// Take a tab, or queue for it.
-    #[schemars(extend("hint" = "arranges"))]
+    #[schemars(extend("hint" = "arranges", "surface" = "both"))]
     Acquire {
         /// Until it is yours
         #[serde(default)]
@@ -163,15 +167,16 @@ pub enum Action {
         reclaim: bool,
     },
     /// Let go of a tab, or leave its queue. Do this when done.
-    #[schemars(extend("hint" = "arranges"))]
+    #[schemars(extend("hint" = "arranges", "aliases" = ["unlock"], "surface" = "both"))]
     Release {
         /// Agent to pass it to
         to: Option<String>,
     },
     /// Give the tab to the owner for a login or CAPTCHA; then acquire with wait.
-    #[schemars(extend("positional" = ["reason"], "hint" = "arranges"))]
+    #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "aliases" = ["request-human"], "surface" = "both"))]
     Handoff { reason: String },
     /// Close a tab.
+    #[schemars(extend("surface" = "both"))]
     Close {},
     /// Keeps a lease from lapsing for as long as the call lasts; behind `tabwarden hold`.
     #[schemars(skip)]

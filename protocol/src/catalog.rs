@@ -15,6 +15,10 @@ pub struct Verb {
     pub about: String,
     pub params: Vec<Param>,
     pub hint: Hint,
+    /// Other names on the command line.
+    pub aliases: Vec<String>,
+    /// `None` if it is offered on both surfaces.
+    only_on: Option<Surface>,
 }
 
 #[derive(Debug)]
@@ -70,13 +74,10 @@ pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
 });
 
 const TOOL_PREFIX: &str = "browser_";
-/// Offered on either surface. A script has no way to answer a dialog or to see pixels.
-const ON_BOTH_SURFACES: [&str; 7] = ["tabs", "acquire", "release", "handoff", "close", "dialog", "screenshot"];
 
 /// The verbs that a model is offered: the page's own, or `code` in their place.
 pub fn on_surface(surface: Surface) -> impl Iterator<Item = &'static Verb> {
-    let code = surface == Surface::Code;
-    VERBS.iter().filter(move |verb| ON_BOTH_SURFACES.contains(&verb.name.as_str()) || (verb.name == "code") == code)
+    VERBS.iter().filter(move |verb| verb.only_on.is_none_or(|only| only == surface))
 }
 
 /// By its own name, or its tool's.
@@ -120,6 +121,12 @@ impl Verb {
             about: strings(&schema["description"]).concat(),
             params: params.collect(),
             hint: serde_json::from_value(schema["hint"].clone()).unwrap_or(Hint::Destructive),
+            aliases: strings(&schema["aliases"]),
+            only_on: match schema["surface"].as_str() {
+                Some("both") => None,
+                Some("code") => Some(Surface::Code),
+                _ => Some(Surface::Tools),
+            },
         }
     }
 
@@ -307,6 +314,16 @@ mod tests {
         assert_eq!(refusal("click", json!({})), "click: `target` is missing.");
         assert!(refusal("scroll", json!({"direction": "sideways"})).contains("one of up, down"));
         assert!(refusal("wait", json!({"timeout": -1})).contains("from 0 to"));
+    }
+
+    #[test]
+    fn the_code_surface_keeps_what_a_script_cannot_do() {
+        let names = |surface| on_surface(surface).map(|verb| verb.name.as_str()).collect::<Vec<_>>();
+        assert_eq!(
+            names(Surface::Code),
+            ["dialog", "screenshot", "code", "tabs", "acquire", "release", "handoff", "close"]
+        );
+        assert!(!names(Surface::Tools).contains(&"code") && names(Surface::Tools).len() == VERBS.len() - 1);
     }
 
     #[test]

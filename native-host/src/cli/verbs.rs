@@ -19,15 +19,6 @@ use crate::framing;
 use crate::home::{absolute, write_private};
 use crate::util::now_ms;
 
-const ALIASES: &[(&str, &[&str])] = &[
-    ("tabs", &["ls"]),
-    ("snapshot", &["state"]),
-    ("screenshot", &["look"]),
-    ("type", &["input"]),
-    ("press", &["keys"]),
-    ("release", &["unlock"]),
-    ("handoff", &["request-human"]),
-];
 /// Other tools' words for a verb, for which the nearest spelling would be a wrong hint.
 const FOREIGN_WORDS: &[(&str, &str)] =
     &[("fill", "type"), ("goto", "open"), ("navigate", "open"), ("check", "click"), ("sleep", "wait")];
@@ -51,10 +42,10 @@ fn argument(param: &Param) -> Arg {
 
 pub fn commands() -> impl Iterator<Item = Command> {
     let command = |(index, verb): (usize, &Verb)| {
-        let aliases =
-            ALIASES.iter().filter(|(name, _)| *name == verb.name).flat_map(|(_, aliases)| aliases.iter().copied());
-        let command =
-            Command::new(verb.name.clone()).about(verb.about.clone()).display_order(index).visible_aliases(aliases);
+        let command = Command::new(verb.name.clone())
+            .about(verb.about.clone())
+            .display_order(index)
+            .visible_aliases(verb.aliases.clone());
         command.args(verb.params.iter().map(argument)).args(match verb.name.as_str() {
             "screenshot" => {
                 Some(Arg::new("out").long("out").short('o').value_name("FILE").help("Where to write the JPEG"))
