@@ -138,3 +138,104 @@ fn summarize(mut replies: Vec<Reply>, total: usize) -> Reply {
     let image = replies.into_iter().rev().find_map(|reply| reply.image);
     Reply { headline, notices, view, image, ..last }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use futures::FutureExt;
+    use serde_json::json;
+
+    use super::*;
+
+    /// Runs the steps on the tab `a`. Gives the reply, and each call as `verb tab`, followed by `quiet` if it was.
+    fn play(steps: Value, budget_ms: u64, answer: impl Fn(&Action, Reply) -> Reply) -> (Reply, Vec<String>) {
+        let calls = RefCell::new(Vec::new());
+        let call = |step: Step, quiet: bool, _| {
+            let verb = if step.action == (Action::Changes {}) { "changes" } else { step.action.verb() };
+            let tab = step.tab.as_deref().unwrap_or("-");
+            calls.borrow_mut().push(format!("{verb} {tab}{}", if quiet { " quiet" } else { "" }));
+            let view = if quiet { None } else { Some(format!("<{verb}>")) };
+            std::future::ready(answer(&step.action, Reply { tab: step.tab, view, ..Reply::saying(verb) }))
+        };
+        let batch = Step { tab: Some("a".into()), ..Action::Tabs {}.into() };
+        let reply = run(call, &batch, parse(steps.as_array().unwrap()).unwrap(), budget_ms).now_or_never().unwrap();
+        (reply, calls.take())
+    }
+
+    fn click() -> Value {
+        json!({"do": "click", "target": "e1"})
+    }
+
+    fn hover() -> Value {
+        json!({"do": "hover", "target": "e1"})
+    }
+
+    #[test]
+    fn only_looks_asked_views_and_the_last_step_show_the_page() {
+        let steps = json!([click(), {"do": "read"}, {"do": "hover", "target": "e1", "view": "yes"}, click()]);
+        let (reply, calls) = play(steps, 60_000, |_, reply| reply);
+        assert_eq!(calls, ["click a quiet", "read a", "hover a", "click a"]);
+        assert_eq!(
+            reply.text(),
+            "a: ran 4 steps\n1. a: click\n2. a: read\n<read>\n3. a: hover\n<hover>\n4. a: click\n<click>"
+        );
+    }
+
+    #[test]
+    fn the_first_failure_ends_it_and_shows_what_the_earlier_steps_did() {
+        let (reply, calls) = play(json!([click(), hover(), click()]), 60_000, |action, reply| match action {
+            Action::Hover { .. } => Reply { tab: reply.tab, ..Code::Covered.because("it is covered").into() },
+            _ => reply,
+        });
+        assert_eq!(calls, ["click a quiet", "hover a quiet", "changes a"]);
+        assert_eq!(reply.first_line(), "covered: step 2 of 3 failed, after 1 ran: it is covered");
+        assert_eq!(reply.view.as_deref(), Some("<changes>"));
+    }
+
+    #[test]
+    fn a_last_step_without_a_view_is_followed_by_one_only_if_it_was_a_look() {
+        let calls = |last| play(json!([click(), last]), 60_000, |_, reply| Reply { view: None, ..reply }).1;
+        assert_eq!(calls(json!({"do": "screenshot"})), ["click a quiet", "screenshot a", "changes a"]);
+        assert_eq!(calls(click()), ["click a quiet", "click a"]);
+        assert_eq!(calls(json!({"do": "release"})), ["click a quiet", "release a"]);
+    }
+
+    #[test]
+    fn it_follows_its_agent_into_a_popup_and_out_of_a_closed_tab() {
+        let steps = json!([click(), {"do": "read", "tab": "other"}, hover(), {"do": "close"}, {"do": "read"}]);
+        let (_, calls) = play(steps, 60_000, |action, reply| match action {
+            Action::Click { .. } => Reply { tab: Some("popup".into()), ..reply },
+            _ => reply,
+        });
+        assert_eq!(calls, ["click a quiet", "read other", "hover popup quiet", "close popup quiet", "read -"]);
+    }
+
+    #[test]
+    fn no_step_begins_without_time_for_it() {
+        let (reply, calls) = play(json!([click()]), LEAST_STEP_MS - 1, |_, reply| reply);
+        assert_eq!((reply.code, calls.len()), (Some(Code::Timeout), 0));
+    }
+
+    #[test]
+    fn the_earliest_views_are_dropped_for_length() {
+        let steps = json!([{"do": "read"}, {"do": "read"}, {"do": "read"}]);
+        let (reply, _) = play(steps, 60_000, |_, reply| Reply { view: Some("x".repeat(25_000)), ..reply });
+        assert_eq!(reply.notices[1], "(its view is dropped for length)");
+        assert!((50_000..60_000).contains(&reply.text().len()));
+    }
+
+    #[test]
+    fn a_bad_step_is_refused_by_its_number() {
+        for (step, why) in [
+            (json!("click"), "a step is an object"),
+            (json!({"target": "e1"}), "`do` must name the verb"),
+            (json!({"do": "click"}), "click: `target` is missing"),
+            (json!({"do": "batch", "steps": [click()]}), "a batch can't hold another"),
+            (json!({"do": "snapshot", "all": true}), "`all` is for the command line"),
+        ] {
+            let message = parse(&[click(), step]).err().unwrap().message;
+            assert!(message.starts_with(&format!("step 2: {why}")), "{message}");
+        }
+    }
+}

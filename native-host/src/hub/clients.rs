@@ -16,7 +16,7 @@ use super::profile::REJOIN;
 use super::state::{ConnectedClient, Hub};
 use crate::framing::{self, Frame};
 
-const MAX_CALLS_PER_CLIENT: usize = 256;
+pub const MAX_CALLS_PER_CLIENT: usize = 256;
 
 impl ConnectedClient {
     fn refuse(&self, id: &str, failure: Failure) {

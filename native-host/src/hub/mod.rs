@@ -15,6 +15,8 @@ mod requests;
 mod routing;
 mod state;
 mod tab_list;
+#[cfg(test)]
+mod tests;
 mod viewers;
 
 use std::fs::{self, OpenOptions, TryLockError};

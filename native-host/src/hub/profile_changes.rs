@@ -13,7 +13,7 @@ use crate::home::create_private_dir;
 use crate::store::{StoredProfile, two_words};
 use crate::util::Outcome;
 
-const MAX_PROFILES: usize = 200;
+pub const MAX_PROFILES: usize = 200;
 
 /// Who changes a setting. What the owner has set, a client can only tighten.
 #[derive(Clone, Copy, PartialEq)]
