@@ -18,8 +18,9 @@ use tracing::{info, warn};
 use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
 use crate::home::{self, Home};
+use crate::hub_start::{self, RUN_DOCTOR};
 use crate::util::{Outcome, random_id};
-use crate::{batch, hub_start, ipc, log};
+use crate::{batch, ipc, log};
 
 const ADMIN_PATIENCE: Duration = Duration::from_secs(60);
 const REJOIN_POLL: Duration = Duration::from_millis(500);
@@ -123,7 +124,7 @@ impl Client {
             }
             sleep(Duration::from_millis(50)).await;
         }
-        Err(Failure::unavailable("the hub does not answer. Run `tabwarden doctor`."))
+        Err(Failure::unavailable(format!("the hub does not answer.{RUN_DOCTOR}")))
     }
 
     async fn greet(self: &Arc<Self>, stream: ipc::Stream) -> Option<Arc<Connection>> {
@@ -201,7 +202,7 @@ impl Client {
                 Failure::unavailable(format!("the hub's answer is unreadable ({error}). Run `tabwarden quit`."))
             }),
             Ok(Err(failure)) => Err(failure),
-            _ => Err(Code::Timeout.because("the hub did not answer. Run `tabwarden doctor`.")),
+            _ => Err(Code::Timeout.because(format!("the hub did not answer.{RUN_DOCTOR}"))),
         }
     }
 
@@ -245,7 +246,7 @@ impl Client {
         let reply = match timeout(Duration::from_millis(budget_ms + GRACE_MS), self.request(&call.id, request)).await {
             Ok(Ok(Response::Reply { reply, .. })) => *reply,
             Ok(Err(failure)) => failure.into(),
-            _ => Code::Timeout.because("the hub did not answer in time. Run `tabwarden doctor`.").into(),
+            _ => Code::Timeout.because(format!("the hub did not answer in time.{RUN_DOCTOR}")).into(),
         };
         log::finished_call(call.action.verb(), &reply, started.elapsed().as_millis());
         self.note_tab(&call, &reply);

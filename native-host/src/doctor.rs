@@ -99,7 +99,7 @@ async fn hub_status(home: &Home) -> Result<Status, String> {
         return Err(hub_start::socket_denied(home, &error).message);
     }
     let client = Client::with_launch(home.clone(), Tabs::Kept, environment::launch().unwrap_or_default());
-    client.admin(GetStatus).await.map_err(|failure| failure.message.replace(" Run `tabwarden doctor`.", ""))
+    client.admin(GetStatus).await.map_err(|failure| failure.message.replace(hub_start::RUN_DOCTOR, ""))
 }
 
 fn check_installation(home: &Home) -> Vec<Check> {

@@ -13,6 +13,8 @@ use crate::home::{self, Home};
 use crate::ipc;
 use crate::util::Outcome;
 
+/// Ends the message of a failure that `doctor` can explain.
+pub const RUN_DOCTOR: &str = " Run `tabwarden doctor`.";
 pub const PATIENCE: Duration = Duration::from_secs(20);
 
 pub fn socket_denied(home: &Home, error: &std::io::Error) -> Failure {
@@ -39,8 +41,7 @@ fn spawn_hub(home: &Home) -> std::io::Result<tokio::process::Child> {
 pub async fn connect(home: &Home) -> Outcome<ipc::Stream> {
     let deadline = Instant::now() + PATIENCE;
     let mut hub: Option<tokio::process::Child> = None;
-    let not_started =
-        |why: String| Failure::unavailable(format!("the hub could not start: {why}. Run `tabwarden doctor`."));
+    let not_started = |why: String| Failure::unavailable(format!("the hub could not start: {why}.{RUN_DOCTOR}"));
     while Instant::now() < deadline {
         match ipc::connect(home).await {
             Ok(stream) => return Ok(stream),

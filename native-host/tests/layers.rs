@@ -35,7 +35,7 @@ const HOST: &[Rule] = &[
     MayOnlyImport("launcher", &["environment", "extension", "home", "install", "windows"]),
     MayOnlyImport("client", &["batch", "environment", "framing", "home", "hub_start", "ipc", "log", "util"]),
     MayOnlyImport("hub", &["environment", "extension", "framing", "home", "ipc", "launcher", "log", "store", "util"]),
-    MayOnlyImport("mcp", &["client", "framing", "home", "store", "util"]),
+    MayOnlyImport("mcp", &["client", "framing", "home", "log", "store", "util"]),
     MayOnlyImport("task", &["batch", "client", "environment", "home", "log", "store", "util"]),
     MustNotImport("install", &["client", "hub", "launcher"]),
 ];

@@ -137,24 +137,35 @@ impl Stops {
 
     /// The stops that are here and not in `before`.
     pub fn since(&self, before: &Self) -> Vec<Command> {
-        let agents = self.agents.iter().filter(|(agent, _)| !before.agents.contains_key(*agent));
-        let stops =
-            agents.map(|(agent, process)| Command::StopAgent { agent: agent.clone(), process: process.clone() });
-        stops.chain((self.all && !before.all).then_some(Command::StopAll)).collect()
+        let mut stops = Vec::new();
+        for (agent, process) in &self.agents {
+            if !before.agents.contains_key(agent) {
+                stops.push(Command::StopAgent { agent: agent.clone(), process: process.clone() });
+            }
+        }
+        if self.all && !before.all {
+            stops.push(Command::StopAll);
+        }
+        stops
     }
 
     /// Applies a stop or a resume. `process` is that of the command's agent, whose other names share its fate.
     pub fn apply(&mut self, command: &Command, process: Option<String>) {
         match command {
             Command::StopAgent { agent, process: told } => {
-                drop(self.agents.insert(agent.clone(), told.clone().or(process)))
+                self.agents.insert(agent.clone(), told.clone().or(process));
             }
             Command::ResumeAgent { agent } => {
                 let process = self.agents.remove(agent).flatten().or(process);
                 self.agents.retain(|_, other| other.is_none() || *other != process);
-                self.resumed.extend(self.all.then(|| agent.clone()));
+                if self.all {
+                    self.resumed.insert(agent.clone());
+                }
             }
-            Command::StopAll => (self.all, self.resumed) = (true, BTreeSet::new()),
+            Command::StopAll => {
+                self.all = true;
+                self.resumed.clear();
+            }
             Command::ResumeAll => *self = Self::default(),
             _ => {}
         }

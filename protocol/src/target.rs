@@ -39,8 +39,12 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let parsed = || parse_ref(text).or_else(|| parse_point(text)).or_else(|| parse_locator(text));
-        (text.len() <= MAX_TARGET_BYTES).then(parsed).flatten().ok_or_else(|| {
+        let parsed = if text.len() > MAX_TARGET_BYTES {
+            None
+        } else {
+            parse_ref(text).or_else(|| parse_point(text)).or_else(|| parse_locator(text))
+        };
+        parsed.ok_or_else(|| {
             format!(
                 "{:?} is not a target. Give a ref (e12), a point (310,240), css=…, text=… or role=button[name=\"Save\"]",
                 shorten(text, 80)

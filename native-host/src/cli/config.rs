@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use protocol::admin::{GetStatus, SetSetting};
 use protocol::names::DEFAULT_PROFILE;
 use protocol::settings::{self, SETTINGS, Shape};
@@ -50,11 +50,14 @@ pub async fn run(context: &Context, Options { command, profile }: Options) -> Re
         }
         Command::Get { key } => {
             let profiles = context.admin(GetStatus).await?.profiles;
-            let unmade = (profile == DEFAULT_PROFILE).then(|| ProfileView { managed: true, ..ProfileView::default() });
-            let view = profiles.into_iter().find(|view| view.name == profile).or(unmade);
-            let view = view.ok_or_else(|| {
-                Failure::bad_request(format!("there is no profile {profile}. `tabwarden profile ls` lists them."))
-            })?;
+            let view = match profiles.into_iter().find(|view| view.name == profile) {
+                Some(view) => view,
+                // It is made when it is first used.
+                None if profile == DEFAULT_PROFILE => ProfileView { managed: true, ..ProfileView::default() },
+                None => bail!(Failure::bad_request(format!(
+                    "there is no profile {profile}. `tabwarden profile ls` lists them."
+                ))),
+            };
             if let Some(key) = key {
                 let value = settings::find(&key).map_err(Failure::bad_request)?.value(&view.settings, view.managed);
                 return Ok(context.output.done(&value, json!({"value": value})));

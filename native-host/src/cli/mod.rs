@@ -171,7 +171,8 @@ async fn run_doctor(context: &Context) -> u8 {
     let line = |check: &doctor::Check| {
         format!("{:7} {}: {}", json!(check.verdict).as_str().unwrap_or_default(), check.link, check.detail)
     };
-    let code = checks.iter().any(|check| check.verdict == Verdict::Broken).then_some(Code::Unavailable);
+    let is_broken = checks.iter().any(|check| check.verdict == Verdict::Broken);
+    let code = if is_broken { Some(Code::Unavailable) } else { None };
     let mut facts = extension_facts(&context.home);
     facts["checks"] = json!(checks);
     context.output.print(code, &checks.iter().map(line).collect::<Vec<_>>().join("\n"), facts)

@@ -84,11 +84,13 @@ async fn list(context: &Context) -> Result<u8> {
     let width = profiles.iter().map(|profile| profile.name.chars().count()).max().unwrap_or(0);
     let line = |profile: &ProfileView| {
         let state = <&str>::from(profile.state);
-        let marks = [
-            profile.is_default.then(|| "  (default)".to_owned()),
-            profile.problem.as_ref().map(|problem| format!("  ({problem})")),
-        ];
-        let marks: String = marks.into_iter().flatten().collect();
+        let mut marks = String::new();
+        if profile.is_default {
+            marks += "  (default)";
+        }
+        if let Some(problem) = &profile.problem {
+            marks += &format!("  ({problem})");
+        }
         format!(
             "{:width$}  {:7}  {state:8}  {}{marks}",
             profile.name,

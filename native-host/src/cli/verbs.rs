@@ -29,9 +29,11 @@ const KEPT_SCREENSHOTS: usize = 100;
 const WAKE_SECONDS: f64 = protocol::action::MAX_TIMEOUT_SECONDS;
 
 fn argument(param: &Param) -> Arg {
-    let choices = (!param.choices.is_empty()).then(|| param.choices.join(", "));
-    let help = param.about.iter().cloned().chain(choices).collect::<Vec<_>>().join(": ");
-    let arg = Arg::new(param.name.clone()).help(help).required(param.required);
+    let mut help: Vec<String> = param.about.iter().cloned().collect();
+    if !param.choices.is_empty() {
+        help.push(param.choices.join(", "));
+    }
+    let arg = Arg::new(param.name.clone()).help(help.join(": ")).required(param.required);
     let arg = if param.positional { arg } else { arg.long(param.name.clone()) };
     match param.kind {
         Kind::Flag => arg.action(ArgAction::SetTrue),

@@ -111,7 +111,13 @@ impl KnownBrowser {
     pub fn confinement(&self) -> Option<&'static str> {
         let home = dirs::home_dir().filter(|_| cfg!(target_os = "linux") && !self.flatpak.is_empty())?;
         let snap = home.join("snap").join(self.name).exists() || PathBuf::from("/snap/bin").join(self.name).exists();
-        snap.then_some("snap").or(home.join(".var/app").join(self.flatpak).exists().then_some("Flatpak"))
+        if snap {
+            Some("snap")
+        } else if home.join(".var/app").join(self.flatpak).exists() {
+            Some("Flatpak")
+        } else {
+            None
+        }
     }
 }
 

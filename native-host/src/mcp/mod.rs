@@ -14,13 +14,14 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{OnceCell, oneshot};
 use tracing::{info, warn};
 
 use crate::client::{Client, Tabs};
 use crate::home::Home;
+use crate::log::tell_user;
 use crate::util::Outcome;
 
 const PROGRESS_EVERY_SECONDS: u32 = 5;
@@ -48,9 +49,11 @@ pub async fn serve(home: Home, agent: Option<String>) -> Result<()> {
         Server { client: Client::new(home, Tabs::ReleasedAtExit)?, given_name: agent, caller: OnceCell::new() };
     let (input_open, input_closed) = oneshot::channel::<()>();
     let serving = async {
-        // These errors may quote the client's message.
-        let Ok(service) = server.serve(transport::Stdio::open(input_open)).await else {
-            return warn!("the MCP client did not begin its session with a valid `initialize`");
+        let service = match server.serve(transport::Stdio::open(input_open)).await {
+            Ok(service) => service,
+            Err(closed @ ServerInitializeError::ConnectionClosed(_)) => return tell_user(closed),
+            // The other errors may quote the client's message.
+            Err(_) => return warn!("the MCP client did not begin its session with a valid `initialize`"),
         };
         if service.waiting().await.is_err() {
             warn!("the MCP session ended abnormally");

@@ -97,7 +97,9 @@ pub fn query(db: &Connection, filter: &Filter, newest_first: bool, limit: usize)
     .into_iter()
     .filter_map(|(condition, value)| Some((condition, value?)))
     .unzip();
-    conditions.extend(filter.refusals_only.then_some("kind = 'outcome' AND outcome != 'ok'"));
+    if filter.refusals_only {
+        conditions.push("kind = 'outcome' AND outcome != 'ok'");
+    }
     let order = if newest_first { "DESC" } else { "ASC" };
     let sql = format!("SELECT * FROM audit WHERE {} ORDER BY seq {order} LIMIT {limit}", conditions.join(" AND "));
     let mut statement = db.prepare(&sql)?;

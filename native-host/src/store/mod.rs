@@ -45,7 +45,7 @@ pub fn open_to_read(home: &Home) -> Result<Option<Connection>> {
     let db = Connection::open_with_flags(home.database(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(Duration::from_secs(5))?;
     db.pragma_update(None, "query_only", true)?;
-    Ok((schema_version(&db)? > 0).then_some(db))
+    if schema_version(&db)? == 0 { Ok(None) } else { Ok(Some(db)) }
 }
 
 /// For the named profile, or the caller's default one. It needs neither hub nor browser.

@@ -53,7 +53,7 @@ fn address_of(base: &str, dialect: Dialect) -> Outcome<Url> {
     Ok(url)
 }
 
-fn pause_asked_for(headers: &HeaderMap) -> Duration {
+fn requested_pause(headers: &HeaderMap) -> Duration {
     let header = |name| headers.get(name)?.to_str().ok();
     let number = |name| header(name)?.trim().parse::<f64>().ok();
     let until_date = || {
@@ -122,7 +122,7 @@ impl Endpoint {
                 error.to_string().contains("certificate") || matches!(error, ureq::Error::BodyExceedsLimit(_));
             Setback {
                 why: format!("could not be reached ({error})"),
-                retry_after: (!is_lasting).then_some(Duration::ZERO),
+                retry_after: if is_lasting { None } else { Some(Duration::ZERO) },
             }
         };
         let mut request = self.agent.post(self.url.as_str()).content_type("application/json");
@@ -144,7 +144,7 @@ impl Endpoint {
         let said = answer["error"]["message"].as_str().unwrap_or(&text).trim().trim_end_matches('.');
         Err(Setback {
             why: format!("answered HTTP {status}: {said}"),
-            retry_after: may_pass.then(|| pause_asked_for(response.headers())),
+            retry_after: if may_pass { Some(requested_pause(response.headers())) } else { None },
         })
     }
 }

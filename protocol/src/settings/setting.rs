@@ -81,7 +81,6 @@ impl Setting {
     /// The value in the one spelling that is stored.
     pub fn normalize(&self, text: &str) -> Result<String, String> {
         let refuse = |wanted: &str| format!("`{}` takes {wanted}, not {:?}", self.key, shorten(text, 60));
-        let list = |items: Result<Vec<String>, String>| items.map(|items| items.join(","));
         if text.len() > MAX_VALUE_BYTES {
             return Err(refuse("at most 64 KiB"));
         }
@@ -94,17 +93,24 @@ impl Setting {
                 let number = word.parse::<f64>().ok().filter(|n| *n > 0.0 && (min as f64..=max as f64).contains(n));
                 number.map(|n| n.to_string()).ok_or_else(|| refuse(&format!("a positive number from {min} to {max}")))
             }
-            Shape::Hosts => list(words(text).map(|host| host.parse::<Site>().map(|site| site.to_string())).collect()),
+            Shape::Hosts => {
+                let sites = words(text).map(|host| host.parse::<Site>().map(|site| site.to_string()));
+                Ok(sites.collect::<Result<Vec<_>, _>>()?.join(","))
+            }
             Shape::Exemptions => {
                 let built_in =
                     |word| deny_list::categories().any(|(name, mut hosts)| name == word || hosts.any(|h| h == word));
-                let checked = words(&word).map(|word| built_in(word).then(|| word.to_owned()));
-                list(checked.collect::<Option<_>>().ok_or_else(|| refuse("categories or hosts of the built-in list")))
+                if !words(&word).all(built_in) {
+                    return Err(refuse("categories or hosts of the built-in list"));
+                }
+                Ok(words(&word).collect::<Vec<_>>().join(","))
             }
             Shape::Folders => {
                 let absolute = |path: &str| path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-                let checked = items(text).map(|path| absolute(path).then(|| path.to_owned()));
-                list(checked.collect::<Option<_>>().ok_or_else(|| refuse("absolute paths, comma-separated")))
+                if !items(text).all(absolute) {
+                    return Err(refuse("absolute paths, comma-separated"));
+                }
+                Ok(items(text).collect::<Vec<_>>().join(","))
             }
         }
     }
