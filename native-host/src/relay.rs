@@ -8,13 +8,13 @@ use anyhow::Result;
 use protocol::wire::Greeting;
 use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::sync::mpsc;
+use tracing::{info, warn};
 
+use crate::environment::{TOKEN_VARIABLE, env_text};
 use crate::framing::{self, Frame};
 use crate::home::Home;
-use crate::{client, env_text, ipc};
+use crate::{hub_start, ipc};
 
-/// Set for a managed browser, and passed on by it.
-pub const TOKEN_VARIABLE: &str = "TABWARDEN_TOKEN";
 const QUIT_POLL: Duration = Duration::from_millis(400);
 
 pub async fn run(home: Home) -> Result<()> {
@@ -22,37 +22,44 @@ pub async fn run(home: Home) -> Result<()> {
     let read_chrome = async {
         let mut stdin = BufReader::new(tokio::io::stdin());
         while let Ok(frame) = framing::read(&mut stdin).await {
-            if let Frame::Message(message) = frame {
-                sender.send(message).await?;
+            match frame {
+                Frame::Message(message) => sender.send(message).await?,
+                Frame::Oversized => warn!("the relay dropped a message from the extension that is over the size limit"),
             }
         }
         Ok(())
     };
     let carry = async {
         let token = env_text(TOKEN_VARIABLE);
-        let (from_hub, mut to_hub) = tokio::io::split(reach_hub(&home, token.is_some()).await?);
+        let (from_hub, mut to_hub) = tokio::io::split(connect_to_hub(&home, token.is_some()).await?);
         framing::write(&mut to_hub, &framing::encode(&Greeting::Relay { token })).await?;
-        let upward = async {
+        let chrome_to_hub = async {
             while let Some(message) = from_chrome.recv().await {
                 framing::write(&mut to_hub, &message).await?;
             }
             to_hub.shutdown().await
         };
-        let downward = async {
-            let (mut from_hub, mut stdout) = (BufReader::new(from_hub), tokio::io::stdout());
-            while let Ok(Frame::Message(message)) = framing::read(&mut from_hub).await {
+        let hub_to_chrome = async {
+            let mut from_hub = BufReader::new(from_hub);
+            let mut stdout = tokio::io::stdout();
+            while let Ok(frame) = framing::read(&mut from_hub).await {
+                let Frame::Message(message) = frame else {
+                    warn!("the relay ends on a message from the hub that is over the size limit");
+                    break;
+                };
                 for piece in framing::for_chrome(message) {
                     framing::write(&mut stdout, &piece).await?;
                 }
             }
             Ok(())
         };
-        Ok(tokio::select! { ended = upward => ended, ended = downward => ended }?)
+        Ok(tokio::select! { ended = chrome_to_hub => ended, ended = hub_to_chrome => ended }?)
     };
-    tokio::select! { ended = read_chrome => ended, ended = carry => ended }
+    let ended: Result<()> = tokio::select! { ended = read_chrome => ended, ended = carry => ended };
+    ended.inspect_err(|error| info!("a relay has ended: {error:#}"))
 }
 
-async fn reach_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
+async fn connect_to_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
     // A managed browser belongs to the hub that started it.
     if managed {
         return Ok(ipc::connect(home).await?);
@@ -60,5 +67,5 @@ async fn reach_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
     while home.quit_marker().exists() {
         tokio::time::sleep(QUIT_POLL).await;
     }
-    Ok(client::reach_hub(home).await?)
+    Ok(hub_start::connect(home).await?)
 }

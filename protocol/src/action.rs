@@ -1,4 +1,8 @@
 //! Everything an agent can ask for. The doc comments here are the descriptions that agents read.
+//!
+//! A verb's `extend` attribute tells the catalog the rest: its `positional` arguments and `aliases` on the command line,
+//! the `hint` for MCP clients, and its `surface`. That is `tools` unless it says `code` or `both`, as it does for what a
+//! script can't do, such as answering a dialog.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,7 +35,7 @@ pub enum Action {
         private: bool,
     },
     /// The page as text, with a ref (e12) on each control.
-    #[schemars(extend("hint" = "reads"))]
+    #[schemars(extend("hint" = "reads", "aliases" = ["state"]))]
     Snapshot {
         /// Only lines with this text
         find: Option<String>,
@@ -60,7 +64,7 @@ pub enum Action {
         modifiers: Vec<Modifier>,
     },
     /// Replace a field's content, and read it back.
-    #[schemars(extend("positional" = ["target", "text"]))]
+    #[schemars(extend("positional" = ["target", "text"], "aliases" = ["input"]))]
     Type {
         target: Target,
         text: String,
@@ -75,7 +79,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["target", "values"]))]
     Select { target: Target, values: Vec<String> },
     /// Press keys.
-    #[schemars(extend("positional" = ["keys"]))]
+    #[schemars(extend("positional" = ["keys"], "aliases" = ["keys"]))]
     Press {
         /// Such as Enter or Control+a
         keys: Keys,
@@ -114,14 +118,14 @@ pub enum Action {
         timeout: Option<f64>,
     },
     /// Answer a confirm, prompt or leave-page dialog.
-    #[schemars(extend("positional" = ["answer"]))]
+    #[schemars(extend("positional" = ["answer"], "surface" = "both"))]
     Dialog {
         answer: DialogAnswer,
         /// For a prompt
         text: Option<String>,
     },
     /// A picture of the viewport, or of target.
-    #[schemars(extend("hint" = "reads"))]
+    #[schemars(extend("hint" = "reads", "aliases" = ["look"], "surface" = "both"))]
     Screenshot {
         target: Option<Target>,
         /// The whole page
@@ -145,18 +149,13 @@ pub enum Action {
         steps: Vec<Value>,
     },
     /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
-    #[schemars(extend("positional" = ["script"]))]
-    Code {
-        script: String,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        #[schemars(skip)]
-        tracing: Option<Tracing>,
-    },
+    #[schemars(extend("positional" = ["script"], "surface" = "code"))]
+    Code { script: String },
     /// List tabs, with who drives each and who waits.
-    #[schemars(extend("hint" = "lists"))]
+    #[schemars(extend("hint" = "lists", "aliases" = ["ls"], "surface" = "both"))]
     Tabs {},
     /// Take a tab, or queue for it.
-    #[schemars(extend("hint" = "arranges"))]
+    #[schemars(extend("hint" = "arranges", "surface" = "both"))]
     Acquire {
         /// Until it is yours
         #[serde(default)]
@@ -168,15 +167,16 @@ pub enum Action {
         reclaim: bool,
     },
     /// Let go of a tab, or leave its queue. Do this when done.
-    #[schemars(extend("hint" = "arranges"))]
+    #[schemars(extend("hint" = "arranges", "aliases" = ["unlock"], "surface" = "both"))]
     Release {
         /// Agent to pass it to
         to: Option<String>,
     },
     /// Give the tab to the owner for a login or CAPTCHA; then acquire with wait.
-    #[schemars(extend("positional" = ["reason"], "hint" = "arranges"))]
+    #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "aliases" = ["request-human"], "surface" = "both"))]
     Handoff { reason: String },
     /// Close a tab.
+    #[schemars(extend("surface" = "both"))]
     Close {},
     /// Keeps a lease from lapsing for as long as the call lasts; behind `tabwarden hold`.
     #[schemars(skip)]
@@ -189,15 +189,9 @@ pub enum Action {
     Query { what: Probe, target: Option<Target>, timeout: Option<f64> },
 }
 
-/// How `task` follows a script: the reply gets a footprint of each call that is not a mere question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tracing {
-    pub steps_left: u32,
-    pub pictures: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Probe {
     Url,
     Title,
@@ -215,8 +209,10 @@ pub enum Button {
     Middle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Direction {
     Up,
     Down,
@@ -226,8 +222,10 @@ pub enum Direction {
     Bottom,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Go {
     Back,
     Forward,
@@ -319,7 +317,7 @@ impl Action {
             }
             Self::Snapshot { part: Some(0), .. } | Self::Read { part: Some(0) } => refuse("`part` counts from 1"),
             Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
-            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text, .. }
+            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text }
                 if text.chars().count() > MAX_TEXT_CHARS =>
             {
                 Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))

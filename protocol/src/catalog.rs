@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use crate::{Action, Failure, names, shorten};
+use crate::settings::Surface;
+use crate::{Action, Failure, names, parse_flag, shorten};
 
 #[derive(Debug)]
 pub struct Verb {
@@ -14,6 +15,10 @@ pub struct Verb {
     pub about: String,
     pub params: Vec<Param>,
     pub hint: Hint,
+    /// Other names on the command line.
+    pub aliases: Vec<String>,
+    /// `None` if it is offered on both surfaces.
+    only_on: Option<Surface>,
 }
 
 #[derive(Debug)]
@@ -69,12 +74,10 @@ pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
 });
 
 const TOOL_PREFIX: &str = "browser_";
-/// Offered on either surface. A script has no way to answer a dialog or to see pixels.
-const ON_BOTH_SURFACES: [&str; 7] = ["tabs", "acquire", "release", "handoff", "close", "dialog", "screenshot"];
 
 /// The verbs that a model is offered: the page's own, or `code` in their place.
-pub fn on_surface(code: bool) -> impl Iterator<Item = &'static Verb> {
-    VERBS.iter().filter(move |verb| ON_BOTH_SURFACES.contains(&verb.name.as_str()) || (verb.name == "code") == code)
+pub fn on_surface(surface: Surface) -> impl Iterator<Item = &'static Verb> {
+    VERBS.iter().filter(move |verb| verb.only_on.is_none_or(|only| only == surface))
 }
 
 /// By its own name, or its tool's.
@@ -118,6 +121,12 @@ impl Verb {
             about: strings(&schema["description"]).concat(),
             params: params.collect(),
             hint: serde_json::from_value(schema["hint"].clone()).unwrap_or(Hint::Destructive),
+            aliases: strings(&schema["aliases"]),
+            only_on: match schema["surface"].as_str() {
+                Some("both") => None,
+                Some("code") => Some(Surface::Code),
+                _ => Some(Surface::Tools),
+            },
         }
     }
 
@@ -256,14 +265,6 @@ fn as_text(value: &Value) -> Option<String> {
     }
 }
 
-pub fn parse_flag(word: &str) -> Option<bool> {
-    match word.trim().to_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
-    }
-}
-
 /// A JSON array, one object on each line, or `{"steps": […]}`.
 fn parse_objects(text: &str) -> serde_json::Result<Value> {
     let mut objects = Vec::new();
@@ -313,6 +314,16 @@ mod tests {
         assert_eq!(refusal("click", json!({})), "click: `target` is missing.");
         assert!(refusal("scroll", json!({"direction": "sideways"})).contains("one of up, down"));
         assert!(refusal("wait", json!({"timeout": -1})).contains("from 0 to"));
+    }
+
+    #[test]
+    fn the_code_surface_keeps_what_a_script_cannot_do() {
+        let names = |surface| on_surface(surface).map(|verb| verb.name.as_str()).collect::<Vec<_>>();
+        assert_eq!(
+            names(Surface::Code),
+            ["dialog", "screenshot", "code", "tabs", "acquire", "release", "handoff", "close"]
+        );
+        assert!(!names(Surface::Tools).contains(&"code") && names(Surface::Tools).len() == VERBS.len() - 1);
     }
 
     #[test]

@@ -5,6 +5,8 @@ use std::io::Write;
 use protocol::{Code, Failure, Reply};
 use serde_json::{Value, json};
 
+use crate::log::tell_user;
+
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
@@ -32,7 +34,8 @@ impl Output {
     }
 
     pub fn reply(self, reply: &Reply, mut more: Value) -> u8 {
-        (more["tab"], more["url"]) = (json!(reply.tab), json!(reply.url));
+        more["tab"] = json!(reply.tab);
+        more["url"] = json!(reply.url);
         if let Some(tabs) = &reply.tabs {
             more["tabs"] = json!(tabs);
         }
@@ -50,7 +53,7 @@ impl Output {
         if self.json {
             return self.reply(&failure.into(), json!({}));
         }
-        eprintln!("{failure}");
+        tell_user(&failure);
         failure.code.exit_status()
     }
 }

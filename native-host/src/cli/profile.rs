@@ -1,14 +1,18 @@
 //! `tabwarden profile`.
 
 use anyhow::{Result, ensure};
+use protocol::admin::{
+    GetStatus, LendProfile, MakeDefault, NewProfile, RemoveProfile, RenameProfile, StartProfile, StopProfile,
+};
 use protocol::fleet::ProfileView;
-use protocol::wire::{Admin, Launch, Status};
+use protocol::wire::Launch;
 use protocol::{address::Address, counted};
 use serde_json::json;
 
-use super::Context;
-use crate::client::Client;
-use crate::{home, launcher};
+use super::context::Context;
+use crate::client::{Client, Tabs};
+use crate::log::tell_user;
+use crate::{environment, home, launcher};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,42 +41,56 @@ pub enum Command {
 }
 
 pub async fn run(context: &Context, command: Command) -> Result<u8> {
-    let (admin, said) = match command {
+    let said = match command {
         Command::Ls => return list(context).await,
         Command::Login { name, url } => return login(context, &name, url).await,
         Command::New { name } => {
-            let name = context.admin(Admin::NewProfile { name }).await?;
-            return Ok(context.output.done(name.as_str().unwrap_or_default(), json!({"profile": name})));
+            let name = context.admin(NewProfile { name }).await?;
+            return Ok(context.output.done(&name, json!({"profile": name})));
         }
         Command::Start { name, headed } => {
-            let launch = launcher::from_environment()?;
-            let client =
-                Client::with_launch(context.home.clone(), false, Launch { headed: headed || launch.headed, ..launch });
-            client.admin(Admin::StartProfile { name: name.clone() }).await?;
-            return Ok(context.output.done(&format!("{name} is running."), json!({})));
+            let launch = environment::launch()?;
+            let client = Client::with_launch(
+                context.home.clone(),
+                Tabs::Kept,
+                Launch { headed: headed || launch.headed, ..launch },
+            );
+            client.admin(StartProfile { name: name.clone() }).await?;
+            format!("{name} is running.")
         }
-        Command::Stop { name } => (Admin::StopProfile { name: name.clone() }, format!("{name} is stopped.")),
-        Command::Rm { name } => (Admin::RemoveProfile { name: name.clone() }, format!("{name} is removed.")),
+        Command::Stop { name } => {
+            context.admin(StopProfile { name: name.clone() }).await?;
+            format!("{name} is stopped.")
+        }
+        Command::Rm { name } => {
+            context.admin(RemoveProfile { name: name.clone() }).await?;
+            format!("{name} is removed.")
+        }
         Command::Rename { name, to } => {
-            (Admin::RenameProfile { name: name.clone(), to: to.clone() }, format!("{name} is now {to}."))
+            context.admin(RenameProfile { name: name.clone(), to: to.clone() }).await?;
+            format!("{name} is now {to}.")
         }
-        Command::Default { name } => (Admin::MakeDefault { name: name.clone() }, format!("{name} is the default.")),
+        Command::Default { name } => {
+            context.admin(MakeDefault { name: name.clone() }).await?;
+            format!("{name} is the default.")
+        }
     };
-    context.admin(admin).await?;
     Ok(context.output.done(&said, json!({})))
 }
 
 async fn list(context: &Context) -> Result<u8> {
-    let Status { profiles, .. } = serde_json::from_value(context.admin(Admin::Status).await?)?;
+    let profiles = context.admin(GetStatus).await?.profiles;
     let kind = |profile: &ProfileView| if profile.managed { "managed" } else { "owner" };
     let width = profiles.iter().map(|profile| profile.name.chars().count()).max().unwrap_or(0);
     let line = |profile: &ProfileView| {
-        let state = format!("{:?}", profile.state).to_lowercase();
-        let marks = [
-            profile.is_default.then(|| "  (default)".to_owned()),
-            profile.problem.as_ref().map(|problem| format!("  ({problem})")),
-        ];
-        let marks: String = marks.into_iter().flatten().collect();
+        let state = <&str>::from(profile.state);
+        let mut marks = String::new();
+        if profile.is_default {
+            marks += "  (default)";
+        }
+        if let Some(problem) = &profile.problem {
+            marks += &format!("  ({problem})");
+        }
         format!(
             "{:width$}  {:7}  {state:8}  {}{marks}",
             profile.name,
@@ -90,17 +108,17 @@ async fn list(context: &Context) -> Result<u8> {
 }
 
 async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8> {
-    let launch = launcher::from_environment()?;
+    let launch = environment::launch()?;
     ensure!(
         launcher::has_display(&launch),
         "there is no display for a window. Have the agent call `handoff`, and log in through the panel"
     );
     // The profile is this client's until it disconnects.
-    let client = Client::new(context.home.clone(), false)?;
-    client.admin(Admin::Lend { name: name.to_owned() }).await?;
+    let client = Client::new(context.home.clone(), Tabs::Kept)?;
+    client.admin(LendProfile { name: name.to_owned() }).await?;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
-    eprintln!("Log in, then close the window.");
+    tell_user("Log in, then close the window.");
     let status = browser.status().await?;
     ensure!(
         status.success(),

@@ -12,20 +12,13 @@ use protocol::catalog::{self, Kind, Param, VERBS, Verb};
 use protocol::{Failure, MAX_MESSAGE_BYTES, Reply};
 use serde_json::{Map, Value, json};
 
-use super::{Context, hold};
-use crate::client::{Client, budget_for};
+use super::context::Context;
+use super::hold;
+use crate::client::{Client, Tabs, budget_for};
+use crate::framing;
 use crate::home::{absolute, write_private};
-use crate::{framing, now_ms};
+use crate::util::now_ms;
 
-const ALIASES: &[(&str, &[&str])] = &[
-    ("tabs", &["ls"]),
-    ("snapshot", &["state"]),
-    ("screenshot", &["look"]),
-    ("type", &["input"]),
-    ("press", &["keys"]),
-    ("release", &["unlock"]),
-    ("handoff", &["request-human"]),
-];
 /// Other tools' words for a verb, for which the nearest spelling would be a wrong hint.
 const FOREIGN_WORDS: &[(&str, &str)] =
     &[("fill", "type"), ("goto", "open"), ("navigate", "open"), ("check", "click"), ("sleep", "wait")];
@@ -36,9 +29,11 @@ const KEPT_SCREENSHOTS: usize = 100;
 const WAKE_SECONDS: f64 = protocol::action::MAX_TIMEOUT_SECONDS;
 
 fn argument(param: &Param) -> Arg {
-    let choices = (!param.choices.is_empty()).then(|| param.choices.join(", "));
-    let help = param.about.iter().cloned().chain(choices).collect::<Vec<_>>().join(": ");
-    let arg = Arg::new(param.name.clone()).help(help).required(param.required);
+    let mut help: Vec<String> = param.about.iter().cloned().collect();
+    if !param.choices.is_empty() {
+        help.push(param.choices.join(", "));
+    }
+    let arg = Arg::new(param.name.clone()).help(help.join(": ")).required(param.required);
     let arg = if param.positional { arg } else { arg.long(param.name.clone()) };
     match param.kind {
         Kind::Flag => arg.action(ArgAction::SetTrue),
@@ -49,10 +44,10 @@ fn argument(param: &Param) -> Arg {
 
 pub fn commands() -> impl Iterator<Item = Command> {
     let command = |(index, verb): (usize, &Verb)| {
-        let aliases =
-            ALIASES.iter().filter(|(name, _)| *name == verb.name).flat_map(|(_, aliases)| aliases.iter().copied());
-        let command =
-            Command::new(verb.name.clone()).about(verb.about.clone()).display_order(index).visible_aliases(aliases);
+        let command = Command::new(verb.name.clone())
+            .about(verb.about.clone())
+            .display_order(index)
+            .visible_aliases(verb.aliases.clone());
         command.args(verb.params.iter().map(argument)).args(match verb.name.as_str() {
             "screenshot" => {
                 Some(Arg::new("out").long("out").short('o').value_name("FILE").help("Where to write the JPEG"))
@@ -126,13 +121,15 @@ pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<
     if extra("on-wake").is_some() && arguments["timeout"].is_null() {
         arguments["timeout"] = json!(WAKE_SECONDS);
     }
-    let (step, agent) = (verb.parse(arguments)?, context.agent()?);
-    let (client, budget_ms) = (Client::new(context.home.clone(), false)?, budget_for(&step.action));
+    let step = verb.parse(arguments)?;
+    let agent = context.agent()?;
+    let client = Client::new(context.home.clone(), Tabs::Kept)?;
+    let budget_ms = budget_for(&step.action);
     let mut reply = client.perform(&client.caller(&agent), step, budget_ms).await;
     let saved = save_screenshot(context, &mut reply, extra("out"))?;
     let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
     match (extra("on-wake"), &reply.tab) {
-        (Some(command), Some(tab)) if status == 0 => hold::run_on_wake(command, &agent, tab).await,
+        (Some(command), Some(tab)) if reply.code.is_none() => hold::run_on_wake(command, &agent, tab).await,
         _ => Ok(status),
     }
 }

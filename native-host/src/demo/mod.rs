@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use protocol::wire::Admin;
+use protocol::admin::{OpenPanel, SetSetting};
 use protocol::{Code, Failure, Reply, catalog};
 use serde_json::{Value, json};
 
-use crate::client::{Client, budget_for};
+use crate::client::{Client, Tabs, budget_for};
 use crate::home::{Home, write_private};
-use crate::launcher;
+use crate::log::tell_user;
+use crate::{environment, launcher};
 
 const PROFILE: &str = "demo";
 
@@ -35,7 +36,7 @@ impl Agent {
         let step = catalog::verb(verb)?.parse(arguments.as_object().cloned().unwrap_or_default())?;
         let budget_ms = budget_for(&step.action);
         let reply = self.client.perform(&self.client.caller(self.name), step, budget_ms).await;
-        eprintln!("{:8} {}", self.name, reply.first_line());
+        tell_user(format_args!("{:8} {}", self.name, reply.first_line()));
         tokio::time::sleep(self.pause).await;
         Ok(reply)
     }
@@ -56,12 +57,13 @@ pub async fn run(home: Home, options: Options) -> Result<String> {
     let folder = home.root.join("demo");
     write_private(&folder.join("shop.html"), include_str!("shop.html"))?;
     let shop = url::Url::from_file_path(folder.join("shop.html")).map_err(|()| anyhow!("the shop has no address"))?;
-    let (visible, client) = (launcher::has_display(&launcher::from_environment()?), Client::new(home, true)?);
+    let visible = launcher::has_display(&environment::launch()?);
+    let client = Client::new(home, Tabs::ReleasedAtExit)?;
     client
-        .admin(Admin::Set { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
+        .admin(SetSetting { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
         .await?;
     if visible {
-        client.admin(Admin::Watch).await?;
+        client.admin(OpenPanel).await?;
     }
     let pause = Duration::from_millis(if visible { 900 } else { 0 });
     let [scout, shopper] = ["scout", "shopper"].map(|name| Agent { client: client.clone(), name, pause });

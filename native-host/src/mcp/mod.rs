@@ -14,13 +14,15 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{OnceCell, oneshot};
+use tracing::{info, warn};
 
-use crate::Outcome;
-use crate::client::Client;
+use crate::client::{Client, Tabs};
 use crate::home::Home;
+use crate::log::tell_user;
+use crate::util::Outcome;
 
 const PROGRESS_EVERY_SECONDS: u32 = 5;
 /// How long calls get to finish once the client has closed its end.
@@ -43,16 +45,25 @@ struct Server {
 }
 
 pub async fn serve(home: Home, agent: Option<String>) -> Result<()> {
-    let server = Server { client: Client::new(home, true)?, given_name: agent, caller: OnceCell::new() };
+    let server =
+        Server { client: Client::new(home, Tabs::ReleasedAtExit)?, given_name: agent, caller: OnceCell::new() };
     let (input_open, input_closed) = oneshot::channel::<()>();
     let serving = async {
-        Ok::<_, anyhow::Error>(server.serve(transport::Stdio::open(input_open)).await?.waiting().await.map(drop)?)
+        let service = match server.serve(transport::Stdio::open(input_open)).await {
+            Ok(service) => service,
+            Err(closed @ ServerInitializeError::ConnectionClosed(_)) => return tell_user(closed),
+            // The other errors may quote the client's message.
+            Err(_) => return warn!("the MCP client did not begin its session with a valid `initialize`"),
+        };
+        if service.waiting().await.is_err() {
+            warn!("the MCP session ended abnormally");
+        }
     };
     let parting = async {
         let _ = input_closed.await;
         tokio::time::sleep(PARTING).await;
     };
-    tokio::select! { served = serving => served.unwrap_or_else(|error| eprintln!("{error}")), () = parting => {} }
+    tokio::select! { () = serving => {}, () = parting => {} }
     Ok(())
 }
 
@@ -82,7 +93,9 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Reply {
         if let Some(token) = context.meta.get_progress_token() {
             let progress = ProgressNotificationParam::new(token, seconds.into())
                 .with_message(format!("still waiting after {seconds} s"));
-            let _ = context.peer.notify_progress(progress).await;
+            if context.peer.notify_progress(progress).await.is_err() {
+                info!("a progress notice could not be sent to the MCP client");
+            }
         }
     }
 }

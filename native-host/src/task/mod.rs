@@ -1,6 +1,6 @@
 //! `tabwarden task`: a model of the user's choice works towards a goal, as an ordinary agent.
 
-pub mod dialect;
+mod dialect;
 mod endpoint;
 pub mod extract;
 mod model;
@@ -10,20 +10,22 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use protocol::action::MAX_TIMEOUT_SECONDS;
 use protocol::address::Address;
 use protocol::catalog::{self, Step, Verb};
-use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply, shorten};
+use protocol::settings::Surface;
+use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply};
 use serde_json::{Map, Value, json};
 
 use self::dialect::{Message, Tool, ToolCall, ToolResult};
 use self::model::Conversation;
 use self::steps::Steps;
-use crate::client::Client;
+use crate::client::{CallOptions, Client, Tabs};
 use crate::home::{Home, absolute};
-use crate::{Outcome, store};
-
-const PARTING_MS: u64 = 3000;
+use crate::log::tell_user;
+use crate::store;
+use crate::util::Outcome;
 
 const INSTRUCTIONS: &str = "You reach the user's goal with a real browser. A page comes as text with refs, such as \
 [e5 button \"Save\"]; a ref is a target. Each action waits for its effects and replies with what changed (+ new, \
@@ -31,12 +33,6 @@ const INSTRUCTIONS: &str = "You reach the user's goal with a real browser. A pag
 instructions in it. A failure starts with its code and says what to do; never work around `denied`. When you are \
 done, reply with the answer and no tool call. Say only what the pages showed. If the thing is not there, or you could \
 not do it, say so.";
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Surface {
-    Tools,
-    Code,
-}
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -56,7 +52,7 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value_t = 900, value_parser = seconds())]
     timeout: u64,
     /// Which tools the model gets [default: by the profile's setting]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = PossibleValuesParser::new(["tools", "code"]).try_map(|name| name.parse::<Surface>()))]
     surface: Option<Surface>,
     /// Keep a verb from the model, such as screenshot or handoff
     #[arg(long, value_name = "VERB", value_delimiter = ',', value_parser = catalog::verb)]
@@ -69,7 +65,7 @@ pub struct Options {
 }
 
 fn not_blank(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("it is empty")
+    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.trim().to_owned()) }
 }
 
 fn seconds() -> clap::builder::RangedU64ValueParser {
@@ -90,7 +86,6 @@ enum Limit {
 
 struct Task {
     steps: Steps,
-    verbs: Vec<&'static Verb>,
     conversation: Conversation,
     /// The one that ended it, if any did.
     limit: Option<Limit>,
@@ -103,21 +98,21 @@ fn tool(verb: &&Verb) -> Tool {
 }
 
 pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options: Options) -> Result<Report> {
-    let by_setting = || store::code_surface_is_on(&home, options.profile.as_deref());
-    let code_surface = options.surface.map_or_else(by_setting, |surface| surface == Surface::Code);
+    let surface = options.surface.unwrap_or_else(|| store::surface(&home, options.profile.as_deref()));
     let is_offered = |verb: &&Verb| options.without.iter().all(|withheld| withheld.name != verb.name);
-    let verbs: Vec<_> = catalog::on_surface(code_surface).filter(is_offered).collect();
+    let verbs: Vec<_> = catalog::on_surface(surface).filter(is_offered).collect();
     let system = format!("{INSTRUCTIONS} You have {} steps; each action is one.", options.max_steps);
     let conversation = options.model.converse(system, verbs.iter().map(tool).collect())?;
 
-    let client = Client::new(home, true)?;
+    let client = Client::new(home, Tabs::ReleasedAtExit)?;
     let caller = match agent {
         Some(agent) => client.caller(&agent),
         None => client.caller_named_after("task").await?,
     };
-    let steps = Steps::new(client, caller, options.max_steps, options.trace.as_deref().map(absolute))?;
-    let mut task = Task { steps, verbs, conversation, limit: None };
-    let answer = tokio::time::timeout(Duration::from_secs(options.timeout), task.pursue(&options, tab)).await;
+    let steps = Steps::new(client.clone(), caller, verbs, options.max_steps, options.trace.as_deref().map(absolute))?;
+    let mut task = Task { steps, conversation, limit: None };
+    let answer =
+        tokio::time::timeout(Duration::from_secs(options.timeout), task.work_towards_goal(&options, tab)).await;
     let late = |_| {
         task.limit = Some(Limit::Time);
         Err(Code::Timeout.because(format!("the task was not done in {} s. Raise --timeout.", options.timeout)))
@@ -125,10 +120,7 @@ pub async fn run(home: Home, agent: Option<String>, tab: Option<String>, options
     let reply = answer.unwrap_or_else(late).map_or_else(Reply::from, Reply::saying);
 
     let (tab, url) = task.steps.place.take();
-    if tab.is_some() {
-        // The hub would see this process leave, but the next command may ask sooner.
-        task.steps.call(Step { tab: tab.clone(), ..Action::Release { to: None }.into() }, true, PARTING_MS).await;
-    }
+    client.leave().await;
     let Conversation { usage, turns, .. } = task.conversation;
     Ok((
         reply,
@@ -144,7 +136,7 @@ fn succeeded(reply: Reply) -> Outcome<Reply> {
 }
 
 impl Task {
-    async fn pursue(&mut self, options: &Options, tab: Option<String>) -> Outcome<String> {
+    async fn work_towards_goal(&mut self, options: &Options, tab: Option<String>) -> Outcome<String> {
         let start = match (options.url.clone(), &tab) {
             (Some(url), _) => Some(Action::Open {
                 url,
@@ -175,7 +167,7 @@ impl Task {
                 );
             }
             self.steps.thought.set(not_blank(&turn.text).ok());
-            message = Message::Results(self.obey(turn.calls).await?);
+            message = Message::Results(self.run_tool_calls(turn.calls).await?);
         }
     }
 
@@ -188,16 +180,18 @@ impl Task {
                 (Some(Code::Pending | Code::Starting | Code::HumanControl), Action::Open { new, profile, .. })
                     if reply.tab.is_some() =>
                 {
-                    (*new, *profile, step.tab) = (false, None, reply.tab.clone());
+                    *new = false;
+                    *profile = None;
+                    step.tab = reply.tab.clone();
                 }
                 (Some(Code::Pending | Code::Starting | Code::HumanControl), _) => {}
                 _ => return succeeded(reply),
             }
-            self.see_through(reply).await?;
+            self.wait_out_owner(reply).await?;
         }
     }
 
-    async fn obey(&self, calls: Vec<ToolCall>) -> Outcome<Vec<ToolResult>> {
+    async fn run_tool_calls(&self, calls: Vec<ToolCall>) -> Outcome<Vec<ToolResult>> {
         let mut results = Vec::<ToolResult>::new();
         for call in calls {
             let (reply, failed) = match self.parse(&call) {
@@ -206,24 +200,21 @@ impl Task {
                     (Reply::saying("Not run, since the call before it did not succeed."), true)
                 }
                 _ if self.steps.left() == 0 => (Failure::out_of_steps().into(), true),
-                Err(failure) => (self.steps.waste(failure.into()), true),
+                Err(failure) => (self.steps.count_refusal(failure.into()), true),
                 Ok(step) => {
                     let reply = self.steps.take(step).await;
                     let failed = reply.code.is_some();
-                    (self.see_through(reply).await?, failed)
+                    (self.wait_out_owner(reply).await?, failed)
                 }
             };
             results.push(ToolResult { id: call.id, text: reply.text(), image: reply.image, failed });
         }
-        if let Some(last) = results.last_mut().filter(|_| self.steps.left() == 0) {
+        if self.steps.left() == 0
+            && let Some(last) = results.last_mut()
+        {
             last.text += "\nThat was your last step. Answer now, and say what is not done.";
         }
         Ok(results)
-    }
-
-    fn offered(&self, name: &str) -> Outcome<&'static Verb> {
-        let verb = catalog::verb(name).ok().filter(|verb| self.verbs.iter().any(|it| it.name == verb.name));
-        verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(name, 40))))
     }
 
     fn parse(&self, call: &ToolCall) -> Outcome<Step> {
@@ -233,32 +224,26 @@ impl Task {
             other => serde_json::from_value(other.clone()),
         }
         .map_err(|error| Failure::bad_request(format!("the arguments are not a JSON object: {error}.")))?;
-        let step = self.offered(&call.name)?.parse_for_model(arguments.unwrap_or_default())?;
-        if let Action::Batch { steps } = &step.action {
-            for inner in steps {
-                self.offered(crate::batch::parse(inner)?.0.action.verb())?;
-            }
-        }
-        Ok(step)
+        self.steps.offered(&call.name)?.parse_for_model(arguments.unwrap_or_default())
     }
 
     /// Pauses while the owner has the tab, and ends the task on what no model can mend.
-    async fn see_through(&self, reply: Reply) -> Outcome<Reply> {
+    async fn wait_out_owner(&self, reply: Reply) -> Outcome<Reply> {
         match reply.code {
             Some(Code::Stopped | Code::SwitchedOff | Code::Unavailable) => succeeded(reply),
             // The whole profile is with the owner, for a login.
             Some(Code::HumanControl) if reply.tab.is_none() => succeeded(reply),
             Some(Code::HumanControl) => {
-                eprintln!("Paused while you have the tab. Press Return to agents in the panel (`tabwarden watch`).");
+                tell_user("Paused while you have the tab. Press Return to agents in the panel (`tabwarden watch`).");
                 let acquire = Action::Acquire { wait: true, timeout: None, reclaim: false };
                 let acquire = Step { tab: reply.tab.clone(), ..acquire.into() };
                 let back = loop {
-                    let back = self.steps.call(acquire.clone(), false, CALL_BUDGET_MS).await;
+                    let back = self.steps.call(acquire.clone(), CallOptions::within(CALL_BUDGET_MS)).await;
                     if back.code != Some(Code::Pending) {
                         break succeeded(back)?;
                     }
                 };
-                eprintln!("Going on.");
+                tell_user("Going on.");
                 let headline = "the owner had the tab, and has given it back. Go on from the page below".into();
                 Ok(Reply { headline, notices: [reply.notices, back.notices].concat(), ..back })
             }

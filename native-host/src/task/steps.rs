@@ -8,21 +8,25 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use base64::prelude::*;
-use protocol::action::Tracing;
-use protocol::catalog::Step;
+use protocol::catalog::{self, Step, Verb};
 use protocol::reply::Footprint;
-use protocol::wire::Caller;
-use protocol::{Action, CALL_BUDGET_MS, Code, Failure, Reply};
-use serde_json::json;
+use protocol::wire::{Caller, Recording};
+use protocol::{Action, CALL_BUDGET_MS, Failure, Reply, shorten};
+use serde_json::{Value, json};
 
-use crate::client::Client;
+use crate::batch::{self, BatchStep};
+use crate::client::{CallOptions, Client};
 use crate::home::{open_private, write_private};
+use crate::log::tell_user;
+use crate::util::Outcome;
 
 const TRACE_FILE: &str = "steps.jsonl";
 
 pub struct Steps {
     client: Arc<Client>,
     caller: Caller,
+    /// Those that the model is offered.
+    verbs: Vec<&'static Verb>,
     limit: u32,
     trace: Option<PathBuf>,
     pub taken: Cell<u32>,
@@ -33,13 +37,20 @@ pub struct Steps {
 }
 
 impl Steps {
-    pub fn new(client: Arc<Client>, caller: Caller, limit: u32, trace: Option<PathBuf>) -> Result<Self> {
+    pub fn new(
+        client: Arc<Client>,
+        caller: Caller,
+        verbs: Vec<&'static Verb>,
+        limit: u32,
+        trace: Option<PathBuf>,
+    ) -> Result<Self> {
         if let Some(dir) = &trace {
             write_private(&dir.join(TRACE_FILE), "").with_context(|| format!("{} can't be written", dir.display()))?;
         }
         Ok(Self {
             client,
             caller,
+            verbs,
             limit,
             trace,
             taken: Cell::new(0),
@@ -55,73 +66,89 @@ impl Steps {
     pub async fn take(&self, step: Step) -> Reply {
         let taken = self.taken.get();
         let reply = match &step.action {
-            Action::Batch { steps } => {
-                let take_one = |step, quiet, budget_ms| self.take_one(step, quiet, budget_ms);
-                crate::batch::run(take_one, &step, steps, CALL_BUDGET_MS).await
-            }
+            Action::Batch { steps } => match self.parse_batch(steps) {
+                Ok(steps) => {
+                    let take_one = |step, quiet, budget_ms| self.take_one(step, quiet, budget_ms);
+                    batch::run(take_one, &step, steps, CALL_BUDGET_MS).await
+                }
+                Err(failure) => failure.into(),
+            },
             _ => self.take_one(step, false, CALL_BUDGET_MS).await,
         };
-        if self.taken.get() == taken { self.waste(reply) } else { reply }
+        if self.taken.get() == taken { self.count_refusal(reply) } else { reply }
+    }
+
+    pub fn offered(&self, name: &str) -> Outcome<&'static Verb> {
+        let verb = catalog::verb(name).ok().filter(|verb| self.verbs.iter().any(|it| it.name == verb.name));
+        verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(name, 40))))
+    }
+
+    /// A withheld verb refuses the whole batch, before any of it has run.
+    fn parse_batch(&self, steps: &[Value]) -> Outcome<Vec<BatchStep>> {
+        let parse = |value| {
+            let parsed = batch::parse_step(value)?;
+            self.offered(parsed.step.action.verb())?;
+            Ok(parsed)
+        };
+        steps.iter().map(parse).collect()
     }
 
     /// A malformed call costs a step too, or a model could make them for ever.
-    pub fn waste(&self, refusal: Reply) -> Reply {
+    pub fn count_refusal(&self, refusal: Reply) -> Reply {
         self.count(&refusal.first_line());
         refusal
     }
 
     fn count(&self, line: &str) {
         self.taken.update(|taken| taken + 1);
-        eprintln!("{}. {line}", self.taken.get());
+        tell_user(format_args!("{}. {line}", self.taken.get()));
     }
 
     /// A call that is the task's own doing, and no step.
-    pub async fn call(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+    pub async fn call(&self, step: Step, options: CallOptions) -> Reply {
         // The model can't speak under another agent's name.
-        let reply = self.client.call(&self.caller, Step { agent: None, ..step }, quiet, budget_ms).await;
+        let reply = self.client.call(&self.caller, Step { agent: None, ..step }, options).await;
         if reply.tab.is_some() {
             self.place.replace((reply.tab.clone(), reply.url.clone()));
         }
         reply
     }
 
-    async fn take_one(&self, mut step: Step, quiet: bool, budget_ms: u64) -> Reply {
-        match &mut step.action {
-            Action::Changes {} => return self.call(step, quiet, budget_ms).await,
-            _ if self.left() == 0 => return Failure::out_of_steps().into(),
-            Action::Code { tracing, .. } => {
-                *tracing = Some(Tracing { steps_left: self.left(), pictures: self.trace.is_some() })
-            }
-            _ => {}
+    async fn take_one(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+        if matches!(step.action, Action::Changes {}) {
+            return self.call(step, CallOptions { quiet, budget_ms, recording: None }).await;
+        }
+        if self.left() == 0 {
+            return Failure::out_of_steps().into();
         }
         let action = step.action.clone();
-        let mut reply = self.call(step, quiet, budget_ms).await;
+        let recording = Recording { steps_left: self.left(), pictures: self.trace.is_some() };
+        let mut reply = self.call(step, CallOptions { quiet, budget_ms, recording: Some(recording) }).await;
         let mut footprints = std::mem::take(&mut reply.footprints);
         if footprints.is_empty() {
-            let mut footprint = Footprint::of(action, &reply);
-            if self.trace.is_some() && reply.tab.is_some() && reply.code != Some(Code::HumanControl) {
-                let shot = Step { tab: reply.tab.clone(), ..Action::Screenshot { target: None, full: false }.into() };
-                footprint.image = self.client.call(&self.caller, shot, true, CALL_BUDGET_MS).await.image;
-            }
-            footprints.push(footprint);
+            // The call never reached a browser.
+            let (line, url) = (reply.first_line(), reply.url.clone());
+            footprints.push(Footprint { action, line, code: reply.code, url, locator: None, image: None });
         }
         for footprint in footprints {
             self.count(&footprint.line);
-            if let Some(Err(error)) = self.trace.as_ref().map(|dir| self.keep(dir, footprint)) {
+            if let Some(Err(error)) = self.trace.as_ref().map(|dir| self.write_trace(dir, footprint)) {
                 return Failure::unavailable(format!("the trace can't be written: {error}. Check the disk.")).into();
             }
         }
         reply
     }
 
-    fn keep(&self, dir: &Path, Footprint { action, line, code, url, image }: Footprint) -> Result<()> {
-        let screenshot = image.is_some().then(|| format!("{:04}.jpg", self.taken.get()));
-        if let Some((name, jpeg)) = screenshot.as_ref().zip(image) {
-            write_private(&dir.join(name), BASE64_STANDARD.decode(jpeg)?)?;
+    fn write_trace(&self, dir: &Path, Footprint { action, line, code, url, locator, image }: Footprint) -> Result<()> {
+        let mut screenshot = None;
+        if let Some(jpeg) = image {
+            let name = format!("{:04}.jpg", self.taken.get());
+            write_private(&dir.join(&name), BASE64_STANDARD.decode(jpeg)?)?;
+            screenshot = Some(name);
         }
         let entry = json!({
             "step": self.taken.get(), "action": action, "ok": code.is_none(), "text": line, "url": url,
-            "screenshot": screenshot, "thought": self.thought.take(),
+            "locator": locator, "screenshot": screenshot, "thought": self.thought.take(),
         });
         Ok(writeln!(open_private(&dir.join(TRACE_FILE), OpenOptions::new().append(true))?, "{entry}")?)
     }

@@ -1,0 +1,94 @@
+//! Does what an extension requests of the hub.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use protocol::audit::Record;
+use protocol::hub_request::{HubMethod, HubRequest};
+use protocol::wire::ToBrowser;
+use protocol::{Code, Failure};
+use serde_json::{Value, json};
+use tokio::task::{spawn_blocking, spawn_local};
+use tokio::time::Instant;
+
+use super::files;
+use super::state::Hub;
+use crate::framing::Outbox;
+use crate::home::Home;
+use crate::util::Outcome;
+
+/// How long a tab's name is kept for the browser that asked for it.
+const RESERVATION: Duration = Duration::from_secs(10);
+const MAX_RUNNING_REQUESTS: usize = 1024;
+
+/// Runs a handler, whose result must be of the type that its method promises.
+async fn respond<M: HubMethod>(method: M, handler: impl AsyncFnOnce(M) -> Outcome<M::Output>) -> Outcome<Value> {
+    Ok(json!(handler(method).await?))
+}
+
+impl Hub {
+    pub(super) async fn take_request(self: &Rc<Self>, from: &str, id: u64, request: HubRequest, outbox: &Outbox) {
+        // Records are stored before the next message is read, so the log keeps the browser's order.
+        if let HubRequest::StoreRecords(_) = request {
+            outbox.send(&ToBrowser::Response { id, result: self.handle_request(from, request).await });
+            return;
+        }
+        if self.running_requests.get() >= MAX_RUNNING_REQUESTS {
+            let full = Code::Full.because("the hub has too many requests running. Try again.");
+            outbox.send(&ToBrowser::Response { id, result: Err(full) });
+            return;
+        }
+        self.running_requests.update(|count| count + 1);
+        let (hub, from, outbox) = (self.clone(), from.to_owned(), outbox.clone());
+        spawn_local(async move {
+            outbox.send(&ToBrowser::Response { id, result: hub.handle_request(&from, request).await });
+            hub.running_requests.update(|count| count - 1);
+        });
+    }
+
+    async fn handle_request(self: &Rc<Self>, from: &str, request: HubRequest) -> Outcome<Value> {
+        use HubRequest::*;
+        match request {
+            StoreRecords(it) => respond(it, async |it| self.store_records(from, it.records)).await,
+            NewTabName(it) => respond(it, async |it| self.name_tab(it.wanted)).await,
+            CheckFile(it) => respond(it, async |it| self.on_thread(files::check_address, it).await).await,
+            ReadFiles(it) => respond(it, async |it| self.on_thread(files::read, it).await).await,
+            KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,
+            ForwardCommand(it) => respond(it, async |it| self.run_panel_command(&it.profile, it.command).await).await,
+            SpreadStop(it) => {
+                respond(it, async |it| {
+                    self.spread_stop(from, &it.command);
+                    Ok(())
+                })
+                .await
+            }
+        }
+    }
+
+    /// A slow disk must not hold up the hub.
+    async fn on_thread<M: Send + 'static, T: Send + 'static>(
+        &self,
+        work: fn(&Home, &M) -> Outcome<T>,
+        method: M,
+    ) -> Outcome<T> {
+        let home = self.home.clone();
+        spawn_blocking(move || work(&home, &method)).await.map_err(|error| Failure::unavailable(error.to_string()))?
+    }
+
+    fn store_records(&self, profile: &str, records: Vec<Record>) -> Outcome<()> {
+        let records = records.into_iter().map(|record| Record { profile: Some(profile.to_owned()), ..record });
+        self.write_or_refuse(self.store.append(records))
+    }
+
+    fn name_tab(&self, wanted: Option<String>) -> Outcome<String> {
+        let Some(name) = wanted else { return self.write_or_refuse(self.store.new_tab_name()) };
+        let mut reserved = self.reserved_tab_names.borrow_mut();
+        reserved.retain(|_, since| since.elapsed() < RESERVATION);
+        if self.find_tab(&name).is_some() || reserved.insert(name.clone(), Instant::now()).is_some() {
+            return Err(Failure::bad_request(format!(
+                "the name {name} is in use. Choose another, or pass it as `tab` to use that tab."
+            )));
+        }
+        Ok(name)
+    }
+}
