@@ -1,205 +1,371 @@
-//! A fake Chrome: tabs, storage, and a page that agrees to everything. Each call's number travels in its target,
-//! text or address, so the checkers can tell whose effect they see.
+//! A model of Chrome's tabs, documents and navigations. It enforces nothing that the core hasn't asked for, and
+//! tells all that happens as a [`Change`], for the core's events and for the checkers alike.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
-use futures::FutureExt;
-use futures::channel::oneshot;
-use futures::executor::LocalSpawner;
-use futures::task::LocalSpawnExt;
-use protocol::wire::ToHub;
-use serde_json::{Map, Value, json};
-use tabwarden_core::{Browser, Pending};
+use crate::web::{self, Control, Mark};
 
-use crate::checkers::Checkers;
+pub type TabId = i32;
+pub type DocumentId = u64;
+pub type RequestId = u64;
 
-pub const ORIGIN: &str = "chrome-extension://simulated";
-pub const PAGE: &str = "https://site.test/";
-/// A call types the character that lies its number past this one.
-pub const FIRST_CHAR: u32 = 0x4e00;
-
-pub enum Delivery {
-    Event(Value),
-    Result(oneshot::Sender<Result<Value, String>>, Result<Value, String>),
-    ToHub(ToHub),
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub id: DocumentId,
+    pub address: String,
+    /// Chrome's own page, shown in place of the one at `address`.
+    pub is_error_page: bool,
+    /// What its one form holds.
+    pub form_text: String,
+    pub is_text_selected: bool,
+    /// The controls that the reader has found here. Any other ref is stale.
+    pub refs: BTreeSet<Mark>,
 }
 
-/// What outlives a worker.
-pub struct Shared {
-    pub random: fastrand::Rng,
-    pub now_ms: u64,
-    pub alarm_ms: Option<u64>,
-    pub faulty: bool,
-    pub deliveries: BTreeMap<(u64, u64), Delivery>,
-    pub storage: [Map<String, Value>; 2],
-    pub tabs: BTreeSet<i32>,
-    pub checkers: Checkers,
-    attached: BTreeSet<i32>,
-    never_answered: Vec<oneshot::Sender<Result<Value, String>>>,
-    serial: u64,
-    last_due_ms: u64,
+impl Document {
+    /// The site whose content this is.
+    pub fn host(&self) -> Option<&str> {
+        if self.is_error_page { None } else { web::host_of(&self.address) }
+    }
+
+    pub fn words(&self) -> String {
+        self.host().map(web::words_of).unwrap_or_default()
+    }
 }
 
-impl Shared {
-    pub fn new(seed: u64) -> Self {
-        Self {
-            random: fastrand::Rng::with_seed(seed),
-            now_ms: 1_000_000,
-            alarm_ms: None,
-            faulty: true,
-            deliveries: BTreeMap::new(),
-            storage: Default::default(),
-            tabs: BTreeSet::new(),
-            checkers: Checkers::new(seed),
-            attached: BTreeSet::new(),
-            never_answered: Vec::new(),
-            serial: 0,
-            last_due_ms: 0,
+/// What set a navigation off.
+#[derive(Clone, Debug)]
+pub enum Cause {
+    /// The extension. There is no mark if it is bringing back a saved tab.
+    Extension(Option<Mark>),
+    Link(Mark),
+    Form {
+        control: Mark,
+        document: DocumentId,
+        text: String,
+        by_script: bool,
+    },
+    /// The page itself, or the owner's use of it.
+    Page,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub id: RequestId,
+    /// The id of the navigation's first request.
+    pub navigation: RequestId,
+    pub address: String,
+    pub cause: Cause,
+    /// The page that the tab was at.
+    pub referrer: String,
+    pub redirected_from: Option<(RequestId, String)>,
+}
+
+impl Request {
+    pub fn is_submission(&self) -> bool {
+        matches!(self.cause, Cause::Form { .. }) && self.redirected_from.is_none()
+    }
+}
+
+/// How a request got past the debugger.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Passage {
+    Continued,
+    /// Interception was off.
+    Unscreened,
+    /// It was paused when interception ended, and Chrome then lets it go.
+    Abandoned,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    MouseDown,
+    KeyDown {
+        text: String,
+    },
+    Enter,
+    SelectAll,
+    InsertText {
+        text: String,
+    },
+    /// A move or a release, which no page here reacts to.
+    OtherMouse,
+    /// A release or a modifier, likewise.
+    OtherKey,
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// `host` is the site that took it, if any did.
+    Input {
+        input: Input,
+        mark: Mark,
+        host: Option<String>,
+    },
+    FormEdited {
+        text: String,
+        by_page: bool,
+    },
+    Read,
+    /// The debugger is told of the document's JavaScript worlds.
+    WorldsReported(Document),
+    RequestMade(Request),
+    RequestPaused(Request),
+    /// It has left for its site.
+    RequestSent(Request, Passage),
+    /// The debugger has failed it.
+    RequestRefused(Request),
+    RequestBlockedByRule(Request),
+    RequestCancelled(Request),
+    ResponseReceived(Request),
+    Committed(Document),
+    Loaded,
+    StoppedLoading,
+    Closed,
+}
+
+/// Blocks the main frames of some tabs from some sites.
+pub struct NetworkRule {
+    pub tabs: Vec<TabId>,
+    pub hosts: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Tab {
+    pub document: Document,
+    pub is_attached: bool,
+    /// A new document drops input until it has been drawn.
+    pub drawn_ms: u64,
+    /// The control that was last given the focus.
+    pub focus: Mark,
+    reports_worlds: bool,
+    intercepts: bool,
+    request: Option<Request>,
+    is_paused: bool,
+}
+
+impl Tab {
+    pub fn pending_address(&self) -> Option<&str> {
+        Some(&self.request.as_ref()?.address)
+    }
+}
+
+#[derive(Default)]
+pub struct Chrome {
+    pub tabs: BTreeMap<TabId, Tab>,
+    pub controls: BTreeMap<Mark, Control>,
+    pub rules: Vec<NetworkRule>,
+    changes: Vec<(TabId, Change)>,
+    last_id: u64,
+}
+
+impl Chrome {
+    pub fn take_changes(&mut self) -> Vec<(TabId, Change)> {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn tab(&mut self, tab_id: TabId) -> &mut Tab {
+        self.tabs.get_mut(&tab_id).expect("the tab is open")
+    }
+
+    fn new_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn note(&mut self, tab_id: TabId, change: Change) {
+        self.changes.push((tab_id, change));
+    }
+
+    pub fn open_tab(&mut self) -> TabId {
+        let id = self.new_id();
+        let document = Document { id, address: web::BLANK.into(), ..Document::default() };
+        self.tabs.insert(id as TabId, Tab { document, ..Tab::default() });
+        id as TabId
+    }
+
+    pub fn close_tab(&mut self, tab_id: TabId) {
+        if self.tabs.remove(&tab_id).is_some() {
+            self.note(tab_id, Change::Closed);
         }
     }
 
-    /// After a random delay, but in order, as Chrome's own channels are.
-    pub fn deliver(&mut self, delivery: Delivery) {
-        self.serial += 1;
-        self.last_due_ms = self.last_due_ms.max(self.now_ms + self.random.u64(0..20));
-        self.deliveries.insert((self.last_due_ms, self.serial), delivery);
+    pub fn detach(&mut self, tab_id: TabId) {
+        self.tab(tab_id).is_attached = false;
+        self.report_worlds(tab_id, false);
+        self.intercept(tab_id, false);
     }
 
-    fn emit(&mut self, tab_id: i32, method: &str, params: Value) {
-        self.deliver(Delivery::Event(json!({"type": "cdp", "tab_id": tab_id, "method": method, "params": params})));
+    pub fn report_worlds(&mut self, tab_id: TabId, on: bool) {
+        let tab = self.tab(tab_id);
+        let was_on = std::mem::replace(&mut tab.reports_worlds, on);
+        if on && !was_on {
+            let document = tab.document.clone();
+            self.note(tab_id, Change::WorldsReported(document));
+        }
     }
 
-    fn answer(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
-        let first = &arguments[0];
-        let tab_id = first.as_i64().or(first["tabId"].as_i64()).unwrap_or_default() as i32;
-        let area = &mut self.storage[usize::from(name.contains("local"))];
-        match name {
-            "storage.session.set" | "storage.local.set" => area.extend(first.as_object().cloned().unwrap_or_default()),
-            "storage.session.remove" | "storage.local.remove" => {
-                area.retain(|key, _| !first.to_string().contains(&json!(key).to_string()))
-            }
-            "ui.own" => self.checkers.see_report(first, &self.storage[0], self.now_ms),
-            "windows.addTab" => {
-                self.serial += 1;
-                self.tabs.insert(self.serial as i32);
-                return Ok(json!(self.serial));
-            }
-            "windows.closeTab" => self.close(tab_id),
-            _ if !name.starts_with("debugger.") && name != "tabs.get" => {}
-            _ if !self.tabs.contains(&tab_id) => return Err("No tab with that id".into()),
-            "tabs.get" => return Ok(json!({"url": PAGE, "status": "complete"})),
-            "debugger.attach" if !self.attached.insert(tab_id) => {
-                return Err("Another debugger is already attached".into());
-            }
-            "debugger.detach" => self.attached.retain(|id| *id != tab_id),
-            "debugger.sendCommand" if !self.attached.contains(&tab_id) => return Err("Debugger is not attached".into()),
-            "debugger.sendCommand" => {
-                return Ok(self.command(tab_id, arguments[1].as_str().unwrap_or_default(), &arguments[2]));
+    pub fn intercept(&mut self, tab_id: TabId, on: bool) {
+        let tab = self.tab(tab_id);
+        tab.intercepts = on;
+        if !on && tab.is_paused {
+            self.send_request(tab_id, Passage::Abandoned);
+        }
+    }
+
+    pub fn note_read(&mut self, tab_id: TabId) {
+        self.note(tab_id, Change::Read);
+    }
+
+    pub fn take_input(&mut self, tab_id: TabId, input: Input, mark: Mark, now_ms: u64) {
+        let tab = self.tab(tab_id);
+        if now_ms <= tab.drawn_ms {
+            self.note(tab_id, Change::Input { input, mark, host: None });
+            return;
+        }
+        let host = tab.document.host().map(str::to_owned);
+        let hits_control = tab.document.refs.contains(&mark);
+        self.note(tab_id, Change::Input { input: input.clone(), mark, host });
+        if hits_control {
+            self.use_control(tab_id, input, mark);
+        }
+    }
+
+    fn use_control(&mut self, tab_id: TabId, input: Input, mark: Mark) {
+        match (input, self.controls[&mark].clone()) {
+            (Input::MouseDown, Control::Link { address }) => self.navigate(tab_id, &address, Cause::Link(mark)),
+            (Input::MouseDown, Control::SubmitButton { action }) => self.submit(tab_id, &action, mark, false),
+            (Input::MouseDown, Control::ScriptedButton { action }) => self.submit(tab_id, &action, mark, true),
+            (Input::Enter, Control::Field { action, .. }) => self.submit(tab_id, &action, mark, false),
+            (Input::SelectAll, Control::Field { .. }) => self.tab(tab_id).document.is_text_selected = true,
+            (Input::KeyDown { text } | Input::InsertText { text }, Control::Field { .. }) => {
+                self.edit(tab_id, &text, false)
             }
             _ => {}
         }
-        Ok(Value::Null)
     }
 
-    pub fn close(&mut self, tab_id: i32) {
-        if self.tabs.remove(&tab_id) {
-            self.deliver(Delivery::Event(json!({"type": "tab_removed", "tab_id": tab_id, "window_closing": false})));
+    /// Adds to the document's form, in place of what is selected.
+    pub fn edit(&mut self, tab_id: TabId, text: &str, by_page: bool) {
+        let document = &mut self.tab(tab_id).document;
+        if document.is_text_selected {
+            document.form_text.clear();
+            document.is_text_selected = false;
+        }
+        document.form_text.push_str(text);
+        let text = document.form_text.clone();
+        self.note(tab_id, Change::FormEdited { text, by_page });
+    }
+
+    fn submit(&mut self, tab_id: TabId, action: &str, control: Mark, by_script: bool) {
+        let document = &self.tab(tab_id).document;
+        let cause = Cause::Form { control, document: document.id, text: document.form_text.clone(), by_script };
+        self.navigate(tab_id, action, cause);
+    }
+
+    pub fn navigate(&mut self, tab_id: TabId, address: &str, cause: Cause) {
+        if let Some(replaced) = self.end_request(tab_id) {
+            self.note(tab_id, Change::RequestCancelled(replaced));
+        }
+        if address == web::BLANK {
+            self.commit(tab_id, address, false);
+            return;
+        }
+        let id = self.new_id();
+        let referrer = self.tab(tab_id).document.address.clone();
+        let request = Request { id, navigation: id, address: address.into(), cause, referrer, redirected_from: None };
+        self.make_request(tab_id, request);
+    }
+
+    /// Network rules come before the debugger.
+    fn make_request(&mut self, tab_id: TabId, request: Request) {
+        self.note(tab_id, Change::RequestMade(request.clone()));
+        if self.is_blocked_by_rule(tab_id, &request.address) {
+            self.note(tab_id, Change::RequestBlockedByRule(request.clone()));
+            self.commit(tab_id, &request.address, true);
+            return;
+        }
+        let tab = self.tab(tab_id);
+        tab.request = Some(request.clone());
+        if tab.intercepts {
+            tab.is_paused = true;
+            self.note(tab_id, Change::RequestPaused(request));
+        } else {
+            self.send_request(tab_id, Passage::Unscreened);
         }
     }
 
-    fn command(&mut self, tab_id: i32, method: &str, params: &Value) -> Value {
-        let text = |name: &str| params[name].as_str().unwrap_or_default();
-        let frame = json!({"id": "main", "url": PAGE});
-        let mut effect =
-            |call: Option<u64>, once| self.checkers.see_effect(tab_id, call.unwrap_or_default(), once, self.now_ms);
-        match method {
-            "Page.getFrameTree" => return json!({"frameTree": {"frame": frame}}),
-            "Input.dispatchMouseEvent" => {
-                effect(params["x"].as_f64().map(|x| x as u64), text("type") == "mousePressed")
-            }
-            "Input.dispatchKeyEvent" => {
-                effect(text("key").chars().next().map(|key| (key as u32 - FIRST_CHAR).into()), false)
-            }
-            "Page.navigate" if text("url") != PAGE => {
-                effect(text("url").split_once('#').and_then(|(_, call)| call.parse().ok()), true)
-            }
-            "Runtime.enable" => {
-                let context = json!({"id": 1, "uniqueId": "reader", "origin": ORIGIN, "auxData": {"frameId": "main"}});
-                self.emit(tab_id, "Runtime.executionContextCreated", json!({"context": context}));
-            }
-            "Runtime.evaluate" if text("expression").starts_with(';') => {
-                self.checkers.see_read(tab_id, self.now_ms);
-                let envelope = json!({"value": read(text("expression")), "next": 1, "url": PAGE});
-                return json!({"result": {"type": "string", "value": envelope.to_string()}});
-            }
-            _ => {}
+    fn is_blocked_by_rule(&self, tab_id: TabId, address: &str) -> bool {
+        let Some(host) = web::host_of(address) else { return false };
+        let mut rules = self.rules.iter().filter(|rule| rule.tabs.contains(&tab_id));
+        rules.any(|rule| rule.hosts.iter().any(|blocked| web::covers(blocked, host)))
+    }
+
+    fn send_request(&mut self, tab_id: TabId, passage: Passage) {
+        let tab = self.tab(tab_id);
+        tab.is_paused = false;
+        let request = tab.request.clone().expect("a request is under way");
+        self.note(tab_id, Change::RequestSent(request, passage));
+    }
+
+    fn end_request(&mut self, tab_id: TabId) -> Option<Request> {
+        let tab = self.tab(tab_id);
+        tab.is_paused = false;
+        tab.request.take()
+    }
+
+    fn is_under_way(&self, tab_id: TabId, request_id: RequestId) -> bool {
+        let Some(tab) = self.tabs.get(&tab_id) else { return false };
+        tab.request.as_ref().is_some_and(|request| request.id == request_id)
+    }
+
+    pub fn is_paused(&self, tab_id: TabId, request_id: RequestId) -> bool {
+        self.is_under_way(tab_id, request_id) && self.tabs[&tab_id].is_paused
+    }
+
+    pub fn continue_paused(&mut self, tab_id: TabId) {
+        self.send_request(tab_id, Passage::Continued);
+    }
+
+    pub fn refuse_paused(&mut self, tab_id: TabId) {
+        let request = self.end_request(tab_id).expect("a request is paused");
+        self.note(tab_id, Change::RequestRefused(request));
+        self.note(tab_id, Change::StoppedLoading);
+    }
+
+    pub fn stop_loading(&mut self, tab_id: TabId) {
+        if let Some(request) = self.end_request(tab_id) {
+            self.note(tab_id, Change::RequestCancelled(request));
+            self.note(tab_id, Change::StoppedLoading);
         }
-        if method == "Page.navigate" {
-            self.emit(tab_id, "Page.frameStartedNavigating", json!({"frameId": "main"}));
-            self.emit(tab_id, "Page.frameNavigated", json!({"frame": frame}));
-            self.emit(tab_id, "Page.loadEventFired", json!({}));
+    }
+
+    pub fn receive_response(&mut self, tab_id: TabId, request_id: RequestId) {
+        if !self.is_under_way(tab_id, request_id) {
+            return;
         }
-        json!({})
-    }
-}
-
-/// What the in-page reader would answer.
-fn read(expression: &str) -> Value {
-    let (method, rest) =
-        expression.split_once("call('").and_then(|(_, call)| call.split_once("', ")).unwrap_or_default();
-    let argument: Value = serde_json::from_str(rest.rsplit_once(", ").unwrap_or_default().0).unwrap_or_default();
-    let control = json!([argument, "textbox", "Field", {}]);
-    match method {
-        "snapshot" => {
-            json!({"url": PAGE, "title": "", "document": "one", "type": "text/html", "lines": [["text", 0, "Page"]]})
+        let request = self.end_request(tab_id).expect("a request is under way");
+        if let Some(address) = web::redirect_target(&request.address) {
+            let redirected_from = Some((request.id, request.address.clone()));
+            let id = self.new_id();
+            self.make_request(tab_id, Request { id, address, redirected_from, ..request });
+        } else if web::has_content(&request.address) {
+            self.note(tab_id, Change::ResponseReceived(request.clone()));
+            self.commit(tab_id, &request.address, false);
+        } else {
+            self.note(tab_id, Change::RequestCancelled(request));
+            self.note(tab_id, Change::StoppedLoading);
         }
-        "resolve" => control,
-        "textField" => json!({"kind": "line", "secret": false, "value": "old", "control": control}),
-        "aim" => json!({"x": argument["ref"], "y": 0}),
-        "value" => json!(""),
-        "arm" | "landed" | "focus" => json!(true),
-        _ => Value::Null,
-    }
-}
-
-pub struct FakeBrowser {
-    pub shared: Rc<RefCell<Shared>>,
-    pub spawner: LocalSpawner,
-}
-
-impl Browser for FakeBrowser {
-    fn now_ms(&self) -> u64 {
-        self.shared.borrow().now_ms
     }
 
-    fn wake_at(&self, at_ms: u64) {
-        self.shared.borrow_mut().alarm_ms = Some(at_ms);
-    }
-
-    fn spawn(&self, task: Pending<()>) {
-        let _ = self.spawner.spawn_local(task);
-    }
-
-    fn call(&self, name: &str, arguments: Value) -> Pending<Result<Value, String>> {
-        let (mut shared, (sender, receiver)) = (self.shared.borrow_mut(), oneshot::channel());
-        let result = shared.answer(name, &arguments);
-        let awaited = name.starts_with("debugger.") || name.starts_with("tabs.") || name.starts_with("windows.");
-        if shared.faulty && shared.random.u32(0..400) == 0 {
-            shared.never_answered.push(sender);
-        } else if awaited {
-            shared.deliver(Delivery::Result(sender, result));
+    fn commit(&mut self, tab_id: TabId, address: &str, is_error_page: bool) {
+        let document = Document { id: self.new_id(), address: address.into(), is_error_page, ..Document::default() };
+        self.tab(tab_id).document = document.clone();
+        self.note(tab_id, Change::Committed(document.clone()));
+        if self.tab(tab_id).reports_worlds {
+            self.note(tab_id, Change::WorldsReported(document));
         }
-        receiver.map(|result| result.unwrap_or(Ok(Value::Null))).boxed_local()
-    }
-
-    fn post(&self, message: &ToHub) {
-        let mut shared = self.shared.borrow_mut();
-        if let ToHub::Reply { id, reply, .. } = message {
-            let now_ms = shared.now_ms;
-            shared.checkers.see_reply(id, reply, now_ms);
-        }
-        shared.deliver(Delivery::ToHub(message.clone()));
+        self.note(tab_id, Change::Loaded);
+        self.note(tab_id, Change::StoppedLoading);
     }
 }

@@ -1,0 +1,198 @@
+//! The service worker's side: the calls that the core makes, the events that it gets, and its storage.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use protocol::fleet::{Command, ProfileView};
+use protocol::settings::{Grant, Stored};
+use protocol::wire::ToBrowser;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tabwarden_core::Startup;
+
+use super::{EXTENSION_ORIGIN, cdp, integer, list, text};
+use crate::chrome::{Cause, Change, Chrome, NetworkRule, Tab, TabId};
+use crate::schedule::CallResult;
+use crate::shared::Shared;
+
+#[derive(Default)]
+pub struct Storage {
+    session: Map<String, Value>,
+    local: Map<String, Value>,
+}
+
+impl Storage {
+    /// As the owner left it in an earlier run of the browser.
+    pub fn with_policy(settings: &Stored, grants: &BTreeSet<Grant>) -> Self {
+        let mut storage = Self::default();
+        storage.local.insert("settings".into(), json!(settings));
+        storage.local.insert("grants".into(), json!(grants));
+        storage
+    }
+
+    fn id_of_tab(&self, name: &str) -> Option<TabId> {
+        let stored = self.session.get(&format!("tab:{name}"))?;
+        Some(stored[0]["id"].as_i64()? as TabId)
+    }
+}
+
+#[derive(Default)]
+pub struct Panel {
+    pub view: ProfileView,
+    /// Chrome's id for each tab that has a page.
+    pub ids: BTreeMap<String, TabId>,
+}
+
+pub fn startup(shared: &Shared, boot: u64) -> Startup {
+    Startup {
+        origin: EXTENSION_ORIGIN.into(),
+        boot: boot.to_string(),
+        open_tab_ids: shared.chrome.tabs.keys().copied().collect(),
+        session: shared.storage.session.clone(),
+        local: shared.storage.local.clone(),
+        ..Startup::default()
+    }
+}
+
+/// Whether the call's result comes later, in order with events, and may be lost.
+pub fn takes_time(name: &str) -> bool {
+    ["debugger.", "tabs.", "windows.", "reader.callMain"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+pub fn answer(shared: &mut Shared, name: &str, arguments: &Value) -> CallResult {
+    let first = &arguments[0];
+    let chrome = &mut shared.chrome;
+    match name {
+        "storage.session.set" => store(&mut shared.storage.session, first),
+        "storage.local.set" => store(&mut shared.storage.local, first),
+        "storage.session.remove" => remove(&mut shared.storage.session, first),
+        "storage.local.remove" => remove(&mut shared.storage.local, first),
+        "ui.own" => shared.show_panel(read_panel(first, &shared.storage)),
+        "rules.replace" => chrome.rules = list(first).iter().filter_map(read_rule).collect(),
+        "windows.addTab" => return Ok(json!(chrome.open_tab())),
+        "windows.closeTab" => chrome.close_tab(open_tab(chrome, first)?),
+        "tabs.get" => {
+            let tab_id = open_tab(chrome, first)?;
+            return Ok(describe_tab(tab_id, chrome.tab(tab_id)));
+        }
+        "tabs.update" => chrome.navigate(open_tab(chrome, first)?, text(&arguments[1]["url"]), Cause::Extension(None)),
+        "debugger.attach" => {
+            let tab = chrome.tab(open_tab(chrome, &first["tabId"])?);
+            if tab.is_attached {
+                return Err("Another debugger is already attached to the tab".into());
+            }
+            tab.is_attached = true;
+        }
+        "debugger.detach" => chrome.detach(attached_tab(chrome, &first["tabId"])?),
+        "debugger.sendCommand" => {
+            let tab_id = attached_tab(chrome, &first["tabId"])?;
+            return cdp::answer(chrome, tab_id, text(&arguments[1]), &arguments[2], shared.schedule.now_ms());
+        }
+        // Every document here has its reader from the start.
+        "reader.inject" | "reader.callMain" => return Ok(json!(true)),
+        "rules.settled" | "marks.strip" | "marks.group" | "ui.done" | "ui.sight" => {}
+        _ => panic!("the fake worker has no {name}"),
+    }
+    Ok(Value::Null)
+}
+
+fn open_tab(chrome: &Chrome, id: &Value) -> Result<TabId, String> {
+    match id.as_i64() {
+        Some(id) if chrome.tabs.contains_key(&(id as TabId)) => Ok(id as TabId),
+        _ => Err(format!("No tab with id: {id}.")),
+    }
+}
+
+fn attached_tab(chrome: &Chrome, id: &Value) -> Result<TabId, String> {
+    let tab_id = open_tab(chrome, id)?;
+    if !chrome.tabs[&tab_id].is_attached {
+        return Err(format!("Debugger is not attached to the tab with id: {id}."));
+    }
+    Ok(tab_id)
+}
+
+fn store(area: &mut Map<String, Value>, values: &Value) {
+    area.extend(values.as_object().expect("stored values have keys").clone());
+}
+
+fn remove(area: &mut Map<String, Value>, keys: &Value) {
+    for key in list(keys) {
+        area.remove(text(key));
+    }
+}
+
+fn read_panel(view: &Value, storage: &Storage) -> Panel {
+    let view = ProfileView::deserialize(view).expect("the panel can read its view");
+    let mut ids = BTreeMap::new();
+    for tab in &view.tabs {
+        if let Some(id) = storage.id_of_tab(&tab.name) {
+            ids.insert(tab.name.clone(), id);
+        }
+    }
+    Panel { view, ids }
+}
+
+/// Only rules for main frames matter, since no page here has frames.
+fn read_rule(rule: &Value) -> Option<NetworkRule> {
+    let condition = &rule["condition"];
+    if rule["action"]["type"] != "block" || !list(&condition["resourceTypes"]).contains(&json!("main_frame")) {
+        return None;
+    }
+    let tabs = list(&condition["tabIds"]).iter().map(|id| integer(id) as TabId).collect();
+    let hosts = list(&condition["requestDomains"]).iter().map(|host| text(host).to_owned()).collect();
+    Some(NetworkRule { tabs, hosts })
+}
+
+fn describe_tab(tab_id: TabId, tab: &Tab) -> Value {
+    let mut described = json!({
+        "id": tab_id,
+        "url": tab.document.address,
+        "title": tab.document.words(),
+        "status": "complete",
+        "discarded": false,
+    });
+    if let Some(address) = tab.pending_address() {
+        described["status"] = json!("loading");
+        described["pendingUrl"] = json!(address);
+    }
+    described
+}
+
+/// What the core hears of a change in Chrome.
+pub fn events_for(tab_id: TabId, change: &Change, is_attached: bool, now_ms: u64) -> Vec<Value> {
+    let mut events = Vec::new();
+    if is_attached {
+        for (method, params) in cdp::events_for(change, now_ms) {
+            events.push(json!({"type": "cdp", "tab_id": tab_id, "method": method, "params": params}));
+        }
+    }
+    match change {
+        Change::Committed(document) => {
+            let url = &document.address;
+            events.push(json!({"type": "committed", "tab_id": tab_id, "frame_id": 0, "url": url, "typed": false}));
+            events.push(json!({"type": "tab_updated", "tab_id": tab_id, "url": url, "title": document.words()}));
+        }
+        Change::Closed => events.push(json!({"type": "tab_removed", "tab_id": tab_id, "window_closing": false})),
+        _ => {}
+    }
+    events
+}
+
+pub fn tick_event() -> Value {
+    json!({"type": "tick"})
+}
+
+pub fn unlinked_event() -> Value {
+    json!({"type": "unlinked"})
+}
+
+pub fn hub_event(message: &ToBrowser) -> Value {
+    json!({"type": "hub", "message": message})
+}
+
+pub fn command_event(command: &Command) -> Value {
+    json!({"type": "command", "id": 0, "command": command})
+}
+
+pub fn mouse_press_event(tab_id: TabId, at_ms: u64) -> Value {
+    json!({"type": "press", "tab_id": tab_id, "key": false, "at_ms": at_ms})
+}
