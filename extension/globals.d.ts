@@ -1,8 +1,8 @@
 /** The reader that page/main.js puts in the extension's world of a page. */
 declare var tabwarden: {
-  call(method: string, argument: unknown, nextRef: number): Promise<string>;
+  answer(method: string, params: unknown, nextRef: number): Promise<string>;
   elementOf(ref: number): Element;
-  chooseFor(input: Element): void;
+  noteChooserInput(input: Element): void;
 };
 
 /** Called by the core as it panics. */
@@ -17,6 +17,6 @@ declare module '*/generated/core.js' {
     handle(event: string): void;
   }
   export function load(): ((options: { module_or_path: string }) => Promise<unknown>) & {
-    Core: new (host: object, startup: string) => Core;
+    Core: { new (worker: object, startup: string): Core; cdpEvents(): string[] };
   };
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// A second reader in a document would forget the first one's refs.
-const READER_PRELUDE: &str = "if (globalThis.tabwarden?.call) return;";
+const READER_PRELUDE: &str = "if (globalThis.tabwarden?.answer) return;";
 
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");

@@ -38,7 +38,7 @@ jobs:
           node-version: 24
       - run: rustup update stable && rustup target add wasm32-unknown-unknown
       - run: cargo clippy --locked --all-targets -- --deny warnings
+      - run: npm ci --ignore-scripts
       - run: cargo test --locked
       - run: cargo build --locked --package tabwarden
-      - run: npm ci --ignore-scripts
       - run: node --test --test-name-pattern '^managed. (the MCP SDK|two agents|press)' tests/spine.test.js

@@ -1,12 +1,15 @@
 // Finds the point at which input reaches an element.
 
-import { boxesOf, elementAt, encloses, hasBox, ownElements, Refusal, selfAndAncestors, truncate } from './dom.js';
+import { boxesOf, elementAt, encloses, hasBox, ownElements, selfAndAncestors, truncate } from './dom.js';
 import { labelsOf, textOf } from './names.js';
 import { describe } from './refs.js';
+import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf } from './roles.js';
 import { isPageQuiet, nextFrame } from './settle.js';
 import { isDisabled } from './states.js';
 import { moveStripAside } from './strip.js';
+
+/** @import { Purpose } from '../shared/core-types.js' */
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -82,10 +85,7 @@ export function coveredBy(element, hit) {
   const floats = (/** @type {Element} */ at) => /fixed|sticky|absolute/.test(getComputedStyle(at).position);
   const cover = apart.findLast(floats) ?? apart[0] ?? hit;
   const [ref, role, name, states] = describe(cover);
-  return new Refusal('covered', 'is covered by', {
-    retry: true,
-    culprit: [ref, role, name || truncate(textOf(cover), 80), states],
-  });
+  return new Refusal({ kind: 'covered', by: [ref, role, name || truncate(textOf(cover), 80), states] });
 }
 
 /** @param {Element} element */
@@ -103,15 +103,15 @@ async function holdsStill(element) {
 
 /**
  * @param {Element} element
- * @param {{ enabled: boolean, skinned: boolean }} needs
+ * @param {Purpose} purpose
  * @returns {Promise<Point & { scrolled: boolean }>}
  */
-export async function aimAt(element, needs) {
+export async function aimAt(element, purpose) {
   const surfaces = [element, ...labelsOf(element)].filter(hasBox);
   const [first] = surfaces;
-  if (!first) throw new Refusal('not_actionable', 'is not visible', { retry: true });
-  if (needs.enabled && isDisabled(element)) throw new Refusal('not_actionable', 'is disabled', { retry: true });
-  if (!(await holdsStill(first))) throw new Refusal('not_actionable', 'keeps moving', { retry: true });
+  if (!first) throw new Refusal({ kind: 'not_visible' });
+  if (purpose !== 'point' && isDisabled(element)) throw new Refusal({ kind: 'disabled' });
+  if (!(await holdsStill(first))) throw new Refusal({ kind: 'moving' });
 
   // A sticky header or footer covers one alignment, but seldom all three.
   /** @type {(ScrollLogicalPosition | null)[]} */
@@ -121,15 +121,14 @@ export async function aimAt(element, needs) {
     if (block && !pointsOn(first).length) first.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
     const point = surfaces
       .flatMap(pointsOn)
-      .find((point) => reaches(element, hitAt(point)) || (needs.skinned && isDecorationOf(element, hitAt(point))));
+      .find((point) => reaches(element, hitAt(point)) || (purpose === 'fill' && isDecorationOf(element, hitAt(point))));
     if (point) return { ...point, scrolled: block !== null };
   }
   const [middle] = surfaces.flatMap(pointsOn);
   const hit = middle && hitAt(middle);
-  if (!hit)
-    throw new Refusal('not_actionable', 'is outside the viewport, and scrolling does not bring it in', { retry: true });
+  if (!hit) throw new Refusal({ kind: 'outside_viewport' });
   if (getComputedStyle(first).pointerEvents === 'none' && encloses(hit, element)) {
-    throw new Refusal('not_actionable', 'ignores the pointer', { retry: true });
+    throw new Refusal({ kind: 'ignores_pointer' });
   }
   throw coveredBy(element, hit);
 }
@@ -158,5 +157,5 @@ export function aimThrough(frame, inner) {
     frame.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
     if (!hit) scrollBy({ top: frameOrigin(frame).y + inner.y * origin.scale - innerHeight / 2, behavior: 'instant' });
   }
-  throw new Refusal('not_actionable', 'is in a frame that is outside the viewport', { retry: true });
+  throw new Refusal({ kind: 'frame_outside_viewport' });
 }

@@ -24,20 +24,6 @@ let withoutShadowRoot = new WeakSet();
 /** Elements of Tabwarden's own, which no agent sees. @type {WeakSet<Node>} */
 export const ownElements = new WeakSet();
 
-/** An expected failure, which becomes a reply. */
-export class Refusal extends Error {
-  /**
-   * @param {string} code
-   * @param {string} why
-   * @param {{ retry?: boolean, culprit?: unknown }} [details]
-   */
-  constructor(code, why, details = {}) {
-    super(why);
-    this.code = code;
-    this.details = details;
-  }
-}
-
 export function recheckShadowRoots() {
   if (mayHaveNewShadowRoots()) withoutShadowRoot = new WeakSet();
 }

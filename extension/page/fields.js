@@ -1,12 +1,15 @@
 // Prepares fields for input, sets those that take no keystrokes, and reads them back.
 
-import { allElements, collapseSpaces, encloses, focusedElement, hasBox, Refusal, truncate } from './dom.js';
+import { allElements, collapseSpaces, encloses, focusedElement, hasBox } from './dom.js';
 import { findElements } from './locators.js';
 import { nameOf } from './names.js';
+import { Refusal } from './refusal.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';
 import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
 import { focusedFieldIgnoresKeys } from './tracker-client.js';
+
+/** @import { FieldKind, FileContent, Gesture, OtherVerb } from '../shared/core-types.js' */
 
 const TEXT_FIELDS =
   'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])';
@@ -39,17 +42,17 @@ export function textFieldOf(element) {
   const editor = element instanceof HTMLElement && element.isContentEditable && element.closest('[contenteditable]');
   const field = editor || fieldIn(element, (candidate) => candidate.matches(TEXT_FIELDS) || isEditingHost(candidate));
   if (field) return /** @type {HTMLElement} */ (field);
-  throw new Refusal('not_actionable', `takes no text; use ${verbsFor(element)}`);
+  throw new Refusal({ kind: 'takes_no_text', instead: verbFor(element) });
 }
 
-/** @param {Element} element one that takes no text */
-function verbsFor(element) {
-  if (element.matches('select')) return '`select`';
-  if (element.matches('[type=file]')) return '`upload`';
-  return '`click` or `press`';
+/** @param {Element} element one that takes no text @returns {OtherVerb} */
+function verbFor(element) {
+  if (element.matches('select')) return 'select';
+  if (element.matches('[type=file]')) return 'upload';
+  return 'click';
 }
 
-/** @param {Element} field */
+/** @param {Element} field @returns {FieldKind} */
 function fieldKind(field) {
   if (field instanceof HTMLInputElement) return FORMATTED_TYPES.test(field.type) ? 'formatted' : 'line';
   return field instanceof HTMLTextAreaElement ? 'lines' : 'editor';
@@ -57,7 +60,7 @@ function fieldKind(field) {
 
 /** @param {Element} field */
 export function inspectField(field) {
-  if (field.matches('[readonly], [aria-readonly=true]')) throw new Refusal('not_actionable', 'is read-only');
+  if (field.matches('[readonly], [aria-readonly=true]')) throw new Refusal({ kind: 'read_only' });
   return { kind: fieldKind(field), secret: isSecret(field), value: fieldValue(field) };
 }
 
@@ -69,7 +72,7 @@ export function fieldValue(field) {
 
 /** @param {Element} element @returns {boolean} whether it, or something in it, has the focus now */
 export function focusOn(element) {
-  if (isDisabled(element)) throw new Refusal('not_actionable', 'is disabled');
+  if (isDisabled(element)) throw new Refusal({ kind: 'disabled' });
   if (!encloses(element, focusedElement())) /** @type {HTMLElement} */ (element).focus();
   return encloses(element, focusedElement());
 }
@@ -134,7 +137,7 @@ export function setFormatted(field, text) {
   const value = toValueFormat(field.type, text.trim());
   const trial = Object.assign(document.createElement('input'), { type: field.type, value });
   if (!isValidValue(field.type, value, trial.value))
-    throw new Refusal('not_actionable', `takes a value like ${FORMAT_EXAMPLES[field.type]}, and was left as it was`);
+    throw new Refusal({ kind: 'wrong_format', example: FORMAT_EXAMPLES[field.type] ?? '' });
   field.focus();
   field.value = value;
   dispatchChangeEvents(field);
@@ -163,14 +166,9 @@ function pickOption(options, spellingsOf, wanted) {
     options.find((option) => spellingsOf(option).some((spelling) => spelling.toLowerCase() === text.toLowerCase()));
   if (found) return found;
   const near = options.filter((option) => spellingsOf(option)[0]?.toLowerCase().includes(text.toLowerCase()));
-  const labels = (near.length > 0 && options.length > 20 ? near : options)
-    .slice(0, 300)
-    .map((option) => JSON.stringify(truncate(spellingsOf(option)[0] ?? '', 80)));
-  const which = labels.length < options.length ? 'nearest options' : 'options';
-  const list = labels.length > 0 ? `Its ${which} are ${labels.join(', ')}` : 'It shows no options';
-  throw new Refusal('not_found', `has no option ${JSON.stringify(truncate(wanted, 80))}. ${list}`, {
-    retry: labels.length === 0,
-  });
+  const listed = (near.length > 0 && options.length > 20 ? near : options).slice(0, 300);
+  const labels = listed.map((option) => spellingsOf(option)[0] ?? '');
+  throw new Refusal({ kind: 'no_such_option', wanted, labels, partial: listed.length < options.length });
 }
 
 /** Whether the element is, or opens, a list that the page draws itself. @param {Element} element */
@@ -192,12 +190,12 @@ export function widgetOption(widget, label) {
 
 /** @param {HTMLSelectElement} select @param {string[]} values */
 export function chooseOptions(select, values) {
-  if (values.length > 1 && !select.multiple) throw new Refusal('not_actionable', 'takes one option only');
+  if (values.length > 1 && !select.multiple) throw new Refusal({ kind: 'one_option_only' });
   const chosen = values.map((value) =>
     pickOption([...select.options], (option) => [collapseSpaces(option.label), option.value], value),
   );
   const disabled = chosen.find((option) => option.matches(':disabled'));
-  if (disabled) throw new Refusal('not_actionable', `has the option ${JSON.stringify(disabled.label)} disabled`);
+  if (disabled) throw new Refusal({ kind: 'option_disabled', label: disabled.label });
   select.focus();
   for (const option of select.options) option.selected = chosen.includes(option);
   const labels = chosenLabels(select);
@@ -218,11 +216,11 @@ export function fileInputOf(element) {
 /**
  * Bytes go in through a DataTransfer, which needs no file access for the extension.
  * @param {HTMLInputElement} input
- * @param {{ name: string, type: string, base64: string }[]} files
+ * @param {FileContent[]} files
  */
 export function giveFiles(input, files) {
-  if (isDisabled(input)) throw new Refusal('not_actionable', 'is disabled');
-  if (files.length > 1 && !input.multiple) throw new Refusal('not_actionable', 'takes one file only');
+  if (isDisabled(input)) throw new Refusal({ kind: 'disabled' });
+  if (files.length > 1 && !input.multiple) throw new Refusal({ kind: 'one_file_only' });
   const transfer = new DataTransfer();
   for (const { name, type, base64 } of files) {
     const text = atob(base64);
@@ -237,12 +235,12 @@ export function giveFiles(input, files) {
 /**
  * The form that working this element would submit, summed up so that a change to it shows.
  * @param {Element} element
- * @param {'click' | 'enter'} how
+ * @param {Gesture} gesture
  */
-export function submissionOf(element, how) {
+export function submissionOf(element, gesture) {
   const control = element.closest('label')?.control ?? element.closest('button') ?? element;
   const { form, type } = /** @type {HTMLInputElement} */ (control);
-  const implicit = how === 'enter' && control instanceof HTMLInputElement && !/^(button|reset|file)$/.test(type);
+  const implicit = gesture === 'enter' && control instanceof HTMLInputElement && !/^(button|reset|file)$/.test(type);
   if (!(form instanceof HTMLFormElement) || !(implicit || type === 'submit' || type === 'image')) return null;
   const fields = /** @type {HTMLInputElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, 'elements', form)]);
   const values = fields.map((field) => [field.name, field.checked, isSecret(field) ? field.value.length : field.value]);

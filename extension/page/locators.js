@@ -9,19 +9,15 @@ import {
   isSeen,
   liveRoots,
   ownElements,
-  Refusal,
   selfAndAncestors,
 } from './dom.js';
 import { labelsOf, nameOf } from './names.js';
+import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
 import { openModal } from './snapshot.js';
 import { updateListeners } from './tracker-client.js';
 
-/**
- * @typedef {{ by: 'css', selector: string }
- *   | { by: 'text' | 'label', text: string, exact: boolean }
- *   | { by: 'role', role: string, name: string | null }} Query
- */
+/** @import { Query } from '../shared/core-types.js' */
 
 /**
  * The candidates whose text is `wanted`; failing that and unless `exact`, those whose text contains it.
@@ -74,7 +70,7 @@ function matching(query, elements) {
       const found = new Set(liveRoots().flatMap((root) => [...root.querySelectorAll(query.selector)]));
       return elements.filter((element) => found.has(element));
     } catch {
-      throw new Refusal('bad_request', 'is not a valid CSS selector');
+      throw new Refusal({ kind: 'bad_selector' });
     }
   }
   if (query.by === 'role') {

@@ -1,9 +1,12 @@
 // A ref names one element for as long as its role, its name and, among look-alikes, its row stay the same.
 
-import { collapseSpaces, Refusal, selfAndAncestors } from './dom.js';
+import { collapseSpaces, selfAndAncestors } from './dom.js';
 import { nameOf } from './names.js';
+import { Refusal } from './refusal.js';
 import { shownRoleOf } from './roles.js';
 import { statesOf } from './states.js';
+
+/** @import { Control } from '../shared/core-types.js' */
 
 const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article]';
 const CLOCK_TEXT = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
@@ -16,7 +19,6 @@ const CLOCK_TEXT = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
  * @property {string} name
  * @property {string[] | null} row what tells it from its look-alikes, if it has any
  */
-/** @typedef {[ref: number, role: string, name: string, states: import('./states.js').States]} Control */
 
 /** @type {Map<number, Entry>} */
 const entriesByRef = new Map();
@@ -99,7 +101,7 @@ export function knowsRef(ref) {
 /** The element behind a ref, whatever has become of it since. @param {number} ref */
 export function elementOf(ref) {
   const element = entriesByRef.get(ref)?.element.deref();
-  if (!element?.isConnected) throw new Refusal('stale_ref', 'is no longer on the page');
+  if (!element?.isConnected) throw new Refusal({ kind: 'removed' });
   return element;
 }
 
@@ -110,7 +112,7 @@ export function freshElementOf(ref) {
   const current = shownRoleOf(element);
   // A pointer cursor comes and goes with hover and state, and doesn't make an element another.
   const sameRole = current === role || current === 'clickable' || role === 'clickable';
-  if (!sameRole || nameOf(element, role) !== name) throw new Refusal('stale_ref', 'has changed its role or name');
-  if (row && !sameRow(row, rowIdentity(element))) throw new Refusal('stale_ref', 'is in a row that has changed');
+  if (!sameRole || nameOf(element, role) !== name) throw new Refusal({ kind: 'renamed' });
+  if (row && !sameRow(row, rowIdentity(element))) throw new Refusal({ kind: 'row_changed' });
   return element;
 }

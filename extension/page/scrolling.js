@@ -3,7 +3,7 @@
 import { allElements, isSeen, selfAndAncestors } from './dom.js';
 import { openModal } from './snapshot.js';
 
-/** @typedef {'up' | 'down' | 'left' | 'right' | 'top' | 'bottom'} Direction */
+/** @import { Direction } from '../shared/core-types.js' */
 
 /** @param {Element} box @param {boolean} across */
 function scrollRange(box, across) {

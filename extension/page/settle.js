@@ -3,6 +3,8 @@
 import { liveRoots, ownElements } from './dom.js';
 import { hasPendingTimers, startTrackingTimers } from './tracker-client.js';
 
+/** @import { Busy } from '../shared/core-types.js' */
+
 const LONGEST_ANIMATION_MS = 1500;
 /** How long one element may keep changing before it counts as a clock or a ticker. */
 const LONGEST_CHANGE_RUN_MS = 1000;
@@ -95,14 +97,14 @@ export function beginAction() {
 }
 
 function visibleActivity() {
-  if (runningAnimations().some(isWorthWaitingFor)) return 'an animation';
+  if (runningAnimations().some(isWorthWaitingFor)) return 'animation';
   return freshChanges > 0 ? 'changes' : null;
 }
 
 /**
  * Waits for a frame in which the action's timers, animations and changes have all ended.
  * @param {number} limitMs
- * @returns {Promise<string | null>} what is still going on
+ * @returns {Promise<Busy | null>} what is still going on
  */
 export async function untilQuiet(limitMs) {
   const deadline = performance.now() + limitMs;
@@ -113,7 +115,7 @@ export async function untilQuiet(limitMs) {
     const frameStart = performance.now();
     await nextFrame();
     const timers = hasPendingTimers();
-    const busy = timers ? 'a timer' : visibleActivity();
+    const busy = timers ? 'timer' : visibleActivity();
     // A timer's work may be put off to the next frame.
     if (!busy && !timersRan) {
       // After a frame with no change at all, the next action need not wait to see its target hold still.

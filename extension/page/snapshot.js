@@ -21,6 +21,8 @@ import { CONTROL_ROLES, hasPointerCursor, isClickable, isEditingHost, NAMED_BY_C
 import { scrollState, statesOf } from './states.js';
 import { hasAddedListener, INLINE_LISTENERS, updateListeners } from './tracker-client.js';
 
+/** @import { Control, Gap, Piece, ReadLine, Zone } from '../shared/core-types.js' */
+
 export const DEEPEST_NESTING = 1000;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
 const CUT_NAME = 30;
@@ -47,8 +49,6 @@ const NOT_PLAIN = `[role], [inert], [contenteditable], [draggable], ${INLINE_LIS
 const MENU_ROLES = new Set(['navigation', 'complementary', 'menubar']);
 const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 
-/** @typedef {'text' | 'menu' | 'main' | 'modal'} Zone */
-/** @typedef {[zone: Zone, heading: number, ...pieces: (string | import('./refs.js').Control)[]]} Line */
 /**
  * What an element inherits from those around it.
  * @typedef {object} Context
@@ -79,16 +79,22 @@ function isShownByLabel(control) {
   return control.matches('input[type=checkbox], input[type=radio], input[type=file]') && labelsOf(control).some(hasBox);
 }
 
+/** From 1 to 6, or 0 if the page gives a number that is no level. @param {Element} heading */
+function headingLevel(heading) {
+  const level = Number(heading.getAttribute('aria-level') ?? heading.localName[1]) || 2;
+  return Number.isInteger(level) && level > 0 ? Math.min(level, 6) : 0;
+}
+
 class Walk {
-  /** @type {Line[]} */
+  /** @type {ReadLine[]} */
   lines = [];
-  /** @type {Line | null} */
+  /** What is in the line that is being filled. @type {Piece[] | null} */
   line = null;
-  /** @type {[Element, import('./refs.js').Control][]} */
+  /** @type {[Element, Control][]} */
   controls = [];
   /** @type {Set<Element>} */
   listed = new Set();
-  /** @type {string | null} */
+  /** @type {Gap | null} */
   cut = null;
   elements = 0;
   focused = focusedElement();
@@ -98,15 +104,15 @@ class Walk {
   /** The modal, once it has been walked. @type {Element | null} */
   skipped = null;
 
-  /** @param {string | import('./refs.js').Control} piece @param {Context} context */
+  /** @param {string | Control} piece @param {Context} context */
   add(piece, context) {
     if (!this.line) {
       if (typeof piece === 'string' && !/\S/.test(piece)) return;
-      this.line = [context.zone, context.heading];
-      this.lines.push(this.line);
+      this.line = [];
+      this.lines.push([context.zone, context.heading, this.line]);
     }
     const last = this.line.length - 1;
-    if (typeof piece === 'string' && last > 1 && typeof this.line[last] === 'string') this.line[last] += piece;
+    if (typeof piece === 'string' && typeof this.line[last] === 'string') this.line[last] += piece;
     else this.line.push(piece);
   }
 
@@ -134,7 +140,7 @@ class Walk {
       this.add(` ${name} `, context);
       return name;
     }
-    /** @type {import('./refs.js').Control} */
+    /** @type {Control} */
     const control = [0, role, name, statesOf(element, role, name, this.focused)];
     this.controls.push([element, control]);
     this.add(control, context);
@@ -213,7 +219,7 @@ class Walk {
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
 
     let context = outer;
-    if (role === 'heading') context = { ...outer, heading: Number(element.getAttribute('aria-level') ?? tag[1]) || 2 };
+    if (role === 'heading') context = { ...outer, heading: headingLevel(element) };
     else if (role === 'main' && outer.zone !== 'modal') context = { ...outer, zone: 'main' };
     else if (MENU_ROLES.has(role) && outer.zone !== 'modal') context = { ...outer, zone: 'menu' };
     // A table inside a row means that the outer one is only there for layout.
@@ -269,9 +275,9 @@ class Walk {
 
   /** @param {number} depth */
   hitsLimit(depth) {
-    if (depth > DEEPEST_NESTING) this.cut ??= `content nested more than ${DEEPEST_NESTING} levels deep is left out`;
+    if (depth > DEEPEST_NESTING) this.cut ??= { kind: 'too_deep', levels: DEEPEST_NESTING };
     if (++this.elements % 4096 === 0 && performance.now() > this.deadline) this.elements = MOST_ELEMENTS;
-    if (this.elements >= MOST_ELEMENTS) this.cut = 'the page is too large to read whole, and its end is left out';
+    if (this.elements >= MOST_ELEMENTS) this.cut = { kind: 'too_large' };
     return depth > DEEPEST_NESTING || this.elements >= MOST_ELEMENTS;
   }
 
@@ -330,7 +336,7 @@ export function takeSnapshot(within, shown) {
   return { lines, cut };
 }
 
-/** A line as plain words, with each control by its name. @param {Line} line */
-export function wordsOf([, , ...pieces]) {
+/** A line as plain words, with each control by its name. @param {ReadLine} line */
+export function wordsOf([, , pieces]) {
   return collapseSpaces(pieces.map((piece) => (typeof piece === 'string' ? piece : piece[2])).join(''));
 }

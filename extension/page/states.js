@@ -10,7 +10,7 @@ const MOST_OPTIONS = 25;
 /** Input types that take a value in a set format, not keystrokes. */
 export const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 
-/** @typedef {Record<string, string | true>} States */
+/** @typedef {import('../shared/core-types.js').Control[3]} States */
 
 /** @param {Element} element */
 export function isDisabled(element) {

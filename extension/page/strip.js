@@ -17,7 +17,7 @@ const STRIP_CSS = `
     color: #12372f; background: #fff; cursor: pointer }
   button:focus-visible { outline: 2px solid #4c9aff; outline-offset: 1px }`;
 
-/** @typedef {{ text: string, held: boolean, buttons: { label: string, button: string }[] }} StripContent */
+/** @import { StripContent } from '../shared/types.js' */
 
 /** @type {{ host: HTMLElement, bar: HTMLElement, placement: CSSStyleSheet } | null} */
 let strip = null;

@@ -1,66 +1,36 @@
-// The shapes of protocol/src/fleet.rs, as the extension's pages receive them.
+// The types that only JavaScript has. Those that cross to the core are in core-types.d.ts, which is generated.
+
+/** @import { CommandOutput, Failure, HubStatus, ProfileView, StripButton } from './core-types.js' */
 
 /**
- * @typedef {object} Driver
- * @property {'free' | 'agent' | 'owner'} kind
- * @property {string} [name]
- * @property {number} [until_ms]
- * @property {'taken' | 'handoff' | 'stop'} [why]
- * @property {string} [agent]
- * @property {string} [reason]
+ * A function for each method of a table. `Extra` is what each gets besides its own parameters.
+ * @template {Record<string, { params: unknown, result: unknown }>} Methods
+ * @template [Extra=unknown]
+ * @typedef {{
+ *   [Name in keyof Methods]:
+ *     (params: Methods[Name]['params'] & Extra) => Methods[Name]['result'] | Promise<Methods[Name]['result']>
+ * }} Implementation
  */
 
-/**
- * @typedef {object} Tab
- * @property {string} name
- * @property {string} url
- * @property {string} title
- * @property {'starting' | 'live' | 'resting' | 'saved' | 'crashed'} state
- * @property {Driver} driver
- * @property {string[]} queue
- * @property {string[]} reclaims
- * @property {string | null} opened_by
- * @property {string | null} private_to
- * @property {number} opened_ms
- * @property {{ verb: string, target: string | null, at_ms: number } | null} last_action
- */
+/** @typedef {{ text: string, held: boolean, buttons: { label: string, button: StripButton }[] }} StripContent */
 
 /**
- * @typedef {object} Question
- * @property {number} id
- * @property {string} site
- * @property {Record<string, string>} askers
- * @property {{ tab: string, upload: boolean, name: string } | null} control
+ * What the worker asks of a reader itself, since it needs no debugger for that.
+ * @typedef {{
+ *   ping: { params: null, result: void },
+ *   removeForeignFrames: { params: null, result: void },
+ *   showStrip: { params: { content: StripContent | null }, result: void },
+ * }} WorkersReaderMethods
  */
 
-/**
- * @typedef {object} Profile
- * @property {string} name
- * @property {boolean} [here]
- * @property {boolean} managed
- * @property {boolean} is_default
- * @property {'stopped' | 'starting' | 'running'} state
- * @property {string | null} problem
- * @property {Tab[]} tabs
- * @property {Question[]} questions
- * @property {{ all: boolean, resumed: string[], agents: Record<string, string | null> }} stops
- * @property {Record<string, string>} settings
- * @property {{ client: string, site: string }[]} grants
- */
+/** @typedef {ProfileView & { here?: boolean }} Profile `here` marks this browser's own */
 
 /**
  * @typedef {object} Fleet
- * @property {{ version: string | null, error: string | null }} hub
+ * @property {HubStatus} hub
  * @property {Profile[]} profiles this one first
  */
 
-/**
- * @typedef {{ kind: 'picture', jpeg: string, width: number, height: number }
- *   | { kind: 'address', url: string }
- *   | { kind: 'cursor', x: number, y: number, click: boolean }
- *   | { kind: 'dialog', message: string | null, prompt: boolean }} Sight
- */
-
-/** @typedef {{ Ok?: any, Err?: { code: string, message: string } }} Result */
+/** @typedef {{ Ok?: CommandOutput, Err?: Failure }} CommandResult */
 
 export {};

@@ -3,13 +3,15 @@
 import { byId, make, say, setText } from './dom.js';
 import { request } from './worker-port.js';
 
+/** @import { Entry } from '../shared/core-types.js' */
+
 const PAGE = 100;
 const COLUMNS = ['time', 'agent', 'tab', 'action', 'site', 'outcome'];
 
 const form = /** @type {HTMLFormElement} */ (byId('auditFilter'));
 let oldestSeq = 0;
 
-/** @param {Record<string, any>} entry */
+/** @param {Entry} entry */
 function row({ at_ms, kind, agent, profile, tab, verb, role, name, site, path, outcome, duration_ms }) {
   const words = (/** @type {unknown[]} */ ...parts) => parts.filter(Boolean).join(' ');
   const cells = [
@@ -43,8 +45,7 @@ export async function loadAudit(older = false) {
     before_seq: older ? oldestSeq : null,
   };
   const result = await request(undefined, { do: 'audit', filter });
-  /** @type {Record<string, any>[]} */
-  const entries = result.Ok ?? [];
+  const entries = Array.isArray(result.Ok) ? result.Ok : [];
   byId('auditRows')[older ? 'append' : 'replaceChildren'](...entries.map(row));
   oldestSeq = entries.at(-1)?.seq ?? oldestSeq;
   byId('auditOlder').hidden = entries.length < PAGE;

@@ -5,7 +5,10 @@ import { Picture } from './picture.js';
 import { RemoteInput } from './remote-input.js';
 import { send } from './worker-port.js';
 
-/** @typedef {{ profile: import('../shared/types.js').Profile, tab: import('../shared/types.js').Tab }} ProfileTab */
+/** @import { Driver, TabEntry, ViewerUpdate } from '../shared/core-types.js' */
+/** @import { Profile } from '../shared/types.js' */
+
+/** @typedef {{ profile: Profile, tab: TabEntry }} ProfileTab */
 
 /** @param {number} untilMs */
 function countdown(untilMs) {
@@ -13,23 +16,34 @@ function countdown(untilMs) {
   return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, '0')}`;
 }
 
-/** @param {import('../shared/types.js').Driver} driver */
-function describeDriver({ kind, name = '', why, agent = '' }) {
-  if (kind === 'agent') return say('isDriving', name);
-  if (kind !== 'owner') return say('free');
-  if (why === 'handoff') return say('needsYou', agent);
-  if (why === 'stop') return say('isStopped', agent);
+/** @param {Driver} driver */
+function describeDriver(driver) {
+  if (driver.kind === 'free') return say('free');
+  if (driver.kind === 'agent') return say('isDriving', driver.name);
+  if (driver.why === 'handoff') return say('needsYou', driver.agent);
+  if (driver.why === 'stop') return say('isStopped', driver.agent);
   return say('youHaveControl');
 }
 
-/** Picks the card's colour. @param {import('../shared/types.js').Tab} tab */
-function toneOf({ driver, reclaims, state }) {
-  if (driver.why === 'handoff' || reclaims.length > 0) return 'wanted';
-  if (driver.why === 'stop' || state === 'crashed') return 'stopped';
-  return driver.kind;
+/** The agent whose stop has left the tab with the owner. @param {Driver} driver */
+export function stoppedAgentOf(driver) {
+  return driver.kind === 'owner' && driver.why === 'stop' ? driver.agent : null;
 }
 
-/** @param {import('../shared/types.js').Tab['last_action']} action */
+/** Why an agent needs the owner, or the tab. @param {TabEntry} tab */
+function requestIn({ driver, reclaims }) {
+  if (driver.kind === 'owner' && driver.why === 'handoff') return driver.reason;
+  return reclaims.length > 0 ? say('asksForTab', reclaims.join(', ')) : null;
+}
+
+/** Picks the card's colour. @param {TabEntry} tab */
+function toneOf(tab) {
+  if (requestIn(tab) !== null) return 'wanted';
+  if (stoppedAgentOf(tab.driver) || tab.state === 'crashed') return 'stopped';
+  return tab.driver.kind;
+}
+
+/** @param {TabEntry['last_action']} action */
 function describeAction(action) {
   if (!action) return '';
   const words = say(`did_${action.verb}`) || action.verb;
@@ -50,8 +64,10 @@ export class Card {
   constructor(shown) {
     this.shown = shown;
     const tab = shown.tab.name;
-    const command = (/** @type {string} */ name) => () => send(this.shown.profile, { do: name, tab });
-    const aboutAgent = (/** @type {string} */ name) => () => send(undefined, { do: name, agent: this.agent() });
+    /** @param {'return_to_agents' | 'show' | 'unshare' | 'close_tab'} name */
+    const command = (name) => () => send(this.shown.profile, { do: name, tab });
+    /** @param {'stop_agent' | 'resume_agent'} name */
+    const aboutAgent = (name) => () => send(undefined, { do: name, agent: this.agent() });
     this.picture = new Picture(tab);
     this.remoteInput = new RemoteInput(this.picture, (input) => send(this.shown.profile, { do: 'drive', tab, input }));
     this.buttons = {
@@ -83,7 +99,8 @@ export class Card {
   /** The agent that Stop agent and Resume agent are about. */
   agent() {
     const { driver, queue } = this.shown.tab;
-    return driver.name ?? driver.agent ?? queue[0];
+    if (driver.kind === 'agent') return driver.name;
+    return 'agent' in driver ? driver.agent : (queue[0] ?? '');
   }
 
   async takeControl() {
@@ -108,10 +125,7 @@ export class Card {
     setText(this.place, [...marks, tab.url.replace(/^https?:\/\//, '')].filter(Boolean).join(' · '));
     setText(this.state, say(`state_${tab.state}`));
     setText(this.driver, describeDriver(tab.driver));
-    setText(
-      this.reason,
-      tab.driver.reason ?? (tab.reclaims.length > 0 ? say('asksForTab', tab.reclaims.join(', ')) : ''),
-    );
+    setText(this.reason, requestIn(tab) ?? '');
     setText(this.action, describeAction(tab.last_action));
     setText(this.queue, tab.queue.length > 0 ? say('waiting', tab.queue.join(', ')) : '');
     this.tick();
@@ -120,15 +134,15 @@ export class Card {
 
     // Another of the owner's browsers can be tightened from here, but not loosened.
     const mayLoosen = profile.here || profile.managed;
-    const agent = this.agent() ?? '';
+    const agent = this.agent();
     const stopped =
       agent in profile.stops.agents ||
       (profile.stops.all && !profile.stops.resumed.includes(agent)) ||
-      tab.driver.why === 'stop';
+      stoppedAgentOf(tab.driver) !== null;
     const { take, giveBack, resume, stop, show, enlarge, unshare, close } = this.buttons;
     take.hidden = held;
     giveBack.hidden = !held || !mayLoosen;
-    resume.hidden = tab.driver.why !== 'stop' || !mayLoosen;
+    resume.hidden = !stoppedAgentOf(tab.driver) || !mayLoosen;
     stop.hidden = !agent || stopped;
     show.hidden = !profile.here || profile.managed;
     enlarge.hidden = !profile.managed || location.search !== '';
@@ -140,13 +154,13 @@ export class Card {
   }
 
   tick() {
-    const { until_ms } = this.shown.tab.driver;
-    setText(this.lease, until_ms ? say('leaseLeft', countdown(until_ms)) : '');
+    const { driver } = this.shown.tab;
+    setText(this.lease, driver.kind === 'agent' ? say('leaseLeft', countdown(driver.until_ms)) : '');
   }
 
-  /** @param {import('../shared/types.js').Sight} sight */
-  show(sight) {
-    this.picture.show(sight);
-    this.remoteInput.show(sight);
+  /** @param {ViewerUpdate} update */
+  show(update) {
+    this.picture.show(update);
+    this.remoteInput.show(update);
   }
 }

@@ -5,7 +5,7 @@ import { button, byId, KeyedList, localize, make, say, setText } from './dom.js'
 import { settingsForm } from './settings-form.js';
 import { connect, hubProblem, send } from './worker-port.js';
 
-/** @typedef {import('../shared/types.js').Profile} Profile */
+/** @import { Fleet, Profile } from '../shared/types.js' */
 
 const picker = /** @type {HTMLSelectElement} */ (byId('profile'));
 /** This browser first, then the managed profiles. @type {Profile[]} */
@@ -43,7 +43,7 @@ function tickOffCalls(agents) {
   if (agents.some((agent) => agent && agent !== 'cli')) byId('stepAgent').classList.add('done');
 }
 
-/** @param {import('../shared/types.js').Fleet} fleet */
+/** @param {Fleet} fleet */
 async function show({ hub, profiles }) {
   editable = profiles.filter(({ here, managed }) => here || managed);
   choices.show(editable);

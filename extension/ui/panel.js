@@ -1,11 +1,13 @@
 // The side panel. With `?tab=NAME` it shows that one tab, as large as it can.
 
 import { GROUP_MARK } from '../shared/group-mark.js';
-import { Card } from './card.js';
+import { Card, stoppedAgentOf } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
 import { profileRow } from './profiles.js';
 import { questionCard } from './questions.js';
 import { connect, hubProblem, send, watch } from './worker-port.js';
+
+/** @import { Fleet, Profile } from '../shared/types.js' */
 
 const only = new URLSearchParams(location.search).get('tab');
 
@@ -25,7 +27,7 @@ const questions = new KeyedList(
   ({ profile, question }) => `${profile.name} ${question.id}`,
   questionCard,
 );
-/** @type {KeyedList<import('../shared/types.js').Profile>} */
+/** @type {KeyedList<Profile>} */
 const profiles = new KeyedList(byId('profiles'), ({ name }) => name, profileRow);
 /** @type {KeyedList<string>} */
 const stopped = new KeyedList(
@@ -52,7 +54,7 @@ function watchVisible() {
   watch(inView.map(({ shown }) => shown.tab.name));
 }
 
-/** @param {import('../shared/types.js').Fleet} fleet */
+/** @param {Fleet} fleet */
 function show(fleet) {
   const [here] = fleet.profiles;
   const tabs = fleet.profiles.flatMap((profile) => profile.tabs.map((tab) => ({ profile, tab })));
@@ -63,7 +65,7 @@ function show(fleet) {
   questions.show(fleet.profiles.flatMap((profile) => profile.questions.map((question) => ({ profile, question }))));
   profiles.show(fleet.profiles.filter(({ name }) => name));
 
-  const onCards = tabs.filter(({ tab }) => tab.driver.why === 'stop').map(({ tab }) => tab.driver.agent);
+  const onCards = tabs.map(({ tab }) => stoppedAgentOf(tab.driver));
   const stoppedAgents = new Set(fleet.profiles.flatMap(({ stops }) => Object.keys(stops.agents)));
   stopped.show([...stoppedAgents].filter((agent) => !onCards.includes(agent)));
   byId('allStopped').hidden = !fleet.profiles.some(({ stops, here, managed }) => stops.all && (here || managed));
@@ -119,4 +121,4 @@ setInterval(() => {
   for (const card of document.hidden ? [] : allCards()) card.tick();
 }, 1000);
 showTabToShare();
-connect({ fleet: show, sight: (tab, sight) => /** @type {Card | undefined} */ (cards.views.get(tab))?.show(sight) });
+connect({ fleet: show, update: (tab, update) => /** @type {Card | undefined} */ (cards.views.get(tab))?.show(update) });

@@ -2,6 +2,8 @@
 
 import { make, say } from './dom.js';
 
+/** @import { ViewerUpdate } from '../shared/core-types.js' */
+
 export class Picture {
   image = make('img', { alt: '', hidden: true, draggable: false });
   cursor = make('span', { className: 'cursor', hidden: true });
@@ -15,18 +17,18 @@ export class Picture {
     this.image.alt = say('pictureOf', tab);
   }
 
-  /** @param {import('../shared/types.js').Sight} sight */
-  show(sight) {
-    if (sight.kind === 'picture') {
-      this.image.src = `data:image/jpeg;base64,${sight.jpeg}`;
-      this.size = sight;
+  /** @param {ViewerUpdate} update */
+  show(update) {
+    if (update.kind === 'picture') {
+      this.image.src = `data:image/jpeg;base64,${update.jpeg}`;
+      this.size = update;
       [this.image.hidden, this.placeholder.hidden] = [false, true];
     }
-    if (sight.kind !== 'cursor') return;
-    const place = { left: `${100 * sight.x}%`, top: `${100 * sight.y}%` };
+    if (update.kind !== 'cursor') return;
+    const place = { left: `${100 * update.x}%`, top: `${100 * update.y}%` };
     this.cursor.hidden = false;
     Object.assign(this.cursor.style, place);
-    if (!sight.click) return;
+    if (!update.click) return;
     const ring = this.element.appendChild(make('span', { className: 'ring' }));
     Object.assign(ring.style, place);
     setTimeout(() => ring.remove(), 1000);

@@ -3,22 +3,25 @@
 import { button, make, say, setText } from './dom.js';
 import { send } from './worker-port.js';
 
-/** @typedef {import('../shared/types.js').Profile} Profile */
+/** @import { Command } from '../shared/core-types.js' */
+/** @import { Profile } from '../shared/types.js' */
 
 /** @param {Profile} profile */
 export function profileRow(profile) {
-  const command = (/** @type {string} */ name, more = {}) => send(profile, { do: name, ...more });
+  const command = (/** @type {Command} */ command) => send(profile, command);
   const rename = () => {
     const name = prompt(say('newName'), profile.name);
-    if (name && name !== profile.name) command('rename_profile', { name: name.trim() });
+    if (name && name !== profile.name) command({ do: 'rename_profile', name: name.trim() });
   };
   const summary = make('span', { className: 'quiet' });
   const problem = make('p', { className: 'failure' });
-  const makeDefault = button('makeDefault', () => command('make_default'));
-  const stop = button('stopBrowser', () => command('stop_profile'));
+  const makeDefault = button('makeDefault', () => command({ do: 'make_default' }));
+  const stop = button('stopBrowser', () => command({ do: 'stop_profile' }));
   const remove = button(
     'remove',
-    () => confirm(say(profile.managed ? 'confirmRemove' : 'confirmForget', profile.name)) && command('remove_profile'),
+    () =>
+      confirm(say(profile.managed ? 'confirmRemove' : 'confirmForget', profile.name)) &&
+      command({ do: 'remove_profile' }),
     'danger',
   );
   const element = make(

@@ -3,11 +3,14 @@
 import { button, make, say, setText } from './dom.js';
 import { send } from './worker-port.js';
 
-/** @typedef {{ profile: import('../shared/types.js').Profile, question: import('../shared/types.js').Question }} ProfileQuestion */
+/** @import { Answer, Question } from '../shared/core-types.js' */
+/** @import { Profile } from '../shared/types.js' */
+
+/** @typedef {{ profile: Profile, question: Question }} ProfileQuestion */
 
 /** @param {ProfileQuestion} asked */
 export function questionCard({ profile, question: { id, site, control } }) {
-  const answer = (/** @type {string} */ answer) => () => send(profile, { do: 'answer', question: id, answer });
+  const answer = (/** @type {Answer} */ answer) => () => send(profile, { do: 'answer', question: id, answer });
   const title = make('h3');
   const mayAllow = profile.here || profile.managed;
   const detail = [control?.name && `“${control.name}”`, control?.tab, !profile.here && profile.name]

@@ -2,6 +2,8 @@
 
 import { button, make, say, setText } from './dom.js';
 
+/** @import { Go, OwnerInput, ViewerUpdate } from '../shared/core-types.js' */
+
 const BUTTONS = ['left', 'middle', 'right'];
 const MOVE_GAP_MS = 30;
 /** @type {Record<string, string>} */
@@ -29,12 +31,12 @@ export class RemoteInput {
 
   /**
    * @param {import('./picture.js').Picture} picture
-   * @param {(input: Record<string, unknown>) => void} drive
+   * @param {(input: OwnerInput) => void} drive
    */
   constructor(picture, drive) {
     this.picture = picture;
     this.drive = drive;
-    const go = (/** @type {string} */ go, /** @type {string} */ sign) =>
+    const go = (/** @type {Go} */ go, /** @type {string} */ sign) =>
       make(
         'button',
         { type: 'button', ariaLabel: say(go), title: say(go), onclick: () => drive({ kind: 'history', go }) },
@@ -75,13 +77,13 @@ export class RemoteInput {
     if (!active) this.dialog.hidden = true;
   }
 
-  /** @param {import('../shared/types.js').Sight} sight */
-  show(sight) {
-    if (sight.kind === 'address' && document.activeElement !== this.address) this.address.value = sight.url;
-    if (sight.kind !== 'dialog') return;
-    this.dialog.hidden = !this.active || sight.message === null;
-    this.answer.hidden = !sight.prompt;
-    setText(this.question, sight.message ?? '');
+  /** @param {ViewerUpdate} update */
+  show(update) {
+    if (update.kind === 'address' && document.activeElement !== this.address) this.address.value = update.url;
+    if (update.kind !== 'dialog') return;
+    this.dialog.hidden = !this.active || update.message === null;
+    this.answer.hidden = !update.prompt;
+    setText(this.question, update.message ?? '');
   }
 
   /** @param {HTMLImageElement} image */

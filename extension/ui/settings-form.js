@@ -3,18 +3,9 @@
 import { make, say } from './dom.js';
 import { send } from './worker-port.js';
 
-/** @typedef {import('../shared/types.js').Profile} Profile */
-/**
- * @typedef {object} Setting as protocol/src/settings.rs describes it
- * @property {string} key
- * @property {string} kind
- * @property {string} default
- * @property {string} managed_default
- * @property {string | boolean} [strict]
- * @property {string} [loose]
- * @property {number} [min]
- * @property {number} [max]
- */
+/** @import { Setting } from '../shared/core-types.js' */
+/** @import { Profile } from '../shared/types.js' */
+
 /** @typedef {{ element: HTMLElement, show: (value: string) => void }} Editor */
 
 /** @type {{ settings: Setting[], deny_list: [category: string, hosts: string[]][] }} */
@@ -27,17 +18,19 @@ function groupOf({ key, kind }) {
 }
 
 /** @param {Setting} setting one that is no checkbox */
-function fieldFor({ kind, strict, loose = '', min, max }) {
-  if (kind === 'number') return make('input', { type: 'number', min: `${min}`, max: `${max}`, step: 'any' });
-  if (kind !== 'choice') return make('textarea', { rows: 2, spellcheck: false });
-  return make('select', {}, ...[`${strict}`, loose].map((value) => make('option', { value }, say(`choice_${value}`))));
+function fieldFor(setting) {
+  if (setting.kind === 'number') {
+    return make('input', { type: 'number', min: `${setting.min}`, max: `${setting.max}`, step: 'any' });
+  }
+  if (setting.kind !== 'choice') return make('textarea', { rows: 2, spellcheck: false });
+  const options = [setting.strict, setting.loose].map((value) => make('option', { value }, say(`choice_${value}`)));
+  return make('select', {}, ...options);
 }
 
 /** @param {Setting} setting @param {(value: string) => void} save @returns {Editor} */
 function controlFor(setting, save) {
-  const { key, kind, strict, loose = '' } = setting;
-  if (kind === 'flag' || key === 'surface') {
-    const [on, off] = kind === 'flag' ? ['true', 'false'] : [loose, `${strict}`];
+  if (setting.kind === 'flag' || (setting.kind === 'choice' && setting.key === 'surface')) {
+    const [on, off] = setting.kind === 'flag' ? ['true', 'false'] : [setting.loose, setting.strict];
     const element = make('input', { type: 'checkbox', onchange: () => save(element.checked ? on : off) });
     return { element, show: (value) => Object.assign(element, { checked: value === on }) };
   }

@@ -2,10 +2,8 @@
 
 import { byId, say, setText } from './dom.js';
 
-/** @typedef {import('../shared/types.js').Fleet} Fleet */
-/** @typedef {import('../shared/types.js').Profile} Profile */
-/** @typedef {import('../shared/types.js').Result} Result */
-/** @typedef {import('../shared/types.js').Sight} Sight */
+/** @import { Command, ViewerUpdate } from '../shared/core-types.js' */
+/** @import { CommandResult, Fleet, Profile } from '../shared/types.js' */
 
 const RECONNECT_MS = 300;
 const PROBLEM_MS = 10_000;
@@ -14,7 +12,7 @@ const FOR_HUB = /^(audit|\w+_profile|make_default)$/;
 
 /** @type {chrome.runtime.Port | null} */
 let port = null;
-/** @type {Map<number, (result: Result) => void>} */
+/** @type {Map<number, (result: CommandResult) => void>} */
 const waiting = new Map();
 let lastId = 0;
 /** @type {string[]} */
@@ -22,12 +20,12 @@ let watched = [];
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let problemTimer;
 
-/** @param {{ fleet: (fleet: Fleet) => void, sight?: (tab: string, sight: Sight) => void }} listeners */
+/** @param {{ fleet: (fleet: Fleet) => void, update?: (tab: string, update: ViewerUpdate) => void }} listeners */
 export function connect(listeners) {
   port = chrome.runtime.connect({ name: 'panel' });
   port.onMessage.addListener((message) => {
     if (message.fleet) listeners.fleet(message.fleet);
-    else if (message.sight) listeners.sight?.(message.tab, message.sight);
+    else if (message.update) listeners.update?.(message.tab, message.update);
     else waiting.get(message.id)?.(message.result);
     waiting.delete(message.id);
   });
@@ -50,8 +48,8 @@ export function watch(tabs) {
 
 /**
  * @param {Profile | undefined} profile
- * @param {{ do: string } & Record<string, unknown>} command
- * @returns {Promise<Result>}
+ * @param {Command} command
+ * @returns {Promise<CommandResult>}
  */
 export function request(profile, command) {
   if (!port) return Promise.resolve({ Err: { code: 'unavailable', message: say('tryAgain') } });

@@ -1,62 +1,56 @@
-// Starts the WASM core, hands it events in order, and starts it anew if it panics.
+// Starts the WASM core, and starts it anew if it panics.
 
 import { load } from '../generated/core.js';
 import { toJson } from '../shared/json.js';
-import { callChrome } from './calls.js';
+import { callMethod } from './methods.js';
 import { connectHost, dropHost, postToHost } from './native.js';
+import { gatherStartup } from './startup.js';
+import { sendEventsTo, tellCore, warn } from './to-core.js';
+
+/** @import { Core } from '../generated/core.js' */
+/** @import { CoreEvent } from '../shared/core-types.js' */
 
 const RESTART_MS = 500;
+/** `setTimeout` fires at once for a delay that doesn't fit in 31 bits. */
+const LONGEST_DELAY_MS = 2 ** 30;
 
-/** @type {Promise<import('../generated/core.js').Core> | null} */
-let starting = null;
-/** @type {import('../generated/core.js').Core | null} */
-let running = null;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let alarm;
 
-/** @param {string} path */
-async function sourceOf(path) {
-  return (await fetch(chrome.runtime.getURL(path))).text();
-}
-
-function browserName() {
-  const brands =
-    /** @type {{ userAgentData?: { brands: { brand: string }[] } }} */ (navigator).userAgentData?.brands ?? [];
-  const brand = brands.map(({ brand }) => brand).find((name) => !/Chromium|Not.A.Brand/.test(name));
-  return brand?.replace(/^(Google|Microsoft) /, '') ?? 'Chromium';
-}
-
-async function gatherStartup() {
-  // Content scripts run in pages' processes, and must not be able to change the settings.
-  await chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(() => {});
-  const [session, local, tabs, platform, tracker_source, reader_source] = await Promise.all([
-    chrome.storage.session.get(null),
-    chrome.storage.local.get(null),
-    chrome.tabs.query({}),
-    chrome.runtime.getPlatformInfo(),
-    sourceOf('generated/tracker.js'),
-    sourceOf('generated/page.js'),
-  ]);
-  const instance = local.instance ?? crypto.randomUUID();
-  if (!local.instance) await chrome.storage.local.set({ instance });
-  // An update wipes the session's storage, so it was put aside.
-  const carried = /** @type {{ at: number, session: object } | undefined} */ (local.carried);
-  if (carried) await chrome.storage.local.remove('carried');
+/** What wasm-core/src/web.rs imports. @param {() => boolean} isAlive a core that has panicked gets no more results */
+function platformFor(isAlive) {
   return {
-    instance,
-    boot: crypto.randomUUID(),
-    browser: browserName(),
-    mac: platform.os === 'mac',
-    origin: location.origin,
-    tracker_source,
-    reader_source,
-    open_tab_ids: tabs.map(({ id }) => id),
-    session: carried && Date.now() - carried.at < 60_000 ? carried.session : session,
-    local,
+    /** @param {string} name @param {string} json */
+    call: (name, json) =>
+      new Promise((resolve, reject) => {
+        callMethod(name, JSON.parse(json)).then(
+          (value) => isAlive() && resolve(toJson(value)),
+          (error) => isAlive() && reject(`${error?.message ?? error}`),
+        );
+      }),
+    /** @param {string} json */
+    post: (json) => postToHost(JSON.parse(json)),
+    /** @param {number} atMs */
+    wakeAt(atMs) {
+      clearTimeout(alarm);
+      alarm = setTimeout(() => tellCore({ type: 'tick' }), Math.min(atMs - Date.now(), LONGEST_DELAY_MS));
+    },
   };
 }
 
-async function start() {
+/** @param {Core} core @param {Set<string>} cdpEvents those that the core takes @param {CoreEvent} event */
+function deliver(core, cdpEvents, event) {
+  if (event.type === 'cdp' && !cdpEvents.has(event.event.method)) return;
+  try {
+    core.handle(toJson(event));
+  } catch (error) {
+    // A panic has been reported already, and a warning about a warning would never end.
+    if (error instanceof WebAssembly.RuntimeError || event.type === 'warning') return;
+    warn(`the core could not read an event: ${event.type === 'cdp' ? event.event.method : event.type}`, error);
+  }
+}
+
+export async function startCore() {
   const bindings = load();
   const [startup] = await Promise.all([
     gatherStartup(),
@@ -66,29 +60,19 @@ async function start() {
   globalThis.tabwardenPanicked = (place) => {
     console.error(`Tabwarden's core panicked at ${place}`);
     postToHost({ type: 'panic', message: place });
-    [alive, running, starting] = [false, null, null];
+    alive = false;
+    sendEventsTo(null);
     dropHost();
     setTimeout(startCore, RESTART_MS);
   };
-  const host = {
-    /** @param {string} name @param {string} json */
-    call: (name, json) =>
-      new Promise((resolve, reject) => {
-        callChrome(name, JSON.parse(json)).then(
-          (value) => alive && resolve(toJson(value)),
-          (error) => alive && reject(`${error?.message ?? error}`),
-        );
-      }),
-    /** @param {string} json */
-    post: (json) => postToHost(JSON.parse(json)),
-    /** @param {number} atMs */
-    wakeAt(atMs) {
-      clearTimeout(alarm);
-      alarm = setTimeout(() => tellCore({ type: 'tick' }), Math.min(atMs - Date.now(), 2 ** 30));
-    },
-  };
-  const core = new bindings.Core(host, toJson(startup));
-  connectHost(tellCore);
+  const core = new bindings.Core(
+    platformFor(() => alive),
+    toJson(startup),
+  );
+  const cdpEvents = new Set(bindings.Core.cdpEvents());
+  connectHost();
+  sendEventsTo((event) => deliver(core, cdpEvents, event));
+  // It fails if the document is there already.
   chrome.offscreen
     .createDocument({
       url: 'offscreen/index.html',
@@ -96,21 +80,4 @@ async function start() {
       justification: 'Runs sealed workers, and restarts the service worker.',
     })
     .catch(() => {});
-  return core;
-}
-
-export function startCore() {
-  starting ??= start().then((core) => {
-    // After the events that are already waiting.
-    queueMicrotask(() => starting?.then(() => (running = core)));
-    return core;
-  });
-  return starting;
-}
-
-/** @param {Record<string, unknown>} event */
-export function tellCore(event) {
-  const json = toJson(event);
-  if (running) running.handle(json);
-  else startCore().then((core) => core.handle(json));
 }

@@ -1,20 +1,22 @@
 // The service worker. Listeners are registered here, at the top level, so that any event can start it again.
 // Each only passes its event on: all decisions are the core's.
 
-import { startCore, tellCore } from './core.js';
-import { addMenu, onMenuClick, onNotificationClick } from './notices.js';
+import { startCore } from './core.js';
+import { onFleetChange } from './fleet.js';
+import { addMenu, onMenuClick, onNotificationClick, showNotices } from './notices.js';
+import { runCommand, servePanel, showInPanels } from './panels.js';
 import { adoptOffscreen } from './sandbox.js';
-import { command, servePanel } from './ui.js';
+import { tellCore } from './to-core.js';
 import { noteActivation, noteFocus } from './windows.js';
 
 const TYPED = new Set(['typed', 'auto_bookmark', 'generated', 'keyword']);
 
-chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
-  if (method.endsWith('ExtraInfo') || method === 'Network.dataReceived' || method.startsWith('Network.webSocket'))
-    return;
-  tellCore({ type: 'cdp', tab_id: tabId, session: sessionId, method, params: params ?? {} });
+chrome.debugger.onEvent.addListener(({ tabId, sessionId = null }, method, params = {}) => {
+  if (tabId !== undefined) tellCore({ type: 'cdp', tab_id: tabId, session: sessionId, event: { method, params } });
 });
-chrome.debugger.onDetach.addListener(({ tabId }, reason) => tellCore({ type: 'detached', tab_id: tabId, reason }));
+chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
+  if (tabId !== undefined) tellCore({ type: 'detached', tab_id: tabId, by_owner: reason === 'canceled_by_user' });
+});
 
 chrome.tabs.onRemoved.addListener((tab_id, { isWindowClosing }) => {
   tellCore({ type: 'tab_removed', tab_id, window_closing: isWindowClosing });
@@ -42,13 +44,14 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId
 chrome.downloads.onChanged.addListener(async ({ id, state }) => {
   if (state?.current !== 'complete' && state?.current !== 'interrupted') return;
   const [item] = await chrome.downloads.search({ id });
-  const path = state.current === 'complete' ? item?.filename : null;
-  if (item) tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
+  if (!item) return;
+  const path = state.current === 'complete' ? item.filename : null;
+  tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
 });
 
 // From a page's process, so only a press is taken, and only for the sender's own tab.
-chrome.runtime.onMessage.addListener(({ type, key, at_ms, button }, { tab }) => {
-  if (type === 'press' && tab) tellCore({ type, tab_id: tab.id, key, at_ms, button });
+chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null }, { tab }) => {
+  if (type === 'press' && tab?.id !== undefined) tellCore({ type, tab_id: tab.id, key, at_ms, button });
 });
 
 chrome.runtime.onConnect.addListener((port) => {
@@ -57,14 +60,17 @@ chrome.runtime.onConnect.addListener((port) => {
   else adoptOffscreen(port);
 });
 
-chrome.commands.onCommand.addListener(() => command(null, { do: 'stop_all' }));
+chrome.commands.onCommand.addListener(() => runCommand(null, { do: 'stop_all' }));
 chrome.contextMenus.onClicked.addListener(onMenuClick);
 chrome.notifications.onClicked.addListener(onNotificationClick);
-chrome.runtime.onStartup.addListener(startCore);
+// Having a listener is what makes Chrome start the worker with the browser.
+chrome.runtime.onStartup.addListener(() => {});
 chrome.runtime.onInstalled.addListener(({ reason }) => {
   addMenu();
   chrome.sidePanel?.setPanelBehavior({ openPanelOnActionClick: true });
   if (reason === 'install') chrome.storage.session.set({ justInstalled: true });
 });
 
+onFleetChange(showInPanels);
+onFleetChange(showNotices);
 startCore();

@@ -1,11 +1,14 @@
 // Shows the owner which tabs are agents': a group in the tab strip, and a strip in the page.
 
 import { GROUP_MARK } from '../shared/group-mark.js';
-import { callMain } from './reader.js';
+import { tellReader, withReader } from './reader.js';
+
+/** @import { Group, Strip } from '../shared/core-types.js' */
+/** @import { StripContent } from '../shared/types.js' */
 
 const say = chrome.i18n.getMessage;
 
-/** What each tab's strip should say, so that the newest wins however calls overtake each other. @type {Map<number, object>} */
+/** What each tab's strip should say, so that the newest wins however calls overtake each other. @type {Map<number, StripContent>} */
 const strips = new Map();
 
 async function dissolveLeftoverGroups() {
@@ -20,7 +23,7 @@ async function dissolveLeftoverGroups() {
 /** Changes are made in turn, or two tabs of one agent would each start a group. */
 let grouped = dissolveLeftoverGroups().catch(console.error);
 
-/** @param {number} tabId @param {{ agent: string, held: boolean } | null} mark */
+/** @param {number} tabId @param {Group | null} mark */
 async function regroup(tabId, mark) {
   const { groupId, windowId, pinned } = await chrome.tabs.get(tabId);
   const groups = await chrome.tabGroups.query({ windowId });
@@ -39,27 +42,33 @@ async function regroup(tabId, mark) {
   );
 }
 
-/** @param {number} tabId @param {{ agent: string, held: boolean } | null} mark */
-export function group(tabId, mark) {
+/** @param {number} tabId @param {Group | null} mark */
+export function groupTab(tabId, mark) {
   const done = () => {};
   grouped = grouped.then(() => regroup(tabId, mark)).then(done, done);
   return grouped;
 }
 
-/** @param {number} tabId @param {{ agent?: string, held?: boolean, reason?: string } | null} state */
-export function strip(tabId, state) {
-  const button = (/** @type {string} */ button, /** @type {string} */ key) => ({ button, label: say(key) });
-  const { agent = '', held = false, reason } = state ?? {};
-  const content = held
-    ? {
-        text: reason ? `${say('needsYou', [agent])}: ${reason}` : say('youHaveControl'),
-        buttons: [button('return_to_agents', 'returnToAgents')],
-      }
-    : {
-        text: say('usingThisTab', [agent]),
-        buttons: [button('take_control', 'takeControl'), button('stop_agent', 'stopAgent')],
-      };
-  if (state) strips.set(tabId, { held, ...content });
+/** @param {Strip} strip @returns {StripContent} */
+function contentOf(strip) {
+  if (strip.kind === 'driven') {
+    return {
+      held: false,
+      text: say('usingThisTab', [strip.agent]),
+      buttons: [
+        { button: 'take_control', label: say('takeControl') },
+        { button: 'stop_agent', label: say('stopAgent') },
+      ],
+    };
+  }
+  const hasReason = strip.kind === 'handed_off' && strip.reason !== '';
+  const text = hasReason ? `${say('needsYou', [strip.agent])}: ${strip.reason}` : say('youHaveControl');
+  return { held: true, text, buttons: [{ button: 'return_to_agents', label: say('returnToAgents') }] };
+}
+
+/** @param {number} tabId @param {Strip | null} strip */
+export function showStrip(tabId, strip) {
+  if (strip) strips.set(tabId, contentOf(strip));
   else strips.delete(tabId);
-  return callMain(tabId, 'strip', () => strips.get(tabId) ?? null);
+  return withReader(tabId, () => tellReader({ tabId }, 'showStrip', { content: strips.get(tabId) ?? null }));
 }

@@ -1,5 +1,7 @@
 // The native messaging port, which is opened again whenever it closes.
 
+import { tellCore } from './to-core.js';
+
 const HOST_NAME = 'com.tabwarden.host';
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 2000;
@@ -10,25 +12,24 @@ let retryMs = FIRST_RETRY_MS;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let retry;
 
-/** @param {(event: Record<string, unknown>) => void} tell */
-export function connectHost(tell) {
+export function connectHost() {
   dropHost();
   /** @type {string[]} */
   const chunks = [];
   port = chrome.runtime.connectNative(HOST_NAME);
   port.onMessage.addListener((message) => {
     retryMs = FIRST_RETRY_MS;
-    if (message.type !== 'chunk') return tell({ type: 'hub', message });
+    if (message.type !== 'chunk') return tellCore({ type: 'hub', message });
     chunks.push(message.text);
-    if (message.last) tell({ type: 'hub', message: JSON.parse(chunks.splice(0).join('')) });
+    if (message.last) tellCore({ type: 'hub', message: JSON.parse(chunks.splice(0).join('')) });
   });
   port.onDisconnect.addListener(() => {
     port = null;
-    tell({ type: 'unlinked', error: chrome.runtime.lastError?.message });
-    retry = setTimeout(() => connectHost(tell), retryMs);
+    tellCore({ type: 'port_closed', error: chrome.runtime.lastError?.message ?? null });
+    retry = setTimeout(connectHost, retryMs);
     retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
   });
-  tell({ type: 'linked' });
+  tellCore({ type: 'port_opened' });
 }
 
 export function dropHost() {
@@ -41,7 +42,8 @@ export function dropHost() {
 export function postToHost(message) {
   try {
     port?.postMessage(message);
-  } catch {
-    // The port has closed, and its own event is about to say so.
+  } catch (error) {
+    // The port has closed, and its own event is about to tell the core so.
+    console.warn('a message for the hub was lost', error);
   }
 }

@@ -1,6 +1,9 @@
 // Gets the owner's attention: the toolbar badge, notifications, the context menu, and the first-run page.
 
-import { command, fleet, openPanel } from './ui.js';
+import { currentFleet } from './fleet.js';
+import { openPanel, runCommand } from './panels.js';
+
+/** @import { Fleet } from '../shared/types.js' */
 
 const say = chrome.i18n.getMessage;
 
@@ -9,14 +12,14 @@ const notified = new Set();
 let badge = '';
 let welcomed = false;
 
-/** What waits for the owner, by the id of its notification. @param {import('../shared/types.js').Fleet} fleet */
+/** What waits for the owner, by the id of its notification. @param {Fleet} fleet */
 function waiting({ profiles }) {
   /** @type {Map<string, { title: string, message: string }>} */
   const found = new Map();
   for (const { tabs, questions } of profiles) {
     for (const { name, driver, reclaims } of tabs) {
-      if (driver.why === 'handoff')
-        found.set(`tab:${name}`, { title: say('needsYou', [driver.agent ?? '']), message: driver.reason ?? '' });
+      if (driver.kind === 'owner' && driver.why === 'handoff')
+        found.set(`tab:${name}`, { title: say('needsYou', [driver.agent]), message: driver.reason });
       else if (reclaims.length > 0)
         found.set(`tab:${name}`, { title: say('asksForTab', [reclaims.join(', ')]), message: name });
     }
@@ -31,7 +34,7 @@ function waiting({ profiles }) {
   return found;
 }
 
-/** @param {import('../shared/types.js').Fleet} fleet */
+/** @param {Fleet} fleet */
 async function welcomeOnce({ hub, profiles: [here] }) {
   // Only the hub can tell a managed browser from the owner's, and no hub at all means the owner's.
   if (welcomed || !(hub.version || hub.error)) return;
@@ -41,7 +44,16 @@ async function welcomeOnce({ hub, profiles: [here] }) {
   if (justInstalled && !here?.managed) await chrome.tabs.create({ url: '/ui/options.html' });
 }
 
-/** @param {import('../shared/types.js').Fleet} fleet */
+/** @param {Fleet} fleet @param {number} waitingCount */
+function badgeFor({ profiles }, waitingCount) {
+  if (waitingCount > 0) return { text: `${waitingCount}`, color: '#ffc24d' };
+  const [here] = profiles;
+  if (here?.stops.all || here?.settings.enabled === 'false') return { text: '■', color: '#b3261e' };
+  const driven = profiles.flatMap(({ tabs }) => tabs).filter(({ driver }) => driver.kind === 'agent').length;
+  return { text: driven > 0 ? `${driven}` : '', color: '#0f6b57' };
+}
+
+/** @param {Fleet} fleet */
 export function showNotices(fleet) {
   welcomeOnce(fleet);
   const [here] = fleet.profiles;
@@ -53,14 +65,7 @@ export function showNotices(fleet) {
     notified.add(id);
   }
 
-  const driven = fleet.profiles.flatMap(({ tabs }) => tabs).filter(({ driver }) => driver.kind === 'agent').length;
-  const halted = here.stops.all || here.settings.enabled === 'false';
-  const [text, color] =
-    wanted.size > 0
-      ? [`${wanted.size}`, '#ffc24d']
-      : halted
-        ? ['■', '#b3261e']
-        : [driven ? `${driven}` : '', '#0f6b57'];
+  const { text, color } = badgeFor(fleet, wanted.size);
   if (badge === text + color) return;
   badge = text + color;
   chrome.action.setBadgeText({ text });
@@ -70,8 +75,8 @@ export function showNotices(fleet) {
 /** @param {string} id */
 export function onNotificationClick(id) {
   const tab = id.replace(/^tab:/, '');
-  const isHere = fleet().profiles[0]?.tabs.some(({ name }) => name === tab);
-  return isHere ? command(null, { do: 'show', tab }) : openPanel();
+  const isHere = currentFleet()?.profiles[0]?.tabs.some(({ name }) => name === tab);
+  return isHere ? runCommand(null, { do: 'show', tab }) : openPanel();
 }
 
 export async function addMenu() {
@@ -85,7 +90,8 @@ export async function addMenu() {
 
 /** @param {unknown} _ @param {chrome.tabs.Tab} [tab] */
 export async function onMenuClick(_, tab) {
-  const { Err } = await command(null, { do: 'share', tab_id: tab?.id });
+  if (tab?.id === undefined) return;
+  const { Err } = await runCommand(null, { do: 'share', tab_id: tab.id });
   if (Err)
     chrome.notifications.create({
       type: 'basic',

@@ -1,13 +1,18 @@
 // Reaches the in-page reader without the debugger.
 
+/** @import { WorkersReaderMethods } from '../shared/types.js' */
+
+const MAIN_FRAME = 0;
+
 /** The newest injection into each tab's main frame, while it is under way. @type {Map<number, Promise<boolean>>} */
 const injecting = new Map();
 
 /**
  * @param {number} tabId
  * @param {number | null} frameId null for every frame
+ * @returns {Promise<boolean>} whether it worked, as it doesn't in an error page or a frame that has gone
  */
-export async function inject(tabId, frameId) {
+export async function injectReader(tabId, frameId) {
   const target = frameId === null ? { tabId, allFrames: true } : { tabId, frameIds: [frameId] };
   const injected = chrome.scripting
     .executeScript({ target, files: ['generated/page.js'], injectImmediately: true })
@@ -15,40 +20,50 @@ export async function inject(tabId, frameId) {
       () => true,
       () => false,
     );
-  if (!frameId) injecting.set(tabId, injected);
+  if (frameId === null || frameId === MAIN_FRAME) injecting.set(tabId, injected);
   await injected;
   if (injecting.get(tabId) === injected) injecting.delete(tabId);
   return injected;
 }
 
 /**
+ * @template {keyof WorkersReaderMethods} Name
  * @param {chrome.scripting.InjectionTarget} target
- * @param {string} method
- * @param {unknown} argument
+ * @param {Name} name
+ * @param {WorkersReaderMethods[Name]['params']} params
  * @returns {Promise<boolean>} whether a reader was there
  */
-async function tellReader(target, method, argument) {
-  const func = (/** @type {string} */ method, /** @type {string} */ json) =>
-    globalThis.tabwarden?.call(method, JSON.parse(json), 0);
-  const args = /** @type {[string, string]} */ ([method, JSON.stringify(argument)]);
-  const [frame] = await chrome.scripting.executeScript({ target, func, args, injectImmediately: true });
-  return Boolean(frame?.result);
+export async function tellReader(target, name, params) {
+  const func = (/** @type {string} */ name, /** @type {string} */ json) =>
+    globalThis.tabwarden?.answer?.(name, JSON.parse(json), 0);
+  const args = /** @type {[string, string]} */ ([name, JSON.stringify(params)]);
+  const frames = await chrome.scripting.executeScript({ target, func, args, injectImmediately: true }).catch(() => []);
+  return Boolean(frames[0]?.result);
 }
 
 /**
- * Calls the main frame's reader. It is injected only if it is missing, since that takes a while.
+ * Injects the main frame's reader only if it is missing, since that takes a while.
  * @param {number} tabId
- * @param {string} method
- * @param {() => unknown} argument asked for once the reader is there
  */
-export async function callMain(tabId, method, argument = () => null) {
+export async function ensureReader(tabId) {
+  let injected = false;
+  // A newer document may come while one is being injected.
+  while (injecting.has(tabId)) injected = (await injecting.get(tabId)) ?? false;
+  if (injected) return true;
+  return (await tellReader({ tabId }, 'ping', null)) || injectReader(tabId, MAIN_FRAME);
+}
+
+/**
+ * @param {number} tabId
+ * @param {() => Promise<boolean>} tell tells the main frame's reader something, and says whether it was there
+ */
+export async function withReader(tabId, tell) {
   await injecting.get(tabId);
-  const tell = () => tellReader({ tabId }, method, argument()).catch(() => false);
-  return (await tell()) || ((await inject(tabId, 0)) && tell());
+  if (!(await tell()) && (await injectReader(tabId, MAIN_FRAME))) await tell();
 }
 
 /** @param {number} tabId */
-export async function clearForeignFrames(tabId) {
-  await inject(tabId, null);
-  await tellReader({ tabId, allFrames: true }, 'clearForeignFrames', null);
+export async function removeForeignFrames(tabId) {
+  await injectReader(tabId, null);
+  await tellReader({ tabId, allFrames: true }, 'removeForeignFrames', null);
 }

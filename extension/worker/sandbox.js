@@ -1,6 +1,8 @@
 // The worker's end of the scripts' sandboxes. The core takes one message of a script at a time.
 
-/** @type {Map<string, (message: unknown) => void>} */
+/** @import { ScriptAnswer, ScriptMessage } from '../shared/core-types.js' */
+
+/** @type {Map<string, (message: ScriptMessage | null) => void>} */
 const takers = new Map();
 /** @type {PromiseWithResolvers<chrome.runtime.Port>} */
 let offscreen = Promise.withResolvers();
@@ -18,15 +20,16 @@ export function adoptOffscreen(port) {
 /**
  * Starts the script, or answers its last message, and gives its next one; null if the sandbox has died.
  * @param {string} id
- * @param {{ script: string } | { answer: unknown }} message
+ * @param {{ script: string } | { answer: ScriptAnswer }} message
+ * @returns {Promise<ScriptMessage | null>}
  */
-export function exchange(id, message) {
+export function exchangeWithScript(id, message) {
   offscreen.promise.then((port) => port.postMessage({ id, ...message }));
   return new Promise((take) => takers.set(id, take));
 }
 
 /** @param {string} id */
-export async function end(id) {
+export async function endScript(id) {
   takers.delete(id);
   (await offscreen.promise).postMessage({ id });
 }

@@ -1,6 +1,8 @@
 // Opens and closes tabs without moving the owner's focus.
 
-import { group } from './marks.js';
+import { groupTab } from './marks.js';
+
+/** @import { ChromeTab, SizeViewport } from '../shared/core-types.js' */
 
 const JUST_NOW_MS = 500;
 
@@ -31,21 +33,30 @@ chrome.windows.getLastFocused().then(
   () => {},
 );
 
-/** A tab in a window of its own would take the focus, so it joins the owner's. @param {string} url */
-export async function addTab(url) {
+/** @param {number} tabId @returns {Promise<ChromeTab>} */
+export async function getTab(tabId) {
+  const { url = '', title = '', status, pendingUrl, discarded } = await chrome.tabs.get(tabId);
+  return { url, title, loaded: status === 'complete', navigating: pendingUrl !== undefined, discarded };
+}
+
+/** A tab in a window of its own would take the focus, so it joins the owner's. */
+export async function openBlankTab() {
+  const url = 'about:blank';
   await sized;
   const last = await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => null);
   const usable = (/** @type {chrome.windows.Window | null} */ found) => found?.type === 'normal' && !found.incognito;
   const host = usable(last) ? last : (await chrome.windows.getAll()).find(usable);
-  if (host) return (await chrome.tabs.create({ url, active: false, windowId: host.id })).id;
-  return (await chrome.windows.create({ url, focused: false, state: 'minimized' }))?.tabs?.[0]?.id;
+  const tab = host
+    ? await chrome.tabs.create({ url, active: false, windowId: host.id })
+    : (await chrome.windows.create({ url, focused: false, state: 'minimized' }))?.tabs?.[0];
+  if (tab?.id === undefined) throw new Error('the new tab has no id');
+  return tab.id;
 }
 
-/** @param {number | null} tabId */
+/** @param {number} tabId */
 export async function closeTab(tabId) {
-  if (tabId === null) return;
   // Chrome keeps a group whose last tab closes as a saved group.
-  await group(tabId, null);
+  await groupTab(tabId, null);
   // A live page could ask the owner whether to leave, and take their focus to do it.
   const discarded = await chrome.tabs.discard(tabId).catch(() => null);
   await chrome.tabs.remove(discarded?.id ?? tabId).catch(() => {});
@@ -73,7 +84,7 @@ export async function undoActivation(tabId) {
   if (Date.now() - activatedAt < JUST_NOW_MS) await keepInBackground(tabId, tabId);
 }
 
-/** Sizes the window so that its tabs' viewports are as asked. @param {{ width: number, height: number }} wanted */
+/** Sizes the window so that its tabs' viewports are as asked. @param {SizeViewport} wanted */
 export function sizeViewport(wanted) {
   const resize = async () => {
     const { id = 0, width = 0, height = 0, tabs } = await chrome.windows.getLastFocused({ populate: true });

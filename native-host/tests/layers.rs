@@ -40,6 +40,29 @@ const HOST: &[Rule] = &[
     MustNotImport("install", &["client", "hub", "launcher"]),
 ];
 
+const CORE: &[Rule] = &[
+    MayOnlyImport("view", &[]),
+    MayOnlyImport("step", &["view"]),
+    MayOnlyImport("rules", &["step", "view"]),
+    MayOnlyImport("wording", &["step", "view"]),
+    MayOnlyImport("chrome", &["rules", "step", "view"]),
+    MayOnlyImport("tab", &["chrome", "rules", "step", "view"]),
+    MayOnlyImport("run", &["tab", "chrome", "rules", "step", "view"]),
+    MayOnlyImport("page", &["run", "tab", "chrome", "rules", "step", "view"]),
+    MayOnlyImport("actions", &["page", "run", "tab", "chrome::reader", "rules", "step", "view"]),
+    MayOnlyImport("dispatch", &["actions", "page", "run", "tab", "chrome", "wording", "rules", "step", "view"]),
+    MayOnlyImport("web", &["profile", "chrome"]),
+    MustNotImport("chrome", &["rules::access", "rules::consent", "rules::ownership", "rules::screening"]),
+    MustNotImport("actions", &["tab::debugger"]),
+    MustNotImport("dispatch", &["chrome::cdp", "tab::debugger"]),
+    MustNotImport("profile", &["actions", "page", "web"]),
+];
+
+#[test]
+fn core() {
+    assert_layers("wasm-core/src/lib.rs", CORE);
+}
+
 #[test]
 fn protocol() {
     assert_layers("protocol/src/lib.rs", PROTOCOL);

@@ -19,7 +19,7 @@ test('a target is scrolled out from under a sticky header', async () => {
   const page = await open(`<div style="position: fixed; top: 0; height: 60%; width: 100%; background: red"></div>
     <p style="margin: 3000px 0"><button ${SAYS}>Far</button></p>`);
   await page.fakeClock();
-  const point = await page.aim('button', { click: true });
+  const point = await page.aim('button');
   assert.ok(point.scrolled && point.y > 0.6 * VIEWPORT.height);
   await page.clickAt(point);
   assert.deepEqual([await page.clickLanded(), await page.inPage('document.title')], [true, 'hit']);
@@ -33,12 +33,12 @@ test('a hidden checkbox is reached through its label', async () => {
 
 test('a target that no click could work is refused, each for its reason', async () => {
   const page =
-    await open(`<button id="hidden" hidden>A</button><p aria-disabled="true"><button id="disabled">B</button></p>
+    await open(`<button id="not_visible" hidden>A</button><p aria-disabled="true"><button id="disabled">B</button></p>
     <button id="ignores_pointer" style="pointer-events: none">C</button>
     <button id="outside_viewport" style="position: fixed; top: 200vh">D</button>`);
-  for (const kind of ['hidden', 'disabled', 'ignores_pointer', 'outside_viewport'])
-    await refuses(page.aim(`#${kind}`), 'not_actionable', kind);
-  assert.equal((await page.at(await page.aim('#disabled', { enabled: false }))).name, 'B');
+  for (const kind of ['not_visible', 'disabled', 'ignores_pointer', 'outside_viewport'])
+    await refuses(page.aim(`#${kind}`), kind);
+  assert.equal((await page.at(await page.aim('#disabled', 'point'))).name, 'B');
 });
 
 test('a target that keeps moving is refused', async () => {
@@ -46,21 +46,21 @@ test('a target that keeps moving is refused', async () => {
   const page = await open(`<button id="b" style="position: relative">Go</button><script>
     b.animate({ left: ['0px', '600px'] }, 600_000); let y = 0; const move = () => { b.style.top = ++y + 'px' };
     setInterval(move); (function frame() { move(); requestAnimationFrame(frame) })()</script>`);
-  await refuses(page.aim('button'), 'not_actionable', 'moving');
+  await refuses(page.aim('button'), 'moving');
 });
 
 test('a covered target is refused, naming the whole cover', async () => {
   const page = await open(`<button>Buy</button>
     <div style="position: fixed; inset: 0"><p style="height: 100%; margin: 0">We use cookies <b>OK</b></p></div>`);
-  await refuses(page.aim('button'), 'covered', 'covered', { cover: '[generic "We use cookies OK"]' });
+  await refuses(page.aim('button'), 'covered', { by: '[generic "We use cookies OK"]' });
 });
 
 test("a field's own placeholder covers it for a click, but not for typing", async () => {
   const page = await open(
     `<div style="${box(0, 0, 200, 30)}"><input><span style="${box(0, 0, 200, 30)}">Name</span></div>`,
   );
-  await refuses(page.aim('input'), 'covered', 'covered', { cover: '[generic "Name"]' });
-  assert.equal((await page.aim('input', { throughDecoration: true })).scrolled, false);
+  await refuses(page.aim('input'), 'covered', { by: '[generic "Name"]' });
+  assert.equal((await page.aim('input', 'fill')).scrolled, false);
 });
 
 test("a point in a frame is moved by the frame's place, border and scale", async () => {
@@ -75,10 +75,10 @@ test('a click that meets a new cover is swallowed, and the next one is not', asy
     `<button>Buy</button><div id="trap" hidden ${SAYS} style="position: fixed; inset: 0">Offer</div>`,
   );
   await page.fakeClock();
-  const point = await page.aim('button', { click: true });
+  const point = await page.aim('button');
   await page.inPage('trap.hidden = false');
   await page.clickAt(point);
-  await refuses(page.clickLanded(), 'covered', 'covered', { cover: '[clickable "Offer"]' });
+  await refuses(page.clickLanded(), 'covered', { by: '[clickable "Offer"]' });
   assert.equal(await page.inPage('document.title'), 'Test');
   await page.clickAt(point);
   assert.equal(await page.inPage('document.title'), 'hit');
@@ -86,6 +86,6 @@ test('a click that meets a new cover is swallowed, and the next one is not', asy
 
 test('a click that never came has not landed', async () => {
   const page = await open('<button>Buy</button>');
-  await page.aim('button', { click: true });
+  await page.aim('button');
   assert.equal(await page.clickLanded(), false);
 });

@@ -17,8 +17,8 @@ test('what takes no text is refused, with the verb that fits', async () => {
     '<select id="select"></select><input id="upload" type="file"><button id="click"></button><input readonly>',
   );
   for (const verb of ['select', 'upload', 'click'])
-    await refuses(page.textField(`#${verb}`), 'not_actionable', 'takes_no_text', { verb });
-  await refuses(page.textField('[readonly]'), 'not_actionable', 'read_only');
+    await refuses(page.textField(`#${verb}`), 'takes_no_text', { instead: verb });
+  await refuses(page.textField('[readonly]'), 'read_only');
 });
 
 test('dates, times, colours and ranges, in any spelling that leaves no doubt', async () => {
@@ -45,7 +45,7 @@ test('a doubtful value is refused with an example, and the field is left as it w
     ['color', 'red', '#ff8800'],
     ['range', '', '42'],
   ])
-    await refuses(page.setFormatted(`[type=${type}]`, text), 'not_actionable', 'bad_format', { example });
+    await refuses(page.setFormatted(`[type=${type}]`, text), 'wrong_format', { example });
   assert.equal(await page.value('[type=date]'), '2020-01-01');
 });
 
@@ -64,28 +64,36 @@ test('an option is chosen by its label, its value, or either in another case', a
 
 test('an option that cannot be chosen is refused', async () => {
   const page = await open('<select><option>Small<option disabled>Huge</select>');
-  await refuses(page.choose('select', 'Tiny'), 'not_found', 'no_such_option', { options: ['Small', 'Huge'] });
-  await refuses(page.choose('select', 'Huge'), 'not_actionable', 'option_disabled', { option: 'Huge' });
-  await refuses(page.choose('select', 'Small', 'Huge'), 'not_actionable', 'one_option_only');
+  await refuses(page.choose('select', 'Tiny'), 'no_such_option', {
+    wanted: 'Tiny',
+    labels: ['Small', 'Huge'],
+    partial: false,
+  });
+  await refuses(page.choose('select', 'Huge'), 'option_disabled', { label: 'Huge' });
+  await refuses(page.choose('select', 'Small', 'Huge'), 'one_option_only');
 });
 
 test('of a long list, a refusal gives the nearest options', async () => {
   const page = await open(`<select>${'<option>Other'.repeat(30)}<option>Portugal</select>`);
-  await refuses(page.choose('select', 'port'), 'not_found', 'no_such_option', { options: ['Portugal'] });
+  await refuses(page.choose('select', 'port'), 'no_such_option', {
+    wanted: 'port',
+    labels: ['Portugal'],
+    partial: true,
+  });
 });
 
 test('a list that the page draws itself has options once it is open, and only its own', async () => {
   const page = await open(`<p role="option">Dog</p><div role="combobox" aria-controls="l">Choose</div>
     <ul role="listbox" id="l" hidden><li role="option" aria-selected="true">Dog</ul>`);
   assert.deepEqual([await page.offersOptions('div'), await page.offersOptions('p')], [true, false]);
-  await refuses(page.option('div', 'dog'), 'not_found', 'no_such_option', { options: [] });
+  await refuses(page.option('div', 'dog'), 'no_such_option', { wanted: 'dog', labels: [], partial: false });
   await page.inPage('l.hidden = false');
   assert.equal(`${await page.option('div', 'dog')}`, '[option "Dog" selected]');
 });
 
 test('files are given to an input, no more than it takes', async () => {
   const page = await open('<input id="f" type="file">');
-  await refuses(page.giveFiles('input', { 'a.txt': '', 'b.txt': '' }), 'not_actionable', 'one_file_only');
+  await refuses(page.giveFiles('input', { 'a.txt': '', 'b.txt': '' }), 'one_file_only');
   await page.giveFiles('input', { 'note.txt': 'hello' });
   assert.equal((await page.control('input')).states.value, 'note.txt');
   assert.equal(await page.inPage('f.files[0].text()'), 'hello');

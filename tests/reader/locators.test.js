@@ -45,5 +45,5 @@ test('only CSS finds what is hidden or behind a modal', async () => {
 });
 
 test('a bad selector is refused', async () => {
-  await refuses((await open('')).find({ css: 'a[' }), 'bad_request', 'bad_selector');
+  await refuses((await open('')).find({ css: 'a[' }), 'bad_selector');
 });

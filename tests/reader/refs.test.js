@@ -21,15 +21,15 @@ test('a ref goes stale when its element is replaced or renamed', async () => {
   const page = await open('<p id="p"><button>Save</button></p><button id="b">Follow</button>');
   const [replaced, renamed] = await page.controls();
   await page.inPage("p.innerHTML += ''; b.textContent = 'Unfollow'");
-  await refuses(page.resolve(replaced), 'stale_ref', 'removed');
-  await refuses(page.resolve(renamed), 'stale_ref', 'renamed');
+  await refuses(page.resolve(replaced), 'removed');
+  await refuses(page.resolve(renamed), 'renamed');
 });
 
 test('among look-alikes, a ref goes stale when its row is recycled', async () => {
   const page = await open(`<ul>${row('Ann')}${row('Bob')}</ul>`);
   const [ann, bob] = await page.controls();
   await page.inPage("document.querySelector('span').textContent = 'Cy'");
-  await refuses(page.resolve(ann), 'stale_ref', 'row_changed');
+  await refuses(page.resolve(ann), 'row_changed');
   assert.deepEqual(
     (await page.controls()).map(({ ref }) => ref),
     [bob.ref + 1, bob.ref],
@@ -40,7 +40,7 @@ test('an edit to a row keeps its ref, once the caller has seen the edit', async 
   const page = await open(`<ul>${row('Ann')}${row('Bob')}</ul>`);
   const [ann] = await page.controls();
   await page.inPage("document.querySelector('b').textContent++");
-  await refuses(page.resolve(ann), 'stale_ref', 'row_changed');
+  await refuses(page.resolve(ann), 'row_changed');
   await page.snapshot();
   assert.equal((await page.resolve(ann)).ref, ann.ref);
 });

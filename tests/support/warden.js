@@ -69,7 +69,7 @@ class Warden extends Cli {
     defer(t, async () => {
       await this.start(['quit']).done;
       const log = join(root, 'hub.log');
-      assert.doesNotMatch(existsSync(log) ? readFileSync(log, 'utf8') : '', /panicked/);
+      assert.doesNotMatch(existsSync(log) ? readFileSync(log, 'utf8') : '', /panicked|could not read an event/);
     });
   }
 

@@ -5,49 +5,18 @@ import { load } from './browser.js';
 
 export { VIEWPORT } from './browser.js';
 
-/** Each kind of refusal, by its words. A named group becomes a field of the reason. */
-const REASONS = {
-  hidden: /^is not visible$/,
-  disabled: /^is disabled$/,
-  moving: /^keeps moving$/,
-  outside_viewport: /^is outside the viewport/,
-  frame_outside_viewport: /^is in a frame that is outside the viewport$/,
-  ignores_pointer: /^ignores the pointer$/,
-  covered: /^is covered by$/,
-  removed: /^is no longer on the page$/,
-  renamed: /^has changed its role or name$/,
-  row_changed: /^is in a row that has changed$/,
-  bad_selector: /^is not a valid CSS selector$/,
-  read_only: /^is read-only$/,
-  takes_no_text: /^takes no text; use `(?<verb>\w+)`/,
-  bad_format: /^takes a value like (?<example>\S+),/,
-  one_option_only: /^takes one option only$/,
-  one_file_only: /^takes one file only$/,
-  option_disabled: /^has the option "(?<option>.*)" disabled$/,
-  no_such_option: /^has no option .*\. (Its (nearest )?options are (?<options>.*)|It shows no options)$/,
-};
-
-/** Why the reader refused, as data. */
-function reasonOf({ why, culprit }) {
-  const [kind, pattern] = Object.entries(REASONS).find(([, pattern]) => pattern.test(why)) ?? assert.fail(why);
-  const reason = { kind, ...pattern.exec(why).groups };
-  if (kind === 'no_such_option') reason.options = JSON.parse(`[${reason.options ?? ''}]`);
-  if (kind === 'covered') reason.cover = `${toControl(culprit)}`;
-  return reason;
-}
-
 class Refused extends Error {
-  constructor(method, refusal) {
-    super(`${method} was refused: ${JSON.stringify(refusal)}`);
-    this.refusal = refusal;
+  constructor(method, reason) {
+    super(`${method} was refused: ${JSON.stringify(reason)}`);
+    this.reason = reason.by ? { ...reason, by: `${toControl(reason.by)}` } : reason;
   }
 }
 
-/** Asserts that a call is refused with this code, for a reason of this kind with these details. */
-export async function refuses(call, code, kind, details = {}) {
+/** Asserts that a call is refused for a reason of this kind, with these details. */
+export async function refuses(call, kind, details = {}) {
   await assert.rejects(call, (error) => {
     if (!(error instanceof Refused)) throw error;
-    assert.deepEqual({ code: error.refusal.code, ...reasonOf(error.refusal) }, { code, kind, ...details });
+    assert.deepEqual(error.reason, { kind, ...details });
     return true;
   });
 }
@@ -63,7 +32,7 @@ function toControl(control) {
   return { ref, role, name, states, toString: () => `[${words.join(' ')}]` };
 }
 
-function toLine([zone, heading, ...rawPieces]) {
+function toLine([zone, heading, rawPieces]) {
   const pieces = rawPieces.map((piece) => (typeof piece === 'string' ? piece : toControl(piece)));
   const words = pieces.map((piece) => (typeof piece === 'string' ? piece : ` ${piece} `)).join('');
   return {
@@ -71,13 +40,6 @@ function toLine([zone, heading, ...rawPieces]) {
     text: `${'#'.repeat(heading)} ${words}`.replace(/\s+/g, ' ').trim(),
     controls: pieces.filter((piece) => typeof piece !== 'string'),
   };
-}
-
-function toCut(cut) {
-  if (!cut) return null;
-  if (cut.includes('nested more than')) return 'too_deep';
-  assert.match(cut, /too large/);
-  return 'too_large';
 }
 
 /** Takes `{ css }`, `{ text, exact }`, `{ label, exact }` or `{ role, name }`. */
@@ -95,24 +57,20 @@ class Page {
     Object.assign(this, loaded);
   }
 
-  async #call(method, argument = null) {
-    const call = (...args) => globalThis.tabwarden.call(...args);
-    const { value, refusal, next } = JSON.parse(await this.inReader(call, method, argument, this.#nextRef));
-    this.#nextRef = next;
-    if (refusal) throw new Refused(method, refusal);
-    return value;
+  async #call(method, params = {}) {
+    const answer = (...args) => globalThis.tabwarden.answer(...args);
+    const { result, nextRef } = JSON.parse(await this.inReader(answer, method, params, this.#nextRef));
+    this.#nextRef = nextRef;
+    if (result.Err) throw new Refused(method, result.Err);
+    return result.Ok;
   }
 
   async #ref(target) {
     return (typeof target === 'string' ? await this.control(target) : target).ref;
   }
 
-  async #callOn(method, target) {
-    return this.#call(method, await this.#ref(target));
-  }
-
-  async #callWith(method, target, more) {
-    return this.#call(method, { ref: target ? await this.#ref(target) : null, ...more });
+  async #callOn(method, target, params) {
+    return this.#call(method, { ref: await this.#ref(target), ...params });
   }
 
   // Reading
@@ -124,7 +82,7 @@ class Page {
       lines: lines.map(({ text }) => text),
       zones: lines.map(({ zone }) => zone),
       controls: lines.flatMap(({ controls }) => controls),
-      cut: toCut(result.cut),
+      cut: result.cut?.kind ?? null,
     };
   }
 
@@ -160,21 +118,21 @@ class Page {
   // Finding
 
   async control(css) {
-    const control = toControl(await this.#call('pick', { query: toQuery({ css }), index: 0 }));
+    const control = toControl(await this.#call('findNth', { query: toQuery({ css }), index: 0 }));
     return control ?? assert.fail(`nothing matches ${css}`);
   }
 
   async find(query) {
-    return (await this.#call('find', { query: toQuery(query), most: 100 })).controls.map(toControl);
+    return (await this.#call('find', { query: toQuery(query), most: 100 })).first.map(toControl);
   }
 
   /** The control as it is now; null if its ref is unknown. */
   async resolve(target) {
-    return toControl(await this.#callOn('resolve', target));
+    return toControl(await this.#call('resolve', { number: await this.#ref(target) }));
   }
 
   async at(point) {
-    return toControl(await this.#call('at', point));
+    return toControl(await this.#call('elementAt', point));
   }
 
   async focused() {
@@ -183,22 +141,22 @@ class Page {
 
   // Pointing
 
-  async aim(target, { click = false, enabled = true, throughDecoration = false } = {}) {
-    const { x, y, scrolled } = await this.#callWith('aim', target, { click, enabled, skinned: throughDecoration });
+  async aim(target, purpose = 'click') {
+    const { x, y, scrolled } = await this.#callOn('aim', target, { purpose });
     return { x, y, scrolled };
   }
 
   async aimThrough(frame, point) {
-    const { x, y, scrolled } = await this.#callWith('aimThrough', frame, { point });
+    const { x, y, scrolled } = await this.#callOn('aimThrough', frame, point);
     return { x, y, scrolled };
   }
 
   clickLanded() {
-    return this.#call('landed');
+    return this.#call('clickLanded');
   }
 
-  scroll(direction, target) {
-    return this.#callWith('scroll', target, { direction });
+  async scroll(direction, target) {
+    return this.#call('scroll', { around: target ? await this.#ref(target) : null, direction });
   }
 
   // Fields
@@ -217,15 +175,15 @@ class Page {
   }
 
   selectIfKeysAreIgnored(target, length) {
-    return this.#callWith('selectIfDeaf', target, { length });
+    return this.#callOn('selectIfKeysAreIgnored', target, { length });
   }
 
   setFormatted(target, text) {
-    return this.#callWith('setFormatted', target, { text });
+    return this.#callOn('setFormatted', target, { text });
   }
 
   choose(target, ...values) {
-    return this.#callWith('choose', target, { values });
+    return this.#callOn('chooseOptions', target, { values });
   }
 
   offersOptions(target) {
@@ -233,33 +191,33 @@ class Page {
   }
 
   async option(target, label) {
-    return toControl(await this.#callWith('option', target, { label }));
+    return toControl(await this.#callOn('option', target, { label }));
   }
 
   /** @param texts the text of each file, by its name */
-  giveFiles(target, texts) {
+  async giveFiles(target, texts) {
     const files = Object.entries(texts).map(([name, text]) => ({ name, type: 'text/plain', base64: btoa(text) }));
-    return this.#callWith('giveFiles', target, { files });
+    return this.#call('giveFiles', { input: await this.#ref(target), files });
   }
 
-  submission(target, how = 'click') {
-    return this.#callWith('submission', target, { how });
+  submission(target, gesture = 'click') {
+    return this.#callOn('submission', target, { gesture });
   }
 
   // Around an action
 
   /** Gives whether the page has changed since it was last read. */
   beginAction() {
-    return this.#call('arm');
+    return this.#call('startWatching');
   }
 
   endAction() {
-    return this.#call('disarm');
+    return this.#call('endStep');
   }
 
   /** Gives what is still going on: `timer`, `animation`, `changes` or null. */
-  async untilQuiet(limitMs = 20_000) {
-    return (await this.#call('untilQuiet', limitMs))?.replace(/^an? /, '') ?? null;
+  untilQuiet(limitMs = 20_000) {
+    return this.#call('untilQuiet', { limitMs });
   }
 
   rest() {
@@ -269,15 +227,15 @@ class Page {
   async maskForScreenshot(...frames) {
     const refs = [];
     for (const frame of frames) refs.push(await this.#ref(frame));
-    return this.#call('curtain', refs);
+    return this.#call('mask', { frames: refs });
   }
 
   keepForeignFramesOut() {
-    return this.#call('clearForeignFrames');
+    return this.#call('removeForeignFrames');
   }
 
   showStrip(content) {
-    return this.#call('strip', content && { held: false, buttons: [], ...content });
+    return this.#call('showStrip', { content: content && { held: false, buttons: [], ...content } });
   }
 
   // What the browser and the worker would do

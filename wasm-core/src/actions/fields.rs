@@ -1,116 +1,74 @@
 //! `select` and `upload`.
 
 use protocol::action::Button;
-use protocol::hub_request;
 use protocol::target::Target;
-use protocol::{Code, Reply};
-use serde_json::{Value, json};
 
-use crate::page::hands::{Hands, Risk};
-use crate::page::locate::{Element, Purpose};
-use crate::page::{Page, chrome_refused};
-use crate::view::Control;
-use crate::view::text::quoted;
-use crate::{Outcome, text};
+use crate::chrome::reader::*;
+use crate::page::Page;
+use crate::page::element::Element;
+use crate::rules::confirmation::Risk;
+use crate::step::done::Done;
+use crate::step::problem::Problem;
+use crate::step::{Outcome, StepResult};
 
-const CHOOSER_MS: u64 = 2000;
-
-fn listed(labels: &[String]) -> String {
-    if labels.is_empty() {
-        "nothing".into()
-    } else {
-        labels.iter().map(|label| quoted(label)).collect::<Vec<_>>().join(", ")
-    }
-}
-
-pub async fn select(page: &Page, target: &Target, values: &[String]) -> Outcome<Reply> {
+pub async fn select(page: &Page, target: &Target, values: &[String]) -> Outcome<StepResult> {
     let located = page.locate(target).await?;
-    let native: Option<Control> = page.ask(&located, "select", json!(located.number())).await?;
-    let Some(element) = native.map(|control| located.sibling(control)) else {
-        return select_in_widget(page, &located, values).await;
+    let Some(control) = page.read(&located, FindNativeSelect {}).await? else {
+        return Box::pin(select_in_widget(page, &located, values)).await;
     };
-    let hands = page.begin(Some(&element), Risk::None).await?;
-    hands.aim(&located, Purpose::Fill).await?;
-    hands.touch()?;
-    let wanted: Vec<String> =
-        match hands.ask(&element, "choose", json!({"ref": element.number(), "values": values})).await {
-            // The page has answered the change with a dialog.
-            Err(failure) if failure.code == Code::DialogOpen => values.to_vec(),
-            result => result?,
-        };
-    let mut reply = hands.settled(format!("selected {} in {element}", listed(&wanted))).await?;
-    if hands.page_holds()
-        && let Ok(chosen) = hands.ask::<Vec<String>>(&element, "chosen", json!(element.number())).await
-        && chosen != wanted
+    let element = located.stand_in(control);
+    let input = page.begin(Some(&element), Risk::None).await?;
+    input.aim(&located, Purpose::Fill).await?;
+    let labels = match input.apply(&element, ChooseOptions { values: values.to_vec() }).await {
+        // The page has answered the change with a dialog.
+        Err(Problem::DialogOpen(_)) => values.to_vec(),
+        result => result?,
+    };
+    let selected = |changed_to| Done::Selected { element: element.control.clone(), labels: labels.clone(), changed_to };
+    let mut step = input.settle(selected(None)).await?;
+    if input.page_remains()
+        && let Ok(chosen) = page.read(&element, ReadChosenLabels {}).await
+        && chosen != labels
     {
-        reply.headline += &format!(", but the page changed it to {}", listed(&chosen));
+        step.outcome = Ok(selected(Some(chosen)));
     }
-    hands.show(reply).await
+    input.show(step).await
 }
 
 /// A list that the page draws itself is worked as a person would: open it, then click the option.
-async fn select_in_widget(page: &Page, element: &Element, values: &[String]) -> Outcome<Reply> {
+async fn select_in_widget(page: &Page, element: &Element, values: &[String]) -> Outcome<StepResult> {
     let role = element.control.role.as_str();
-    if !matches!(role, "combobox" | "listbox" | "button" | "clickable" | "generic")
-        || !page.ask(element, "offersOptions", json!(element.number())).await?
-    {
-        return Err(Code::NotActionable.because(format!("{element} is not a list of options. Use `click` or `type`.")));
+    let may_be_list = matches!(role, "combobox" | "listbox" | "button" | "clickable" | "generic");
+    if !may_be_list || !page.read(element, OffersOptions {}).await? {
+        return Err(Problem::NotAList(element.control.clone()));
     }
-    let hands = page.begin(Some(element), Risk::None).await?;
+    let input = page.begin(Some(element), Risk::None).await?;
     let mut labels = Vec::new();
     for value in values {
-        let now: Control = hands.ask(element, "describe", json!(element.number())).await?;
-        let element = element.sibling(now);
-        if role != "listbox" && !element.control.states.contains_key("expanded") {
-            hands.click(&element, Button::Left, 1, &[]).await?;
+        // Its name and its ref may change with each choice.
+        let list = element.stand_in(page.read(element, Describe {}).await?);
+        if role != "listbox" && !list.control.is_expanded() {
+            input.click(&list, Button::Left, 1, &[]).await?;
         }
-        let find =
-            async || hands.try_ask(&element.frame, "option", json!({"ref": element.number(), "label": value})).await;
-        let option = element.sibling(hands.patiently(&element, find).await?);
-        hands.click(&option, Button::Left, 1, &[]).await?;
-        labels.push(option.control.name);
+        let find = OnElement { number: list.number(), method: FindOption { label: value.clone() } };
+        let option = page.patiently(&list, async || page.try_read(&list.frame, find.clone()).await).await?;
+        labels.push(option.name.clone());
+        input.click(&Element::new(list.frame, option), Button::Left, 1, &[]).await?;
     }
-    hands.finish(format!("selected {} in {element}", listed(&labels))).await
+    input.finish(Done::Selected { element: element.control.clone(), labels, changed_to: None }).await
 }
 
-pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<Reply> {
+pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<StepResult> {
     let element = page.locate(target).await?;
-    page.run.note_target(&element.control);
-    let (folders, agent) = (page.warden.settings().folders.clone(), page.run.agent().to_owned());
-    let files = page.warden.ask_hub(hub_request::ReadFiles { paths: paths.to_vec(), folders, agent }).await?;
-    let names: Vec<_> = files.as_array().into_iter().flatten().map(|file| text(&file["name"]).to_owned()).collect();
-    let input: Option<Control> = page.ask(&element, "fileInput", json!(element.number())).await?;
-    let hands = page.begin(Some(&element), Risk::Upload(paths)).await?;
-    if input.is_none() {
-        open_chooser(&hands, &element).await?;
+    // A file that is refused goes on record with where it was to go.
+    page.note_element(&element).await;
+    let files = page.run().read_files(paths).await?;
+    let names = files.iter().map(|file| file.name.clone()).collect();
+    let file_input = page.read(&element, FindFileInput {}).await?;
+    let input = page.begin(Some(&element), Risk::Upload(paths)).await?;
+    if file_input.is_none() {
+        input.open_file_chooser(&element).await?;
     }
-    hands.touch()?;
-    hands.ask::<Value>(&element, "giveFiles", json!({"ref": input.map(|input| input.number), "files": files})).await?;
-    hands.finish(format!("gave {} to {element}", listed(&names))).await
-}
-
-/// Clicks the element, and points the reader at the input whose chooser that opened.
-async fn open_chooser(hands: &Hands<'_>, element: &Element) -> Outcome<()> {
-    hands.click(element, Button::Left, 1, &[]).await?;
-    hands.wait_until(hands.now_ms() + CHOOSER_MS, |session| session.chooser.is_some()).await;
-    let frame = hands.frame_id(&element.frame);
-    let chooser = hands
-        .tab
-        .session
-        .borrow_mut()
-        .chooser
-        .take()
-        .filter(|chooser| chooser.frame == frame && !chooser.node.is_null());
-    let chooser = chooser.ok_or_else(|| {
-        Code::NotActionable.because(format!(
-            "{element} was clicked, but opened no file chooser. Give the file input: css=input[type=file]."
-        ))
-    })?;
-    let (session, world) = hands.world(&frame).await.map_err(|miss| miss.about(element))?;
-    let ask = async |method, params| {
-        hands.answer(hands.send(session.as_deref(), method, params)).await?.map_err(chrome_refused)
-    };
-    let node = ask("DOM.resolveNode", json!({"backendNodeId": chooser.node, "executionContextId": world.id})).await?;
-    let call = json!({"objectId": node["object"]["objectId"], "functionDeclaration": "function () { tabwarden.chooseFor(this) }"});
-    ask("Runtime.callFunctionOn", call).await.map(drop)
+    input.give_files(&element, file_input.map(|control| control.number), files).await?;
+    input.finish(Done::Uploaded { element: element.control, names }).await
 }

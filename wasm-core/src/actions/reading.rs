@@ -1,44 +1,23 @@
-//! `snapshot`, `read`, `wait`, `console` and `network`.
+//! `snapshot`, `read` and `wait`.
 
 use std::rc::Rc;
 
 use protocol::target::Target;
-use protocol::{Code, Failure, Reply, counted};
-use serde_json::Value;
 
+use crate::chrome::reader::ReadMarkdown;
 use crate::page::Page;
-use crate::page::look::WHOLE_PAGE;
-use crate::page::traffic::without_credentials;
-use crate::rules::gates::Place;
-use crate::view::parts::{PART_CHARS, Parts};
-use crate::view::text::{defuse, quoted, squeeze};
-use crate::view::{View, fence};
-use crate::{Outcome, text};
+use crate::step::done::Done;
+use crate::step::notice::Notice;
+use crate::step::problem::{Problem, Unmet};
+use crate::step::{Outcome, StepResult};
+use crate::view::excerpt::{Excerpt, ExcerptKind};
+use crate::view::lines::View;
+use crate::view::parts::Parts;
+use crate::view::seen::Source;
+use crate::view::text::{defuse, squeeze};
 
 const DEFAULT_WAIT_MS: u64 = 30_000;
 const WAIT_POLL_MS: u64 = 50;
-
-fn address(page: &Page) -> String {
-    without_credentials(&page.tab.facts.borrow().url)
-}
-
-/// The stored parts, if a later one of them is what is asked for.
-fn stored_parts(page: &Page, key: &str, part: Option<u32>) -> Option<Rc<Parts>> {
-    let stored = page.tab.with_seen(page.run.agent(), |seen| seen.parts.clone());
-    stored.filter(|(stored_key, _)| stored_key == key && part > Some(1)).map(|(_, parts)| parts)
-}
-
-fn with_part(page: &Page, mut reply: Reply, key: &str, parts: Rc<Parts>, part: Option<u32>) -> Outcome<Reply> {
-    let count = parts.count();
-    page.show_part(&mut reply, key, parts, part.unwrap_or(1) as usize);
-    match reply.view {
-        Some(_) => Ok(reply),
-        None => Err(Failure::bad_request(format!(
-            "there is only {}. Ask for one from 1 to {count}.",
-            counted(count, "part")
-        ))),
-    }
-}
 
 pub async fn snapshot(
     page: &Page,
@@ -46,128 +25,134 @@ pub async fn snapshot(
     within: Option<&Target>,
     part: Option<u32>,
     all: bool,
-) -> Outcome<Reply> {
-    let whole = find.is_none() && within.is_none();
-    let key = if whole { WHOLE_PAGE.to_owned() } else { format!("{find:?} {within:?}") };
-    if let Some(parts) = stored_parts(page, &key, part) {
-        return with_part(page, Reply::saying(address(page)), &key, parts, part);
+) -> Outcome<StepResult> {
+    let source = Source::Snapshot { find: find.map(str::to_owned), within: within.cloned() };
+    if let Some(parts) = stored_parts(page, &source, part) {
+        return with_part(page, viewed(page), source, parts, part);
     }
-    let scope = match within {
-        Some(target) => Some(page.locate(target).await?),
-        None => None,
-    };
-    let view = page.view(scope.as_ref(), whole).await?;
-    let mut reply = Reply::saying(address(page));
-    let view = if whole {
-        page.remember(&mut reply, view)
+    let is_whole = source == Source::WHOLE_PAGE;
+    let view =
+        if is_whole { page.view().await? } else { page.peek(page.locate_if_any(within).await?.as_ref()).await? };
+    let mut step = viewed(page);
+    let view = if is_whole {
+        page.remember(&mut step, view)
     } else {
         page.mark_seen();
-        reply.notices.extend(view.notes.iter().cloned());
+        step.notices.extend(view.gaps.iter().copied().map(Notice::Gap));
         Rc::new(view)
     };
-    let found = find.map(|wanted| {
-        let (lines, count) = view.find(wanted);
-        reply.headline = format!("{} with {} at {}", counted(count, "line"), quoted(wanted), reply.headline);
-        lines
-    });
+    let mut found = None;
+    if let Some(text) = find {
+        let (lines, count) = view.find(text);
+        step.outcome = Ok(Done::Found { lines: count, text: text.to_owned(), url: address(page) });
+        found = Some(lines);
+    }
     let lines = found.as_ref().unwrap_or(&view.lines);
     if all {
-        reply.view =
-            Some(fence(&view.title, "", &lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n")));
-        return Ok(reply);
+        let body = lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+        step.excerpts.push(Excerpt { title: view.title.clone(), kind: ExcerptKind::Whole, body });
+        return Ok(step);
     }
-    with_part(page, reply, &key, Rc::new(Parts::of_page(&view.title, lines)), part)
+    with_part(page, step, source, Rc::new(Parts::of_page(&view.title, lines)), part)
 }
 
-pub async fn changes(page: &Page, headline: String) -> Outcome<Reply> {
-    let mut reply = Reply::saying(headline);
-    if !page.run.call.quiet {
-        page.show_changes(&mut reply, None, page.view(None, true).await?);
+pub async fn read(page: &Page, part: Option<u32>) -> Outcome<StepResult> {
+    let mut step = viewed(page);
+    if let Some(parts) = stored_parts(page, &Source::Markdown, part) {
+        return with_part(page, step, Source::Markdown, parts, part);
     }
-    Ok(reply)
+    let markdown = page.read_main(ReadMarkdown {}).await?;
+    page.mark_seen();
+    let frames = page.frames().await?;
+    if frames.usable.len() + frames.barred.len() > 1 || markdown.identity.is_pdf {
+        step.notices.push(Notice::FramesNotInText);
+    }
+    let parts = Parts::of_text(&markdown.identity.title, defuse(&markdown.text).lines());
+    with_part(page, step, Source::Markdown, Rc::new(parts), part)
 }
 
-pub async fn read(page: &Page, part: Option<u32>) -> Outcome<Reply> {
-    let mut reply = Reply::saying(address(page));
-    let parts = match stored_parts(page, "read", part) {
-        Some(parts) => parts,
-        None => {
-            let content: Value = page.ask_main("markdown", Value::Null).await?;
-            page.mark_seen();
-            let (usable, barred) = page.frames().await?;
-            if usable.len() + barred.len() > 1 || content["type"] == "application/pdf" {
-                reply.notices.push("Frames and PDFs are not in this text; see `snapshot`.".into());
-            }
-            Rc::new(Parts::of_text(text(&content["title"]), defuse(text(&content["text"])).lines()))
+/// What changed since the agent last looked.
+pub async fn changes(page: &Page, done: Done) -> Outcome<StepResult> {
+    let mut step = StepResult::from(done);
+    if !page.run().call().quiet {
+        page.show_changes(&mut step, None, page.view().await?)?;
+    }
+    Ok(step)
+}
+
+pub struct Conditions<'a> {
+    pub text: Option<&'a str>,
+    pub gone: Option<&'a str>,
+    pub url: Option<&'a str>,
+}
+
+pub async fn wait(page: &Page, conditions: Conditions<'_>) -> Outcome<StepResult> {
+    let started_ms = page.now_ms();
+    let waited_ms = || page.now_ms().saturating_sub(started_ms);
+    let give_up_ms = page.run().time_limit(page.run().call().action.timeout_ms().unwrap_or(DEFAULT_WAIT_MS));
+    if let Conditions { text: None, gone: None, url: None } = conditions {
+        page.clock().sleep_until(give_up_ms).await;
+        return changes(page, Done::Waited { ms: waited_ms() }).await;
+    }
+    loop {
+        let looked_ms = page.now_ms();
+        let view = page.peek(None).await?;
+        let Some(unmet) = conditions.first_unmet(&view, &address(page)) else { break };
+        if page.now_ms() >= give_up_ms {
+            return Err(Problem::WaitedInVain { ms: waited_ms(), unmet });
         }
-    };
-    with_part(page, reply, "read", parts, part)
+        // A large page gets as long to itself as it took to read.
+        let pause_ms = WAIT_POLL_MS.max(page.now_ms().saturating_sub(looked_ms));
+        page.clock().sleep_until((page.now_ms() + pause_ms).min(give_up_ms)).await;
+    }
+    page.await_parsing(give_up_ms).await;
+    changes(page, Done::Waited { ms: waited_ms() }).await
+}
+
+impl Conditions<'_> {
+    fn first_unmet(&self, view: &View, shown_url: &str) -> Option<Unmet> {
+        let words = view.words();
+        let has = |wanted: &str| words.contains(&squeeze(wanted).to_lowercase());
+        match *self {
+            Self { text: Some(text), .. } if !has(text) => Some(Unmet::TextAbsent(text.to_owned())),
+            Self { gone: Some(text), .. } if has(text) => Some(Unmet::TextPresent(text.to_owned())),
+            Self { url: Some(pattern), .. } if !fits(&view.url, pattern) => {
+                Some(Unmet::AddressStill(shown_url.to_owned()))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Whether `url` has the pieces of `pattern` between its stars, in order.
-fn fits(url: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(url, |rest, piece| rest.split_once(piece).map(|(_, after)| after)).is_some()
+fn fits(mut url: &str, pattern: &str) -> bool {
+    for piece in pattern.split('*') {
+        let Some((_, after)) = url.split_once(piece) else { return false };
+        url = after;
+    }
+    true
 }
 
-pub async fn wait(page: &Page, text: Option<&str>, gone: Option<&str>, url: Option<&str>) -> Outcome<Reply> {
-    let started_ms = page.now_ms();
-    let give_up_ms =
-        (started_ms + page.run.call.action.timeout_ms().unwrap_or(DEFAULT_WAIT_MS)).min(page.run.last_moment_ms());
-    let waited = || format!("waited {:.1} s", page.now_ms().saturating_sub(started_ms) as f64 / 1000.0);
-    if text.or(gone).or(url).is_none() {
-        page.warden.clock.sleep_until(give_up_ms).await;
-        return changes(page, waited()).await;
-    }
-    let missing = |view: &View| {
-        let words = view.words();
-        let has = |wanted: &&str| words.contains(&squeeze(wanted).to_lowercase());
-        (text.filter(|text| !has(text)).map(|text| format!("{} has not appeared", quoted(text))))
-            .or(gone.filter(has).map(|gone| format!("{} is still there", quoted(gone))))
-            .or(url.filter(|url| !fits(&view.url, url)).map(|_| format!("the address is still {}", address(page))))
-    };
-    loop {
-        let asked_ms = page.now_ms();
-        let Some(why) = missing(&page.view(None, false).await?) else {
-            let commits = page.tab.session.borrow().commits;
-            page.wait_until(give_up_ms, |session| session.is_parsed() || session.is_moving_on(commits)).await;
-            return changes(page, waited()).await;
-        };
-        if page.now_ms() >= give_up_ms {
-            return Err(Code::Timeout.because(format!("{}, and {why}. Take a snapshot, or wait again.", waited())));
-        }
-        // A large page gets as long to itself as it took to read.
-        let pause_ms = WAIT_POLL_MS.max(page.now_ms().saturating_sub(asked_ms));
-        page.warden.clock.sleep_until((page.now_ms() + pause_ms).min(give_up_ms)).await;
-    }
+fn address(page: &Page) -> String {
+    page.tab().facts().shown_url().to_owned()
 }
 
-/// The newest entries that fit in a reply, of those that come from pages which the agent may read.
-fn log(
+fn viewed(page: &Page) -> StepResult {
+    Done::Viewed { url: address(page) }.into()
+}
+
+/// A later part comes from the same reading as the first, so that the parts fit together.
+fn stored_parts(page: &Page, source: &Source, part: Option<u32>) -> Option<Rc<Parts>> {
+    if part > Some(1) { page.last_parts(source) } else { None }
+}
+
+fn with_part(
     page: &Page,
-    noun: &str,
-    find: Option<&str>,
-    entries: impl DoubleEndedIterator<Item = (String, String)>,
-) -> Reply {
-    let wanted = find.unwrap_or_default().to_lowercase();
-    let readable = entries.rev().filter(|(source, _)| page.run.judge(source, Place::Frame).is_ok());
-    let lines =
-        readable.map(|(_, line)| page.tab.scrub(&defuse(&line))).filter(|line| line.to_lowercase().contains(&wanted));
-    let mut room = PART_CHARS;
-    let mut lines: Vec<_> =
-        lines.take_while(|line| room.checked_sub(line.len() + 1).inspect(|left| room = *left).is_some()).collect();
-    lines.reverse();
-    let view = (!lines.is_empty()).then(|| fence(&page.tab.facts.borrow().title, "", &lines.join("\n")));
-    Reply { view, ..Reply::saying(format!("the last {}; `find` narrows them", counted(lines.len(), noun))) }
-}
-
-pub fn console(page: &Page, find: Option<&str>) -> Reply {
-    log(page, "console message", find, page.tab.console.borrow().iter().cloned())
-}
-
-pub fn network(page: &Page, find: Option<&str>) -> Reply {
-    let session = page.tab.session.borrow();
-    let entries = session.traffic.log.iter().map(|logged| {
-        (logged.document.clone(), format!("{} {}", logged.request, logged.result.as_deref().unwrap_or("pending")))
-    });
-    log(page, "request", find, entries)
+    mut step: StepResult,
+    source: Source,
+    parts: Rc<Parts>,
+    part: Option<u32>,
+) -> Outcome<StepResult> {
+    page.show_part(&mut step, source, parts, part.unwrap_or(1) as usize)?;
+    Ok(step)
 }

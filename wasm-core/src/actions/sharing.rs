@@ -2,113 +2,125 @@
 
 use std::rc::Rc;
 
-use protocol::{Action, Code, Failure, Reply, shorten};
+use protocol::shorten;
 
-use super::{check_informed, show_arrival};
-use crate::Outcome;
-use crate::rules::gates::Admitted;
-use crate::rules::ownership::{MAX_QUEUE, Seat, TabEvent};
+use crate::rules::gates::{Admitted, Permit};
+use crate::rules::tab_ownership::{MAX_QUEUE, TabEvent, TabOwnership};
 use crate::run::Run;
+use crate::step::done::Done;
+use crate::step::problem::Problem;
+use crate::step::{Outcome, StepResult};
 use crate::tab::Tab;
 use crate::view::text::defuse;
 
-pub async fn arrange(run: &Rc<Run>, tab: &Rc<Tab>, admitted: Admitted) -> Outcome<Reply> {
-    let (warden, agent, name) = (&run.warden, run.agent(), &tab.name);
-    let commit = || run.commit(&admitted, Ok(()));
-    match &run.call.action {
-        Action::Acquire { wait, timeout, reclaim } => {
-            if seat(run, tab)?.queue.len() >= MAX_QUEUE {
-                return Err(
-                    Code::Full.because(format!("{MAX_QUEUE} agents already wait for {name}. Use `open` with `new`."))
-                );
-            }
-            commit().await?;
-            warden.tell(name, TabEvent::Acquire { agent, reclaim: *reclaim });
-            acquire(run, tab, *wait || timeout.is_some()).await
-        }
-        Action::Hold {} => Err(warden.changed.until(|| seat(run, tab).err()).await),
-        Action::Release { to } => {
-            let queued = seat(run, tab)?.place_of(agent).is_some();
-            if !queued || to.is_some() {
-                run.standing()?;
-            }
-            commit().await?;
-            if to.is_some() {
-                run.standing()?;
-                warden.tell(name, TabEvent::Acquire { agent, reclaim: false });
-            }
-            let had = seat(run, tab)?.driver.agent() == Some(agent);
-            warden.tell(name, TabEvent::Release { agent, to: to.as_deref() });
-            Ok(Reply::saying(match warden.driver_of(tab).agent() {
-                Some(heir) if had => format!("released; {heir} has it now"),
-                None if had => "released".into(),
-                _ if queued => "you have left its queue".into(),
-                _ => "it was free already".into(),
-            }))
-        }
-        Action::Handoff { reason } => {
-            run.standing()?;
-            commit().await?;
-            run.standing()?;
-            warden.take_tab(run, tab);
-            run.show_action();
-            warden.tell(name, TabEvent::Handoff { agent, reason: &shorten(defuse(reason).trim(), 300) });
-            Err(Code::HumanControl.because(format!(
-                "the owner has {name} now, and sees your reason. You are number 1 in its queue. Tell the user, then call \
-                 `acquire` with `wait`: it returns when they press Return to agents."
-            )))
-        }
-        Action::Close {} => close(run, tab, &admitted).await,
-        other => Err(Failure::bad_request(format!("`{}` is not about one tab.", other.verb()))),
+const MAX_REASON_CHARS: usize = 300;
+
+/// A call about a tab that leaves its page alone, and so takes no turn.
+pub struct TabCall {
+    run: Rc<Run>,
+    tab: Rc<Tab>,
+    admitted: Admitted,
+}
+
+impl TabCall {
+    pub fn new(run: Rc<Run>, tab: Rc<Tab>, admitted: Admitted) -> Self {
+        Self { run, tab, admitted }
+    }
+
+    fn name(&self) -> String {
+        self.tab.name().to_owned()
+    }
+
+    fn ownership(&self) -> Outcome<TabOwnership> {
+        let access = self.run.access().current();
+        let known = access.ownership().tab_known_to(self.tab.name(), self.run.agent());
+        known.cloned().map_err(|_| Problem::TabClosed { tab: self.name() })
+    }
+
+    fn is_queued(&self) -> bool {
+        self.ownership().is_ok_and(|ownership| ownership.place_of(self.run.agent()).is_some())
+    }
+
+    /// For a verb that needs the tab to be the agent's or free, both before its intent is stored and after.
+    async fn commit_as_driver(&self) -> Outcome<Permit> {
+        self.run.check_ownership()?;
+        let permit = self.run.commit(&self.admitted).await?;
+        self.run.check_ownership()?;
+        Ok(permit)
     }
 }
 
-fn seat(run: &Run, tab: &Tab) -> Outcome<Seat> {
-    let closed = |_| Code::NoTab.because(format!("{} has closed. `tabs` lists the others.", tab.name));
-    run.warden.ownership.borrow().seat_known_to(&tab.name, run.agent()).cloned().map_err(closed)
-}
-
-async fn acquire(run: &Rc<Run>, tab: &Rc<Tab>, wait: bool) -> Outcome<Reply> {
-    let (warden, agent) = (&run.warden, run.agent());
-    let is_waiting =
-        || warden.ownership.borrow().seats.get(&tab.name).is_some_and(|seat| seat.place_of(agent).is_some());
-    let until_ms = run.call.action.timeout_ms().map_or(u64::MAX, |ms| run.started_ms + ms).min(run.last_moment_ms());
+pub async fn acquire(call: TabCall, wait: bool, reclaim: bool) -> Outcome<StepResult> {
+    let TabCall { run, tab, admitted } = &call;
+    if call.ownership()?.queue().len() >= MAX_QUEUE {
+        return Err(Problem::QueueFull { tab: call.name(), most: MAX_QUEUE });
+    }
+    run.commit(admitted).await?;
+    run.tell(tab, TabEvent::Acquire { agent: run.agent(), reclaim });
     if wait {
-        warden.clock.before(until_ms, warden.changed.when(|| !is_waiting())).await;
+        let until_ms = run.call().action.timeout_ms().map_or(u64::MAX, |ms| run.started_ms() + ms);
+        let out_of_queue = run.access().changed().when(|| !call.is_queued());
+        run.chrome().clock().before(until_ms.min(run.last_moment_ms()), out_of_queue).await;
     }
-    if seat(run, tab)?.driver.agent() != Some(agent) {
-        let refusal = run
-            .standing()
-            .err()
-            .unwrap_or_else(|| Code::Busy.because("you have left its queue. Call `acquire` again."));
-        return Err(match wait && is_waiting() {
-            true => Code::Pending.because(format!("{} Your place is kept.", refusal.message)),
-            false => refusal,
-        });
+    if call.ownership()?.is_driven_by(run.agent()) {
+        run.take_tab(tab);
+        return Ok(Done::Acquired.into());
     }
-    warden.take_tab(run, tab);
-    let mut reply = Reply::saying("it is yours");
-    if !run.call.quiet {
-        show_arrival(run, tab, &mut reply).await;
-    }
-    Ok(reply)
+    let refusal = run.check_ownership().err().unwrap_or(Problem::NoLongerQueued);
+    Err(if wait && call.is_queued() { Problem::StillQueued(Box::new(refusal)) } else { refusal })
 }
 
-async fn close(run: &Rc<Run>, tab: &Rc<Tab>, admitted: &Admitted) -> Outcome<Reply> {
-    let shared = tab.facts.borrow().opened_by.is_none();
-    run.standing()?;
-    // Someone else's work may be in it.
-    if !shared
-        && tab.id().is_some()
-        && let Err(failure) = check_informed(run, tab)
-    {
-        let mut reply = Reply::from(failure);
-        show_arrival(run, tab, &mut reply).await;
-        run.warden.tell(&tab.name, TabEvent::Saw(run.agent()));
-        return Ok(reply);
+/// Lasts until the tab is gone, or the call is cancelled. A lease never lapses during a call.
+pub async fn hold(call: TabCall) -> Outcome<StepResult> {
+    Err(call.run.access().changed().until(|| call.ownership().err()).await)
+}
+
+pub async fn release(call: TabCall, to: Option<&str>) -> Outcome<StepResult> {
+    let TabCall { run, tab, admitted } = &call;
+    let agent = run.agent();
+    let was_queued = call.ownership()?.place_of(agent).is_some();
+    if to.is_some() {
+        call.commit_as_driver().await?;
+        // A free tab is taken first, so that there is something to pass on.
+        run.tell(tab, TabEvent::Acquire { agent, reclaim: false });
+    } else {
+        if !was_queued {
+            run.check_ownership()?;
+        }
+        run.commit(admitted).await?;
     }
-    run.commit(admitted, Ok(())).await?;
-    run.standing()?;
-    run.warden.close_tab(tab).await;
-    Ok(Reply::saying(if shared { "no longer shared; the owner's tab stays open" } else { "closed" }))
+    let was_driving = call.ownership()?.is_driven_by(agent);
+    run.tell(tab, TabEvent::Release { agent, to });
+    let done = if was_driving {
+        Done::Released { heir: run.access().current().driver_of(tab.name()).agent().map(str::to_owned) }
+    } else if was_queued {
+        Done::LeftQueue
+    } else {
+        Done::WasFree
+    };
+    Ok(done.into())
+}
+
+/// Its result is a refusal, so that a batch or a script goes no further.
+pub async fn handoff(call: TabCall, reason: &str) -> Outcome<StepResult> {
+    let TabCall { run, tab, .. } = &call;
+    call.commit_as_driver().await?;
+    run.take_tab(tab);
+    run.announce(tab);
+    let reason = shorten(defuse(reason).trim(), MAX_REASON_CHARS);
+    run.tell(tab, TabEvent::Handoff { agent: run.agent(), reason: &reason });
+    Err(Problem::HandedOff { tab: call.name() })
+}
+
+pub async fn close(call: TabCall) -> Outcome<StepResult> {
+    let TabCall { run, tab, .. } = &call;
+    let is_shared = tab.facts().is_shared();
+    run.check_ownership()?;
+    // Someone else's work may be in it.
+    if !is_shared && tab.id().is_some() {
+        run.check_informed(tab)?;
+    }
+    let permit = call.commit_as_driver().await?;
+    run.tabs().close(&permit, tab).await;
+    Ok(if is_shared { Done::Unshared } else { Done::Closed }.into())
 }

@@ -1,305 +1,254 @@
-//! From a target to an element, and from an element to a point.
-
-use std::fmt;
+//! From a target to an element, and back.
 
 use protocol::target::{Query, Target};
-use protocol::{Code, Failure};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 
 use super::Page;
-use super::reader::{Frame, Miss};
-use crate::Outcome;
-use crate::view::Control;
+use super::capture::SCREENSHOT_SIDE;
+use super::element::{Element, Frame};
+use super::read_error::ReadError;
+use crate::chrome::reader::*;
+use crate::step::Outcome;
+use crate::step::problem::{Problem, Subject};
 
 /// How long a target is given to appear, and then to become usable.
 const PATIENCE_MS: u64 = 2000;
 const RETRY_MS: u64 = 40;
 const MOST_CANDIDATES: usize = 8;
-pub const SCREENSHOT_SIDE: f64 = 1280.0;
+/// An element that has more look-alikes before it gets no locator.
+const MOST_LOOK_ALIKES: usize = 200;
 
-#[derive(Clone)]
-pub struct Element {
-    pub frame: Frame,
-    pub control: Control,
-    /// Where in the viewport the caller pointed, if it gave a point.
-    pub pinned: Option<Point>,
-}
+/// What matches in each frame that has a match.
+struct Matches(Vec<(Frame, Found)>);
 
-impl fmt::Display for Element {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.control.fmt(f)
+impl Matches {
+    fn total(&self) -> usize {
+        self.0.iter().map(|(_, found)| found.count).sum()
+    }
+
+    /// The frame of the match with this index, what was found there, and the match's index in it.
+    fn into_frame_of(self, mut index: usize) -> Option<(Frame, Found, usize)> {
+        for (frame, found) in self.0 {
+            if index < found.count {
+                return Some((frame, found, index));
+            }
+            index -= found.count;
+        }
+        None
+    }
+
+    fn index_of(&self, number: u32) -> Option<usize> {
+        let mut before = 0;
+        for (_, found) in &self.0 {
+            if let Some(index) = found.first.iter().position(|control| control.number == number) {
+                return Some(before + index);
+            }
+            before += found.count;
+        }
+        None
     }
 }
 
-impl Element {
-    pub fn number(&self) -> u32 {
-        self.control.number
-    }
-
-    /// Another element of the same frame.
-    pub fn sibling(&self, control: Control) -> Self {
-        Self { frame: self.frame.clone(), control, pinned: None }
-    }
-}
-
-/// In CSS pixels.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-    pub scrolled: bool,
-    /// The size of the viewport that it is in.
-    pub view: [f64; 2],
-}
-
-#[derive(Deserialize)]
-pub struct Viewport {
-    pub width: f64,
-    pub height: f64,
-    pub density: f64,
-}
-
-#[derive(Deserialize)]
-struct Origin {
-    x: f64,
-    y: f64,
-    scale: f64,
-}
-
-#[derive(Deserialize)]
-struct Found {
-    count: usize,
-    controls: Vec<Control>,
-}
-
-/// What an element must be like to be aimed at.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Click,
-    Point,
-    /// It will get the focus, so a placeholder or a skin that lies over it is no obstacle.
-    Fill,
+/// A negative `nth` counts from the end.
+fn index_of(nth: i32, total: usize) -> Option<usize> {
+    let index = if nth < 0 { total.checked_add_signed(nth as isize)? } else { nth as usize };
+    if index < total { Some(index) } else { None }
 }
 
 impl Page {
-    /// Asks about an element, and words a refusal with it.
-    pub async fn ask<T: DeserializeOwned>(&self, element: &Element, method: &str, argument: Value) -> Outcome<T> {
-        self.ask_using(&element.frame, method, argument).await.map_err(|miss| miss.about(element))
-    }
-
     pub async fn locate(&self, target: &Target) -> Outcome<Element> {
         let element = match target {
-            Target::Ref(number) => self.resolve(*number).await?,
-            Target::Point(x, y) => self.element_at(*x, *y).await?,
-            Target::Locator { query, nth } => self.search(target, query, *nth).await?,
+            Target::Ref(number) => Box::pin(self.resolve(*number)).await?,
+            Target::Point(x, y) => Box::pin(self.element_at(*x, *y)).await?,
+            Target::Locator { query, nth } => Box::pin(self.search(target, query, *nth)).await?,
         };
-        // Input for a frame's element goes to the frame's site.
-        self.inside(&element).await?;
+        // Input for an `<iframe>` goes to its site, which must be allowed.
+        self.frame_inside(&element).await?;
         Ok(element)
     }
 
-    /// The frame that the element holds, if it is an `<iframe>` and the agent may use it.
-    pub async fn inside(&self, element: &Element) -> Outcome<Option<Frame>> {
-        if element.control.role != "document" {
-            return Ok(None);
+    pub async fn locate_if_any(&self, target: Option<&Target>) -> Outcome<Option<Element>> {
+        match target {
+            Some(target) => Ok(Some(self.locate(target).await?)),
+            None => Ok(None),
         }
-        let frame = self.frame_in(&element.frame, element.number()).await.map_err(|miss| miss.about(element))?;
-        self.ask_using::<Value>(&frame, "identify", Value::Null).await.map_err(|miss| miss.about(element))?;
-        Ok(Some(frame))
     }
 
-    async fn resolve(&self, number: u32) -> Outcome<Element> {
-        let resolve_in = async |frame: Frame| {
-            let control: Option<Control> = self
-                .ask_using(&frame, "resolve", json!(number))
-                .await
-                .map_err(|miss| miss.about(format!("e{number}")))?;
-            Ok::<_, Failure>(control.map(|control| Element { frame, control, pinned: None }))
-        };
-        if let Some(element) = resolve_in(Frame::default()).await? {
-            return Ok(element);
-        }
-        for frame in self.frames().await?.0.into_iter().skip(1) {
-            if let Some(element) = resolve_in(frame).await? {
-                return Ok(element);
-            }
-        }
-        Err(match number < self.tab.facts.borrow().next_ref {
-            true => Code::StaleRef.because(format!(
-                "e{number} is no longer on the page. Nothing was done. Use a ref from the page below."
-            )),
-            false => Code::NotFound
-                .because(format!("this tab has never had a ref e{number}. Take a snapshot to see its refs.")),
+    /// How many elements the target stands for at this moment.
+    pub async fn count(&self, target: &Target) -> Outcome<usize> {
+        let Target::Locator { query, nth } = target else { return self.locate(target).await.map(|_| 1) };
+        let total = self.matches(target, query, MOST_CANDIDATES).await?.total();
+        Ok(match nth {
+            Some(nth) => index_of(*nth, total).map_or(0, |_| 1),
+            None => total,
         })
     }
 
-    async fn element_at(&self, x: f64, y: f64) -> Outcome<Element> {
-        let Viewport { width, height, density } = self.ask_main("viewport", Value::Null).await?;
-        let unshot = (width.max(height) / SCREENSHOT_SIDE).max(1.0 / density);
-        let scale = self.tab.with_seen(self.run.agent(), |seen| seen.screenshot_scale).unwrap_or(unshot);
-        let top = Point { x: x * scale, y: y * scale, scrolled: false, view: [width, height] };
-        let (mut frame, mut point) = (Frame::default(), top);
-        loop {
-            let found = self.ask_using(&frame, "at", json!({"x": point.x, "y": point.y})).await;
-            let control: Option<Control> = found.map_err(|miss| miss.about("the point"))?;
-            let outside = || {
-                let (width, height) = ((width / scale).round(), (height / scale).round());
-                Code::NotFound.because(format!(
-                    "{x},{y} is outside the viewport, which is {width} by {height}. Take a screenshot."
-                ))
-            };
-            let element = Element { frame, control: control.ok_or_else(outside)?, pinned: Some(top) };
-            let Some(inner) = self.inside(&element).await? else { return Ok(element) };
-            let origin: Origin = self.ask(&element, "frameOrigin", json!(element.number())).await?;
-            (point.x, point.y) = ((point.x - origin.x) / origin.scale, (point.y - origin.y) / origin.scale);
-            frame = inner;
+    /// The frame that the element holds, if it is an `<iframe>`. It fails unless the agent may use that frame.
+    pub async fn frame_inside(&self, element: &Element) -> Outcome<Option<Frame>> {
+        if !element.control.holds_frame() {
+            return Ok(None);
         }
-    }
-
-    /// How many elements match in each frame that has any, with the first few of them.
-    pub async fn matches(&self, target: &Target, query: &Query) -> Outcome<Vec<(Frame, usize, Vec<Control>)>> {
-        let mut all = Vec::new();
-        for frame in self.frames().await?.0 {
-            match self.try_ask::<Found>(&frame, "find", json!({"query": query, "most": MOST_CANDIDATES})).await {
-                Ok(found) => all.extend((found.count > 0).then_some((frame, found.count, found.controls))),
-                Err(Miss::Gone) => {}
-                Err(miss) if frame.inner.is_none() => return Err(miss.about(target)),
-                Err(_) => {}
-            }
-        }
-        Ok(all)
-    }
-
-    async fn search(&self, target: &Target, query: &Query, nth: Option<i32>) -> Outcome<Element> {
-        let give_up_ms = self.now_ms() + PATIENCE_MS;
-        loop {
-            let found = self.matches(target, query).await?;
-            let total: usize = found.iter().map(|(_, count, _)| count).sum();
-            if nth.is_none() && total > 1 {
-                let some =
-                    found.iter().flat_map(|(.., controls)| controls).take(MOST_CANDIDATES).map(ToString::to_string);
-                let some = some.collect::<Vec<_>>().join(" ");
-                return Err(Code::Ambiguous
-                    .because(format!("{target} matches {total} elements: {some}. Use a ref, or add ` >> nth=0`.")));
-            }
-            let nth = nth.unwrap_or(0) as isize;
-            let mut index = if nth < 0 { total.checked_add_signed(nth).unwrap_or(total) } else { nth as usize };
-            for (frame, count, controls) in found {
-                if index >= count {
-                    index -= count;
-                    continue;
-                }
-                let control = match controls.into_iter().nth(index) {
-                    Some(control) => Some(control),
-                    None => self
-                        .try_ask(&frame, "pick", json!({"query": query, "index": index}))
-                        .await
-                        .map_err(|miss| miss.about(target))?,
-                };
-                if let Some(control) = control {
-                    return Ok(Element { frame, control, pinned: None });
-                }
-                break;
-            }
-            if self.now_ms() >= give_up_ms {
-                let some = if total > 0 { format!(" (without `nth`, {total} do)") } else { String::new() };
-                return Err(Code::NotFound
-                    .because(format!("nothing matches {target}{some}. Take a snapshot to see what is there.")));
-            }
-            self.warden.clock.sleep(RETRY_MS).await;
-        }
+        let enter = async {
+            let frame = self.frame_in(&element.frame, element.number()).await?;
+            self.read_frame(&frame, Identify {}).await?;
+            Ok(Some(frame))
+        };
+        Box::pin(enter).await.map_err(|error: ReadError| error.about(element.subject()))
     }
 
     /// The element that keys would go to, in whichever frame.
     pub async fn focused(&self) -> Outcome<Option<Element>> {
-        let mut frame = Frame::default();
+        let mut frame = Frame::Main;
         loop {
-            let control: Option<Control> =
-                self.ask_using(&frame, "focused", Value::Null).await.map_err(|miss| miss.about("the focus"))?;
-            let Some(element) = control.map(|control| Element { frame, control, pinned: None }) else {
-                return Ok(None);
-            };
-            match self.inside(&element).await? {
+            let control = self.read_frame(&frame, FindFocused {}).await.map_err(|error| error.about(Subject::Focus))?;
+            let Some(control) = control else { return Ok(None) };
+            let element = Element::new(frame, control);
+            match self.frame_inside(&element).await? {
                 Some(inner) => frame = inner,
                 None => return Ok(Some(element)),
             }
         }
     }
 
-    /// The one retry loop: repeats `attempt` for as long as the reader says that waiting may help.
-    pub async fn patiently<T>(&self, element: &Element, attempt: impl AsyncFn() -> Result<T, Miss>) -> Outcome<T> {
+    /// Makes the element the step's target, for the record.
+    pub async fn note_element(&self, element: &Element) {
+        self.run.target_mut().element = Some(element.control.clone());
+        if self.run.recorder().is_some() {
+            let locator = Box::pin(self.locator_for(element)).await;
+            self.run.target_mut().locator = locator;
+        }
+    }
+
+    /// Repeats `attempt` for as long as the reader says that waiting may help.
+    pub async fn patiently<T>(&self, element: &Element, attempt: impl AsyncFn() -> Result<T, ReadError>) -> Outcome<T> {
         let give_up_ms = self.now_ms() + PATIENCE_MS;
         loop {
             match attempt().await {
-                Err(Miss::Refused(refusal)) if refusal.retry && self.now_ms() < give_up_ms => {
-                    self.warden.clock.sleep(RETRY_MS).await
+                Err(ReadError::Refused(refusal)) if refusal.may_pass() && self.now_ms() < give_up_ms => {
+                    self.clock().sleep(RETRY_MS).await;
                 }
-                result => return result.map_err(|miss| miss.about(element)),
+                result => return result.map_err(|error| error.about(element.subject())),
             }
         }
-    }
-
-    /// Scrolls the element into view, and finds a point of the top viewport at which nothing covers it.
-    pub async fn try_aim(&self, element: &Element, purpose: Purpose) -> Result<Point, Miss> {
-        if let Some(point) = element.pinned {
-            return Ok(point);
-        }
-        let needs = json!({
-            "ref": element.number(),
-            "enabled": purpose != Purpose::Point,
-            "click": purpose == Purpose::Click,
-            "skinned": purpose == Purpose::Fill,
-        });
-        let mut point: Point = self.try_ask(&element.frame, "aim", needs.clone()).await?;
-        let (mut frame, mut scrolled) = (&element.frame, point.scrolled);
-        while let Some(inner) = &frame.inner {
-            point = self
-                .try_ask(
-                    &inner.parent,
-                    "aimThrough",
-                    json!({"ref": inner.holder, "point": {"x": point.x, "y": point.y}}),
-                )
-                .await?;
-            (frame, scrolled) = (&inner.parent, scrolled || point.scrolled);
-        }
-        if scrolled && element.frame.inner.is_some() {
-            // Chrome routes input between processes by the last frame that it drew.
-            for _ in 0..3 {
-                self.try_ask::<Value>(frame, "nextFrame", Value::Null).await?;
-            }
-            let why = "keeps moving".to_owned();
-            return Err(Miss::Refused(super::reader::Refusal {
-                code: Code::NotActionable,
-                why,
-                retry: true,
-                culprit: None,
-            }));
-        }
-        Ok(Point { scrolled, ..point })
-    }
-
-    pub async fn aim(&self, element: &Element, purpose: Purpose) -> Outcome<Point> {
-        self.patiently(element, async || self.try_aim(element, purpose).await).await
     }
 
     /// Scrolls the element into view, and gives its left, top, right and bottom in the top viewport.
-    pub async fn bounds(&self, element: &Element, align: &str) -> Outcome<[f64; 4]> {
-        let mut edges: [f64; 4] = self.ask(element, "box", json!({"ref": element.number(), "align": align})).await?;
+    pub(super) async fn bounds(&self, element: &Element, align: Alignment) -> Outcome<[f64; 4]> {
+        let mut edges = self.read(element, BringIntoView { align }).await?;
         let mut frame = &element.frame;
-        while let Some(inner) = &frame.inner {
-            self.try_ask::<Value>(&inner.parent, "nextFrame", Value::Null).await.map_err(|miss| miss.about(element))?;
-            let origin: Origin = self
-                .try_ask(&inner.parent, "frameOrigin", json!(inner.holder))
-                .await
-                .map_err(|miss| miss.about(element))?;
-            edges = std::array::from_fn(|side| {
-                edges[side] * origin.scale + if side % 2 == 0 { origin.x } else { origin.y }
-            });
+        while let Frame::Inner(inner) = frame {
+            let measure = async {
+                self.try_read(&inner.parent, NextFrame {}).await?;
+                self.try_read(&inner.parent, OnElement { number: inner.holder, method: MeasureFrame {} }).await
+            };
+            let FrameOrigin { x, y, scale } = measure.await.map_err(|error| error.about(element.subject()))?;
+            let [left, top, right, bottom] = edges.map(|edge| edge * scale);
+            edges = [left + x, top + y, right + x, bottom + y];
             frame = &inner.parent;
         }
         Ok(edges)
+    }
+
+    async fn resolve(&self, number: u32) -> Outcome<Element> {
+        let resolve_in = async |frame: Frame| match self.read_frame(&frame, Resolve { number }).await {
+            Ok(control) => Ok(control.map(|control| Element::new(frame, control))),
+            Err(error) => Err(error.about(Subject::Target(Target::Ref(number)))),
+        };
+        if let Some(element) = resolve_in(Frame::Main).await? {
+            return Ok(element);
+        }
+        for frame in self.frames().await?.usable.into_iter().skip(1) {
+            if let Some(element) = resolve_in(frame).await? {
+                return Ok(element);
+            }
+        }
+        Err(if number < self.tab.facts().next_ref() { Problem::RefGone(number) } else { Problem::RefUnknown(number) })
+    }
+
+    /// The point is in the pixels of the agent's last screenshot, or of the one that it would get.
+    async fn element_at(&self, x: f64, y: f64) -> Outcome<Element> {
+        let viewport = self.read_main(MeasureViewport {}).await?;
+        let usual_scale = (viewport.width.max(viewport.height) / SCREENSHOT_SIDE).max(1.0 / viewport.density);
+        let scale = self.tab.seen_by(self.run.agent()).screenshot_scale.unwrap_or(usual_scale);
+        let point = Point { x: x * scale, y: y * scale, scrolled: false, viewport };
+        let mut frame = Frame::Main;
+        let mut spot = ElementAt { x: point.x, y: point.y };
+        loop {
+            let control = self.read_frame(&frame, spot.clone()).await.map_err(|error| error.about(Subject::Point))?;
+            let Some(control) = control else {
+                let (width, height) = ((viewport.width / scale).round(), (viewport.height / scale).round());
+                return Err(Problem::PointOutside { x, y, width, height });
+            };
+            let element = Element { point: Some(point), ..Element::new(frame, control) };
+            let Some(inner) = self.frame_inside(&element).await? else { return Ok(element) };
+            let origin = self.read(&element, MeasureFrame {}).await?;
+            spot = ElementAt { x: (spot.x - origin.x) / origin.scale, y: (spot.y - origin.y) / origin.scale };
+            frame = inner;
+        }
+    }
+
+    async fn matches(&self, target: &Target, query: &Query, most: usize) -> Outcome<Matches> {
+        let mut matches = Vec::new();
+        for frame in self.frames().await?.usable {
+            match self.try_read(&frame, Find { query: query.clone(), most }).await {
+                Ok(found) if found.count > 0 => matches.push((frame, found)),
+                Ok(_) | Err(ReadError::DocumentGone) => {}
+                Err(error) if frame.is_main() => return Err(error.about(Subject::Target(target.clone()))),
+                Err(_) => {}
+            }
+        }
+        Ok(Matches(matches))
+    }
+
+    async fn search(&self, target: &Target, query: &Query, nth: Option<i32>) -> Outcome<Element> {
+        let give_up_ms = self.now_ms() + PATIENCE_MS;
+        loop {
+            let matches = self.matches(target, query, MOST_CANDIDATES).await?;
+            let total = matches.total();
+            if nth.is_none() && total > 1 {
+                let first = matches.0.into_iter().flat_map(|(_, found)| found.first).take(MOST_CANDIDATES).collect();
+                return Err(Problem::Ambiguous { target: target.clone(), total, first });
+            }
+            let place = index_of(nth.unwrap_or(0), total).and_then(|index| matches.into_frame_of(index));
+            if let Some((frame, found, index)) = place {
+                let mut control = found.first.into_iter().nth(index);
+                if control.is_none() {
+                    let picked = self.try_read(&frame, FindNth { query: query.clone(), index }).await;
+                    control = picked.map_err(|error| error.about(Subject::Target(target.clone())))?;
+                }
+                if let Some(control) = control {
+                    return Ok(Element { locator: Some(target.clone()), ..Element::new(frame, control) });
+                }
+            }
+            if self.now_ms() >= give_up_ms {
+                return Err(Problem::NoMatch { target: target.clone(), total });
+            }
+            self.clock().sleep(RETRY_MS).await;
+        }
+    }
+
+    /// The agent's own locator, or else the element's role and name, with its place among its look-alikes.
+    async fn locator_for(&self, element: &Element) -> Option<Target> {
+        if element.locator.is_some() {
+            return element.locator.clone();
+        }
+        let control = &element.control;
+        let name = if control.name.is_empty() { None } else { Some(control.name.clone()) };
+        let query = Query::Role { role: control.role.clone(), name };
+        let only_one = Target::Locator { query: query.clone(), nth: None };
+        let matches = self.matches(&only_one, &query, MOST_LOOK_ALIKES).await.ok()?;
+        let index = matches.index_of(control.number)?;
+        Some(if matches.total() == 1 { only_one } else { Target::Locator { query, nth: Some(index.try_into().ok()?) } })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nth_counts_from_either_end() {
+        let indexes = [0, 2, 3, -1, -3, -4, i32::MIN].map(|nth| index_of(nth, 3));
+        assert_eq!(indexes, [Some(0), Some(2), None, Some(2), Some(0), None, None]);
     }
 }

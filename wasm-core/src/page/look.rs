@@ -2,178 +2,163 @@
 
 use std::rc::Rc;
 
-use protocol::Reply;
-use serde::Deserialize;
-use serde_json::{Value, json};
-
 use super::Page;
-use super::locate::Element;
-use super::reader::{Frame, MAX_FRAMES, Miss};
-use crate::Outcome;
-use crate::rules::gates::Lack;
-use crate::rules::ownership::TabEvent;
-use crate::view::parts::{PART_CHARS, Parts};
-use crate::view::{Line, View, Zone, diff, fence};
+use super::element::{Element, Frame};
+use super::read_error::ReadError;
+use super::reading::MAX_FRAMES;
+use crate::chrome::reader::{Snapshot, TakeSnapshot};
+use crate::rules::gates::GateError;
+use crate::rules::tab_ownership::TabEvent;
+use crate::step::notice::Notice;
+use crate::step::problem::Problem;
+use crate::step::{Outcome, StepResult};
+use crate::view::comparison::{Comparison, compare};
+use crate::view::lines::{FrameGap, Gap, View, Zone};
+use crate::view::parts::Parts;
+use crate::view::seen::Source;
 
-/// The key under which the parts of a plain snapshot are stored.
-pub const WHOLE_PAGE: &str = "snapshot";
-
-#[derive(Deserialize)]
-struct Snapshot {
-    url: String,
-    title: String,
-    document: String,
-    #[serde(rename = "type")]
-    content_type: String,
-    lines: Vec<Vec<Value>>,
-    cut: Option<String>,
+/// A view on its way through the frames.
+struct Walk {
+    view: View,
+    shown: bool,
+    frames_left: usize,
 }
 
 impl Page {
-    /// Reads the page, or what is in one element. `shown`: the agent will see all of it.
-    pub async fn view(&self, within: Option<&Element>, shown: bool) -> Outcome<View> {
-        let snapshot: Snapshot = match within {
-            Some(element) => self.ask(element, "snapshot", json!({"within": element.number(), "shown": shown})).await?,
-            None => self.ask_main("snapshot", json!({"shown": shown})).await?,
-        };
-        let frame = within.map(|element| element.frame.clone()).unwrap_or_default();
-        if frame.inner.is_none() && !snapshot.url.starts_with("chrome-error:") {
-            self.warden.learn_address(&self.tab, &snapshot.url, Some(&snapshot.title));
-        }
-        let (title, url, document) = (snapshot.title.clone(), snapshot.url.clone(), snapshot.document.clone());
-        let mut view = View { title, url, document, ..View::default() };
-        let mut frames_left = MAX_FRAMES;
-        self.add_frame(&mut view, &frame, snapshot, shown, &mut frames_left).await;
-        self.run.check()?;
-        Ok(view)
+    /// Reads the whole page, for an agent that will be shown it.
+    pub async fn view(&self) -> Outcome<View> {
+        Box::pin(self.read_view(None, true)).await
     }
 
-    async fn add_frame(
-        &self,
-        view: &mut View,
-        frame: &Frame,
-        snapshot: Snapshot,
-        shown: bool,
-        frames_left: &mut usize,
-    ) {
-        view.notes.extend(snapshot.cut.map(|cut| format!("Cut: {cut}. Use `within` to read a part of it.")));
-        if snapshot.content_type == "application/pdf" {
-            view.notes
-                .push("This is a PDF, whose text Chrome doesn't give to agents. A `screenshot` may show it.".into());
-            return;
+    /// Reads the page, or what is in one element, for an agent that may see only some of it.
+    pub async fn peek(&self, within: Option<&Element>) -> Outcome<View> {
+        Box::pin(self.read_view(within, false)).await
+    }
+
+    async fn read_view(&self, within: Option<&Element>, shown: bool) -> Outcome<View> {
+        let method = TakeSnapshot { within: within.map(Element::number), shown };
+        let snapshot = match within {
+            Some(element) => {
+                self.read_frame(&element.frame, method).await.map_err(|error| error.about(element.subject()))?
+            }
+            None => self.read_main(method).await?,
+        };
+        let frame = within.map_or(Frame::Main, |element| element.frame.clone());
+        let identity = &snapshot.identity;
+        if frame.is_main() && !identity.is_error_page() {
+            self.run.tabs().learn_address(&self.tab, &identity.url, Some(&identity.title));
+        }
+        let view = View {
+            title: identity.title.clone(),
+            url: self.tab.redact(&identity.url),
+            document: identity.document.clone(),
+            ..View::default()
+        };
+        let mut walk = Walk { view, shown, frames_left: MAX_FRAMES };
+        self.add_frame(&mut walk, &frame, snapshot).await;
+        self.run.check()?;
+        Ok(walk.view)
+    }
+
+    async fn add_frame(&self, walk: &mut Walk, frame: &Frame, snapshot: Snapshot) {
+        walk.view.gaps.extend(snapshot.cut);
+        if snapshot.identity.is_pdf {
+            return walk.view.gaps.push(Gap::Pdf);
         }
         for line in snapshot.lines {
-            for holder in view.add_line(line) {
-                let (start, zone) = (view.lines.len(), view.lines.last().map_or(Zone::Text, |line| line.zone));
-                let ending = match self.read_frame(frame, holder, shown, frames_left).await {
-                    Ok((inner, snapshot)) => {
-                        Box::pin(self.add_frame(view, &inner, snapshot, shown, frames_left)).await;
-                        format!("(end of e{holder})")
-                    }
-                    Err(why) => format!("(e{holder} {why})"),
-                };
-                view.lines.push(Line::new(ending, zone));
-                view.lines[start..].iter_mut().for_each(|line| line.zone = zone);
+            for holder in walk.view.add_line(line) {
+                let start = walk.view.lines.len();
+                let added = Box::pin(self.add_inner_frame(walk, frame, holder)).await;
+                walk.view.end_frame(holder, start, added.err());
             }
         }
     }
 
-    async fn read_frame(
-        &self,
-        parent: &Frame,
-        holder: u32,
-        shown: bool,
-        frames_left: &mut usize,
-    ) -> Result<(Frame, Snapshot), String> {
-        let how = format!("`snapshot` with within=e{holder}");
-        *frames_left = frames_left.checked_sub(1).ok_or_else(|| format!("is one frame too many; {how} reads it"))?;
-        let read = async {
-            let frame = self.frame_in(parent, holder).await?;
-            let snapshot: Snapshot = self.try_ask(&frame, "snapshot", json!({"shown": shown})).await?;
-            Ok((frame, snapshot))
-        };
-        match read.await {
-            Ok((_, snapshot)) if snapshot.url.starts_with("chrome-error:") => {
-                Err("was blocked or failed to load".into())
-            }
-            Ok(read) => Ok(read),
-            Err(Miss::Barred { lack: Lack::Grant(site), .. }) => {
-                Err(format!("is from {site}, which is not allowed yet; {how} asks the owner"))
-            }
-            Err(Miss::Barred { lack: Lack::File(_), .. }) => Err(format!("shows a file; {how} reads it")),
-            Err(Miss::Barred { .. }) => Err("is from a denied site, and is left out".into()),
-            Err(_) => Err("could not be read".into()),
+    async fn add_inner_frame(&self, walk: &mut Walk, parent: &Frame, holder: u32) -> Result<(), FrameGap> {
+        walk.frames_left = walk.frames_left.checked_sub(1).ok_or(FrameGap::OneTooMany)?;
+        let frame = self.frame_in(parent, holder).await.map_err(gap_of)?;
+        let snapshot = self.try_read(&frame, TakeSnapshot { within: None, shown: walk.shown }).await.map_err(gap_of)?;
+        if snapshot.identity.is_error_page() {
+            return Err(FrameGap::NotLoaded);
         }
+        self.add_frame(walk, &frame, snapshot).await;
+        Ok(())
     }
 
+    /// What the agent was last shown.
     pub fn last_view(&self) -> Option<Rc<View>> {
-        self.tab.with_seen(self.run.agent(), |seen| seen.view.clone())
+        self.tab.seen_by(self.run.agent()).view.clone()
     }
 
-    pub fn mark_seen(&self) {
-        self.warden.tell(&self.tab.name, TabEvent::Saw(self.run.agent()));
-    }
-
-    /// Stores `parts`, and puts one of them in the reply.
-    pub fn show_part(&self, reply: &mut Reply, key: &str, parts: Rc<Parts>, number: usize) {
-        let count = parts.count();
-        reply.view = parts.get(number);
-        if number < count {
-            let (verb, also) =
-                if key == "read" { ("read", "") } else { ("snapshot", ", or `find` to search them all") };
-            reply
-                .notices
-                .push(format!("This is part {number} of {count}: `{verb}` with `part` gives the others{also}."));
+    /// The parts of the agent's last long reply, if they came from this source.
+    pub fn last_parts(&self, source: &Source) -> Option<Rc<Parts>> {
+        match &self.tab.seen_by(self.run.agent()).parts {
+            Some((stored, parts)) if stored == source => Some(parts.clone()),
+            _ => None,
         }
-        self.tab.with_seen(self.run.agent(), |seen| seen.parts = Some((key.to_owned(), parts)));
     }
 
-    pub fn remember(&self, reply: &mut Reply, view: View) -> Rc<View> {
+    /// The agent knows enough of the page to act on it.
+    pub fn mark_seen(&self) {
+        self.run.tell(&self.tab, TabEvent::Saw(self.run.agent()));
+    }
+
+    /// Makes `view` what later changes are measured from.
+    pub fn remember(&self, step: &mut StepResult, view: View) -> Rc<View> {
         let view = Rc::new(view);
-        reply.notices.extend(view.notes.iter().cloned());
-        self.tab.with_seen(self.run.agent(), |seen| (seen.view, seen.parts) = (Some(view.clone()), None));
+        step.notices.extend(view.gaps.iter().copied().map(Notice::Gap));
+        {
+            let mut seen = self.tab.seen_by(self.run.agent());
+            seen.view = Some(view.clone());
+            seen.parts = None;
+        }
         self.mark_seen();
         view
     }
 
-    pub fn show_whole(&self, reply: &mut Reply, view: View) {
-        let view = self.remember(reply, view);
-        self.show_part(reply, WHOLE_PAGE, Rc::new(Parts::of_page(&view.title, &view.lines)), 1);
+    /// Adds part `number` to the step, and keeps the others for later calls.
+    pub fn show_part(&self, step: &mut StepResult, source: Source, parts: Rc<Parts>, number: usize) -> Outcome<()> {
+        let (count, excerpt) = (parts.count(), parts.get(number));
+        if number < count {
+            step.notices.push(Notice::MoreParts { number, count, of_markdown: source == Source::Markdown });
+        }
+        self.tab.seen_by(self.run.agent()).parts = Some((source, parts));
+        step.excerpts.push(excerpt.ok_or(Problem::NoSuchPart { count })?);
+        Ok(())
     }
 
-    /// Shows what differs from what the agent last saw. `earlier` is the page just before the action, if it had
+    pub fn show_whole(&self, step: &mut StepResult, view: View) -> Outcome<()> {
+        let view = self.remember(step, view);
+        self.show_part(step, Source::WHOLE_PAGE, Rc::new(Parts::of_page(&view.title, &view.lines)), 1)
+    }
+
+    /// Shows what differs from what the agent last saw. `before` is the page just before the action, if it had
     /// changed by then.
-    pub fn show_changes(&self, reply: &mut Reply, earlier: Option<&View>, view: View) {
-        let Some(last) = self.last_view().filter(|last| last.document == view.document) else {
-            return self.show_whole(reply, view);
-        };
-        if view.has_modal() && !last.has_modal() {
-            let view = self.remember(reply, view);
-            let modal = view.lines.iter().filter(|line| line.zone == Zone::Modal).map(|line| line.text.as_str());
-            reply.notices.push("A modal dialog has opened over the page.".into());
-            return self.show_part(reply, "modal", Rc::new(Parts::of_text(&view.title, modal)), 1);
+    pub fn show_changes(&self, step: &mut StepResult, before: Option<&View>, view: View) -> Outcome<()> {
+        let Some(last) = self.last_view() else { return self.show_whole(step, view) };
+        match compare(&last, before.unwrap_or(&last), &view) {
+            Comparison::WholePage => self.show_whole(step, view),
+            Comparison::ModalOpened => {
+                let view = self.remember(step, view);
+                let modal = view.lines.iter().filter(|line| line.zone == Zone::Modal).map(|line| line.text.as_str());
+                step.notices.push(Notice::ModalOpened);
+                self.show_part(step, Source::Modal, Rc::new(Parts::of_text(&view.title, modal)), 1)
+            }
+            Comparison::Changes { excerpt, unchanged } => {
+                step.unchanged = unchanged;
+                step.excerpts.extend(excerpt);
+                self.remember(step, view);
+                Ok(())
+            }
         }
-        let before = earlier.unwrap_or(&last);
-        let (Some(late), Some(own)) =
-            (diff::changes(&last.lines, &before.lines), diff::changes(&before.lines, &view.lines))
-        else {
-            return self.show_whole(reply, view);
-        };
-        let unchanged = own.is_empty() && before.url == view.url && before.title == view.title;
-        let heading = |words: &str| (!late.is_empty()).then(|| words.to_owned());
-        let lines = heading("(since the last reply)").into_iter().chain(late.iter().cloned());
-        let lines = lines.chain(heading("(after this action)").filter(|_| !own.is_empty())).chain(own);
-        let body = lines.collect::<Vec<_>>().join("\n");
-        let whole_bytes: usize = view.lines.iter().map(|line| line.text.len() + 1).sum();
-        if body.len() > PART_CHARS || (body.len() > 400 && body.len() > whole_bytes * 4 / 5) {
-            return self.show_whole(reply, view);
-        }
-        if unchanged {
-            reply.headline.push_str("; nothing changed on the page");
-        }
-        if !body.is_empty() || before.title != view.title {
-            reply.view = Some(fence(&view.title, " changes", &body));
-        }
-        self.remember(reply, view);
+    }
+}
+
+fn gap_of(error: ReadError) -> FrameGap {
+    match error {
+        ReadError::Barred { gate: GateError::NeedsGrant(site), .. } => FrameGap::NotAllowedYet(site),
+        ReadError::Barred { gate: GateError::NeedsFileCheck(_), .. } => FrameGap::File,
+        ReadError::Barred { gate: GateError::Refused(_), .. } => FrameGap::Denied,
+        ReadError::Refused(_) | ReadError::DocumentGone | ReadError::Failed(_) => FrameGap::Unreadable,
     }
 }

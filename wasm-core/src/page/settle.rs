@@ -1,197 +1,176 @@
 //! Waits until what an action set off has arrived: navigations, requests, timers, transitions, popups, downloads.
+//! `rules::settling` says for how long.
 
-use protocol::fleet::Confirmation;
-use protocol::site::Site;
-use protocol::{Code, counted};
-use serde_json::json;
-
-use super::reader::{Frame, Miss};
-use super::session::{Navigation, Paused, Session, Stage};
-use super::{Page, interception};
-use crate::Outcome;
-use crate::clock::race;
+use super::Page;
+use super::element::Frame;
+use super::read_error::ReadError;
+use crate::chrome::clock::race;
+use crate::chrome::reader::UntilQuiet;
+use crate::rules::confirmation;
 use crate::rules::gates::Place;
-use crate::view::text::quoted;
+use crate::rules::settling::{
+    DOWNLOAD_MS, LOAD_MS, LoadStage, MOST_ROUNDS, NavigationPhase, PARSE_MS, POPUP_MS, Settling,
+};
+use crate::step::Outcome;
+use crate::step::notice::{Busy, Notice};
+use crate::step::problem::Problem;
+use crate::tab::effects::HeldNavigation;
+use crate::tab::{Tab, debugger};
 
-const NAVIGATION_MS: u64 = 30_000;
-/// How long Chrome may take to start a navigation that the page has asked for.
-const NAVIGATION_START_MS: u64 = 500;
-const PARSE_MS: u64 = 8000;
-/// Pictures and ads may hold `load` back for long after the page is usable.
-const LOAD_MS: u64 = 1500;
-const REQUEST_MS: u64 = 3300;
-const QUIET_MS: u64 = 1600;
-/// The cap on all that follows an action, or the load of its page.
-const SETTLE_MS: u64 = 6000;
-const POPUP_MS: u64 = 1500;
-const DOWNLOAD_MS: u64 = 5000;
-
-impl Session {
-    /// Whether something has happened that ends any wait.
-    fn needs_attention(&self) -> bool {
-        self.paused.is_some() || self.blocked.is_some() || self.dialog.is_some() || self.closed || !self.ready
-    }
-
-    pub fn is_parsed(&self) -> bool {
-        self.stage >= Stage::Parsed
-    }
-
-    pub fn is_moving_on(&self, commits: u64) -> bool {
-        self.navigation != Navigation::None || self.commits != commits || self.needs_attention()
-    }
-}
+/// Chrome lets go of a tab just before it says that the tab has closed.
+const CLOSING_MS: u64 = 100;
 
 impl Page {
-    /// Returns lines on what is still pending. `commits` is the count from before the action.
-    pub async fn settle(&self, mut frame: Frame, mut commits: u64) -> Outcome<Vec<String>> {
-        let mut give_up_ms = self.now_ms() + SETTLE_MS;
-        let mut restless = None;
-        for _ in 0..200 {
-            self.see_navigation_through().await?;
-            match self.obstacle() {
-                Some(failure) if failure.code == Code::DialogOpen => return Ok(Vec::new()),
-                Some(failure) => return Err(failure),
+    /// Waits for a page that the agent has just come to, and gives what is still pending in it.
+    pub async fn settle_on_arrival(&self) -> Outcome<Vec<Notice>> {
+        let commits = self.tab.navigation().commits();
+        Box::pin(self.settle(Frame::Main, commits)).await
+    }
+
+    /// Waits until the document has been parsed, is on its way out, or it is `at_ms`.
+    pub async fn await_parsing(&self, at_ms: u64) {
+        self.await_stage(LoadStage::Parsed, at_ms).await;
+    }
+
+    /// Gives what is still pending. `commits` is the count from before the action, which was in `frame`.
+    pub(super) async fn settle(&self, mut frame: Frame, commits: u64) -> Outcome<Vec<Notice>> {
+        let mut settling = Settling::new(commits, self.now_ms());
+        let mut busy = None;
+        for _ in 0..MOST_ROUNDS {
+            self.await_navigation().await?;
+            match self.tab.obstacle() {
+                Some(Problem::DialogOpen(_)) => return Ok(Vec::new()),
+                Some(problem) => return Err(problem),
                 None => {}
             }
-            if self.tab.session.borrow().commits != commits {
-                (commits, frame) = (self.tab.session.borrow().commits, Frame::default());
-                self.wait_until(self.now_ms() + PARSE_MS, |session| {
-                    session.is_parsed() || session.is_moving_on(commits)
-                })
-                .await;
-                self.wait_until(self.now_ms() + LOAD_MS, |session| {
-                    session.stage == Stage::Loaded || session.is_moving_on(commits)
-                })
-                .await;
-                give_up_ms = (self.now_ms() + SETTLE_MS).min(self.run.last_moment_ms());
+            let before = self.tab.activity();
+            if settling.follow_new_document(before) {
+                frame = Frame::Main;
+                self.await_load(&settling).await;
+                settling.restart(self.now_ms(), self.run.last_moment_ms());
                 continue;
             }
-            let ended = self.tab.session.borrow().traffic.ended;
-            let moved_on = async {
-                self.tab.changed.when(|| self.tab.session.borrow().is_moving_on(commits)).await;
-                Err(Miss::Gone)
-            };
-            match race(self.until_quiet(&frame, give_up_ms), moved_on).await {
-                Ok(busy) => restless = busy,
-                Err(Miss::Failed(failure)) if failure.code != Code::DialogOpen => return Err(failure),
-                Err(Miss::Barred { .. }) => break,
-                Err(_) => {
-                    if !self.tab.session.borrow().ready {
-                        // Chrome lets go just before it says that the tab has closed.
-                        self.wait_until(self.now_ms() + 100, |session| session.closed).await;
-                        self.obstacle().map_or(Ok(()), Err)?;
-                        super::wiring::wake(&self.warden, &self.tab).await?;
-                    }
+            match self.await_quiet(&frame, &settling).await {
+                Ok(still) => busy = still,
+                Err(ReadError::Barred { .. }) => break,
+                Err(ReadError::Failed(Problem::DialogOpen(_)) | ReadError::DocumentGone | ReadError::Refused(_)) => {
+                    self.attach_unless_closed().await?;
                     continue;
                 }
+                Err(ReadError::Failed(problem)) => return Err(problem),
             }
-            let latest_ms = self.tab.session.borrow().traffic.latest_start_ms();
-            let until_ms = latest_ms.map_or(0, |began_ms| (began_ms + REQUEST_MS).min(give_up_ms));
-            self.wait_until(until_ms, |session| session.traffic.ended != ended || session.is_moving_on(commits)).await;
-            let session = self.tab.session.borrow();
-            if !session.is_moving_on(commits) && (session.traffic.ended == ended || self.now_ms() >= give_up_ms) {
+            let until_ms = settling.requests_deadline_ms(self.tab.requests().youngest_ms());
+            let has_news =
+                |tab: &Tab| tab.requests().ended() != before.requests_ended || settling.is_overtaken(tab.activity());
+            self.wait_until(until_ms, has_news).await;
+            if settling.is_settled(before, self.tab.activity(), self.now_ms()) {
                 break;
             }
         }
         self.await_popups_and_downloads().await?;
-        Ok(self.pending(restless))
-    }
-
-    async fn until_quiet(&self, frame: &Frame, give_up_ms: u64) -> Result<Option<String>, Miss> {
-        let limit_ms = json!(give_up_ms.saturating_sub(self.now_ms()).min(QUIET_MS));
-        if frame.inner.is_some() {
-            // The frame may have been replaced or removed by the action.
-            let _ = self.try_ask::<Option<String>>(frame, "untilQuiet", limit_ms.clone()).await;
-        }
-        self.try_ask(&Frame::default(), "untilQuiet", limit_ms).await
+        Ok(self.pending(busy))
     }
 
     /// Waits for a navigation to commit or fail, and gets it the owner's yes where it needs one.
-    pub async fn see_navigation_through(&self) -> Outcome<()> {
+    pub(super) async fn await_navigation(&self) -> Outcome<()> {
         loop {
-            let (blocked, paused) = {
-                let mut session = self.tab.session.borrow_mut();
-                (session.blocked.take(), session.paused.clone())
-            };
-            blocked.map_or(Ok(()), Err)?;
-            if let Some(paused) = paused {
-                self.clear_paused(paused).await?;
+            self.check_not_blocked()?;
+            let held = self.tab.effects().held().cloned();
+            if let Some(held) = held {
+                Box::pin(self.get_leave_to_navigate(held)).await?;
                 continue;
             }
-            let navigation = self.tab.session.borrow().navigation;
-            let patience_ms = match navigation {
-                Navigation::Requested if self.obstacle().is_none() => NAVIGATION_START_MS,
-                Navigation::Started if self.obstacle().is_none() => NAVIGATION_MS,
-                _ => return Ok(()),
-            };
-            let until_ms = (self.now_ms() + patience_ms).min(self.run.last_moment_ms());
-            if self.wait_until(until_ms, |session| session.navigation != navigation || session.needs_attention()).await
-            {
+            let phase = self.tab.navigation().phase();
+            let (Some(patience_ms), None) = (phase.patience_ms(), self.tab.obstacle()) else { return Ok(()) };
+            let has_news = |tab: &Tab| tab.navigation().phase() != phase || tab.activity().interrupted;
+            if self.wait_until(self.run.time_limit(patience_ms), has_news).await {
                 continue;
             }
-            if navigation == Navigation::Started {
-                return Err(Code::Timeout
-                    .because("the next page did not answer in time, and loading it was stopped. Try again later."));
+            if phase == NavigationPhase::Started {
+                return Err(Problem::NavigationTimedOut);
             }
-            self.tab.session.borrow_mut().navigation = Navigation::None;
+            self.tab.navigation_mut().give_up();
         }
     }
 
-    async fn clear_paused(&self, paused: Paused) -> Outcome<()> {
-        self.run.clear(&paused.url, Place::Tab).await?;
-        if paused.submits
-            && let Some(site) = paused.url.parse().ok().as_ref().and_then(Site::of)
-        {
-            let name = self.run.record.borrow().name.clone().unwrap_or_default();
-            let fingerprint =
-                format!("{} {}", self.tab.session.borrow().commits, paused.url.split('?').next().unwrap_or_default());
-            let control = Confirmation { tab: self.tab.name.clone(), upload: false, name, fingerprint };
-            while !self.run.ask_owner(&site, Some(&control)).await? {}
-            self.run.confirmed.set(true);
+    async fn get_leave_to_navigate(&self, held: HeldNavigation) -> Outcome<()> {
+        self.run.get_leave_for(&held.url, Place::Tab).await?;
+        if held.submits {
+            let name = self.run.target().element_name().unwrap_or_default();
+            let commits = self.tab.navigation().commits();
+            let asked = confirmation::of_navigation(self.tab.name(), commits, name, &self.tab.redact(&held.url));
+            self.run.ask_to_confirm(&confirmation::site_of(held.url.real()), &asked).await?;
+            self.run.mark_confirmed();
         }
         self.run.check()?;
-        self.tab.session.borrow_mut().paused.take_if(|current| current.request == paused.request);
-        interception::release(&self.warden, &self.tab, None, &paused.request, true);
+        debugger::continue_held_navigation(&self.tab, held.request_id);
         Ok(())
     }
 
-    async fn await_popups_and_downloads(&self) -> Outcome<()> {
-        let popups_are_in = |session: &Session| {
-            session.popups_being_named == 0 && (session.popups_due == 0 || !session.popups.is_empty())
-        };
-        if !self
-            .wait_until(self.now_ms() + POPUP_MS, |session| popups_are_in(session) || session.blocked.is_some())
-            .await
-        {
-            self.tab.notice("The page tried to open a popup, which did not appear.");
+    async fn await_load(&self, settling: &Settling) {
+        self.await_stage(LoadStage::Parsed, self.now_ms() + PARSE_MS).await;
+        if !settling.is_overtaken(self.tab.activity()) {
+            self.await_stage(LoadStage::Loaded, self.now_ms() + LOAD_MS).await;
         }
-        let started_ms = self.run.started_ms;
-        let downloads_are_in =
-            |session: &Session| session.downloads.iter().all(|download| download.began_ms < started_ms);
-        self.wait_until((self.now_ms() + DOWNLOAD_MS).min(self.run.last_moment_ms()), downloads_are_in).await;
-        self.tab.session.borrow_mut().blocked.take().map_or(Ok(()), Err)
     }
 
-    fn pending(&self, restless: Option<String>) -> Vec<String> {
-        let session = self.tab.session.borrow();
-        let mut lines = Vec::new();
-        let requests = session.traffic.pending();
+    async fn await_stage(&self, stage: LoadStage, at_ms: u64) {
+        let commits = self.tab.navigation().commits();
+        self.wait_until(at_ms, |tab| tab.navigation().stage() >= stage || tab.activity().is_moving_on(commits)).await;
+    }
+
+    async fn await_quiet(&self, frame: &Frame, settling: &Settling) -> Result<Option<Busy>, ReadError> {
+        let method = UntilQuiet { limit_ms: settling.quiet_limit_ms(self.now_ms()) };
+        let quiet = async {
+            if !frame.is_main() {
+                // The action may have replaced or removed the frame.
+                let _ = self.try_read(frame, method.clone()).await;
+            }
+            self.try_read(&Frame::Main, method).await
+        };
+        let overtaken = async {
+            self.tab.changed().when(|| settling.is_overtaken(self.tab.activity())).await;
+            Err(ReadError::DocumentGone)
+        };
+        race(quiet, overtaken).await
+    }
+
+    async fn attach_unless_closed(&self) -> Outcome<()> {
+        if self.tab.attachment().is_ready() {
+            return Ok(());
+        }
+        self.wait_until(self.now_ms() + CLOSING_MS, |tab| tab.attachment().is_closed()).await;
+        self.check_unobstructed()?;
+        self.run.tabs().attach(&self.tab).await
+    }
+
+    async fn await_popups_and_downloads(&self) -> Outcome<()> {
+        let popups_are_in = |tab: &Tab| tab.effects().are_popups_in() || tab.effects().is_blocked();
+        if !self.wait_until(self.now_ms() + POPUP_MS, popups_are_in).await {
+            self.tab.add_notice(Notice::PopupNeverCame);
+        }
+        let downloads_are_in = |tab: &Tab| !tab.effects().has_download_since(self.run.started_ms());
+        self.wait_until(self.run.time_limit(DOWNLOAD_MS), downloads_are_in).await;
+        self.check_not_blocked()
+    }
+
+    fn check_not_blocked(&self) -> Outcome<()> {
+        self.tab.effects_mut().take_blocked().map_or(Ok(()), Err)
+    }
+
+    fn pending(&self, busy: Option<Busy>) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        let requests = self.tab.requests().pending();
         if !requests.is_empty() {
-            let some =
-                requests.iter().take(3).map(|request| protocol::shorten(request, 120)).collect::<Vec<_>>().join(", ");
-            lines.push(format!(
-                "Still pending: {} ({some}). Use `wait` if you need the result.",
-                counted(requests.len(), "request")
-            ));
+            notices.push(Notice::PendingRequests(requests));
         }
-        if !session.is_parsed() {
-            lines.push("Still pending: the page is loading. Use `wait` if you need the rest.".into());
+        if !self.tab.activity().is_parsed() {
+            notices.push(Notice::PendingLoad);
         }
-        lines.extend(restless.map(|what| format!("Still pending: {what} in the page.")));
-        let downloading = session.downloads.iter().map(|download| quoted(&download.name));
-        lines.extend(
-            downloading.map(|name| format!("Still pending: the download of {name}. A later reply gives its path.")),
-        );
-        lines
+        notices.extend(busy.map(Notice::PendingInPage));
+        for name in self.tab.effects().download_names() {
+            notices.push(Notice::PendingDownload { name: name.to_owned() });
+        }
+        notices
     }
 }

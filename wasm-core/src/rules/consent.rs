@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use protocol::Code;
 use protocol::fleet::{Answer, Confirmation, Question};
 use protocol::site::Site;
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
 
-use crate::Outcome;
+use crate::step::Outcome;
+use crate::step::problem::Problem;
 
 /// How long a question waits, and how long an answer waits for the repeated call.
 const PATIENCE_MS: u64 = 600_000;
@@ -18,9 +18,9 @@ const MAX_FILES: usize = 1000;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Consent {
-    pub questions: Vec<Question>,
+    questions: Vec<Question>,
     passes: Vec<Pass>,
-    answers: Vec<Given>,
+    answers: Vec<UnusedAnswer>,
     /// Agents and the `file:` paths that the hub has found within their reach.
     #[serde(skip)]
     files: BTreeSet<(String, String)>,
@@ -40,7 +40,7 @@ struct Pass {
 
 /// An answer that the agent has not come back for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Given {
+struct UnusedAnswer {
     agent: String,
     site: Site,
     control: Option<Confirmation>,
@@ -49,8 +49,22 @@ struct Given {
 }
 
 impl Consent {
-    /// Puts a question, or joins the same one. Returns its id.
-    pub fn ask(&mut self, caller: &Caller, site: &Site, control: Option<&Confirmation>, now_ms: u64) -> Outcome<u64> {
+    pub fn questions(&self) -> &[Question] {
+        &self.questions
+    }
+
+    pub fn is_open(&self, id: u64) -> bool {
+        self.questions.iter().any(|question| question.id == id)
+    }
+
+    /// Adds a question, or joins the same one. Returns its id.
+    pub fn add_question(
+        &mut self,
+        caller: &Caller,
+        site: &Site,
+        control: Option<&Confirmation>,
+        now_ms: u64,
+    ) -> Outcome<u64> {
         let same = |question: &Question| {
             question.site == *site
                 && question.control.as_ref() == control
@@ -58,13 +72,16 @@ impl Consent {
         };
         let index = match self.questions.iter().position(same) {
             Some(index) => index,
-            None if self.questions.len() >= MAX_QUESTIONS => {
-                return Err(Code::Full.because("too many questions wait for the owner. Ask the user to answer them."));
-            }
+            None if self.questions.len() >= MAX_QUESTIONS => return Err(Problem::TooManyQuestions),
             None => {
                 self.last_id = now_ms.max(self.last_id + 1);
-                let (site, control, until_ms) = (site.clone(), control.cloned(), now_ms + PATIENCE_MS);
-                self.questions.push(Question { id: self.last_id, site, askers: Default::default(), control, until_ms });
+                self.questions.push(Question {
+                    id: self.last_id,
+                    site: site.clone(),
+                    askers: Default::default(),
+                    control: control.cloned(),
+                    until_ms: now_ms + PATIENCE_MS,
+                });
                 self.questions.len() - 1
             }
         };
@@ -76,7 +93,7 @@ impl Consent {
         let question = self.questions.extract_if(.., |question| question.id == id).next()?;
         // Always allow becomes a grant, and must leave no pass behind that would outlive a Revoke.
         if answer != Answer::Always || question.control.is_some() {
-            self.answers.extend(question.askers.keys().map(|agent| Given {
+            self.answers.extend(question.askers.keys().map(|agent| UnusedAnswer {
                 agent: agent.clone(),
                 site: question.site.clone(),
                 control: question.control.clone(),
@@ -89,8 +106,10 @@ impl Consent {
 
     /// Uses up the owner's answer to this very question, if there is one.
     pub fn take_answer(&mut self, agent: &str, site: &Site, control: Option<&Confirmation>) -> Option<bool> {
-        let fits = |given: &mut Given| given.agent == agent && given.site == *site && given.control.as_ref() == control;
-        self.answers.extract_if(.., fits).next().map(|given| given.yes)
+        let fits = |unused: &mut UnusedAnswer| {
+            unused.agent == agent && unused.site == *site && unused.control.as_ref() == control
+        };
+        self.answers.extract_if(.., fits).next().map(|unused| unused.yes)
     }
 
     pub fn give_pass(&mut self, agent: Option<&str>, site: Site, tab: &str, now_ms: u64) {
@@ -111,24 +130,28 @@ impl Consent {
 
     /// The agent has let go of the tab; with no agent, the tab is gone.
     pub fn let_go(&mut self, tab: &str, agent: Option<&str>) {
-        self.passes.retain(|pass| {
-            pass.tab != tab || (agent.is_some() && pass.agent.is_some() && pass.agent.as_deref() != agent)
-        });
+        let ends = |pass: &Pass| match (pass.agent.as_deref(), agent) {
+            (Some(holder), Some(agent)) => holder == agent,
+            _ => true,
+        };
+        self.passes.retain(|pass| pass.tab != tab || !ends(pass));
     }
 
     /// Drops what has run out, and returns the questions that went unanswered.
     pub fn expire(&mut self, now_ms: u64, involved: impl Fn(&str, &str) -> bool) -> Vec<Question> {
         for pass in &mut self.passes {
-            pass.until_ms.take_if(|_| pass.agent.as_deref().is_some_and(|agent| involved(&pass.tab, agent)));
+            if pass.agent.as_deref().is_some_and(|agent| involved(&pass.tab, agent)) {
+                pass.until_ms = None;
+            }
         }
         self.passes.retain(|pass| pass.until_ms.is_none_or(|until_ms| until_ms > now_ms));
-        self.answers.retain(|given| given.until_ms > now_ms);
+        self.answers.retain(|unused| unused.until_ms > now_ms);
         self.questions.extract_if(.., |question| question.until_ms <= now_ms).collect()
     }
 
     pub fn next_deadline_ms(&self) -> Option<u64> {
         let questions = self.questions.iter().map(|question| question.until_ms);
-        let answers = self.answers.iter().map(|given| given.until_ms);
+        let answers = self.answers.iter().map(|unused| unused.until_ms);
         questions.chain(answers).chain(self.passes.iter().filter_map(|pass| pass.until_ms)).min()
     }
 
@@ -155,7 +178,7 @@ mod tests {
     fn ask(consent: &mut Consent, agent: &str) -> (u64, Site) {
         let site: Site = "shop.test".parse().unwrap();
         let caller = Caller { agent: agent.into(), client: agent.into(), process: None };
-        (consent.ask(&caller, &site, None, 0).unwrap(), site)
+        (consent.add_question(&caller, &site, None, 0).unwrap(), site)
     }
 
     #[test]

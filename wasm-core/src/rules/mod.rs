@@ -1,6 +1,16 @@
 //! The decisions, all pure: events and the time go in, answers come out.
 
+pub mod access;
+pub mod confirmation;
 pub mod consent;
 pub mod gates;
-pub mod ledger;
+pub mod keystrokes;
 pub mod ownership;
+pub mod presses;
+pub mod redaction;
+pub mod requests;
+pub mod rest;
+pub mod screening;
+pub mod settling;
+pub mod tab_ownership;
+pub mod typing;

@@ -3,7 +3,7 @@
 use protocol::{counted, shorten};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::Line;
+use super::lines::Line;
 
 const CONTEXT_CHARS: usize = 80;
 const MOST_GONE_LINES: usize = 6;
@@ -35,7 +35,9 @@ pub fn changes(old: &[Line], new: &[Line]) -> Option<Vec<String>> {
             out.extend(gone.iter().take(MOST_GONE_LINES).map(|line| format!("- {}", without_refs(line.key()))));
         }
         let untold = gone.len().saturating_sub(if came.is_empty() { MOST_GONE_LINES } else { came.len() });
-        out.extend((untold > 0).then(|| format!("- ({} more)", counted(untold, "line"))));
+        if untold > 0 {
+            out.push(format!("- ({} more)", counted(untold, "line")));
+        }
     }
     Some(out)
 }
@@ -72,8 +74,8 @@ fn without_refs(line: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Zone;
     use super::*;
+    use crate::view::lines::Zone;
 
     fn check(old: &str, new: &str, expected: &str) {
         let lines = |text: &str| text.split('/').map(|line| Line::new(line, Zone::Text)).collect::<Vec<_>>();

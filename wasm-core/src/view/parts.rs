@@ -1,9 +1,9 @@
 //! Cuts a long page into parts.
 
-use super::{Line, Zone, fence, text};
+use super::excerpt::{Excerpt, ExcerptKind, PART_CHARS};
+use super::lines::{Line, Zone};
+use super::text;
 
-/// With the headline, notices and fence, a reply stays under 16,000 characters.
-pub const PART_CHARS: usize = 15_000;
 /// How much of the first part menus may take on a page that needs several.
 const MENU_CHARS: usize = 3000;
 
@@ -24,10 +24,13 @@ impl Parts {
         }
         let is_title = |line: &Line| line.zone == Zone::Text && line.text.starts_with("# ");
         let main = lines.iter().position(|line| line.zone == Zone::Main).or_else(|| lines.iter().position(is_title));
-        let (mut front, mut back, mut front_chars, mut menu_chars) = (Vec::new(), Vec::new(), 0, 0);
+        let (mut front, mut back) = (Vec::new(), Vec::new());
+        let (mut front_chars, mut menu_chars) = (0, 0);
         for (index, line) in lines.iter().enumerate() {
             let is_menu = line.zone == Zone::Menu || (line.zone == Zone::Text && Some(index) < main);
-            menu_chars += if is_menu { length(&line.text) } else { 0 };
+            if is_menu {
+                menu_chars += length(&line.text);
+            }
             if is_menu && menu_chars > MENU_CHARS && front_chars < PART_CHARS {
                 if back.is_empty() {
                     front.push("(the menu goes on at the end of the page)");
@@ -60,11 +63,12 @@ impl Parts {
         self.bodies.len()
     }
 
-    /// Part `number`, from 1, inside its fence.
-    pub fn get(&self, number: usize) -> Option<String> {
+    /// Part `number`, from 1.
+    pub fn get(&self, number: usize) -> Option<Excerpt> {
         let body = self.bodies.get(number.checked_sub(1)?)?;
-        let which = if self.count() > 1 { format!(" part=\"{number} of {}\"", self.count()) } else { String::new() };
-        Some(fence(&self.title, &which, body))
+        let count = self.count();
+        let kind = if count > 1 { ExcerptKind::Part { number, count } } else { ExcerptKind::Whole };
+        Some(Excerpt { title: self.title.clone(), kind, body: body.clone() })
     }
 }
 

@@ -1,0 +1,165 @@
+// What the core and the worker can ask of one frame. wasm-core/src/chrome/reader.rs describes the core's methods.
+
+import { aimAt, aimThrough, frameOrigin, hitAt } from './aim.js';
+import { cancelClickGuard, confirmClickLanded, expectClickOn } from './click-guard.js';
+import { focusedElement, hasBox, isSeen, liveRoots } from './dom.js';
+import {
+  chooseOptions,
+  chosenLabels,
+  fieldValue,
+  fileInputOf,
+  focusOn,
+  giveFiles,
+  inspectField,
+  offersOptions,
+  selectIfKeysAreIgnored,
+  selectOf,
+  setFormatted,
+  submissionOf,
+  textFieldOf,
+  widgetOption,
+} from './fields.js';
+import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
+import { controlAround, findElements } from './locators.js';
+import { readMarkdown } from './markdown.js';
+import { describe, elementOf, freshElementOf, knowsRef } from './refs.js';
+import { Refusal } from './refusal.js';
+import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
+import { scrollBox } from './scrolling.js';
+import { beginAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
+import { readLines, takeSnapshot, wordsOf } from './snapshot.js';
+import { showStrip } from './strip.js';
+import { stopTrackingTimers } from './tracker-client.js';
+
+/** @import { ElementMethods, FrameMethods, Identity } from '../shared/core-types.js' */
+/** @import { Implementation, WorkersReaderMethods } from '../shared/types.js' */
+
+const documentId = `${performance.timeOrigin}-${Math.random()}`;
+
+/** The input whose chooser was last intercepted. It may be in no document. @type {Element | null} */
+let chooserInput = null;
+
+/** @param {Element} input */
+export function noteChooserInput(input) {
+  chooserInput = input;
+}
+
+/** The address that rules apply to. A frame without one of its own belongs to the origin that made it. */
+export function effectiveUrl() {
+  return location.protocol === 'about:' && origin !== 'null' && window !== top ? origin : location.href;
+}
+
+/** @returns {Identity} */
+function identify() {
+  const isPdf = document.contentType === 'application/pdf';
+  return { url: effectiveUrl(), title: document.title, document: documentId, isPdf };
+}
+
+function measureViewport() {
+  return { width: innerWidth, height: innerHeight, density: devicePixelRatio };
+}
+
+/** @param {Element | null | undefined} element */
+function describeIfAny(element) {
+  return element ? describe(element) : null;
+}
+
+/** @type {Implementation<FrameMethods>} */
+const frameMethods = {
+  identify,
+  snapshot({ within, shown }) {
+    markRead();
+    const snapshot = takeSnapshot(within === null ? null : elementOf(within), shown);
+    markRead();
+    return { identity: identify(), ...snapshot };
+  },
+  markdown: () => ({ identity: identify(), text: readMarkdown() }),
+  frames: () => liveRoots().flatMap((root) => [...root.querySelectorAll('iframe, frame')].filter(hasBox).map(describe)),
+  viewport: measureViewport,
+
+  resolve: ({ number }) => (knowsRef(number) ? describe(freshElementOf(number)) : null),
+  find({ query, most }) {
+    const found = findElements(query);
+    return { count: found.length, first: found.slice(0, most).map(describe) };
+  },
+  findNth: ({ query, index }) => describeIfAny(findElements(query)[index]),
+  elementAt(point) {
+    const hit = hitAt(point);
+    return describeIfAny(hit && controlAround(hit));
+  },
+  focused: () => describeIfAny(focusedElement()),
+  body: () => describe(document.body),
+
+  startWatching: beginAction,
+  nextFrame,
+  untilQuiet: ({ limitMs }) => untilQuiet(limitMs),
+  clickLanded: confirmClickLanded,
+  mask: ({ frames }) => maskForScreenshot(frames.map(elementOf)),
+  endStep() {
+    stopTrackingTimers();
+    removeMasks();
+    cancelClickGuard();
+  },
+  rest() {
+    stopObserving();
+    letForeignFramesIn();
+  },
+
+  scroll: ({ around, direction }) => scrollBox(around === null ? null : elementOf(around), direction),
+  giveFiles: ({ input, files }) =>
+    giveFiles(/** @type {HTMLInputElement} */ (input === null ? chooserInput : elementOf(input)), files),
+};
+
+/** @type {Implementation<ElementMethods, { ref: number }>} */
+const elementMethods = {
+  describe: ({ ref }) => describe(elementOf(ref)),
+  text: ({ ref }) => readLines(elementOf(ref)).lines.map(wordsOf).join('\n'),
+  isShown: ({ ref }) => isSeen(elementOf(ref)),
+  frameOrigin: ({ ref }) => frameOrigin(elementOf(ref)),
+  bringIntoView({ ref, align }) {
+    const element = elementOf(ref);
+    if (!hasBox(element)) throw new Refusal({ kind: 'not_visible' });
+    element.scrollIntoView({ block: align, inline: align, behavior: 'instant' });
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    return [left, top, right, bottom];
+  },
+
+  textField({ ref }) {
+    const field = textFieldOf(elementOf(ref));
+    return { ...inspectField(field), control: describe(field) };
+  },
+  value: ({ ref }) => fieldValue(elementOf(ref)),
+  holdsOnly: ({ ref, text }) => fieldValue(elementOf(ref)) === text && focusedElement() === elementOf(ref),
+  nativeSelect: ({ ref }) => describeIfAny(selectOf(elementOf(ref))),
+  chosenLabels: ({ ref }) => chosenLabels(/** @type {HTMLSelectElement} */ (elementOf(ref))),
+  offersOptions: ({ ref }) => offersOptions(elementOf(ref)),
+  option: ({ ref, label }) => describe(widgetOption(elementOf(ref), label)),
+  fileInput: ({ ref }) => describeIfAny(fileInputOf(elementOf(ref))),
+  submission: ({ ref, gesture }) => submissionOf(elementOf(ref), gesture),
+
+  async aim({ ref, purpose }) {
+    const point = await aimAt(freshElementOf(ref), purpose);
+    if (point.scrolled) await nextFrame();
+    // Checked again, since aiming takes frames and a scroll may have recycled the row.
+    if (purpose === 'click') expectClickOn(freshElementOf(ref));
+    return { ...point, viewport: measureViewport() };
+  },
+  aimThrough: ({ ref, x, y }) => ({ ...aimThrough(elementOf(ref), { x, y }), viewport: measureViewport() }),
+  focus: ({ ref }) => focusOn(elementOf(ref)),
+  selectIfKeysAreIgnored: ({ ref, length }) => selectIfKeysAreIgnored(elementOf(ref), length),
+  setFormatted: ({ ref, text }) => setFormatted(/** @type {HTMLInputElement} */ (elementOf(ref)), text),
+  chooseOptions: ({ ref, values }) => chooseOptions(/** @type {HTMLSelectElement} */ (elementOf(ref)), values),
+};
+
+/** @type {Implementation<WorkersReaderMethods>} */
+const workersMethods = {
+  ping() {},
+  removeForeignFrames: keepForeignFramesOut,
+  showStrip({ content }) {
+    if (content?.held) letForeignFramesIn();
+    showStrip(content);
+  },
+};
+
+/** Each caller's types hold it to the parameters. @type {Map<string, (params: any) => unknown>} */
+export const methods = new Map(Object.entries({ ...frameMethods, ...elementMethods, ...workersMethods }));

@@ -1,0 +1,652 @@
+// Written from the Rust types by `UPDATE_DOCS=1 cargo test -p tabwarden-core`.
+
+export type WorkerMethods = {
+  attachDebugger: { params: AttachDebugger, result: Unused },
+  detachDebugger: { params: DetachDebugger, result: Unused },
+  getTab: { params: GetTab, result: ChromeTab },
+  openBlankTab: { params: OpenBlankTab, result: number },
+  navigateTab: { params: NavigateTab, result: Unused },
+  closeTab: { params: CloseTab, result: Unused },
+  showTab: { params: ShowTab, result: Unused },
+  keepInBackground: { params: KeepInBackground, result: Unused },
+  undoActivation: { params: UndoActivation, result: Unused },
+  sizeViewport: { params: SizeViewport, result: Unused },
+  injectReader: { params: InjectReader, result: boolean },
+  ensureReader: { params: EnsureReader, result: boolean },
+  removeForeignFrames: { params: RemoveForeignFrames, result: Unused },
+  showStrip: { params: ShowStrip, result: Unused },
+  groupTab: { params: GroupTab, result: Unused },
+  replaceBlockRules: { params: ReplaceBlockRules, result: Unused },
+  awaitBlockRules: { params: AwaitBlockRules, result: Unused },
+  fitImage: { params: FitImage, result: Picture },
+  startScript: { params: StartScript, result: ScriptMessage | null },
+  answerScript: { params: AnswerScript, result: ScriptMessage | null },
+  endScript: { params: EndScript, result: Unused },
+  store: { params: Store, result: Unused },
+  reloadExtension: { params: ReloadExtension, result: Unused },
+  showOwnProfile: { params: ShowOwnProfile, result: Unused },
+  showFleet: { params: ShowFleet, result: Unused },
+  showToViewers: { params: ShowToViewers, result: Unused },
+  finishCommand: { params: FinishCommand, result: Unused },
+  openPanel: { params: OpenPanel, result: Unused },
+  sendCommand: { params: SendCommand, result: Unused },
+};
+
+export type FrameMethods = {
+  identify: { params: Identify, result: Identity },
+  snapshot: { params: TakeSnapshot, result: Snapshot },
+  markdown: { params: ReadMarkdown, result: Markdown },
+  frames: { params: ListFrames, result: Array<Control> },
+  viewport: { params: MeasureViewport, result: Viewport },
+  resolve: { params: Resolve, result: Control | null },
+  find: { params: Find, result: Found },
+  findNth: { params: FindNth, result: Control | null },
+  elementAt: { params: ElementAt, result: Control | null },
+  focused: { params: FindFocused, result: Control | null },
+  body: { params: FindBody, result: Control },
+  startWatching: { params: StartWatching, result: boolean },
+  nextFrame: { params: NextFrame, result: Unused },
+  untilQuiet: { params: UntilQuiet, result: Busy | null },
+  clickLanded: { params: ClickLanded, result: boolean },
+  mask: { params: Mask, result: Unused },
+  endStep: { params: EndStep, result: Unused },
+  rest: { params: Rest, result: Unused },
+  scroll: { params: Scroll, result: ScrollPosition | null },
+  giveFiles: { params: GiveFiles, result: Unused },
+};
+
+export type ElementMethods = {
+  describe: { params: Describe, result: Control },
+  text: { params: ReadText, result: string },
+  isShown: { params: IsShown, result: boolean },
+  frameOrigin: { params: MeasureFrame, result: FrameOrigin },
+  bringIntoView: { params: BringIntoView, result: [number, number, number, number] },
+  textField: { params: FindTextField, result: TextField },
+  value: { params: ReadValue, result: Unredacted },
+  holdsOnly: { params: HoldsOnly, result: boolean },
+  nativeSelect: { params: FindNativeSelect, result: Control | null },
+  chosenLabels: { params: ReadChosenLabels, result: Array<string> },
+  offersOptions: { params: OffersOptions, result: boolean },
+  option: { params: FindOption, result: Control },
+  fileInput: { params: FindFileInput, result: Control | null },
+  submission: { params: DigestSubmission, result: Unredacted | null },
+  aim: { params: Aim, result: Point },
+  aimThrough: { params: AimThrough, result: Point },
+  focus: { params: Focus, result: boolean },
+  selectIfKeysAreIgnored: { params: SelectIfKeysAreIgnored, result: boolean },
+  setFormatted: { params: SetFormatted, result: Unredacted },
+  chooseOptions: { params: ChooseOptions, result: Array<string> },
+};
+
+/**
+ * Scrolls it into view, and finds a point at which nothing covers it.
+ */
+export type Aim = { purpose: Purpose, };
+
+/**
+ * Turns a point inside this `<iframe>` into one of the document around it.
+ */
+export type AimThrough = { x: number, y: number, };
+
+export type Alignment = "nearest" | "center";
+
+export type Answer = "once" | "always" | "deny";
+
+/**
+ * Answers the script's last message, and gives its next one.
+ */
+export type AnswerScript = { id: string, answer: ScriptAnswer, };
+
+export type AttachDebugger = { tabId: number, };
+
+/**
+ * Ends once Chrome enforces the rules last asked for.
+ */
+export type AwaitBlockRules = Record<symbol, never>;
+
+/**
+ * The condition of a `declarativeNetRequest` rule.
+ */
+export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, };
+
+export type BlockedResource = "main_frame" | "sub_frame" | "object";
+
+/**
+ * Gives its left, top, right and bottom. It scrolls only as far as looking at the element takes.
+ */
+export type BringIntoView = { align: Alignment, };
+
+/**
+ * What keeps a page from being quiet.
+ */
+export type Busy = "timer" | "animation" | "changes";
+
+/**
+ * Gives the labels of the options.
+ */
+export type ChooseOptions = { values: Array<string>, };
+
+export type ChromeTab = {
+/**
+ * Empty before the tab's first page.
+ */
+url: Unredacted, title: Unredacted, loaded: boolean,
+/**
+ * It is on its way to another address.
+ */
+navigating: boolean, discarded: boolean, };
+
+/**
+ * Whether the click that was aimed has arrived. One that missed was swallowed, and is a refusal.
+ */
+export type ClickLanded = Record<symbol, never>;
+
+export type CloseTab = { tabId: number, };
+
+export type Code = "stale_ref" | "not_found" | "ambiguous" | "covered" | "not_actionable" | "dialog_open" | "navigation_failed" | "no_tab" | "crashed" | "unresponsive" | "read_first" | "script_error" | "outcome_unknown" | "human_control" | "stopped" | "busy" | "starting" | "full" | "timeout" | "pending" | "denied" | "switched_off" | "bad_request" | "unavailable";
+
+/**
+ * A button in the panel, the options page or the strip.
+ */
+export type Command = { "do": "take_control", tab: string, } | { "do": "return_to_agents", tab: string, } | { "do": "close_tab", tab: string, } | { "do": "share", tab_id: number, } | { "do": "unshare", tab: string, } | { "do": "show", tab: string, } | { "do": "stop_agent", agent: string,
+/**
+ * Filled in by the profile that knows it, for the others.
+ */
+process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "revoke", grant: Grant, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, };
+
+/**
+ * What a [`Command`] gives back.
+ */
+export type CommandOutput = null | string | Array<Entry>;
+
+/**
+ * A control that an agent wants to use, and that the owner is asked to confirm.
+ */
+export type Confirmation = { tab: string, upload: boolean, name: string,
+/**
+ * Changes with the document, the element, or what the form would send.
+ */
+fingerprint: string, };
+
+export type Control = [ref: number, role: string, name: string, states: Record<string, string | true>];
+
+export type CoreEvent = { "type": "tick" } | { "type": "warning", message: string, } | { "type": "port_opened" } | { "type": "port_closed", error: string | null, } | { "type": "hub", message: unknown, } | { "type": "cdp", tab_id: number,
+/**
+ * Set for a frame in another process.
+ */
+session: string | null, event: { method: string, params: object }, } | { "type": "detached", tab_id: number,
+/**
+ * The owner pressed Cancel on Chrome's debugging bar.
+ */
+by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+
+export type Debuggee = {
+/**
+ * A tab without a page has none, and Chrome refuses the command.
+ */
+tabId?: number,
+/**
+ * Set for a frame in another process.
+ */
+sessionId?: string, };
+
+export type Describe = Record<symbol, never>;
+
+export type DetachDebugger = { tabId: number, };
+
+/**
+ * A digest of what the gesture would submit, if it would submit a form.
+ */
+export type DigestSubmission = { gesture: Gesture, };
+
+export type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
+
+export type Driver = { "kind": "free" } | { "kind": "agent", name: string, until_ms: number,
+/**
+ * Set while the agent has been given the tab but has made no call since.
+ */
+claim_by_ms: number | null, } | { "kind": "owner" } & Hold;
+
+export type ElementAt = { x: number, y: number, };
+
+export type EndScript = { id: string, };
+
+/**
+ * Stops watching, and takes the mask off.
+ */
+export type EndStep = Record<symbol, never>;
+
+/**
+ * Into the main frame, unless it is there already. Says whether it is there now.
+ */
+export type EnsureReader = { tabId: number, };
+
+/**
+ * A record with its place in the chain.
+ */
+export type Entry = { seq: number,
+/**
+ * Unique, so that a record sent twice is stored once.
+ */
+id: string, at_ms: number, kind: Kind, agent: string | null, profile: string | null, tab: string | null, verb: string, site: string | null, path: string | null, role: string | null, name: string | null, outcome: string | null, duration_ms: number | null, };
+
+/**
+ * What stays the same for as long as the worker runs.
+ */
+export type Environment = {
+/**
+ * Random, and the same for this Chrome profile for ever.
+ */
+instance: string,
+/**
+ * Random, and different for each start of the worker.
+ */
+boot: string,
+/**
+ * Its brand, such as `Edge`.
+ */
+browser: string, mac: boolean,
+/**
+ * `chrome-extension://ID`.
+ */
+origin: string, tracker_source: string, reader_source: string, };
+
+export type Failure = { code: Code, message: string, };
+
+export type FieldKind = "line" | "lines" | "editor" | "formatted";
+
+export type FileContent = { name: string,
+/**
+ * Empty if it is unknown.
+ */
+type: string, base64: string, };
+
+export type Filter = { agent?: string | null, tab?: string | null, site?: string | null, since_ms?: number | null, refusals_only?: boolean, after_seq?: number | null, before_seq?: number | null, };
+
+export type Find = { query: Query, most: number, };
+
+export type FindBody = Record<symbol, never>;
+
+export type FindFileInput = Record<symbol, never>;
+
+export type FindFocused = Record<symbol, never>;
+
+export type FindNativeSelect = Record<symbol, never>;
+
+export type FindNth = { query: Query, index: number, };
+
+export type FindOption = { label: string, };
+
+/**
+ * The field that takes the element's text: itself, its label's control, or the only one in it.
+ */
+export type FindTextField = Record<symbol, never>;
+
+export type FinishCommand = { id: number, result: { Ok : CommandOutput } | { Err : Failure }, };
+
+/**
+ * Crops a JPEG, and shrinks it until it is within the limits.
+ */
+export type FitImage = { jpeg: string,
+/**
+ * Left, top, right and bottom, as fractions.
+ */
+crop: [number, number, number, number] | null, maxSide: number, maxBytes: number, qualities: Array<number>, };
+
+/**
+ * Says whether it has the focus now.
+ */
+export type Focus = Record<symbol, never>;
+
+export type Found = { count: number, first: Array<Control>, };
+
+/**
+ * Where a frame's content starts in the document around it.
+ */
+export type FrameOrigin = { x: number, y: number, scale: number, };
+
+/**
+ * Something that a view lacks.
+ */
+export type Gap = { "kind": "too_deep", levels: number, } | { "kind": "too_large" } | { "kind": "pdf" };
+
+export type Gesture = "click" | "enter";
+
+export type GetTab = { tabId: number, };
+
+/**
+ * Without an input, to the one whose chooser was intercepted.
+ */
+export type GiveFiles = { input: number | null, files: Array<FileContent>, };
+
+export type Go = "back" | "forward" | "reload";
+
+/**
+ * An Always allow.
+ */
+export type Grant = { client: string, site: Site, };
+
+export type Group = { agent: string, held: boolean, };
+
+export type GroupTab = { tabId: number, group: Group | null, };
+
+export type Hold = { "why": "taken" } | { "why": "handoff", agent: string, reason: string, } | { "why": "stop", agent: string, };
+
+/**
+ * Whether it still has the focus, and holds just this.
+ */
+export type HoldsOnly = { text: string, };
+
+export type HubStatus = {
+/**
+ * The hub's, once it has welcomed this profile.
+ */
+version: string | null,
+/**
+ * Why the native port closed.
+ */
+error: string | null, };
+
+export type Identify = Record<symbol, never>;
+
+export type Identity = { url: Unredacted, title: string,
+/**
+ * Differs for each document.
+ */
+document: string, isPdf: boolean, };
+
+/**
+ * Without a frame, into all of them. Says whether it worked.
+ */
+export type InjectReader = { tabId: number, frameId: number | null, };
+
+export type IsShown = Record<symbol, never>;
+
+/**
+ * Gives the owner back the tab and the window that a popup took.
+ */
+export type KeepInBackground = { popupId: number, openerId: number, };
+
+export type Kind = "intent" | "outcome" | "ownership" | "answer" | "setting";
+
+export type LastAction = { verb: string, target: string | null, at_ms: number, };
+
+/**
+ * The visible `<iframe>`s.
+ */
+export type ListFrames = Record<symbol, never>;
+
+export type Markdown = { identity: Identity, text: string, };
+
+/**
+ * Hides the strip, revealed secrets and these frames from a screenshot.
+ */
+export type Mask = { frames: Array<number>, };
+
+export type MeasureFrame = Record<symbol, never>;
+
+export type MeasureViewport = Record<symbol, never>;
+
+/**
+ * Needs no debugger, and no answer from the page that is there.
+ */
+export type NavigateTab = { tabId: number, url: Unredacted, };
+
+export type NextFrame = Record<symbol, never>;
+
+/**
+ * Whether it is, or opens, a list that the page draws itself.
+ */
+export type OffersOptions = Record<symbol, never>;
+
+/**
+ * In the background. Gives the tab's id.
+ */
+export type OpenBlankTab = Record<symbol, never>;
+
+export type OpenPanel = Record<symbol, never>;
+
+/**
+ * The verb that suits an element which takes no text.
+ */
+export type OtherVerb = "select" | "upload" | "click";
+
+/**
+ * The owner's hands on a managed tab. Mouse and key events carry the DevTools protocol's parameters.
+ */
+export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, };
+
+export type Picture = {
+/**
+ * In base64.
+ */
+jpeg: string, width: number, height: number, };
+
+export type Piece = string | Control;
+
+/**
+ * A point of a viewport.
+ */
+export type Point = { x: number, y: number,
+/**
+ * It took a scroll to get there.
+ */
+scrolled: boolean, viewport: Viewport, };
+
+export type ProfileState = "stopped" | "starting" | "running";
+
+export type ProfileView = { name: string, managed: boolean, is_default: boolean, state: ProfileState,
+/**
+ * Why the last launch failed, or the browser died.
+ */
+problem: string | null,
+/**
+ * The extension's version, while it is connected.
+ */
+version: string | null, tabs: Array<TabEntry>, questions: Array<Question>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, };
+
+/**
+ * What an element must be like to be aimed at.
+ */
+export type Purpose = "click" | "point" | "fill";
+
+export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, };
+
+/**
+ * Something that waits for the owner's yes.
+ */
+export type Question = { id: number, site: Site,
+/**
+ * Each agent that asks, with the client that its grant would follow.
+ */
+askers: { [key in string]: string },
+/**
+ * Set for a confirmation; otherwise the question is about a first visit.
+ */
+control: Confirmation | null, until_ms: number, };
+
+export type ReadChosenLabels = Record<symbol, never>;
+
+/**
+ * A line on its way from the reader: its zone, its heading level or 0, and what is in it.
+ */
+export type ReadLine = [Zone, number, Array<Piece>];
+
+export type ReadMarkdown = Record<symbol, never>;
+
+export type ReadText = Record<symbol, never>;
+
+export type ReadValue = Record<symbol, never>;
+
+export type ReaderAnswer<T> = { result: { Ok : T } | { Err : RefusalReason }, nextRef: number,
+/**
+ * The address that the rules apply to.
+ */
+url: Unredacted, };
+
+export type RefusalReason = { "kind": "removed" } | { "kind": "renamed" } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "threw", error: string, };
+
+/**
+ * Loads the newer files that the hub has put in this extension's folder.
+ */
+export type ReloadExtension = Record<symbol, never>;
+
+export type RemoveForeignFrames = { tabId: number, };
+
+export type ReplaceBlockRules = { conditions: Array<BlockCondition>, };
+
+/**
+ * The element with this ref, unless the ref is another frame's.
+ */
+export type Resolve = { number: number, };
+
+export type Rest = Record<symbol, never>;
+
+export type ScriptAnswer = { "value": unknown } | { "error": string };
+
+/**
+ * From an agent's script, which may have tampered with it.
+ */
+export type ScriptMessage = { "step": unknown } | { "end": { value: Unredacted | null, error: Unredacted | null, line: number | null, printed: Array<Unredacted>, } };
+
+/**
+ * The page, or the box around an element.
+ */
+export type Scroll = { around: number | null, direction: Direction, };
+
+export type ScrollPosition = { moved: boolean, percent: number, };
+
+/**
+ * Focuses it and selects its text, if `length` characters fit and no script listens to its keys.
+ */
+export type SelectIfKeysAreIgnored = { length: number, };
+
+export type SendCommand = { target: Debuggee, method: string, params: Record<string, unknown>, };
+
+/**
+ * Gives the value that the text stands for.
+ */
+export type SetFormatted = { text: string, };
+
+export type Setting = { key: string, default: string, managed_default: string, } & ({ "kind": "flag", strict: boolean, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
+
+/**
+ * `you` is the hub's name for this profile.
+ */
+export type ShowFleet = { you: string, profiles: Array<ProfileView>, };
+
+export type ShowOwnProfile = { profile: ProfileView, hub: HubStatus, };
+
+export type ShowStrip = { tabId: number, strip: Strip | null, };
+
+export type ShowTab = { tabId: number, };
+
+export type ShowToViewers = { tab: string, update: ViewerUpdate, };
+
+export type Site = string;
+
+export type SizeViewport = { width: number, height: number, };
+
+export type Snapshot = { identity: Identity, lines: Array<ReadLine>, cut: Gap | null, };
+
+/**
+ * Gives the script's first message, or none if its sandbox has died.
+ */
+export type StartScript = { id: string, script: string, };
+
+/**
+ * Starts watching for an action's effects. Says whether the page has changed since it was last read.
+ */
+export type StartWatching = Record<symbol, never>;
+
+/**
+ * What the worker gathers before it starts the core.
+ */
+export type Startup = { environment: Environment, open_tab_ids: Array<number>,
+/**
+ * All of `storage.session`.
+ */
+session: Record<string, unknown>,
+/**
+ * All of `storage.local`.
+ */
+local: Record<string, unknown>, };
+
+export type Stops = {
+/**
+ * Stop all: it binds every agent but those resumed since.
+ */
+all: boolean, resumed: Array<string>,
+/**
+ * Each stopped agent, with its process if it has one.
+ */
+agents: { [key in string]: string | null }, };
+
+export type StorageArea = "session" | "local";
+
+export type Store = { area: StorageArea, values: Record<string, unknown>, removed: Array<string>, };
+
+/**
+ * What the strip in a page tells the owner.
+ */
+export type Strip = { "kind": "driven", agent: string, } | { "kind": "handed_off", agent: string, reason: string, } | { "kind": "held" };
+
+export type StripButton = "take_control" | "stop_agent" | "return_to_agents";
+
+/**
+ * One tab of a profile's manifest.
+ */
+export type TabEntry = { name: string,
+/**
+ * Under a hold, the address from before it.
+ */
+url: string, state: TabState, driver: Driver, queue: Array<string>,
+/**
+ * Queued agents that have asked the owner for the tab.
+ */
+reclaims: Array<string>,
+/**
+ * `None` for a tab that the owner shared.
+ */
+opened_by: string | null, private_to: string | null, opened_ms: number, next_ref: number, title: string, last_action: LastAction | null, };
+
+export type TabState = "starting" | "live" | "resting" | "saved" | "crashed";
+
+/**
+ * `shown`: the agent will see all of it.
+ */
+export type TakeSnapshot = { within: number | null, shown: boolean, };
+
+export type TextField = { control: Control, kind: FieldKind, secret: boolean, value: Unredacted, };
+
+/**
+ * Chrome brings a tab to the front to ask whether to leave its page.
+ */
+export type UndoActivation = { tabId: number, };
+
+/**
+ * Text as a page or Chrome gave it. It can't be printed: only [`Redactor::redact`] makes it fit to show.
+ */
+export type Unredacted = string;
+
+/**
+ * Gives what is still going on at the limit.
+ */
+export type UntilQuiet = { limitMs: number, };
+
+/**
+ * A result that is not looked at.
+ */
+export type Unused = unknown;
+
+/**
+ * What a viewer of one tab is sent. None of it is stored.
+ */
+export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, height: number, } | { "kind": "address", url: string, } | { "kind": "cursor", x: number, y: number, click: boolean, } | { "kind": "dialog", message: string | null, prompt: boolean, };
+
+/**
+ * In CSS pixels.
+ */
+export type Viewport = { width: number, height: number, density: number, };
+
+export type Zone = "text" | "menu" | "main" | "modal";

@@ -1,0 +1,365 @@
+//! The commands, apart from input.
+//!
+//! Where a method can do harm with some parameters and none with others, the harmless use is a type of its own, whose
+//! fields are private.
+
+use serde::{Deserialize, Serialize};
+
+use super::events::DialogOpening;
+use super::types::{Evaluated, Frame, RemoteObject, World};
+use crate::chrome::method::{Cdp, Unused, methods};
+use crate::chrome::platform::Environment;
+use crate::rules::redaction::Unredacted;
+use crate::step::problem::DialogKind;
+
+/// The name of the world that is made where Chrome won't run a content script.
+pub const FALLBACK_WORLD: &str = "tabwarden";
+const EVAL_GROUP: &str = "eval";
+
+methods! {
+    receiver: Cdp;
+    checked_as: Schema, by schemars::JsonSchema;
+
+    // Setting a session up.
+    free "Inspector.enable" EnableInspector {} -> Unused;
+    free "Page.enable" EnablePage {} -> Unused;
+    free "Runtime.enable" EnableRuntime {} -> Unused;
+    free "Runtime.disable" DisableRuntime {} -> Unused;
+    free "Network.enable" EnableNetwork {
+        max_total_buffer_size: u32,
+        max_resource_buffer_size: u32,
+        max_post_data_size: u32,
+    } -> Unused;
+    free "Target.setAutoAttach" AutoAttach {
+        auto_attach: bool,
+        wait_for_debugger_on_start: bool,
+        flatten: bool,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        filter: Vec<TargetFilter>,
+    } -> Unused;
+    free "Runtime.runIfWaitingForDebugger" ResumeTarget {} -> Unused;
+    /// Without it, a background tab loses clicks and keys.
+    free "Emulation.setFocusEmulationEnabled" EmulateFocus { pub enabled: bool } -> Unused;
+    free "Page.addScriptToEvaluateOnNewDocument" TrackNewDocuments { source: String } -> Unused;
+    free "Runtime.evaluate" TrackThisDocument {
+        expression: String,
+        #[serde(rename = "includeCommandLineAPI")]
+        include_command_line_api: bool,
+    } -> Unused;
+
+    // Screening what a page sets off.
+    free "Fetch.enable" PauseDocuments { patterns: Vec<RequestPattern> } -> Unused;
+    /// Lets the paused requests go.
+    free "Fetch.disable" StopPausing {} -> Unused;
+    free "Fetch.continueRequest" ContinueRequest { pub request_id: String } -> Unused;
+    free "Fetch.failRequest" AbortRequest { request_id: String, error_reason: ErrorReason } -> Unused;
+    free "Network.setBypassServiceWorker" BypassServiceWorker { pub bypass: bool } -> Unused;
+    free "Page.setInterceptFileChooserDialog" InterceptFileChooser { pub enabled: bool } -> Unused;
+    free "Page.handleJavaScriptDialog" CloseAlert { accept: bool } -> Unused;
+
+    // Looking.
+    free "Page.getFrameTree" GetFrameTree {} -> FrameTreeResult;
+    free "Page.getNavigationHistory" GetHistory {} -> History;
+    free "Page.getLayoutMetrics" GetLayoutMetrics {} -> LayoutMetrics;
+    free "Page.captureScreenshot" CaptureScreenshot {
+        format: ImageFormat,
+        quality: u8,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        clip: Option<Clip>,
+        capture_beyond_viewport: bool,
+    } -> Screenshot;
+    free "Page.startScreencast" StartScreencast { format: ImageFormat, quality: u8, max_width: u32, max_height: u32 } -> Unused;
+    free "Page.stopScreencast" StopScreencast {} -> Unused;
+    free "Page.screencastFrameAck" AcknowledgeFrame { pub session_id: i64 } -> Unused;
+
+    // Reaching the reader.
+    free "Page.createIsolatedWorld" CreateFallbackWorld { frame_id: String, world_name: &'static str } -> Unused;
+    free "Runtime.evaluate" CallReader {
+        expression: String,
+        unique_context_id: String,
+        return_by_value: bool,
+        await_promise: bool,
+    } -> Evaluated;
+    free "Runtime.evaluate" GetElement { expression: String, unique_context_id: String } -> Evaluated;
+    free "DOM.describeNode" DescribeNode { pub object_id: String } -> DescribedNode;
+    free "DOM.resolveNode" ResolveNode { pub backend_node_id: i64, pub execution_context_id: i64 } -> ResolvedNode;
+    free "Runtime.callFunctionOn" NoteChooserInput { object_id: String, function_declaration: &'static str } -> Unused;
+    free "Runtime.releaseObject" ReleaseObject { pub object_id: String } -> Unused;
+    free "Runtime.releaseObjectGroup" ReleaseEvaluated { object_group: &'static str } -> Unused;
+
+    // Changing the page.
+    permit "Page.navigate" Navigate { url: Unredacted, transition_type: TransitionType } -> Unused;
+    permit "Page.reload" Reload {} -> Unused;
+    permit "Page.navigateToHistoryEntry" GoToEntry { pub entry_id: i64 } -> Unused;
+    permit "Page.resetNavigationHistory" ResetHistory {} -> Unused;
+    permit "Page.stopLoading" StopLoading {} -> Unused;
+    permit "Page.handleJavaScriptDialog" AnswerDialog { pub accept: bool, pub prompt_text: Unredacted } -> Unused;
+    permit "Runtime.evaluate" Evaluate { expression: String, repl_mode: bool, object_group: &'static str } -> Evaluated;
+    /// Calls the value if it is a function, awaits it, and gives it as text.
+    permit "Runtime.callFunctionOn" Stringify {
+        object_id: String,
+        function_declaration: &'static str,
+        await_promise: bool,
+    } -> Evaluated;
+}
+
+impl EnableNetwork {
+    /// Chrome keeps no bodies.
+    pub const WITHOUT_BODIES: Self =
+        Self { max_total_buffer_size: 1, max_resource_buffer_size: 1, max_post_data_size: 1 };
+}
+
+impl AutoAttach {
+    pub const OFF: Self =
+        Self { auto_attach: false, wait_for_debugger_on_start: false, flatten: false, filter: Vec::new() };
+
+    /// A frame in another process waits until its session has been set up.
+    pub fn to_frames() -> Self {
+        let filter = vec![TargetFilter { kind: "iframe" }];
+        Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter }
+    }
+}
+
+impl TrackNewDocuments {
+    pub fn new(environment: &Environment) -> Self {
+        Self { source: environment.tracker_source.clone() }
+    }
+}
+
+impl TrackThisDocument {
+    /// The console's API lists the listeners that a page added before the tracker came.
+    pub fn new(environment: &Environment) -> Self {
+        Self { expression: environment.tracker_source.clone(), include_command_line_api: true }
+    }
+}
+
+impl PauseDocuments {
+    pub fn before_they_are_sent() -> Self {
+        Self { patterns: vec![RequestPattern { resource_type: ResourceType::Document, request_stage: Stage::Request }] }
+    }
+}
+
+impl AbortRequest {
+    /// Aborting, unlike any other failure, leaves the page where it is.
+    pub fn new(request_id: String) -> Self {
+        Self { request_id, error_reason: ErrorReason::Aborted }
+    }
+}
+
+impl CloseAlert {
+    /// Any other dialog is a question, and its answer needs a permit.
+    pub fn of(dialog: &DialogOpening) -> Option<Self> {
+        if dialog.kind == DialogKind::Alert { Some(Self { accept: true }) } else { None }
+    }
+}
+
+impl CaptureScreenshot {
+    /// Of the viewport, or of `clip` wherever on the page that is.
+    pub fn new(quality: u8, clip: Option<Clip>) -> Self {
+        Self { format: ImageFormat::Jpeg, quality, capture_beyond_viewport: clip.is_some(), clip }
+    }
+}
+
+impl StartScreencast {
+    pub fn new(quality: u8, max_side: u32) -> Self {
+        Self { format: ImageFormat::Jpeg, quality, max_width: max_side, max_height: max_side }
+    }
+}
+
+impl CreateFallbackWorld {
+    pub fn new(frame_id: String) -> Self {
+        Self { frame_id, world_name: FALLBACK_WORLD }
+    }
+}
+
+impl CallReader {
+    pub(in crate::chrome) fn new(world: &World, expression: String) -> Self {
+        Self { expression, unique_context_id: world.unique_id.clone(), return_by_value: true, await_promise: true }
+    }
+}
+
+impl GetElement {
+    pub fn new(world: &World, number: u32) -> Self {
+        Self { expression: format!("tabwarden.elementOf({number})"), unique_context_id: world.unique_id.clone() }
+    }
+}
+
+impl NoteChooserInput {
+    pub fn new(object_id: String) -> Self {
+        Self { object_id, function_declaration: "function () { tabwarden.noteChooserInput(this) }" }
+    }
+}
+
+impl ReleaseEvaluated {
+    pub const ALL: Self = Self { object_group: EVAL_GROUP };
+}
+
+impl Navigate {
+    /// As a link, or the core would take it for the owner's typing in the address bar.
+    pub fn as_link(url: Unredacted) -> Self {
+        Self { url, transition_type: TransitionType::Link }
+    }
+
+    pub fn as_typed(url: Unredacted) -> Self {
+        Self { url, transition_type: TransitionType::Typed }
+    }
+}
+
+impl Evaluate {
+    /// As a console does: `await` works at the top level, and `let` can be declared again.
+    pub fn new(expression: String) -> Self {
+        Self { expression, repl_mode: true, object_group: EVAL_GROUP }
+    }
+}
+
+impl Stringify {
+    pub fn new(object_id: String) -> Self {
+        let function_declaration = "async function () { \
+            const value = await (typeof this === 'function' ? this() : this); \
+            return value?.outerHTML ?? (typeof value === 'string' ? value : JSON.stringify(value)) }";
+        Self { object_id, function_declaration, await_promise: true }
+    }
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct TargetFilter {
+    #[serde(rename = "type")]
+    kind: &'static str,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+struct RequestPattern {
+    resource_type: ResourceType,
+    request_stage: Stage,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+enum ResourceType {
+    Document,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+enum Stage {
+    Request,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+enum ErrorReason {
+    Aborted,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+enum ImageFormat {
+    Jpeg,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+enum TransitionType {
+    Link,
+    Typed,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Clip {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+    pub scale: f64,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct FrameTreeResult {
+    pub frame_tree: FrameTree,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct FrameTree {
+    pub frame: Frame,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct History {
+    pub current_index: i64,
+    pub entries: Vec<HistoryEntry>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct HistoryEntry {
+    pub id: i64,
+    pub url: Unredacted,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LayoutMetrics {
+    pub css_layout_viewport: LayoutViewport,
+    pub css_visual_viewport: VisualViewport,
+    pub css_content_size: Size,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LayoutViewport {
+    pub client_width: f64,
+    pub client_height: f64,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct VisualViewport {
+    pub zoom: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Screenshot {
+    /// In base64.
+    pub data: String,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct DescribedNode {
+    pub node: Node,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Node {
+    /// Of the frame inside an `<iframe>`.
+    pub frame_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ResolvedNode {
+    pub object: RemoteObject,
+}

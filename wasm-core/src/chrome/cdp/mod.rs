@@ -1,0 +1,8 @@
+//! The part of the Chrome DevTools Protocol that Tabwarden uses. A test checks it against the protocol's definition.
+
+pub mod commands;
+#[cfg(test)]
+mod conformance;
+pub mod events;
+pub mod input;
+pub mod types;

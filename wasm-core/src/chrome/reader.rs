@@ -1,0 +1,293 @@
+//! What the core can ask of the reader in a frame. extension/page/methods.js implements it.
+
+use protocol::action::Direction;
+use protocol::hub_request::FileContent;
+use protocol::target::Query;
+use serde::{Deserialize, Serialize};
+
+pub use self::of_element::*;
+pub use self::of_frame::*;
+use super::method::{ElementReader, FrameReader, Method, Sendable, Unused, methods};
+use super::platform::Environment;
+use crate::rules::confirmation::Gesture;
+use crate::rules::redaction::{Redact, Redactor, Unredacted};
+use crate::rules::typing::FieldKind;
+use crate::step::done::ScrollPosition;
+use crate::step::notice::Busy;
+use crate::step::refusal::Refusal;
+use crate::view::control::Control;
+use crate::view::lines::{Gap, ReadLine};
+
+pub mod of_frame {
+    use super::*;
+
+    methods! {
+        receiver: FrameReader;
+        checked_as: TypeScript, by ts_rs::TS;
+
+        free "identify" Identify {} -> Identity;
+        /// `shown`: the agent will see all of it.
+        free "snapshot" TakeSnapshot { pub within: Option<u32>, pub shown: bool } -> Snapshot;
+        free "markdown" ReadMarkdown {} -> Markdown;
+        /// The visible `<iframe>`s.
+        free "frames" ListFrames {} -> Vec<Control>;
+        free "viewport" MeasureViewport {} -> Viewport;
+
+        /// The element with this ref, unless the ref is another frame's.
+        free "resolve" Resolve { pub number: u32 } -> Option<Control>;
+        free "find" Find { pub query: Query, pub most: usize } -> Found;
+        free "findNth" FindNth { pub query: Query, pub index: usize } -> Option<Control>;
+        free "elementAt" ElementAt { pub x: f64, pub y: f64 } -> Option<Control>;
+        free "focused" FindFocused {} -> Option<Control>;
+        free "body" FindBody {} -> Control;
+
+        /// Starts watching for an action's effects. Says whether the page has changed since it was last read.
+        free "startWatching" StartWatching {} -> bool;
+        free "nextFrame" NextFrame {} -> Unused;
+        /// Gives what is still going on at the limit.
+        free "untilQuiet" UntilQuiet { pub limit_ms: u64 } -> Option<Busy>;
+        /// Whether the click that was aimed has arrived. One that missed was swallowed, and is a refusal.
+        free "clickLanded" ClickLanded {} -> bool;
+        /// Hides the strip, revealed secrets and these frames from a screenshot.
+        free "mask" Mask { pub frames: Vec<u32> } -> Unused;
+        /// Stops watching, and takes the mask off.
+        free "endStep" EndStep {} -> Unused;
+        free "rest" Rest {} -> Unused;
+
+        /// The page, or the box around an element.
+        permit "scroll" Scroll { pub around: Option<u32>, pub direction: Direction } -> Option<ScrollPosition>;
+        /// Without an input, to the one whose chooser was intercepted.
+        permit "giveFiles" GiveFiles { pub input: Option<u32>, pub files: Vec<FileContent> } -> Unused;
+    }
+}
+
+pub mod of_element {
+    use super::*;
+
+    methods! {
+        receiver: ElementReader;
+        checked_as: TypeScript, by ts_rs::TS;
+
+        free "describe" Describe {} -> Control;
+        free "text" ReadText {} -> String;
+        free "isShown" IsShown {} -> bool;
+        free "frameOrigin" MeasureFrame {} -> FrameOrigin;
+        /// Gives its left, top, right and bottom. It scrolls only as far as looking at the element takes.
+        free "bringIntoView" BringIntoView { pub align: Alignment } -> [f64; 4];
+
+        /// The field that takes the element's text: itself, its label's control, or the only one in it.
+        free "textField" FindTextField {} -> TextField;
+        free "value" ReadValue {} -> Unredacted;
+        /// Whether it still has the focus, and holds just this.
+        free "holdsOnly" HoldsOnly { pub text: String } -> bool;
+        free "nativeSelect" FindNativeSelect {} -> Option<Control>;
+        free "chosenLabels" ReadChosenLabels {} -> Vec<String>;
+        /// Whether it is, or opens, a list that the page draws itself.
+        free "offersOptions" OffersOptions {} -> bool;
+        free "option" FindOption { pub label: String } -> Control;
+        free "fileInput" FindFileInput {} -> Option<Control>;
+        /// A digest of what the gesture would submit, if it would submit a form.
+        free "submission" DigestSubmission { pub gesture: Gesture } -> Option<Unredacted>;
+
+        /// Scrolls it into view, and finds a point at which nothing covers it.
+        permit "aim" Aim { pub purpose: Purpose } -> Point;
+        /// Turns a point inside this `<iframe>` into one of the document around it.
+        permit "aimThrough" AimThrough { pub x: f64, pub y: f64 } -> Point;
+        /// Says whether it has the focus now.
+        permit "focus" Focus {} -> bool;
+        /// Focuses it and selects its text, if `length` characters fit and no script listens to its keys.
+        permit "selectIfKeysAreIgnored" SelectIfKeysAreIgnored { pub length: usize } -> bool;
+        /// Gives the value that the text stands for.
+        permit "setFormatted" SetFormatted { pub text: String } -> Unredacted;
+        /// Gives the labels of the options.
+        permit "chooseOptions" ChooseOptions { pub values: Vec<String> } -> Vec<String>;
+    }
+}
+
+/// A method that may be sent to a frame's reader, and whose answer can be redacted.
+pub trait FrameMethod: Sendable<Receiver = FrameReader, Output: Redact> {}
+impl<M: Sendable<Receiver = FrameReader, Output: Redact>> FrameMethod for M {}
+
+/// The same, about one element.
+pub trait ElementMethod: Sendable<Receiver = ElementReader, Output: Redact> {}
+impl<M: Sendable<Receiver = ElementReader, Output: Redact>> ElementMethod for M {}
+
+/// An element's method, as its frame is asked it.
+#[derive(Clone, Serialize)]
+pub struct OnElement<M> {
+    #[serde(rename = "ref")]
+    pub number: u32,
+    #[serde(flatten)]
+    pub method: M,
+}
+
+impl<M: Method<Receiver = ElementReader>> Method for OnElement<M> {
+    const NAME: &'static str = M::NAME;
+    type Receiver = FrameReader;
+    type Output = M::Output;
+}
+
+impl<M: Sendable<Receiver = ElementReader>> Sendable for OnElement<M> {}
+
+pub struct Request<'a, M> {
+    pub method: &'a M,
+    /// The core owns the count of refs, which runs on through frames and navigations.
+    pub next_ref: u32,
+    /// Send the reader's own source ahead, for a world that no content script has run in.
+    pub install: bool,
+}
+
+impl<M: Method> Request<'_, M> {
+    pub(super) fn expression(&self, environment: &Environment) -> String {
+        let source = if self.install { environment.reader_source.as_str() } else { "" };
+        let params = serde_json::to_string(self.method).unwrap_or_default();
+        // A page that was open during an update may have an older reader, with no `answer`.
+        format!("{source};globalThis.tabwarden?.answer?.('{}', {params}, {})", M::NAME, self.next_ref)
+    }
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ReaderAnswer"))]
+#[serde(rename_all = "camelCase")]
+pub struct Answer<T> {
+    pub result: Result<T, Refusal>,
+    pub next_ref: u32,
+    /// The address that the rules apply to.
+    pub url: Unredacted,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    pub url: Unredacted,
+    pub title: String,
+    /// Differs for each document.
+    pub document: String,
+    pub is_pdf: bool,
+}
+
+impl Identity {
+    /// Whether it is the page that Chrome shows for one that failed to load.
+    pub fn is_error_page(&self) -> bool {
+        self.url.real().starts_with("chrome-error:")
+    }
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Snapshot {
+    pub identity: Identity,
+    pub lines: Vec<ReadLine>,
+    pub cut: Option<Gap>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Markdown {
+    pub identity: Identity,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Found {
+    pub count: usize,
+    pub first: Vec<Control>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TextField {
+    pub control: Control,
+    pub kind: FieldKind,
+    pub secret: bool,
+    pub value: Unredacted,
+}
+
+/// In CSS pixels.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Viewport {
+    pub width: f64,
+    pub height: f64,
+    pub density: f64,
+}
+
+/// Where a frame's content starts in the document around it.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FrameOrigin {
+    pub x: f64,
+    pub y: f64,
+    pub scale: f64,
+}
+
+/// A point of a viewport.
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// It took a scroll to get there.
+    pub scrolled: bool,
+    pub viewport: Viewport,
+}
+
+/// What an element must be like to be aimed at.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Click,
+    /// It may be disabled.
+    Point,
+    /// It will get the focus, so a placeholder or a decoration that lies over it is no obstacle.
+    Fill,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Alignment {
+    Nearest,
+    Center,
+}
+
+impl Redact for Identity {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.title.redact(redactor);
+    }
+}
+
+impl Redact for Snapshot {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.identity.redact(redactor);
+        self.lines.redact(redactor);
+    }
+}
+
+impl Redact for Markdown {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.identity.redact(redactor);
+        self.text.redact(redactor);
+    }
+}
+
+impl Redact for Found {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.first.redact(redactor);
+    }
+}
+
+impl Redact for TextField {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.control.redact(redactor);
+    }
+}
+
+/// For the answers that hold no text, or only text that says by its type that it is unredacted.
+macro_rules! nothing_to_redact {
+    ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Redactor) {} })* };
+}
+nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, Busy, ScrollPosition, Viewport, FrameOrigin, Point);

@@ -1,0 +1,110 @@
+//! Completes a step with the page that its agent needs next: the one that a refusal refers to, or the one that the
+//! step has led to.
+
+use std::rc::Rc;
+
+use protocol::Code;
+
+use super::entry::try_gates;
+use crate::page::Page;
+use crate::page::cleanup::clean_up;
+use crate::rules::tab_ownership::TabEvent;
+use crate::run::Run;
+use crate::run::phase::Phase;
+use crate::step::done::Done;
+use crate::step::notice::Notice;
+use crate::step::problem::{Problem, Subject};
+use crate::step::{Outcome, StepResult};
+use crate::tab::Tab;
+
+/// After a verb that had a page.
+pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) -> Outcome<StepResult> {
+    let mut step = match result {
+        Ok(step) => step,
+        Err(problem) if matches!(problem.code(), Code::StaleRef | Code::ReadFirst | Code::Covered) => {
+            return with_page(page, problem).await;
+        }
+        Err(problem) => return Err(problem),
+    };
+    follow_popup(run, page.tab(), &mut step);
+    // The call has gone on to a popup, or back from one that has closed.
+    if let Some(tab) = run.tab()
+        && !Rc::ptr_eq(&tab, page.tab())
+    {
+        clean_up(run, page.tab());
+        page.tab().forget_views();
+        step.unchanged = false;
+        step.excerpts.clear();
+        show_arrival(run, &tab, &mut step).await;
+    }
+    Ok(step)
+}
+
+/// After a verb that had none.
+pub async fn on_tab(run: &Rc<Run>, result: Outcome<StepResult>) -> Outcome<StepResult> {
+    let Some(tab) = run.tab() else { return result };
+    match result {
+        Ok(mut step) if step.outcome == Ok(Done::Acquired) && !run.call().quiet => {
+            show_arrival(run, &tab, &mut step).await;
+            Ok(step)
+        }
+        Err(problem @ Problem::ReadFirst { .. }) => {
+            let mut step = StepResult::from(problem);
+            show_arrival(run, &tab, &mut step).await;
+            // Even if the page could not be shown, or the agent would be refused for ever.
+            run.tell(&tab, TabEvent::Saw(run.agent()));
+            Ok(step)
+        }
+        result => result,
+    }
+}
+
+async fn with_page(page: &Page, problem: Problem) -> Outcome<StepResult> {
+    let is_covered = problem.code() == Code::Covered;
+    let mut step = StepResult::from(problem);
+    match page.view().await {
+        Ok(view) if is_covered => page.show_changes(&mut step, None, view)?,
+        Ok(view) => page.show_whole(&mut step, view)?,
+        Err(_) => page.mark_seen(),
+    }
+    Ok(step)
+}
+
+/// Takes the call to the last popup that its action opened, and tells of any others.
+fn follow_popup(run: &Run, opener: &Tab, step: &mut StepResult) {
+    let names = opener.effects_mut().take_popups();
+    let mut popups: Vec<_> = names.iter().filter_map(|name| run.tabs().get(name)).collect();
+    let followed = if run.has_acted() { popups.pop() } else { None };
+    for popup in popups {
+        opener.add_notice(Notice::PopupOpened { popup: popup.name().to_owned() });
+    }
+    if let Some(popup) = followed {
+        step.notices.splice(..0, opener.take_notices());
+        step.notices.push(Notice::PopupFollowed { popup: popup.name().to_owned(), opener: opener.name().to_owned() });
+        run.set_tab(Some(&popup));
+        run.take_tab(&popup);
+    }
+}
+
+/// Adds the page of a tab that the agent has just come to, if the gates let it through without a wait.
+async fn show_arrival(run: &Rc<Run>, tab: &Rc<Tab>, step: &mut StepResult) {
+    if let Err(problem) = Box::pin(try_show_arrival(run, tab, step)).await {
+        step.notices.push(Notice::PageNotShown(problem));
+    }
+}
+
+async fn try_show_arrival(run: &Rc<Run>, tab: &Rc<Tab>, step: &mut StepResult) -> Outcome<()> {
+    run.check_ownership()?;
+    run.reach(Phase::WantsPage);
+    let turn = run.take_turn(tab).await;
+    if run.has_acted() {
+        Page::await_first_page(run, tab).await;
+    }
+    let admitted = try_gates(run).await.map_err(|error| error.about(Subject::ThatTab))?;
+    let page = Page::new(run, turn, admitted);
+    page.make_ready().await?;
+    if run.has_acted() {
+        step.notices.extend(page.settle_on_arrival().await?);
+    }
+    page.show_whole(step, page.view().await?)
+}

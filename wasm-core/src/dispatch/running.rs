@@ -1,0 +1,67 @@
+//! The calls that are in progress in a profile.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use protocol::Action;
+
+use crate::rules::tab_ownership::TabEvent;
+use crate::run::Run;
+use crate::run::phase::Phase;
+use crate::step::problem::Problem;
+use crate::tab::Tab;
+
+const MAX_CALLS: usize = 512;
+
+#[derive(Default)]
+pub struct RunningCalls(RefCell<Vec<Rc<Run>>>);
+
+impl RunningCalls {
+    /// The call that is at work on the tab's page.
+    pub fn on(&self, tab: &Tab) -> Option<Rc<Run>> {
+        let is_here =
+            |run: &&Rc<Run>| run.phase() >= Phase::HasTurn && run.tab().is_some_and(|its| its.name() == tab.name());
+        self.0.borrow().iter().find(is_here).cloned()
+    }
+
+    /// The same, if it has given the page something to react to.
+    pub fn acting_on(&self, tab: &Tab) -> Option<Rc<Run>> {
+        let run = self.on(tab)?;
+        if run.has_acted() { Some(run) } else { None }
+    }
+
+    /// Cuts off each call that may no longer go on.
+    pub fn check_all(&self) {
+        for run in self.0.borrow().iter() {
+            if let Err(problem) = run.check() {
+                run.cut_off(problem);
+            }
+        }
+    }
+
+    pub fn cut_off_all(&self, why: &Problem) {
+        for run in self.0.borrow().iter() {
+            run.cut_off(why.clone());
+        }
+    }
+
+    /// A call that has ended meanwhile needs nothing.
+    pub fn cancel(&self, id: &str) {
+        let Some(run) = self.0.borrow().iter().find(|run| run.call().id == id).cloned() else { return };
+        run.cut_off(Problem::Cancelled);
+        if let (Action::Acquire { .. } | Action::Hold {}, Some(tab)) = (&run.call().action, run.tab()) {
+            run.tell(&tab, TabEvent::LeaveQueue(run.agent()));
+        }
+    }
+
+    pub(super) fn add(&self, run: &Rc<Run>) {
+        if self.0.borrow().len() >= MAX_CALLS {
+            run.cut_off(Problem::TooManyCalls);
+        }
+        self.0.borrow_mut().push(run.clone());
+    }
+
+    pub(super) fn remove(&self, run: &Rc<Run>) {
+        self.0.borrow_mut().retain(|other| !Rc::ptr_eq(other, run));
+    }
+}

@@ -1,0 +1,91 @@
+//! Gives each verb its way through the gates and its function. There is no wildcard, so a new verb needs a line here.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use protocol::Action;
+
+use super::entry::Entry;
+use super::follow_up;
+use super::script::{self, StartInner};
+use crate::actions::reading::Conditions;
+use crate::actions::{fields, keyboard, logs, navigate, pointer, query, reading, screenshot, scripts, sharing, typing};
+use crate::run::Run;
+use crate::step::done::Done;
+use crate::step::problem::Problem;
+use crate::step::{Outcome, StepResult};
+
+pub async fn perform(run: &Rc<Run>, start_inner: StartInner<'_>) -> Outcome<StepResult> {
+    let entry = Entry::new(run)?;
+    let result = match enter(run, &entry, start_inner).await {
+        Ok(verb) => verb.await,
+        Err(problem) => Err(problem),
+    };
+    match (entry.entered_page(), &run.call().action) {
+        (Some(page), _) => follow_up::on_page(run, page, result).await,
+        // Its calls have had their own.
+        (None, Action::Code { .. }) => result,
+        (None, _) => follow_up::on_tab(run, result).await,
+    }
+}
+
+/// Passes the gates, and gives the verb's work. It is boxed so that a call holds the state of its own verb only.
+async fn enter<'a>(
+    run: &'a Rc<Run>,
+    entry: &'a Entry,
+    start_inner: StartInner<'a>,
+) -> Outcome<LocalBoxFuture<'a, Outcome<StepResult>>> {
+    use Action::*;
+    let page = || entry.page().boxed_local();
+    let page_as_it_is = || entry.page_as_it_is().boxed_local();
+    let done = |step| std::future::ready(Ok(step)).boxed_local();
+    Ok(match &run.call().action {
+        Open { url, name, private, .. } => {
+            navigate::open(entry.page_to_open(url, name.as_deref(), *private).await?, url).boxed_local()
+        }
+        History { go } => navigate::history(page_as_it_is().await?, *go).boxed_local(),
+
+        Snapshot { find, within, part, all } => {
+            reading::snapshot(page().await?, find.as_deref(), within.as_ref(), *part, *all).boxed_local()
+        }
+        Read { part } => reading::read(page().await?, *part).boxed_local(),
+        Changes {} => reading::changes(page().await?, Done::LookedForChanges).boxed_local(),
+        Wait { text, gone, url, .. } => {
+            let conditions = Conditions { text: text.as_deref(), gone: gone.as_deref(), url: url.as_deref() };
+            reading::wait(page().await?, conditions).boxed_local()
+        }
+        Screenshot { target, full } => screenshot::screenshot(page().await?, target.as_ref(), *full).boxed_local(),
+        Console { find } => done(logs::console(page_as_it_is().await?, find.as_deref())),
+        Network { find } => done(logs::network(page_as_it_is().await?, find.as_deref())),
+        Query { what, target, .. } => query::query(page().await?, *what, target.as_ref()).boxed_local(),
+
+        Click { target, button, count, modifiers } => {
+            pointer::click(page().await?, target, button.unwrap_or_default(), count.unwrap_or(1), modifiers)
+                .boxed_local()
+        }
+        Hover { target } => pointer::hover(page().await?, target).boxed_local(),
+        Scroll { direction, target } => pointer::scroll(page().await?, *direction, target.as_ref()).boxed_local(),
+        Drag { from, to } => pointer::drag(page().await?, from, to).boxed_local(),
+        Type { target, text, submit, append } => {
+            typing::type_text(page().await?, target, text, *submit, *append).boxed_local()
+        }
+        Press { keys, target } => keyboard::press(page().await?, keys, target.as_ref()).boxed_local(),
+        Select { target, values } => fields::select(page().await?, target, values).boxed_local(),
+        Upload { target, files } => fields::upload(page().await?, target, files).boxed_local(),
+        Dialog { answer, text } => scripts::dialog(page_as_it_is().await?, *answer, text.as_deref()).boxed_local(),
+        Eval { script } => scripts::eval(page().await?, script).boxed_local(),
+
+        Acquire { wait, timeout, reclaim } => {
+            sharing::acquire(entry.tab()?, *wait || timeout.is_some(), *reclaim).boxed_local()
+        }
+        Release { to } => sharing::release(entry.tab()?, to.as_deref()).boxed_local(),
+        Handoff { reason } => sharing::handoff(entry.tab()?, reason).boxed_local(),
+        Hold {} => sharing::hold(entry.tab()?).boxed_local(),
+        Close {} => sharing::close(entry.tab()?).boxed_local(),
+
+        Code { script } => script::run(run, entry.script()?, script, start_inner).boxed_local(),
+        // A client runs the one, and the hub answers the other.
+        action @ (Batch { .. } | Tabs {}) => return Err(Problem::NotForOneTab { verb: action.verb() }),
+    })
+}

@@ -1,0 +1,43 @@
+//! However a call ended, it leaves nothing behind that could act later.
+
+use protocol::Action;
+use protocol::action::{Button, Effect};
+
+use crate::chrome::cdp::commands::StopLoading;
+use crate::chrome::cdp::input::{CancelDragging, InterceptDrags, MouseEvent};
+use crate::chrome::method::Permitted;
+use crate::chrome::reader::EndStep;
+use crate::rules::gates::Permit;
+use crate::rules::settling::NavigationPhase;
+use crate::run::Run;
+use crate::tab::{Tab, debugger};
+
+pub fn clean_up(run: &Run, tab: &Tab) {
+    tab.facts_mut().set_starting(false);
+    debugger::abort_held_navigation(tab);
+    tab.requests_mut().set_acting(false);
+    // A navigation that waits for the answer to a dialog goes on in the next call.
+    let has_dialog = tab.effects().dialog().is_some();
+    if !has_dialog {
+        tab.navigation_mut().end_by_agent();
+    }
+    if let Some(permit) = run.permit_used() {
+        release_mouse(tab, &permit);
+        let is_owners = run.access().current().is_owners(tab.name(), run.now_ms());
+        if tab.navigation().phase() == NavigationPhase::Started && !has_dialog && !is_owners {
+            tab.fire(Permitted::new(&permit, StopLoading {}));
+        }
+    }
+    let action = &run.call().action;
+    if action.effect() != Effect::Reads || matches!(action, Action::Screenshot { .. }) {
+        tab.tell_readers(EndStep {});
+    }
+}
+
+fn release_mouse(tab: &Tab, permit: &Permit) {
+    let Some(drag) = tab.effects_mut().end_drag() else { return };
+    tab.fire(Permitted::new(permit, CancelDragging {}));
+    // A count of none makes no click of it.
+    tab.fire(Permitted::new(permit, MouseEvent::moved(drag.x, drag.y, &[]).released(Button::Left, 0)));
+    tab.fire(Permitted::new(permit, InterceptDrags { enabled: false }));
+}

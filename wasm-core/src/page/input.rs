@@ -1,0 +1,218 @@
+//! An action on a page, from its permit to its result.
+
+use futures::future::join;
+use protocol::Code;
+use protocol::action::Direction;
+use protocol::hub_request::FileContent;
+
+use super::Page;
+use super::element::{Element, Frame};
+use crate::chrome::Sent;
+use crate::chrome::clock::race;
+use crate::chrome::error::ErrorKind;
+use crate::chrome::method::{ElementReader, Method, Permitted, Unused};
+use crate::chrome::reader::{GiveFiles, Scroll, StartWatching};
+use crate::rules::confirmation::Risk;
+use crate::rules::gates::{GateError, Permit, Place};
+use crate::rules::redaction::{Redact, Unredacted};
+use crate::rules::settling::{Load, NavigationPhase};
+use crate::rules::tab_ownership::TabEvent;
+use crate::step::done::{Done, ScrollPosition};
+use crate::step::notice::Notice;
+use crate::step::problem::Problem;
+use crate::step::{Outcome, StepResult};
+use crate::view::lines::View;
+
+pub struct Input<'a> {
+    pub(super) page: &'a Page,
+    permit: Permit,
+    /// Where the action's effects are watched for, besides the main frame.
+    frame: Frame,
+    /// Which document the tab had, and where it was, when the action began.
+    commits: u64,
+    url: Unredacted,
+    /// The page just before the action, if it had changed since the agent's last look.
+    before: Option<View>,
+}
+
+impl Page {
+    /// Passes the last gates for an action on `element`, and starts watching for its effects.
+    pub async fn begin(&self, element: Option<&Element>, risk: Risk<'_>) -> Outcome<Input<'_>> {
+        if let Some(element) = element {
+            self.note_element(element).await;
+            Box::pin(self.confirm(element, risk)).await?;
+        }
+        // The page starts watching while the hub stores the intent.
+        let (input, changed) = join(self.begin_unwatched(), self.read_main(StartWatching {})).await;
+        let mut input = input?;
+        let mut changed = changed?;
+        if let Some(element) = element
+            && !element.frame.is_main()
+        {
+            input.frame = element.frame.clone();
+            let watching = self.read_frame(&element.frame, StartWatching {}).await;
+            changed |= watching.map_err(|error| error.about(element.subject()))?;
+        }
+        if changed && !self.run.call().quiet && self.last_view().is_some() {
+            input.before = Some(self.peek(None).await?);
+        }
+        Ok(input)
+    }
+
+    /// As [`Self::begin`], for a page that may be unable to answer, and an action that needs no confirmation.
+    pub(super) async fn begin_unwatched(&self) -> Outcome<Input<'_>> {
+        let permit = self.run.commit(&self.admitted).await?;
+        self.run.announce(&self.tab);
+        self.run.tell(&self.tab, TabEvent::Drove(self.run.agent()));
+        self.tab.requests_mut().set_acting(true);
+        for popup in self.tab.effects_mut().begin_action() {
+            self.tab.add_notice(Notice::PopupOpened { popup });
+        }
+        let navigation = self.tab.navigation();
+        let (commits, url) = (navigation.commits(), navigation.url().clone());
+        Ok(Input { page: self, permit, frame: Frame::Main, commits, url, before: None })
+    }
+}
+
+impl<'a> Input<'a> {
+    pub fn page(&self) -> &'a Page {
+        self.page
+    }
+
+    /// Has the reader change an element.
+    pub async fn apply<M>(&self, element: &Element, method: M) -> Outcome<M::Output>
+    where
+        M: Method<Receiver = ElementReader, Output: Redact>,
+    {
+        self.act()?;
+        self.page.read(element, self.permitted(method)).await
+    }
+
+    /// Scrolls the page, the frame that the element holds, or the box around the element.
+    pub async fn scroll(&self, element: Option<&Element>, direction: Direction) -> Outcome<Option<ScrollPosition>> {
+        self.act()?;
+        let scroll = |around| self.permitted(Scroll { around, direction });
+        let Some(element) = element else { return self.page.read_main(scroll(None)).await };
+        let scrolled = match self.page.frame_inside(element).await? {
+            Some(frame) => self.page.try_read(&frame, scroll(None)).await,
+            None => self.page.read_frame(&element.frame, scroll(Some(element.number()))).await,
+        };
+        scrolled.map_err(|error| error.about(element.subject()))
+    }
+
+    /// Without a file input, to the one whose chooser `element` has opened.
+    pub async fn give_files(&self, element: &Element, input: Option<u32>, files: Vec<FileContent>) -> Outcome<()> {
+        self.act()?;
+        let given = self.page.read_frame(&element.frame, self.permitted(GiveFiles { input, files })).await;
+        given.map(drop).map_err(|error| error.about(element.subject()))
+    }
+
+    /// Whether the page that the action began on is still there to take more input.
+    pub fn page_remains(&self) -> bool {
+        let activity = self.page.tab.activity();
+        activity.commits == self.commits
+            && activity.navigation == NavigationPhase::None
+            && self.page.tab.obstacle().is_none()
+    }
+
+    /// Waits for the action's effects, and shows what changed.
+    pub async fn finish(&self, done: Done) -> Outcome<StepResult> {
+        self.show(self.settle(done).await?).await
+    }
+
+    /// Waits for the action's effects.
+    pub async fn settle(&self, done: Done) -> Outcome<StepResult> {
+        let tab = &self.page.tab;
+        let pending = match Box::pin(self.page.settle(self.frame.clone(), self.commits)).await {
+            Ok(pending) => pending,
+            Err(problem) if problem.code() == Code::NoTab => return Ok(done.into()),
+            Err(cause) if matches!(cause.code(), Code::Denied | Code::Full) && !tab.navigation().is_by_agent() => {
+                return Err(Problem::Blocked { done: Box::new(done), cause: Box::new(cause) });
+            }
+            Err(problem) => return Err(problem),
+        };
+        let mut step = StepResult::from(done);
+        step.notices.extend(self.check_load()?);
+        step.notices.extend(pending);
+        if tab.effects().has_chooser() {
+            step.notices.push(Notice::FileChooserOpened);
+        }
+        step.notices.extend(tab.effects().dialog().cloned().map(Notice::DialogOpened));
+        if self.has_moved() && !tab.navigation().is_by_agent() {
+            step.moved_to = Some(tab.redact(tab.navigation().url()));
+        }
+        Ok(step)
+    }
+
+    /// Adds the page, or its changes, to the step.
+    pub async fn show(&self, mut step: StepResult) -> Outcome<StepResult> {
+        if self.page.run.call().quiet || self.page.tab.obstacle().is_some() {
+            return Ok(step);
+        }
+        match self.page.view().await {
+            Ok(view) => self.page.show_changes(&mut step, self.before.as_ref(), view)?,
+            Err(problem) if matches!(problem.code(), Code::DialogOpen | Code::NoTab) => {
+                step.notices.push(Notice::PageObstructed(problem));
+            }
+            Err(problem) => return Err(problem),
+        }
+        Ok(step)
+    }
+
+    /// Checks once more that the call may go on. From here on, the action may have had its effect.
+    pub(super) fn act(&self) -> Outcome<()> {
+        self.page.run.act(&self.permit)
+    }
+
+    pub(super) fn permit(&self) -> &Permit {
+        &self.permit
+    }
+
+    pub(super) fn permitted<M: Method>(&self, method: M) -> Permitted<M> {
+        Permitted::new(&self.permit, method)
+    }
+
+    pub(super) fn has_moved(&self) -> bool {
+        let navigation = self.page.tab.navigation();
+        navigation.commits() != self.commits || *navigation.url() != self.url
+    }
+
+    /// Waits for the page to take input. One that answers with a dialog, a navigation or by closing has taken it.
+    pub(super) async fn delivered(&self, sent: Sent<Unused>) -> Outcome<()> {
+        let tab = &self.page.tab;
+        let moved_on = async {
+            tab.changed().when(|| tab.activity().is_moving_on(self.commits)).await;
+            Ok(())
+        };
+        match self.page.await_page(race(moved_on, async { sent.await.map(drop) })).await {
+            Ok(Ok(())) | Err(Problem::DialogOpen(_) | Problem::TabClosed { .. }) => Ok(()),
+            Ok(Err(error)) if error.is_detachment() || error.kind == ErrorKind::TargetClosed => {
+                tab.add_notice(Notice::InputMayBeLost);
+                Ok(())
+            }
+            Ok(Err(error)) => Err(error.into()),
+            Err(problem) => Err(problem),
+        }
+    }
+
+    /// Fails if the action led to a page that could not be loaded.
+    fn check_load(&self) -> Outcome<Option<Notice>> {
+        let (tab, navigation) = (&self.page.tab, self.page.tab.navigation());
+        if navigation.commits() == self.commits {
+            return Ok(None);
+        }
+        match navigation.load() {
+            Load::Fine => Ok(None),
+            Load::HttpError(status) => Ok(Some(Notice::HttpStatus(status))),
+            Load::Failed { error } => match self.page.run.judge(navigation.url(), Place::Frame) {
+                // The deny list's own network rule has stopped it.
+                Err(GateError::Refused(denial)) => Err(denial),
+                _ => Err(Problem::LoadFailed {
+                    url: tab.redact(navigation.url()),
+                    error,
+                    posted: navigation.was_posted(),
+                }),
+            },
+        }
+    }
+}

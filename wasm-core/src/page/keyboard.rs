@@ -1,0 +1,37 @@
+//! Real keys.
+
+use protocol::keys::Chord;
+
+use super::input::Input;
+use crate::chrome::cdp::input::{InsertText, KeyEvent};
+use crate::rules::keystrokes;
+use crate::rules::presses::Device;
+use crate::step::Outcome;
+
+impl Input<'_> {
+    /// The whole chord goes out at once, so that a cut can't leave a key down.
+    pub async fn press(&self, chord: &Chord) -> Outcome<()> {
+        let tab = &self.page.tab;
+        self.page.stay_attached().await?;
+        self.act()?;
+        let mut last_release = None;
+        for stroke in keystrokes::of_chord(chord) {
+            if stroke.down {
+                drop(tab.send_press(Device::Keyboard, self.permitted(KeyEvent::from(stroke))));
+            } else {
+                last_release = Some(tab.send(self.permitted(KeyEvent::from(stroke))));
+            }
+        }
+        match last_release {
+            Some(sent) => self.delivered(sent).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Enters text as an input method would.
+    pub async fn insert(&self, text: &str) -> Outcome<()> {
+        self.page.stay_attached().await?;
+        self.act()?;
+        self.delivered(self.page.tab.send(self.permitted(InsertText { text: text.to_owned() }))).await
+    }
+}

@@ -1,0 +1,118 @@
+//! Has Chrome enforce the deny list where the debugger can't: in frames, and in tabs at rest.
+
+use std::rc::Rc;
+
+use protocol::fleet::Driver;
+use protocol::settings::Settings;
+
+use crate::chrome::Chrome;
+use crate::chrome::worker::{BlockCondition, BlockedResource, ReplaceBlockRules};
+use crate::rules::access::Access;
+use crate::tab::Tab;
+
+/// What the rules in force were made from.
+#[derive(Default)]
+pub struct BlockRules(Option<Coverage>);
+
+#[derive(PartialEq)]
+struct Coverage {
+    settings: Rc<Settings>,
+    managed: bool,
+    agents_tabs: Vec<i32>,
+    owners_tabs: Vec<i32>,
+    /// Agents' tabs whose navigations the debugger screens, which unlike a rule can leave the page in place.
+    screened_tabs: Vec<i32>,
+}
+
+impl BlockRules {
+    pub fn update(&mut self, chrome: &Chrome, access: &Access, tabs: &[Rc<Tab>]) {
+        let mut wanted = Coverage::new(access.settings(), access.is_managed());
+        for tab in tabs {
+            let Some(id) = tab.id() else { continue };
+            let is_idle_share = tab.facts().is_shared() && access.driver_of(tab.name()) == Driver::Free;
+            if is_idle_share || access.is_owners(tab.name(), chrome.now_ms()) {
+                wanted.owners_tabs.push(id);
+                continue;
+            }
+            wanted.agents_tabs.push(id);
+            if tab.attachment().is_awake() {
+                wanted.screened_tabs.push(id);
+            }
+        }
+        if self.0.as_ref() != Some(&wanted) {
+            chrome.fire(ReplaceBlockRules { conditions: wanted.conditions() });
+            self.0 = Some(wanted);
+        }
+    }
+}
+
+impl Coverage {
+    fn new(settings: Rc<Settings>, managed: bool) -> Self {
+        Self { settings, managed, agents_tabs: Vec::new(), owners_tabs: Vec::new(), screened_tabs: Vec::new() }
+    }
+
+    fn conditions(&self) -> Vec<BlockCondition> {
+        let pages = self.scope(vec![BlockedResource::MainFrame], &self.screened_tabs);
+        let frames = self.scope(vec![BlockedResource::SubFrame, BlockedResource::Object], &[]);
+        let denied = &self.settings.denied;
+        let hosts: Vec<_> = denied.iter().filter(|site| site.port.is_none()).map(|site| site.host.clone()).collect();
+        let mut filters: Vec<_> =
+            denied.iter().filter(|site| site.port.is_some()).map(|site| format!("||{site}/")).collect();
+        if self.settings.deny_all {
+            filters.push("|http".into());
+        }
+
+        let mut conditions = Vec::new();
+        for scope in pages.into_iter().chain(frames) {
+            for filter in &filters {
+                conditions.push(BlockCondition { url_filter: Some(filter.clone()), ..scope.clone() });
+            }
+            if !hosts.is_empty() {
+                conditions.push(BlockCondition { request_domains: Some(hosts.clone()), ..scope });
+            }
+        }
+        conditions
+    }
+
+    /// In a managed browser the rules are for every tab, so they also catch a popup's first request.
+    /// Chrome refuses an empty list of tabs.
+    fn scope(&self, resource_types: Vec<BlockedResource>, spared: &[i32]) -> Option<BlockCondition> {
+        let unless_empty = |ids: Vec<i32>| if ids.is_empty() { None } else { Some(ids) };
+        let mut scope = BlockCondition { resource_types, ..BlockCondition::default() };
+        if self.managed {
+            scope.excluded_tab_ids = unless_empty([&self.owners_tabs, spared].concat());
+        } else {
+            let ids = self.agents_tabs.iter().copied().filter(|id| !spared.contains(id)).collect();
+            scope.tab_ids = Some(unless_empty(ids)?);
+        }
+        Some(scope)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The tabs of each rule: those that it binds, and those that it spares.
+    fn scopes(managed: bool, agents: &[i32], screened: &[i32]) -> Vec<[Option<Vec<i32>>; 2]> {
+        let coverage = Coverage {
+            agents_tabs: agents.to_vec(),
+            owners_tabs: vec![9],
+            screened_tabs: screened.to_vec(),
+            ..Coverage::new(Rc::new(Settings::of(&Default::default(), managed)), managed)
+        };
+        coverage.conditions().into_iter().map(|rule| [rule.tab_ids, rule.excluded_tab_ids]).collect()
+    }
+
+    #[test]
+    fn in_the_owners_browser_no_rule_is_for_more_than_agents_tabs() {
+        assert_eq!(scopes(false, &[], &[]), Vec::<[_; 2]>::new());
+        assert_eq!(scopes(false, &[1], &[1]), [[Some(vec![1]), None]]);
+        assert_eq!(scopes(false, &[1, 2], &[1]), [[Some(vec![2]), None], [Some(vec![1, 2]), None]]);
+    }
+
+    #[test]
+    fn in_a_managed_browser_the_rules_are_for_all_but_the_owners_tabs() {
+        assert_eq!(scopes(true, &[1, 2], &[1]), [[None, Some(vec![9, 1])], [None, Some(vec![9])]]);
+    }
+}

@@ -1,0 +1,176 @@
+//! The buttons of the panel and the options page.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use protocol::audit::{Kind, Record};
+use protocol::fleet::{Answer, Command, CommandOutput};
+use protocol::hub_request::ForwardCommand;
+use protocol::settings::{self, Grant};
+use protocol::site::Site;
+use url::Url;
+
+use super::state::Profile;
+use super::{addresses, lifecycle, owner_input, stops};
+use crate::chrome::worker::{CloseTab, GetTab, InjectReader, ShowTab};
+use crate::rules::tab_ownership::{TabEvent, TabOwnership};
+use crate::step::Outcome;
+use crate::step::problem::Problem;
+use crate::tab::Tab;
+use crate::tab::facts::Facts;
+
+/// From one of this extension's own pages. It is for another profile if it names one.
+pub async fn from_own_page(profile: &Rc<Profile>, other: Option<String>, command: Command) -> Outcome<CommandOutput> {
+    if command.is_stop_or_resume() {
+        stops::apply_and_spread(profile, command);
+        return Ok(CommandOutput::Done);
+    }
+    match other {
+        Some(other) => profile.hub.request(ForwardCommand { profile: other, command }).await,
+        None => obey(profile, command).await,
+    }
+}
+
+/// Anything on the socket could claim to be a panel, so a profile of the owner's lets it only tighten.
+pub async fn from_hub(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput> {
+    if !profile.is_managed() && !only_tightens(profile, &command) {
+        return Err(Problem::NotFromOwnPanel);
+    }
+    obey(profile, command).await
+}
+
+/// A still page sends no frames, so a new viewer is given the last picture, or one is taken.
+pub fn greet_viewers(profile: &Rc<Profile>, tabs: &BTreeSet<String>) {
+    for tab in tabs.iter().filter_map(|name| profile.tabs.get(name)) {
+        let has_picture = profile.viewers.show_last_picture(&tab);
+        profile.viewers.show_dialog(&tab);
+        let is_driven = profile.is_managed() && profile.driver_of(&tab).is_owner();
+        let may_be_stale = !has_picture || tab.facts().is_attached();
+        if is_driven || (may_be_stale && tab.id().is_some() && profile.access().settings().enabled) {
+            let task_profile = profile.clone();
+            profile.chrome.spawn(async move { wake_for_picture(&task_profile, &tab, is_driven).await });
+        }
+    }
+    profile.refresh();
+}
+
+async fn wake_for_picture(profile: &Rc<Profile>, tab: &Rc<Tab>, is_driven: bool) {
+    let ready =
+        if is_driven { owner_input::make_ready(profile, tab).await } else { lifecycle::attach(profile, tab).await };
+    if ready.is_ok() {
+        profile.viewers.take_picture(tab).await;
+    }
+}
+
+fn only_tightens(profile: &Profile, command: &Command) -> bool {
+    let Command::Set { key, value } = command else { return command.only_tightens() };
+    let Ok(setting) = settings::find(key) else { return false };
+    let old = setting.value(&profile.access().policy().settings, false);
+    setting.normalize(value).is_ok_and(|new| setting.tightens(&old, &new))
+}
+
+async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput> {
+    use Command::*;
+    let named = |tab: String| profile.tabs.get(&tab).ok_or(Problem::NoSuchTab { tab });
+    match command {
+        TakeControl { tab } => take_control(profile, named(tab)?),
+        // A tab that has closed meanwhile needs no returning.
+        ReturnToAgents { tab } => named(tab).map_or((), |tab| profile.tell(&tab, TabEvent::Return)),
+        Command::CloseTab { tab } => {
+            let tab = named(tab)?;
+            lifecycle::remove(profile, &tab);
+            tab.fire_worker(|tab_id| self::CloseTab { tab_id });
+        }
+        Share { tab_id } => return share(profile, tab_id).await.map(CommandOutput::Name),
+        Unshare { tab } => lifecycle::unshare(profile, &named(tab)?),
+        Show { tab } => show(profile, &named(tab)?).await?,
+        Drive { tab, input } => owner_input::drive(profile, &named(tab)?, input).await?,
+        Command::Answer { question, answer } => take_answer(profile, question, answer),
+        Set { key, value } => set(profile, &key, &value)?,
+        Revoke { grant } => revoke(profile, grant),
+        StopAgent { .. } | ResumeAgent { .. } | StopAll | ResumeAll => drop(stops::apply(profile, command)),
+        NewProfile { .. } | StopProfile | RemoveProfile | RenameProfile { .. } | MakeDefault | Audit { .. } => {
+            return Err(Problem::CommandForHub);
+        }
+    }
+    Ok(CommandOutput::Done)
+}
+
+fn take_control(profile: &Rc<Profile>, tab: Rc<Tab>) {
+    profile.tell(&tab, TabEvent::TakeControl);
+    if profile.is_managed() {
+        let task_profile = profile.clone();
+        // The owner's first input will try again, and report a failure.
+        profile.chrome.spawn(async move { drop(owner_input::make_ready(&task_profile, &tab).await) });
+    }
+}
+
+async fn show(profile: &Rc<Profile>, tab: &Rc<Tab>) -> Outcome<()> {
+    if tab.id().is_none() {
+        profile.tell(tab, TabEvent::OwnerInput);
+        owner_input::make_ready(profile, tab).await?;
+    }
+    tab.fire_worker(|tab_id| ShowTab { tab_id });
+    Ok(())
+}
+
+/// Gives the tab's name.
+async fn share(profile: &Rc<Profile>, id: i32) -> Outcome<String> {
+    let found =
+        profile.chrome.call(GetTab { tab_id: id }).await.map_err(|error| Problem::bad_request(error.message))?;
+    let site = match Url::parse(found.url.real()) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Site::of(&url).ok_or(Problem::NotAWebPage)?,
+        _ => return Err(Problem::NotAWebPage),
+    };
+    if profile.access().settings().denies(&site) {
+        return Err(Problem::DeniedSiteNotShared(site));
+    }
+    if !profile.hub.is_up() {
+        return Err(Problem::HubNotRunning);
+    }
+    let name = profile.hub.new_tab_name(None).await?;
+    // Asked only now, since a second click may have shared it meanwhile.
+    if let Some(known) = profile.tabs.with_id(id) {
+        return Ok(known.name().to_owned());
+    }
+    let now_ms = profile.now_ms();
+    profile.access_mut().consent_mut().give_pass(None, site.clone(), &name, now_ms);
+    let (tab, site) = (Some(name.clone()), Some(site.to_string()));
+    profile.audit.add(Record { kind: Kind::Ownership, verb: "shared".into(), tab, site, ..Record::default() });
+    let tab = lifecycle::add(profile, &name, Facts::shared(id, now_ms), TabOwnership::default());
+    tab.logs_mut().ignore_messages_before(now_ms);
+    addresses::learn(profile, &tab, &found.url, Some(&tab.redact(&found.title)));
+    tab.fire_worker(|tab_id| InjectReader { tab_id, frame_id: None });
+    Ok(name)
+}
+
+/// A question that has run out, or has been answered already, takes none.
+fn take_answer(profile: &Rc<Profile>, id: u64, answer: Answer) {
+    let Some(question) = profile.access_mut().consent_mut().answer(id, answer, profile.now_ms()) else { return };
+    profile.audit.add_answer(&question, answer.into());
+    if answer == Answer::Always && question.control.is_none() {
+        for client in question.askers.into_values() {
+            profile.access_mut().add_grant(Grant { client, site: question.site.clone() });
+        }
+    }
+    profile.refresh();
+}
+
+fn set(profile: &Rc<Profile>, key: &str, value: &str) -> Outcome<()> {
+    let setting = settings::find(key).map_err(Problem::bad_request)?;
+    let value = setting.normalize(value).map_err(Problem::bad_request)?;
+    let (name, outcome) = (Some(setting.key.to_owned()), Some(value.clone()));
+    profile.audit.add(Record { kind: Kind::Setting, verb: "set".into(), name, outcome, ..Record::default() });
+    let mut policy = profile.access().policy().clone();
+    policy.settings.insert(setting.key.to_owned(), value);
+    profile.set_policy(policy);
+    Ok(())
+}
+
+fn revoke(profile: &Rc<Profile>, grant: Grant) {
+    let mut policy = profile.access().policy().clone();
+    policy.grants.remove(&grant);
+    let (agent, site) = (Some(grant.client), Some(grant.site.to_string()));
+    profile.audit.add(Record { kind: Kind::Setting, verb: "revoke".into(), agent, site, ..Record::default() });
+    profile.set_policy(policy);
+}

@@ -1,0 +1,104 @@
+//! What happens in a tab's pages, as its debugger and Chrome report it.
+
+use std::rc::Rc;
+
+use protocol::hub_request::KeepDownload;
+
+use super::state::Profile;
+use super::{addresses, lifecycle, owner_input, screening};
+use crate::chrome::cdp::events::CdpEvent;
+use crate::chrome::worker::{CloseTab, InjectReader};
+use crate::rules::gates::{GateError, Place};
+use crate::rules::redaction::Unredacted;
+use crate::step::notice::Notice;
+use crate::step::problem::Problem;
+use crate::tab::Tab;
+use crate::tab::events::{self, News, Source};
+
+/// Chrome's id for a tab's main frame.
+pub const MAIN_FRAME: i64 = 0;
+
+pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event: CdpEvent) {
+    let may_read = |address: &Unredacted| {
+        matches!(addresses::judge(profile, tab, address, Place::Frame), Ok(()) | Err(GateError::NeedsFileCheck(_)))
+    };
+    let source = Source { session, is_owners: profile.is_owners(tab), may_read: &may_read };
+    let viewers = &profile.viewers;
+    match events::handle(tab, &source, event) {
+        None => {}
+        Some(News::RequestPaused(event)) => screening::screen(profile, tab, session, event),
+        Some(News::Picture(picture)) => viewers.add_picture(tab, picture),
+        Some(News::Moved) => {
+            if viewers.is_watched(tab) {
+                let (viewers, tab) = (viewers.clone(), tab.clone());
+                profile.chrome.spawn(async move { viewers.take_picture(&tab).await });
+            }
+        }
+        Some(News::DialogOpened) => viewers.show_dialog(tab),
+        Some(News::DialogClosed) => {
+            viewers.show_dialog(tab);
+            profile.refresh();
+        }
+        Some(News::CrashedOrRecovered) => profile.refresh(),
+    }
+}
+
+/// A frame has a new document. `typed` means that it came from the address bar or a bookmark.
+pub fn on_commit(profile: &Rc<Profile>, tab: &Rc<Tab>, frame_id: i64, url: &Unredacted, typed: bool) {
+    // The reader also reports the owner's presses, so it must be there while the debugger is not.
+    if !profile.is_managed() || frame_id == MAIN_FRAME {
+        tab.fire_worker(|tab_id| InjectReader { tab_id, frame_id: Some(frame_id) });
+    }
+    if frame_id != MAIN_FRAME {
+        return;
+    }
+    tab.facts_mut().set_crashed(false);
+    if typed {
+        owner_input::touched(profile, tab);
+    }
+    if let (Some(opener), Some(id)) = (profile.tabs.opener_of(tab), tab.id())
+        && !profile.is_owners(tab)
+        && close_if_denied(profile, &opener, id, url)
+    {
+        return lifecycle::remove(profile, tab);
+    }
+    profile.forget_strip(tab);
+    addresses::learn(profile, tab, url, None);
+    profile.refresh();
+}
+
+/// Closes a popup unread if it is at an address that the opener's agent may never see, and says whether it did.
+pub fn close_if_denied(profile: &Profile, opener: &Tab, popup_id: i32, url: &Unredacted) -> bool {
+    match addresses::judge(profile, opener, url, Place::Tab) {
+        // A popup may have no address yet.
+        Err(GateError::Refused(problem)) if !url.real().is_empty() => {
+            profile.chrome.fire(CloseTab { tab_id: popup_id });
+            screening::refuse(profile, opener, url, Problem::PopupDenied(Box::new(problem)));
+            true
+        }
+        _ => false,
+    }
+}
+
+/// Downloads carry no tab, so they are matched by address with what a tab announced. One that failed has no path.
+pub fn on_download_end(profile: &Rc<Profile>, urls: &[Unredacted], path: Option<Unredacted>) {
+    let claim = |tab: Rc<Tab>| {
+        let name = tab.effects_mut().claim_download(urls)?;
+        Some((tab, name))
+    };
+    let Some((tab, name)) = profile.tabs.all().into_iter().find_map(claim) else { return };
+    let hub = profile.hub.clone();
+    profile.chrome.spawn(async move {
+        tab.add_notice(match path {
+            None => Notice::DownloadFailed { name: name.clone() },
+            Some(path) => {
+                let agent = tab.facts().answerable().agent.clone();
+                // If the hub can't move it, it stays where Chrome put it.
+                let kept = hub.request(KeepDownload { path: path.real().to_owned(), agent }).await;
+                Notice::Downloaded { name: name.clone(), path: tab.redact(&kept.map_or(path, Unredacted::new)) }
+            }
+        });
+        tab.effects_mut().end_download(&name);
+        tab.changed().notify();
+    });
+}

@@ -1,0 +1,107 @@
+//! The owner's own keys and clicks: in a page, on its strip, and through the panel in a managed tab.
+
+use std::rc::Rc;
+
+use protocol::action::Go;
+use protocol::address::Address;
+use protocol::fleet::{Command, OwnerInput};
+
+use super::state::Profile;
+use super::{lifecycle, stops};
+use crate::chrome::cdp::commands::{AnswerDialog, Evaluate, Navigate, Reload};
+use crate::chrome::cdp::input::{InsertText, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
+use crate::chrome::events::StripButton;
+use crate::chrome::method::Permitted;
+use crate::chrome::worker::NavigateTab;
+use crate::rules::gates::{self, Permit};
+use crate::rules::presses::Device;
+use crate::rules::redaction::Unredacted;
+use crate::rules::tab_ownership::TabEvent;
+use crate::step::Outcome;
+use crate::step::problem::Problem;
+use crate::tab::Tab;
+
+/// A press that no agent made, on the page or on one of the strip's buttons.
+pub fn on_press(profile: &Rc<Profile>, tab: &Tab, button: Option<StripButton>) {
+    match button {
+        None => touched(profile, tab),
+        Some(StripButton::TakeControl) => profile.tell(tab, TabEvent::TakeControl),
+        Some(StripButton::ReturnToAgents) => profile.tell(tab, TabEvent::Return),
+        Some(StripButton::StopAgent) => {
+            if let Some(agent) = profile.driver_of(tab).agent() {
+                stops::apply_and_spread(profile, Command::StopAgent { agent: agent.to_owned(), process: None });
+            }
+        }
+    }
+}
+
+pub fn touched(profile: &Rc<Profile>, tab: &Tab) {
+    tab.facts_mut().mark_touched_by_owner();
+    profile.tell(tab, TabEvent::OwnerInput);
+}
+
+/// Brings a saved tab back for the owner, and attaches to a managed one. No address rule binds the owner.
+pub async fn make_ready(profile: &Rc<Profile>, tab: &Rc<Tab>) -> Outcome<()> {
+    let permit = permit(profile, tab)?;
+    tab.facts_mut().mark_used(profile.now_ms());
+    if tab.facts().is_saved() {
+        let url = tab.facts().real_url().clone();
+        let opened = lifecycle::open_page(profile, tab).await;
+        tab.facts_mut().set_starting(false);
+        opened?;
+        let loading = tab.call_worker(|tab_id| Permitted::new(&permit, NavigateTab { tab_id, url })).await;
+        loading.map_err(|error| Problem::TabNotOpened { why: error.message })?;
+    }
+    if profile.is_managed() { lifecycle::attach(profile, tab).await } else { Ok(()) }
+}
+
+/// Input from the panel, for a managed tab that the owner holds.
+pub async fn drive(profile: &Rc<Profile>, tab: &Rc<Tab>, input: OwnerInput) -> Outcome<()> {
+    if !profile.is_managed() || !profile.driver_of(tab).is_owner() {
+        return Err(Problem::NotInControl);
+    }
+    make_ready(profile, tab).await?;
+    let permit = &permit(profile, tab)?;
+    // A press is noted as sent. Reported late, the owner's last one would take back a tab that they have returned.
+    match input {
+        OwnerInput::Mouse { event } => {
+            match serde_json::from_value::<MouseEvent>(event).map_err(Problem::bad_request)? {
+                event if event.kind == MouseEventKind::Pressed => {
+                    drop(tab.send_press(Device::Pointer, Permitted::new(permit, event)));
+                }
+                event => tab.fire(Permitted::new(permit, event)),
+            }
+        }
+        OwnerInput::Key { event } => match serde_json::from_value::<KeyEvent>(event).map_err(Problem::bad_request)? {
+            event if event.kind == KeyEventKind::KeyUp => tab.fire(Permitted::new(permit, event)),
+            event => drop(tab.send_press(Device::Keyboard, Permitted::new(permit, event))),
+        },
+        OwnerInput::Paste { text } => tab.fire(Permitted::new(permit, InsertText { text })),
+        OwnerInput::Dialog { accept, text } => {
+            let prompt_text = Unredacted::new(text.unwrap_or_default());
+            tab.fire(Permitted::new(permit, AnswerDialog { accept, prompt_text }));
+        }
+        OwnerInput::History { go: Go::Reload } => tab.fire(Permitted::new(permit, Reload {})),
+        OwnerInput::History { go: Go::Back } => {
+            tab.fire(Permitted::new(permit, Evaluate::new("history.back()".into())))
+        }
+        OwnerInput::History { go: Go::Forward } => {
+            tab.fire(Permitted::new(permit, Evaluate::new("history.forward()".into())));
+        }
+        OwnerInput::Open { url } => {
+            let Address(url) = url.parse().map_err(Problem::bad_request)?;
+            if !matches!(url.scheme(), "http" | "https") {
+                return Err(Problem::NotAWebAddress);
+            }
+            tab.fire(Permitted::new(permit, Navigate::as_typed(Unredacted::new(url))));
+        }
+    }
+    Ok(())
+}
+
+fn permit(profile: &Profile, tab: &Tab) -> Outcome<Permit> {
+    let access = profile.access();
+    let ownership =
+        access.ownership().tab(tab.name()).ok_or_else(|| Problem::NoSuchTab { tab: tab.name().to_owned() })?;
+    gates::permit_owner(ownership, profile.now_ms())
+}

@@ -1,0 +1,232 @@
+//! A profile's parts, and [`Profile::refresh`], which keeps them in step. Each part is a type with one job; what
+//! takes several of them is a function in a module beside this one.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::rc::Rc;
+
+use protocol::fleet::Driver;
+use protocol::settings::Policy;
+
+use super::audit::AuditLog;
+use super::block_rules::BlockRules;
+use super::hub::HubConnection;
+use super::marks::Marks;
+use super::registry::TabRegistry;
+use super::reporter::{Current, Reporter, Scope};
+use super::storage::Loaded;
+use super::viewers::Viewers;
+use crate::chrome::Chrome;
+use crate::chrome::clock::Signal;
+use crate::chrome::platform::Pending;
+use crate::dispatch::running::RunningCalls;
+use crate::rules::access::Access;
+use crate::rules::ownership::{Event, Ownership};
+use crate::rules::redaction::Redactor;
+use crate::rules::rest::{self, Demand, Plan};
+use crate::rules::tab_ownership::{TabEvent, Transition};
+use crate::tab::{Tab, debugger};
+
+/// Work on a tab that a change of state calls for, and that takes a wait.
+pub enum Chore {
+    Rest,
+    Save,
+    /// The owner has given it back, and agents have learnt nothing of it meanwhile.
+    CatchUp,
+}
+
+pub type DoChore = fn(Rc<Profile>, Rc<Tab>, Chore) -> Pending<()>;
+
+pub struct Profile {
+    pub chrome: Rc<Chrome>,
+    pub redactor: Rc<RefCell<Redactor>>,
+    pub hub: Rc<HubConnection>,
+    pub audit: Rc<AuditLog>,
+    pub tabs: TabRegistry,
+    pub calls: Rc<RunningCalls>,
+    pub viewers: Rc<Viewers>,
+    /// Notified after each refresh.
+    pub changed: Signal,
+
+    access: Rc<RefCell<Access>>,
+    reporter: RefCell<Reporter>,
+    marks: RefCell<Marks>,
+    block_rules: RefCell<BlockRules>,
+    do_chore: DoChore,
+    adopted: Cell<bool>,
+    /// When something next falls due.
+    upkeep_ms: Cell<u64>,
+}
+
+impl Profile {
+    pub fn new(chrome: Rc<Chrome>, loaded: Loaded, do_chore: DoChore) -> Rc<Self> {
+        let Loaded { profile: stored, redactor, outbox, .. } = loaded;
+        let redactor = Rc::new(RefCell::new(redactor));
+        let hub = Rc::new(HubConnection::new(chrome.clone()));
+        for key in loaded.unreadable {
+            hub.warn(format!("the extension could not read what it had stored as {key:?}"));
+        }
+        let tabs = TabRegistry::new(chrome.clone(), redactor.clone());
+        let mut ownerships = std::collections::BTreeMap::new();
+        for tab in loaded.tabs {
+            tabs.add(&tab.name, tab.facts).logs_mut().ignore_messages_before(chrome.now_ms());
+            ownerships.insert(tab.name, tab.ownership);
+        }
+        let ownership = Ownership::restored(ownerships, stored.stops, stored.processes);
+        let access = Rc::new(RefCell::new(Access::new(stored.managed, stored.policy, ownership, stored.consent)));
+        Rc::new(Self {
+            audit: Rc::new(AuditLog::new(chrome.clone(), hub.clone(), outbox)),
+            viewers: Rc::new(Viewers::new(chrome.clone(), hub.clone(), access.clone())),
+            reporter: RefCell::new(Reporter::new(chrome.clone(), hub.clone())),
+            calls: Rc::default(),
+            changed: Signal::default(),
+            marks: RefCell::default(),
+            block_rules: RefCell::default(),
+            adopted: Cell::new(stored.adopted),
+            upkeep_ms: Cell::new(u64::MAX),
+            chrome,
+            redactor,
+            hub,
+            tabs,
+            access,
+            do_chore,
+        })
+    }
+
+    pub fn now_ms(&self) -> u64 {
+        self.chrome.now_ms()
+    }
+
+    pub fn access(&self) -> Ref<'_, Access> {
+        self.access.borrow()
+    }
+
+    /// A [`Self::refresh`] must follow.
+    pub fn access_mut(&self) -> RefMut<'_, Access> {
+        self.access.borrow_mut()
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.access().is_managed()
+    }
+
+    pub fn driver_of(&self, tab: &Tab) -> Driver {
+        self.access().driver_of(tab.name())
+    }
+
+    /// Whether the owner holds the tab, or has just been using it.
+    pub fn is_owners(&self, tab: &Tab) -> bool {
+        self.access().is_owners(tab.name(), self.now_ms())
+    }
+
+    /// Says whether this is the hub's first welcome in this run of the browser.
+    pub fn mark_adopted(&self) -> bool {
+        !self.adopted.replace(true)
+    }
+
+    pub fn forget_strip(&self, tab: &Tab) {
+        self.marks.borrow_mut().forget_strip(tab);
+    }
+
+    pub fn set_policy(self: &Rc<Self>, policy: Policy) {
+        self.access_mut().set_policy(policy);
+        // What an agent was shown may hold a frame that it must now not see.
+        for tab in self.tabs.all() {
+            tab.forget_views();
+        }
+        self.refresh();
+    }
+
+    pub fn tell(self: &Rc<Self>, tab: &Tab, event: TabEvent) {
+        self.apply(Event::Tab(tab.name(), event));
+    }
+
+    /// Changes ownership, and puts each change of hands on record.
+    pub fn apply(self: &Rc<Self>, event: Event) {
+        let changes = self.access_mut().apply(event, self.now_ms());
+        for change in changes {
+            if let Some(tab) = self.tabs.get(&change.tab) {
+                self.change_hands(&tab, change.transition);
+            }
+            self.audit.add_change(change);
+        }
+        self.refresh();
+    }
+
+    pub fn tick(self: &Rc<Self>) {
+        self.chrome.clock().tick();
+        if self.now_ms() >= self.upkeep_ms.get() {
+            self.apply(Event::Tick);
+        }
+        self.chrome.clock().tick_by(self.upkeep_ms.get());
+    }
+
+    /// Brings everything that follows from the state up to date with it.
+    pub fn refresh(self: &Rc<Self>) {
+        let now_ms = self.now_ms();
+        let unanswered = self.access_mut().expire(now_ms);
+        for question in &unanswered {
+            self.audit.add_answer(question, "unanswered");
+        }
+        self.calls.check_all();
+        let tabs = self.tabs.all();
+        let tabs_due_ms = tabs.iter().filter_map(|tab| self.tend(tab, now_ms)).min();
+        self.marks.borrow_mut().update(&self.chrome, &self.access(), &tabs);
+        self.block_rules.borrow_mut().update(&self.chrome, &self.access(), &tabs);
+        self.report(Scope::Changes);
+
+        let due_ms = tabs_due_ms.into_iter().chain(self.access().next_deadline_ms(now_ms)).min();
+        self.upkeep_ms.set(due_ms.unwrap_or(u64::MAX));
+        self.chrome.clock().tick_by(self.upkeep_ms.get());
+        self.changed.notify();
+    }
+
+    pub fn report(&self, scope: Scope) {
+        let (access, redactor) = (self.access(), self.redactor.borrow());
+        let current =
+            Current { access: &access, tabs: &self.tabs.all(), redactor: &redactor, adopted: self.adopted.get() };
+        self.reporter.borrow_mut().report(&current, scope);
+    }
+
+    fn change_hands(self: &Rc<Self>, tab: &Rc<Tab>, transition: Transition) {
+        tab.facts_mut().change_hands(transition, self.now_ms(), self.access().settings().rest_ms);
+        match transition {
+            Transition::Taken | Transition::HandedOff | Transition::Stopped => tab.forget_views(),
+            Transition::Returned | Transition::Resumed => {
+                tab.logs_mut().ignore_messages_before(self.now_ms());
+                self.start_chore(tab, Chore::CatchUp);
+            }
+            _ => {}
+        }
+    }
+
+    /// Puts the tab in the state that its use calls for, and says when to look again.
+    fn tend(self: &Rc<Self>, tab: &Rc<Tab>, now_ms: u64) -> Option<u64> {
+        tab.id()?;
+        let driver = self.driver_of(tab);
+        let watched = self.viewers.is_watched(tab);
+        let driven_from_panel = watched && driver.is_owner() && self.is_managed();
+        let in_use = driven_from_panel || self.calls.on(tab).is_some();
+        let demand = Demand { in_use, watched, needs_debugger: tab.effects().needs_debugger() };
+        let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, tab.facts().usage(), demand, now_ms);
+        match plan {
+            Plan::Leave => {}
+            Plan::StayAttached(screencast) => debugger::adjust(tab, screencast, !self.is_owners(tab)),
+            Plan::DetachNow => debugger::detach(tab),
+            Plan::Rest => {
+                if tab.attachment_mut().set_going_to_rest(true) {
+                    self.start_chore(tab, Chore::Rest);
+                }
+            }
+            Plan::Save => {
+                // Or the next refresh would start the same chore again.
+                tab.facts_mut().mark_used(now_ms);
+                self.start_chore(tab, Chore::Save);
+            }
+        }
+        due_ms
+    }
+
+    fn start_chore(self: &Rc<Self>, tab: &Rc<Tab>, chore: Chore) {
+        self.chrome.spawn((self.do_chore)(self.clone(), tab.clone(), chore));
+    }
+}

@@ -1,0 +1,120 @@
+//! All that decides what agents may do in one profile: its policy, who has each tab, and what the owner has allowed.
+
+use std::rc::Rc;
+
+use protocol::fleet::{Driver, Question, Stops};
+use protocol::settings::{Grant, Policy, Settings};
+use protocol::site::Site;
+use protocol::wire::Caller;
+use url::Url;
+
+use super::consent::Consent;
+use super::gates::{self, Allowance, GateError, Place};
+use super::ownership::{Change, Event, Ownership};
+use super::tab_ownership::TabOwnership;
+
+pub struct Access {
+    /// The browser is one that the hub started, not the owner's own.
+    managed: bool,
+    policy: Policy,
+    /// The policy, read.
+    settings: Rc<Settings>,
+    ownership: Ownership,
+    consent: Consent,
+}
+
+impl Access {
+    pub fn new(managed: bool, policy: Policy, ownership: Ownership, consent: Consent) -> Self {
+        Self { managed, settings: Rc::new(Settings::of(&policy, managed)), policy, ownership, consent }
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.managed
+    }
+
+    /// The hub's policy must follow, since defaults differ in a managed profile.
+    pub fn become_managed(&mut self, tabs: Vec<(String, TabOwnership)>, stops: Stops) {
+        self.managed = true;
+        self.ownership.adopt(tabs, stops);
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    pub fn set_policy(&mut self, policy: Policy) {
+        self.settings = Rc::new(Settings::of(&policy, self.managed));
+        self.policy = policy;
+        self.consent.forget_files();
+    }
+
+    pub fn add_grant(&mut self, grant: Grant) {
+        self.policy.grants.insert(grant);
+    }
+
+    pub fn settings(&self) -> Rc<Settings> {
+        self.settings.clone()
+    }
+
+    pub fn ownership(&self) -> &Ownership {
+        &self.ownership
+    }
+
+    pub fn consent(&self) -> &Consent {
+        &self.consent
+    }
+
+    pub fn consent_mut(&mut self) -> &mut Consent {
+        &mut self.consent
+    }
+
+    /// Applies an event to ownership, and ends the passes of whoever lets go of a tab.
+    pub fn apply(&mut self, event: Event, now_ms: u64) -> Vec<Change> {
+        let changes = self.ownership.apply(event, now_ms, &self.settings);
+        for change in changes.iter().filter(|change| change.transition.lets_go()) {
+            self.consent.let_go(&change.tab, change.agent.as_deref());
+        }
+        changes
+    }
+
+    /// Drops the consent that has run out, and returns the questions that went unanswered.
+    pub fn expire(&mut self, now_ms: u64) -> Vec<Question> {
+        let involved = |tab: &str, agent: &str| self.ownership.tab(tab).is_some_and(|tab| tab.involves(agent));
+        self.consent.expire(now_ms, involved)
+    }
+
+    pub fn next_deadline_ms(&self, now_ms: u64) -> Option<u64> {
+        self.ownership.next_deadline_ms(now_ms).into_iter().chain(self.consent.next_deadline_ms()).min()
+    }
+
+    pub fn driver_of(&self, tab: &str) -> Driver {
+        self.ownership.tab(tab).map(|tab| tab.driver().clone()).unwrap_or_default()
+    }
+
+    /// Whether the owner holds the tab, or has just been using it.
+    pub fn is_owners(&self, tab: &str, now_ms: u64) -> bool {
+        self.ownership.tab(tab).is_some_and(|tab| tab.is_owners(now_ms))
+    }
+
+    pub fn judge(&self, caller: &Caller, tab: Option<&str>, address: &str, place: Place) -> Result<(), GateError> {
+        gates::judge_address(&self.settings, &Allowed { access: self, caller, tab }, address, place)
+    }
+}
+
+struct Allowed<'a> {
+    access: &'a Access,
+    caller: &'a Caller,
+    tab: Option<&'a str>,
+}
+
+impl Allowance for Allowed<'_> {
+    fn has_site(&self, site: &Site) -> bool {
+        let covers = |grant: &Grant| grant.client == self.caller.client && grant.site.covers(site);
+        self.access.policy.grants.iter().any(covers)
+            || self.tab.is_some_and(|tab| self.access.consent.has_pass(&self.caller.agent, site, tab))
+    }
+
+    fn has_file(&self, url: &Url) -> bool {
+        self.access.consent.has_file(&self.caller.agent, url.path())
+    }
+}

@@ -1,0 +1,142 @@
+//! What a step that succeeded has done.
+
+use protocol::action::{Button, Direction, Go, Probe};
+use protocol::keys::Keys;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::view::control::Control;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Done {
+    Navigated {
+        how: Arrival,
+        url: String,
+    },
+    /// A navigation ended where it began, as one to a download does.
+    Stayed {
+        url: String,
+    },
+
+    Viewed {
+        url: String,
+    },
+    Found {
+        lines: usize,
+        text: String,
+        url: String,
+    },
+    LookedForChanges,
+    Waited {
+        ms: u64,
+    },
+    ListedMessages {
+        count: usize,
+    },
+    ListedRequests {
+        count: usize,
+    },
+    Pictured {
+        area: Area,
+        width: f64,
+        height: f64,
+    },
+    Queried {
+        what: Probe,
+        answer: Value,
+    },
+
+    Clicked {
+        element: Control,
+        button: Button,
+        count: u8,
+    },
+    Hovered {
+        element: Control,
+    },
+    /// Without a position, nothing there scrolls.
+    Scrolled {
+        direction: Direction,
+        position: Option<ScrollPosition>,
+    },
+    Dragged {
+        element: Control,
+        onto: Control,
+    },
+    Typed {
+        element: Control,
+        submitted: bool,
+        read_back: ReadBack,
+    },
+    Pressed(Keys),
+    /// Keys that would spell out a secret are only counted.
+    PressedSecretly {
+        count: usize,
+    },
+    /// `changed_to` is what the list shows, where that is not what was chosen.
+    Selected {
+        element: Control,
+        labels: Vec<String>,
+        changed_to: Option<Vec<String>>,
+    },
+    Uploaded {
+        element: Control,
+        names: Vec<String>,
+    },
+    AnsweredDialog {
+        accepted: bool,
+    },
+    Evaluated,
+    /// The script of an `eval` is waiting in a dialog.
+    StartedEvaluating,
+    RanScript {
+        calls: usize,
+    },
+
+    Acquired,
+    Released {
+        heir: Option<String>,
+    },
+    LeftQueue,
+    WasFree,
+    Closed,
+    Unshared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrival {
+    Opened,
+    /// From its address, since the page that was there could not be reloaded.
+    LoadedAnew,
+    History(Go),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Area {
+    Viewport,
+    WholePage,
+    Element(Control),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ScrollPosition {
+    pub moved: bool,
+    pub percent: f64,
+}
+
+/// How a field compares with what was typed into it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReadBack {
+    /// The page moved on first.
+    NotRead,
+    Same,
+    Differs(FieldContent),
+    FieldRemoved,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FieldContent {
+    Text(String),
+    Secret { characters: usize },
+}

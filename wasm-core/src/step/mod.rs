@@ -1,0 +1,73 @@
+//! What came of a step, as data. `wording` puts it into words; nothing else does, and nothing branches on those words.
+
+pub mod done;
+pub mod notice;
+pub mod problem;
+pub mod refusal;
+pub mod target;
+
+use protocol::Code;
+
+use self::done::Done;
+use self::notice::Notice;
+use self::problem::Problem;
+use self::target::StepTarget;
+use crate::view::excerpt::Excerpt;
+
+pub type Outcome<T> = Result<T, Problem>;
+
+/// Replies, the audit log and traces are all made from this.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StepResult {
+    /// What was done, with the state read back; or what stood in its way.
+    pub outcome: Outcome<Done>,
+    /// Where the page took the tab, in answer to input.
+    pub moved_to: Option<String>,
+    /// The page was compared with its earlier self, and is the same.
+    pub unchanged: bool,
+    /// The other effects that were seen, and what is still pending.
+    pub notices: Vec<Notice>,
+    pub excerpts: Vec<Excerpt>,
+    /// A JPEG in base64.
+    pub image: Option<String>,
+
+    // The dispatcher fills in the rest, so a step that is cut off has them too.
+    pub target: StepTarget,
+    /// The tab that the step ended in.
+    pub tab: Option<String>,
+    /// That tab's address, if the agent may know it.
+    pub url: Option<String>,
+}
+
+impl StepResult {
+    fn new(outcome: Outcome<Done>) -> Self {
+        Self {
+            outcome,
+            moved_to: None,
+            unchanged: false,
+            notices: Vec::new(),
+            excerpts: Vec::new(),
+            image: None,
+            target: StepTarget::default(),
+            tab: None,
+            url: None,
+        }
+    }
+
+    /// `None` for a success.
+    pub fn code(&self) -> Option<Code> {
+        self.outcome.as_ref().err().map(Problem::code)
+    }
+}
+
+impl From<Done> for StepResult {
+    fn from(done: Done) -> Self {
+        Self::new(Ok(done))
+    }
+}
+
+impl From<Problem> for StepResult {
+    fn from(problem: Problem) -> Self {
+        Self::new(Err(problem))
+    }
+}

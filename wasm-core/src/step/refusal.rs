@@ -1,0 +1,90 @@
+//! Why the reader would not do something with an element.
+
+use protocol::Code;
+use serde::Deserialize;
+
+use crate::view::control::Control;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RefusalReason"))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Refusal {
+    Removed,
+    Renamed,
+    RowChanged,
+
+    NotVisible,
+    Disabled,
+    ReadOnly,
+    Moving,
+    OutsideViewport,
+    FrameOutsideViewport,
+    IgnoresPointer,
+    Covered {
+        by: Control,
+    },
+
+    TakesNoText {
+        instead: OtherVerb,
+    },
+    WrongFormat {
+        example: String,
+    },
+    /// `labels` are the options that there are; the nearest ones, if `partial`.
+    NoSuchOption {
+        wanted: String,
+        labels: Vec<String>,
+        partial: bool,
+    },
+    OptionDisabled {
+        label: String,
+    },
+    OneOptionOnly,
+    OneFileOnly,
+
+    BadSelector,
+    /// The reader itself failed.
+    Threw {
+        error: String,
+    },
+}
+
+/// The verb that suits an element which takes no text.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum OtherVerb {
+    Select,
+    Upload,
+    Click,
+}
+
+impl Refusal {
+    pub fn code(&self) -> Code {
+        use Refusal::*;
+        match self {
+            Removed | Renamed | RowChanged => Code::StaleRef,
+            NotVisible | Disabled | ReadOnly | Moving | OutsideViewport | FrameOutsideViewport | IgnoresPointer => {
+                Code::NotActionable
+            }
+            TakesNoText { .. } | WrongFormat { .. } | OptionDisabled { .. } | OneOptionOnly | OneFileOnly => {
+                Code::NotActionable
+            }
+            Covered { .. } => Code::Covered,
+            NoSuchOption { .. } => Code::NotFound,
+            BadSelector => Code::BadRequest,
+            Threw { .. } => Code::ScriptError,
+        }
+    }
+
+    /// Whether it may end if the page is given time.
+    pub fn may_pass(&self) -> bool {
+        use Refusal::*;
+        match self {
+            NotVisible | Disabled | Moving | OutsideViewport | FrameOutsideViewport | IgnoresPointer => true,
+            Covered { .. } => true,
+            NoSuchOption { labels, .. } => labels.is_empty(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! How things stand between a tab and its debugger.
+
+use crate::rules::rest::Screencast;
+
+/// How long a page may leave a command unanswered.
+pub const RESPONSE_MS: u64 = 8000;
+
+#[derive(Default)]
+pub struct Attachment {
+    /// The domains are enabled, and events are flowing.
+    ready: bool,
+    /// How often the debugger has attached.
+    count: u64,
+    /// Its last picture is being taken before it rests.
+    going_to_rest: bool,
+    /// The page failed to answer its last command.
+    hung: bool,
+    screencast: Screencast,
+    /// Navigations and file choosers are intercepted, as they must not be for the owner.
+    intercepting: bool,
+    /// Chrome has dropped the page to save memory.
+    discarded: bool,
+    closed: bool,
+}
+
+impl Attachment {
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    /// Whether it is ready, and will stay so.
+    pub fn is_awake(&self) -> bool {
+        self.ready && !self.going_to_rest
+    }
+
+    /// Differs after Chrome has let go and the debugger has attached again.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// A page that hung last time gets less.
+    pub fn patience_ms(&self) -> u64 {
+        if self.hung { RESPONSE_MS / 4 } else { RESPONSE_MS }
+    }
+
+    pub fn is_discarded(&self) -> bool {
+        self.discarded
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn set_hung(&mut self, hung: bool) {
+        self.hung = hung;
+    }
+
+    pub fn mark_discarded(&mut self) {
+        self.discarded = true;
+    }
+
+    pub fn mark_closed(&mut self) {
+        self.closed = true;
+    }
+
+    /// Says whether that is a change.
+    pub fn set_going_to_rest(&mut self, going: bool) -> bool {
+        std::mem::replace(&mut self.going_to_rest, going) != going
+    }
+
+    pub(super) fn screencast(&self) -> Screencast {
+        self.screencast
+    }
+
+    /// Gives the one that it replaces.
+    pub(super) fn set_screencast(&mut self, screencast: Screencast) -> Screencast {
+        std::mem::replace(&mut self.screencast, screencast)
+    }
+
+    pub(super) fn is_intercepting(&self) -> bool {
+        self.intercepting
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_intercepting(&mut self, intercepting: bool) -> bool {
+        std::mem::replace(&mut self.intercepting, intercepting) != intercepting
+    }
+
+    pub(super) fn mark_ready(&mut self) {
+        self.ready = true;
+        self.count += 1;
+    }
+
+    pub(super) fn end(&mut self) {
+        *self = Self { count: self.count, closed: self.closed, ..Self::default() };
+    }
+}

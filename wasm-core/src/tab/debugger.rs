@@ -1,0 +1,223 @@
+//! Attaches the debugger to a tab, sets it up, and lets it go.
+
+use futures::future::join;
+
+use super::Tab;
+use super::effects::HeldNavigation;
+use crate::chrome::Sent;
+use crate::chrome::cdp::commands::*;
+use crate::chrome::clock::race;
+use crate::chrome::error::{ChromeError, ErrorKind};
+use crate::chrome::reader;
+use crate::chrome::worker::{AttachDebugger, DetachDebugger, Picture, RemoveForeignFrames};
+use crate::rules::rest::Screencast;
+use crate::step::Outcome;
+use crate::step::notice::Notice;
+use crate::step::problem::Problem;
+
+/// Another extension's frame may come back this often while the debugger is being set up.
+const MOST_DETACHMENTS: usize = 3;
+const ATTACH_RETRIES: usize = 10;
+const ATTACH_RETRY_MS: u64 = 50;
+const PICTURE_MS: u64 = 1500;
+const PICTURE_QUALITY: u8 = 50;
+
+/// Whether navigations and file choosers are to be intercepted, or why the debugger must stay away.
+pub type Terms<'a> = &'a dyn Fn() -> Outcome<bool>;
+
+enum AttachError {
+    Refused(ChromeError),
+    SetupFailed(ChromeError),
+    Other(Problem),
+}
+
+/// Makes the debugger ready, and says whether it had to attach. `terms` is asked anew after each wait.
+pub async fn attach(tab: &Tab, terms: Terms<'_>) -> Outcome<bool> {
+    let _setup = tab.lock_setup().await;
+    if tab.attachment().is_ready() {
+        return Ok(false);
+    }
+    let mut detachments = 0;
+    loop {
+        match try_attach(tab, terms).await {
+            Ok(()) => return Ok(true),
+            Err(AttachError::Refused(error) | AttachError::SetupFailed(error))
+                if error.is_detachment() && detachments < MOST_DETACHMENTS =>
+            {
+                detachments += 1;
+                remove_foreign_frames(tab).await;
+                tab.forget_session();
+            }
+            Err(AttachError::Refused(error)) => return Err(Problem::AttachRefused { why: error.message }),
+            Err(AttachError::SetupFailed(error)) => return Err(error.into()),
+            Err(AttachError::Other(problem)) => return Err(problem),
+        }
+    }
+}
+
+async fn try_attach(tab: &Tab, terms: Terms<'_>) -> Result<(), AttachError> {
+    terms().map_err(AttachError::Other)?;
+    tab.facts_mut().mark_attached(tab.chrome.now_ms());
+    if let Err(error) = connect(tab).await {
+        tab.facts_mut().mark_detached();
+        return Err(AttachError::Refused(error));
+    }
+    let intercepting = terms().unwrap_or(true);
+    tab.attachment_mut().set_intercepting(intercepting);
+    tab.fire(EmulateFocus { enabled: true });
+    tab.fire(EnableInspector {});
+    let tree = set_up_session(tab, None);
+    keep_frames_coming(tab);
+
+    let crash = async {
+        tab.changed.when(|| tab.facts().is_crashed()).await;
+        None
+    };
+    let patience_ms = tab.attachment().patience_ms();
+    match tab.chrome.clock().within(patience_ms, race(async { Some(tree.await) }, crash)).await.flatten() {
+        Some(Ok(FrameTreeResult { frame_tree: FrameTree { frame } })) => {
+            tab.frames_mut().set_main_id(frame.id);
+            tab.navigation_mut().begin_session(frame.url);
+            tab.attachment_mut().mark_ready();
+            Ok(())
+        }
+        _ if tab.facts().is_crashed() => Err(AttachError::Other(Problem::Crashed)),
+        Some(Err(error)) => Err(AttachError::SetupFailed(error)),
+        None => {
+            tab.attachment_mut().set_hung(true);
+            Err(AttachError::Other(Problem::Unresponsive))
+        }
+    }
+}
+
+async fn connect(tab: &Tab) -> Result<(), ChromeError> {
+    let attach = || tab.call_worker(|tab_id| AttachDebugger { tab_id });
+    let mut result = attach().await;
+    // Chrome won't attach while the page holds another extension's frame, such as a password manager's.
+    if result.as_ref().is_err_and(|error| error.kind == ErrorKind::ForeignFrame) {
+        remove_foreign_frames(tab).await;
+        for _ in 0..ATTACH_RETRIES {
+            result = attach().await;
+            if result.is_ok() {
+                break;
+            }
+            tab.chrome.clock().sleep(ATTACH_RETRY_MS).await;
+        }
+    }
+    match result {
+        Err(error) if error.kind == ErrorKind::AlreadyAttached => {
+            // A worker before this one attached. Turning things off makes Chrome report them anew.
+            tab.fire(DisableRuntime {});
+            tab.fire(StopPausing {});
+            tab.fire(StopScreencast {});
+            tab.fire(AutoAttach::OFF);
+            Ok(())
+        }
+        result => result.map(drop),
+    }
+}
+
+async fn remove_foreign_frames(tab: &Tab) {
+    // If this fails, so will the next attempt to attach, which says why.
+    let _ = tab.call_worker(|tab_id| RemoveForeignFrames { tab_id }).await;
+    tab.add_notice(Notice::ForeignFrameRemoved);
+}
+
+/// Sets up the tab's own session, or that of a frame in another process.
+pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTreeResult> {
+    let environment = tab.chrome.environment();
+    tab.fire_to(session, EnablePage {});
+    tab.fire_to(session, EnableRuntime {});
+    tab.fire_to(session, EnableNetwork::WITHOUT_BODIES);
+    tab.fire_to(session, TrackNewDocuments::new(environment));
+    tab.fire_to(session, AutoAttach::to_frames());
+    tab.fire_to(session, TrackThisDocument::new(environment));
+    if tab.attachment().is_intercepting() {
+        intercept(tab, session, true);
+    }
+    tab.send_to(session, GetFrameTree {})
+}
+
+fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
+    if on {
+        tab.fire_to(session, PauseDocuments::before_they_are_sent());
+    } else {
+        tab.fire_to(session, StopPausing {});
+    }
+    // A site's service worker would answer a navigation before any gate saw it.
+    tab.fire_to(session, BypassServiceWorker { bypass: on });
+    tab.fire_to(session, InterceptFileChooser { enabled: on });
+}
+
+/// Suits an attached tab to its use.
+pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
+    if !tab.attachment().is_awake() {
+        return;
+    }
+    set_screencast(tab, screencast);
+    let is_change = tab.attachment_mut().set_intercepting(intercepting);
+    if is_change {
+        intercept(tab, None, intercepting);
+        for session in tab.frames().sessions() {
+            intercept(tab, Some(session), intercepting);
+        }
+    }
+}
+
+/// Without a screencast, a background tab draws one frame a second.
+pub fn keep_frames_coming(tab: &Tab) {
+    if tab.attachment().screencast() == Screencast::Off {
+        set_screencast(tab, Screencast::Tiny);
+    }
+}
+
+fn set_screencast(tab: &Tab, screencast: Screencast) {
+    let before = tab.attachment_mut().set_screencast(screencast);
+    if before == screencast {
+        return;
+    }
+    if before != Screencast::Off {
+        tab.fire(StopScreencast {});
+    }
+    match screencast {
+        Screencast::Off => {}
+        Screencast::Tiny => tab.fire(StartScreencast::new(1, 16)),
+        Screencast::Small => tab.fire(StartScreencast::new(55, 800)),
+        Screencast::Large => tab.fire(StartScreencast::new(75, 1280)),
+    }
+}
+
+/// The viewport as the owner would see it, and its size in CSS pixels.
+pub async fn take_picture(tab: &Tab) -> Option<Picture> {
+    keep_frames_coming(tab);
+    let both = join(tab.send(GetLayoutMetrics {}), tab.send(CaptureScreenshot::new(PICTURE_QUALITY, None)));
+    let (metrics, screenshot) = tab.chrome.clock().within(PICTURE_MS, both).await?;
+    let viewport = metrics.ok()?.css_layout_viewport;
+    Some(Picture { jpeg: screenshot.ok()?.data, width: viewport.client_width, height: viewport.client_height })
+}
+
+/// Keeps a navigation waiting, in place of any that was held before.
+pub fn hold_navigation(tab: &Tab, navigation: HeldNavigation) {
+    abort_held_navigation(tab);
+    tab.effects_mut().replace_held(Some(navigation));
+}
+
+pub fn continue_held_navigation(tab: &Tab, request_id: String) {
+    tab.effects_mut().stop_holding(&request_id);
+    tab.fire(ContinueRequest { request_id });
+}
+
+pub fn abort_held_navigation(tab: &Tab) {
+    let held = tab.effects_mut().replace_held(None);
+    if let Some(held) = held {
+        tab.fire(AbortRequest::new(held.request_id));
+    }
+}
+
+pub fn detach(tab: &Tab) {
+    tab.tell_readers(reader::Rest {});
+    tab.logs_mut().ignore_messages_before(tab.chrome.now_ms());
+    tab.fire(EmulateFocus { enabled: false });
+    tab.fire_worker(|tab_id| DetachDebugger { tab_id });
+    tab.forget_session();
+}

@@ -1,0 +1,199 @@
+//! What has been set off in a tab and has not ended: a dialog, a held navigation, a drag, popups and downloads.
+
+use crate::chrome::cdp::events::FileChooserOpened;
+use crate::chrome::cdp::input::DragData;
+use crate::rules::redaction::Unredacted;
+use crate::step::problem::{Dialog, Problem};
+
+const MAX_DOWNLOADS: usize = 50;
+
+#[derive(Default)]
+pub struct Effects {
+    dialog: Option<Dialog>,
+    /// What the dialog, if it is a prompt, has in its field.
+    default_answer: Unredacted,
+    /// A gate stopped something that the running action set off.
+    blocked: Option<Problem>,
+    held: Option<HeldNavigation>,
+    chooser: Option<FileChooserOpened>,
+    drag: Option<Drag>,
+    downloads: Vec<Download>,
+    /// The page has asked for these, and Chrome has yet to report them.
+    popups_due: u32,
+    popups_being_named: u32,
+    /// Named, and not yet told of.
+    popups: Vec<String>,
+}
+
+/// A navigation that waits for the running action to get the owner's answer.
+#[derive(Clone)]
+pub struct HeldNavigation {
+    pub request_id: String,
+    pub url: Unredacted,
+    pub submits: bool,
+}
+
+/// An agent has the mouse button down.
+pub struct Drag {
+    pub x: f64,
+    pub y: f64,
+    /// Set once the page has made it an HTML drag.
+    pub data: Option<DragData>,
+}
+
+struct Download {
+    url: Unredacted,
+    name: String,
+    began_ms: u64,
+    /// Chrome has the file, and the hub is moving it.
+    claimed: bool,
+}
+
+impl Effects {
+    /// What an earlier action left must not pass for this one's. Gives the popups that were never told of.
+    pub fn begin_action(&mut self) -> Vec<String> {
+        self.chooser = None;
+        self.blocked = None;
+        self.popups_due = 0;
+        self.take_popups()
+    }
+
+    /// A download outlasts the debugger's session, and nothing else does.
+    pub(super) fn end_session(&mut self) {
+        *self = Self { downloads: std::mem::take(&mut self.downloads), ..Self::default() };
+    }
+
+    pub(super) fn needs_attention(&self) -> bool {
+        self.held.is_some() || self.blocked.is_some() || self.dialog.is_some()
+    }
+
+    pub fn needs_debugger(&self) -> bool {
+        self.dialog.is_some() || !self.downloads.is_empty()
+    }
+
+    pub fn dialog(&self) -> Option<&Dialog> {
+        self.dialog.as_ref()
+    }
+
+    pub fn default_answer(&self) -> &Unredacted {
+        &self.default_answer
+    }
+
+    pub(super) fn open_dialog(&mut self, dialog: Dialog, default_answer: Unredacted) {
+        self.dialog = Some(dialog);
+        self.default_answer = default_answer;
+    }
+
+    pub(super) fn close_dialog(&mut self) -> Option<Dialog> {
+        self.default_answer = Unredacted::default();
+        self.dialog.take()
+    }
+
+    pub fn block(&mut self, problem: Problem) {
+        self.blocked = Some(problem);
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.blocked.is_some()
+    }
+
+    pub fn take_blocked(&mut self) -> Option<Problem> {
+        self.blocked.take()
+    }
+
+    pub fn held(&self) -> Option<&HeldNavigation> {
+        self.held.as_ref()
+    }
+
+    /// Gives the one that it replaces, which must be aborted.
+    pub(super) fn replace_held(&mut self, navigation: Option<HeldNavigation>) -> Option<HeldNavigation> {
+        std::mem::replace(&mut self.held, navigation)
+    }
+
+    pub(super) fn stop_holding(&mut self, request_id: &str) {
+        self.held.take_if(|held| held.request_id == request_id);
+    }
+
+    pub fn has_chooser(&self) -> bool {
+        self.chooser.is_some()
+    }
+
+    pub fn take_chooser(&mut self) -> Option<FileChooserOpened> {
+        self.chooser.take()
+    }
+
+    pub(super) fn open_chooser(&mut self, chooser: FileChooserOpened) {
+        self.chooser = Some(chooser);
+    }
+
+    pub fn begin_drag(&mut self, x: f64, y: f64) {
+        self.drag = Some(Drag { x, y, data: None });
+    }
+
+    pub fn drag_data(&self) -> Option<&DragData> {
+        self.drag.as_ref()?.data.as_ref()
+    }
+
+    pub fn end_drag(&mut self) -> Option<Drag> {
+        self.drag.take()
+    }
+
+    pub(super) fn intercept_drag(&mut self, data: DragData) {
+        if let Some(drag) = &mut self.drag {
+            drag.data = Some(data);
+        }
+    }
+
+    pub(super) fn expect_popup(&mut self) {
+        self.popups_due += 1;
+    }
+
+    pub fn refuse_popups(&mut self) {
+        self.popups_due = 0;
+    }
+
+    pub fn begin_naming_popup(&mut self) {
+        self.popups_being_named += 1;
+    }
+
+    /// With a name if it is one for agents to know of.
+    pub fn end_naming_popup(&mut self, name: Option<String>) {
+        self.popups.extend(name);
+        self.popups_being_named = self.popups_being_named.saturating_sub(1);
+        self.popups_due = self.popups_due.saturating_sub(1);
+    }
+
+    pub fn are_popups_in(&self) -> bool {
+        self.popups_being_named == 0 && (self.popups_due == 0 || !self.popups.is_empty())
+    }
+
+    pub fn take_popups(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.popups)
+    }
+
+    pub(super) fn begin_download(&mut self, url: Unredacted, name: String, now_ms: u64) {
+        if self.downloads.len() == MAX_DOWNLOADS {
+            self.downloads.remove(0);
+        }
+        self.downloads.push(Download { url, name, began_ms: now_ms, claimed: false });
+    }
+
+    /// Gives the name of this tab's download from one of these addresses, once.
+    pub fn claim_download(&mut self, urls: &[Unredacted]) -> Option<String> {
+        let download = self.downloads.iter_mut().find(|download| !download.claimed && urls.contains(&download.url))?;
+        download.claimed = true;
+        Some(download.name.clone())
+    }
+
+    pub fn end_download(&mut self, name: &str) {
+        self.downloads.retain(|download| !(download.claimed && download.name == name));
+    }
+
+    pub fn has_download_since(&self, at_ms: u64) -> bool {
+        self.downloads.iter().any(|download| download.began_ms >= at_ms)
+    }
+
+    pub fn download_names(&self) -> impl Iterator<Item = &str> {
+        self.downloads.iter().map(|download| download.name.as_str())
+    }
+}

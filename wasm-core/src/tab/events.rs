@@ -1,0 +1,219 @@
+//! Keeps a tab up to date with what its debugger reports. Text from the page is redacted here, as it arrives.
+
+use protocol::reply::Channel;
+use protocol::shorten;
+
+use super::logs::LogLine;
+use super::{Tab, debugger};
+use crate::chrome::cdp::commands::{AcknowledgeFrame, CloseAlert, ResumeTarget};
+use crate::chrome::cdp::events::*;
+use crate::chrome::worker::{Picture, UndoActivation};
+use crate::rules::redaction::Unredacted;
+use crate::rules::requests;
+use crate::rules::rest::Screencast;
+use crate::rules::settling::LoadStage;
+use crate::step::notice::Notice;
+use crate::step::problem::{Dialog, DialogKind};
+use crate::view::address::without_credentials;
+
+const MAX_DIALOG_CHARS: usize = 500;
+
+/// Where an event comes from, and who may know of it.
+pub struct Source<'a> {
+    /// Set for a frame in another process.
+    pub session: Option<&'a str>,
+    /// The owner has the tab, so agents must learn nothing of what goes on in it.
+    pub is_owners: bool,
+    /// Whether the tab's agent may read what a document at this address says.
+    pub may_read: &'a dyn Fn(&Unredacted) -> bool,
+}
+
+/// What an event means beyond its tab.
+pub enum News {
+    RequestPaused(RequestPaused),
+    Picture(Picture),
+    Moved,
+    DialogOpened,
+    DialogClosed,
+    CrashedOrRecovered,
+}
+
+pub fn handle(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
+    tab.note_traffic(Channel::CdpEvent, (&event).into());
+    let news = apply(tab, source, event);
+    tab.changed.notify();
+    news
+}
+
+fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
+    use CdpEvent as E;
+    let session = source.session;
+    let is_main = |frame_id: &str| is_main_frame(tab, session, Some(frame_id));
+    match event {
+        E::Crashed(_) | E::Recovered(_) if session.is_some() => {}
+        E::Crashed(_) | E::Recovered(_) => {
+            tab.facts_mut().set_crashed(matches!(event, E::Crashed(_)));
+            return Some(News::CrashedOrRecovered);
+        }
+        E::SessionAttached(SessionAttached { session_id }) => {
+            tab.frames_mut().add_session(&session_id);
+            drop(debugger::set_up_session(tab, Some(&session_id)));
+            tab.fire_to(Some(&session_id), ResumeTarget {});
+        }
+        E::SessionDetached(event) => tab.frames_mut().remove_session(&event.session_id),
+        E::ContextCreated(event) => {
+            tab.frames_mut().add_context(session, event.context, &tab.chrome.environment().origin);
+        }
+        E::ContextDestroyed(event) => tab.frames_mut().remove_context(&event.execution_context_unique_id),
+        E::ContextsCleared(_) => tab.frames_mut().clear_contexts(session),
+        E::FrameDetached(event) if event.reason == DetachReason::Swap => {}
+        E::FrameDetached(event) => tab.frames_mut().remove_frame(&event.frame_id),
+
+        E::NavigationRequested(event) if is_main(&event.frame_id) => tab.navigation_mut().requested(&event),
+        E::NavigationStarted(event) if is_main(&event.frame_id) => tab.navigation_mut().started(&event),
+        E::Navigated(event) if is_main(&event.frame.id) => {
+            tab.navigation_mut().committed(event);
+            tab.attachment_mut().set_hung(false);
+            tab.frames_mut().start_document();
+            tab.requests_mut().start_document();
+            return Some(News::Moved);
+        }
+        E::NavigatedWithinDocument(event) if is_main(&event.frame_id) => {
+            tab.navigation_mut().moved_to(event.url);
+            return Some(News::Moved);
+        }
+        E::Parsed(_) if session.is_none() => tab.navigation_mut().reached(LoadStage::Parsed),
+        E::Loaded(_) if session.is_none() => tab.navigation_mut().reached(LoadStage::Loaded),
+        E::StoppedLoading(event) if is_main(&event.frame_id) => tab.navigation_mut().stopped_loading(),
+        // Of another frame.
+        E::NavigationRequested(_) | E::NavigationStarted(_) | E::Navigated(_) | E::NavigatedWithinDocument(_) => {}
+        E::Parsed(_) | E::Loaded(_) | E::StoppedLoading(_) => {}
+
+        E::RequestPaused(event) => return Some(News::RequestPaused(event)),
+        E::DialogOpening(event) => return open_dialog(tab, source, event),
+        E::DialogClosed(event) => {
+            let closed = tab.effects_mut().close_dialog();
+            if closed.is_some_and(|dialog| dialog.kind == DialogKind::BeforeUnload) && !event.accepted {
+                tab.navigation_mut().give_up();
+            }
+            return Some(News::DialogClosed);
+        }
+        E::WindowOpening(_) => tab.effects_mut().expect_popup(),
+        E::FileChooserOpened(event) => tab.effects_mut().open_chooser(event),
+        E::DragIntercepted(event) => tab.effects_mut().intercept_drag(event.data),
+        E::ScreencastFrame(event) => return take_frame(tab, session, event),
+
+        E::RequestBegan(_) | E::ResponseReceived(_) | E::RequestFinished(_) | E::RequestFailed(_)
+            if source.is_owners => {}
+        E::DownloadBegan(_) | E::ConsoleCalled(_) | E::ExceptionThrown(_) if source.is_owners => {}
+        E::RequestBegan(event) => begin_request(tab, session, event),
+        E::ResponseReceived(event) => receive_response(tab, session, event),
+        E::RequestFinished(event) => end_request(tab, &event.request_id, "done".into()),
+        E::RequestFailed(event) => {
+            end_request(tab, &event.request_id, format!("failed ({})", event.error_text));
+            if session.is_none() {
+                tab.navigation_mut().request_failed(&event);
+            }
+        }
+        E::DownloadBegan(event) => {
+            let name = tab.redact(&event.suggested_filename);
+            tab.effects_mut().begin_download(event.url, name, tab.chrome.now_ms());
+            if is_main(&event.frame_id) {
+                tab.navigation_mut().stopped_loading();
+            }
+        }
+        E::ConsoleCalled(event) => {
+            let words: Vec<_> = event.args.iter().map(|value| tab.redact(&value.describe())).collect();
+            let text = format!("{}: {}", event.level, words.join(" "));
+            log_message(tab, session, event.execution_context_id, &text, event.timestamp);
+        }
+        E::ExceptionThrown(ExceptionThrown { exception_details: details, timestamp }) => {
+            let text = format!("error: {}", tab.redact(&details.describe()));
+            log_message(tab, session, details.execution_context_id?, &text, timestamp);
+        }
+    }
+    None
+}
+
+/// An event of the tab's own session that names no frame is the main frame's.
+fn is_main_frame(tab: &Tab, session: Option<&str>, frame_id: Option<&str>) -> bool {
+    session.is_none() && frame_id.is_none_or(|id| id == tab.frames().main_id())
+}
+
+fn open_dialog(tab: &Tab, source: &Source, event: DialogOpening) -> Option<News> {
+    let mut message = String::new();
+    if source.is_owners || (source.may_read)(&event.url) {
+        message = shorten(&tab.redact(&event.message), MAX_DIALOG_CHARS);
+    }
+    if !source.is_owners {
+        if let Some(close) = CloseAlert::of(&event) {
+            tab.add_notice(Notice::Alert { message });
+            tab.fire_to(source.session, close);
+            return None;
+        }
+        if event.kind == DialogKind::BeforeUnload {
+            tab.fire_worker(|tab_id| UndoActivation { tab_id });
+        }
+    }
+    tab.effects_mut().open_dialog(Dialog { kind: event.kind, message }, event.default_prompt.unwrap_or_default());
+    Some(News::DialogOpened)
+}
+
+fn take_frame(tab: &Tab, session: Option<&str>, event: ScreencastFrame) -> Option<News> {
+    // Frames of the tiny screencast are never acknowledged, so Chrome encodes no more of them.
+    if matches!(tab.attachment().screencast(), Screencast::Off | Screencast::Tiny) {
+        return None;
+    }
+    tab.fire_to(session, AcknowledgeFrame { session_id: event.session_id });
+    let FrameMetadata { device_width: width, device_height: height } = event.metadata;
+    Some(News::Picture(Picture { jpeg: event.data, width, height }))
+}
+
+fn begin_request(tab: &Tab, session: Option<&str>, event: RequestBegan) {
+    let unknown = ResourceKind::default();
+    let kind = event.kind.as_ref().unwrap_or(&unknown);
+    if kind.is_document() && is_main_frame(tab, session, event.frame_id.as_deref()) {
+        tab.navigation_mut().request_began(&event);
+    }
+    let Request { url, method, .. } = &event.request;
+    if url.real().starts_with("data:") || url.real().starts_with("chrome") {
+        return;
+    }
+    if let Some(redirect) = &event.redirect_response {
+        tab.logs_mut().set_result(&event.request_id, redirect.status.to_string());
+    }
+    let label = format!("{method} {}", without_credentials(&tab.redact(url)));
+    if kind.is_worth_waiting_for() {
+        let request =
+            requests::Request { id: &event.request_id, label: &label, is_get: method == "GET", origin: event.origin() };
+        tab.requests_mut().begin(&request, tab.chrome.now_ms());
+    }
+    let line = LogLine { text: format!("{label} {}", kind.label()), source: event.document_url };
+    tab.logs_mut().add_request(event.request_id, line);
+}
+
+fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
+    tab.logs_mut().set_result(&event.request_id, event.response.status.to_string());
+    // A stream has no end to wait for; a document goes on in its own frame's session.
+    if event.response.mime_type == "text/event-stream" || event.kind.is_document() {
+        tab.requests_mut().end(&event.request_id);
+    }
+    if event.kind.is_document() && is_main_frame(tab, session, event.frame_id.as_deref()) {
+        tab.navigation_mut().response_received(event.response.status);
+    }
+}
+
+fn end_request(tab: &Tab, id: &str, result: String) {
+    tab.logs_mut().set_result(id, result);
+    tab.requests_mut().end(id);
+}
+
+fn log_message(tab: &Tab, session: Option<&str>, context: i64, text: &str, made_ms: f64) {
+    let source = match tab.frames().origin_of(session, context) {
+        // A file's origin doesn't say which file it is.
+        Some(origin) if origin.starts_with("file:") => tab.navigation().url().clone(),
+        Some(origin) => Unredacted::new(origin),
+        None => return,
+    };
+    tab.logs_mut().add_message(source, text, made_ms);
+}

@@ -1,0 +1,251 @@
+//! What is known of a tab that outlasts a restart of the worker.
+
+use protocol::fleet::{LastAction, TabEntry, TabState};
+use protocol::wire::Caller;
+use serde::{Deserialize, Serialize};
+
+use crate::chrome::worker::BLANK;
+use crate::rules::redaction::Unredacted;
+use crate::rules::rest::Usage;
+use crate::rules::tab_ownership::{TabOwnership, Transition};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    /// Chrome's id. A saved tab has none.
+    id: Option<i32>,
+    /// The address as far as agents may know it. It is also the one that is written to disk.
+    url: String,
+    /// Where the tab really is, which is what gates judge and what a saved tab loads. It is stored with the secrets.
+    #[serde(skip)]
+    real_url: Unredacted,
+    title: String,
+
+    /// `None` for a tab that the owner shared.
+    opened_by: Option<String>,
+    /// The tab that this popup came from.
+    opener: Option<String>,
+    opened_ms: u64,
+    next_ref: u32,
+    /// The agent whose allowances bind the page's own navigations.
+    answerable: Caller,
+    last_action: Option<LastAction>,
+
+    used_ms: u64,
+    /// Its agent has let go, so it rests at once.
+    #[serde(rename = "dismissed")]
+    released: bool,
+    touched_by_owner: bool,
+    crashed: bool,
+    /// Its first page has yet to load.
+    starting: bool,
+    /// The debugger is attached; a restarted worker inherits that.
+    attached: bool,
+}
+
+impl Facts {
+    fn new(now_ms: u64) -> Self {
+        Self { opened_ms: now_ms, used_ms: now_ms, next_ref: 1, ..Self::default() }
+    }
+
+    /// Of a tab that an agent is about to open.
+    pub fn opening(agent: &str, url: String, real_url: Unredacted, now_ms: u64) -> Self {
+        Self { url, real_url, opened_by: Some(agent.to_owned()), starting: true, ..Self::new(now_ms) }
+    }
+
+    pub fn shared(id: i32, now_ms: u64) -> Self {
+        Self { id: Some(id), ..Self::new(now_ms) }
+    }
+
+    /// Of a popup of the tab that has these facts, and is named `opener`.
+    pub fn for_popup(&self, opener: &str, id: i32, now_ms: u64) -> Self {
+        Self {
+            id: Some(id),
+            url: BLANK.into(),
+            real_url: Unredacted::new(BLANK),
+            opened_by: Some(self.answerable.agent.clone()),
+            opener: Some(opener.to_owned()),
+            answerable: self.answerable.clone(),
+            // A ref that was meant for the opener must find nothing here.
+            next_ref: self.next_ref,
+            ..Self::new(now_ms)
+        }
+    }
+
+    /// Of a tab that was saved when its browser closed.
+    pub fn saved(entry: &TabEntry) -> Self {
+        Self {
+            url: entry.url.clone(),
+            real_url: Unredacted::new(&entry.url),
+            opened_by: entry.opened_by.clone(),
+            opened_ms: entry.opened_ms,
+            next_ref: entry.next_ref.max(1),
+            ..Self::default()
+        }
+    }
+
+    /// As an earlier worker left them. Whatever it was opening will not go on.
+    pub fn restored(self, real_url: Option<Unredacted>) -> Self {
+        Self { real_url: real_url.unwrap_or_else(|| Unredacted::new(&self.url)), starting: false, ..self }
+    }
+
+    pub fn entry(&self, name: &str, ownership: &TabOwnership) -> TabEntry {
+        let state = match self.id {
+            _ if self.starting => TabState::Starting,
+            None => TabState::Saved,
+            Some(_) if self.crashed => TabState::Crashed,
+            Some(_) if self.attached => TabState::Live,
+            Some(_) => TabState::Resting,
+        };
+        TabEntry {
+            name: name.to_owned(),
+            url: self.url.clone(),
+            state,
+            driver: ownership.driver().clone(),
+            queue: ownership.queue().to_vec(),
+            reclaims: ownership.reclaims().clone(),
+            opened_by: self.opened_by.clone(),
+            private_to: ownership.private_to().map(str::to_owned),
+            opened_ms: self.opened_ms,
+            next_ref: self.next_ref,
+            title: self.title.clone(),
+            last_action: self.last_action.clone(),
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage {
+            attached: self.attached,
+            used_ms: self.used_ms,
+            released: self.released,
+            disposable: !self.is_shared() && !self.touched_by_owner,
+        }
+    }
+
+    pub fn id(&self) -> Option<i32> {
+        self.id
+    }
+
+    pub fn shown_url(&self) -> &str {
+        &self.url
+    }
+
+    pub fn real_url(&self) -> &Unredacted {
+        &self.real_url
+    }
+
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub fn opened_by(&self) -> Option<&str> {
+        self.opened_by.as_deref()
+    }
+
+    pub fn opener(&self) -> Option<&str> {
+        self.opener.as_deref()
+    }
+
+    pub fn opened_ms(&self) -> u64 {
+        self.opened_ms
+    }
+
+    pub fn next_ref(&self) -> u32 {
+        self.next_ref
+    }
+
+    pub fn answerable(&self) -> &Caller {
+        &self.answerable
+    }
+
+    /// Whether it is one of the owner's own.
+    pub fn is_shared(&self) -> bool {
+        self.opened_by.is_none()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.id.is_none() && !self.starting
+    }
+
+    pub fn is_starting(&self) -> bool {
+        self.starting
+    }
+
+    pub fn is_crashed(&self) -> bool {
+        self.crashed
+    }
+
+    pub fn is_attached(&self) -> bool {
+        self.attached
+    }
+
+    /// Says whether anything was news. Without a title, the old one stays.
+    pub fn set_address(&mut self, url: String, real_url: Unredacted, title: Option<String>) -> bool {
+        let title = title.unwrap_or_else(|| self.title.clone());
+        let is_news = self.url != url || self.real_url != real_url || self.title != title;
+        self.url = url;
+        self.real_url = real_url;
+        self.title = title;
+        is_news
+    }
+
+    pub fn set_id(&mut self, id: Option<i32>) {
+        self.id = id;
+    }
+
+    pub fn set_starting(&mut self, starting: bool) {
+        self.starting = starting;
+    }
+
+    pub fn set_crashed(&mut self, crashed: bool) {
+        self.crashed = crashed;
+    }
+
+    pub fn set_answerable(&mut self, caller: &Caller) {
+        self.answerable = caller.clone();
+    }
+
+    pub fn set_last_action(&mut self, action: LastAction) {
+        self.last_action = Some(action);
+    }
+
+    /// A ref is never given twice, so the count only rises.
+    pub fn raise_next_ref(&mut self, next_ref: u32) {
+        self.next_ref = self.next_ref.max(next_ref);
+    }
+
+    pub fn mark_used(&mut self, now_ms: u64) {
+        self.used_ms = now_ms;
+    }
+
+    pub fn mark_touched_by_owner(&mut self) {
+        self.touched_by_owner = true;
+    }
+
+    pub(super) fn mark_attached(&mut self, now_ms: u64) {
+        self.attached = true;
+        self.used_ms = now_ms;
+        self.released = false;
+    }
+
+    pub(super) fn mark_detached(&mut self) {
+        self.attached = false;
+    }
+
+    pub(super) fn lose_page(&mut self) {
+        self.id = None;
+        self.crashed = false;
+    }
+
+    /// `rest_ms` is how long an unused tab stays awake.
+    pub fn change_hands(&mut self, transition: Transition, now_ms: u64, rest_ms: u64) {
+        use Transition::*;
+        match transition {
+            Leased => self.released = false,
+            Released => self.released = true,
+            Lapsed => self.used_ms = now_ms.saturating_sub(rest_ms),
+            Taken | HandedOff | Stopped => self.touched_by_owner = true,
+            Queued | LeftQueue | Returned | Resumed | Closed => {}
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A tab's frames: which session each is in, and where its reader runs.
+
+use std::collections::HashMap;
+
+use crate::chrome::cdp::commands::FALLBACK_WORLD;
+use crate::chrome::cdp::events::ExecutionContext;
+use crate::chrome::cdp::types::World;
+
+#[derive(Default)]
+pub struct Frames {
+    /// Empty until the session is ready.
+    main_id: String,
+    by_id: HashMap<String, Frame>,
+    /// The frame behind each `<iframe>`'s ref.
+    id_by_ref: HashMap<u32, String>,
+    /// Of frames in other processes.
+    sessions: Vec<String>,
+}
+
+#[derive(Default)]
+struct Frame {
+    session: Option<String>,
+    origin: String,
+    /// The context of the page's own scripts.
+    page_context: i64,
+    reader: Option<World>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ReaderWorld {
+    pub session: Option<String>,
+    pub world: World,
+}
+
+impl Frame {
+    fn reader(&self) -> Option<ReaderWorld> {
+        Some(ReaderWorld { session: self.session.clone(), world: self.reader.clone()? })
+    }
+}
+
+impl Frames {
+    pub fn main_id(&self) -> &str {
+        &self.main_id
+    }
+
+    pub fn session_of(&self, id: &str) -> Option<String> {
+        self.by_id.get(id)?.session.clone()
+    }
+
+    pub fn reader_of(&self, id: &str) -> Option<ReaderWorld> {
+        self.by_id.get(id)?.reader()
+    }
+
+    /// Forgets a reader that no longer answers, unless another has taken its place.
+    pub fn lose_reader(&mut self, id: &str, lost: &World) {
+        if let Some(frame) = self.by_id.get_mut(id) {
+            frame.reader.take_if(|world| world == lost);
+        }
+    }
+
+    pub fn id_behind(&self, holder: u32) -> Option<String> {
+        self.id_by_ref.get(&holder).cloned()
+    }
+
+    pub fn note_id_behind(&mut self, holder: u32, id: String) {
+        self.id_by_ref.insert(holder, id);
+    }
+
+    pub(super) fn readers(&self) -> impl Iterator<Item = ReaderWorld> {
+        self.by_id.values().filter_map(Frame::reader)
+    }
+
+    pub(super) fn sessions(&self) -> &[String] {
+        &self.sessions
+    }
+
+    /// The origin of the page whose own scripts run in this context.
+    pub(super) fn origin_of(&self, session: Option<&str>, context: i64) -> Option<&str> {
+        let is_it = |frame: &&Frame| frame.session.as_deref() == session && frame.page_context == context;
+        self.by_id.values().find(is_it).map(|frame| frame.origin.as_str())
+    }
+
+    pub(super) fn set_main_id(&mut self, id: String) {
+        self.main_id = id;
+    }
+
+    /// `extension` is the origin of this extension's content scripts.
+    pub(super) fn add_context(&mut self, session: Option<&str>, context: ExecutionContext, extension: &str) {
+        let Some(place) = context.aux_data else { return };
+        if !place.is_default && context.origin != extension && context.name != FALLBACK_WORLD {
+            return;
+        }
+        let frame = self.by_id.entry(place.frame_id).or_default();
+        if frame.session.as_deref() != session {
+            *frame = Frame { session: session.map(str::to_owned), ..Frame::default() };
+        }
+        if place.is_default {
+            frame.origin = context.origin;
+            frame.page_context = context.id;
+        } else {
+            // One document has one reader, or its refs would be split between two.
+            frame.reader.get_or_insert(World { id: context.id, unique_id: context.unique_id });
+        }
+    }
+
+    pub(super) fn remove_context(&mut self, unique_id: &str) {
+        for frame in self.by_id.values_mut() {
+            frame.reader.take_if(|world| world.unique_id == unique_id);
+        }
+    }
+
+    pub(super) fn clear_contexts(&mut self, session: Option<&str>) {
+        self.by_id.retain(|_, frame| frame.session.as_deref() != session);
+    }
+
+    pub(super) fn remove_frame(&mut self, id: &str) {
+        self.by_id.remove(id);
+        self.id_by_ref.retain(|_, behind| behind != id);
+    }
+
+    pub(super) fn start_document(&mut self) {
+        self.id_by_ref.clear();
+    }
+
+    pub(super) fn add_session(&mut self, session: &str) {
+        self.sessions.push(session.to_owned());
+    }
+
+    pub(super) fn remove_session(&mut self, session: &str) {
+        self.sessions.retain(|other| other != session);
+        self.clear_contexts(Some(session));
+    }
+}

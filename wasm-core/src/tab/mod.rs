@@ -1,0 +1,220 @@
+//! One tab that agents know of: what is known of it, and the way to its debugger. It knows nothing of calls.
+
+pub mod attachment;
+pub mod debugger;
+pub mod effects;
+pub mod events;
+pub mod facts;
+pub mod frames;
+pub mod logs;
+pub mod navigation;
+mod sending;
+pub mod traffic;
+
+use std::cell::{Ref, RefCell, RefMut};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures::lock::{Mutex, OwnedMutexGuard};
+
+use self::attachment::Attachment;
+use self::effects::Effects;
+use self::facts::Facts;
+use self::frames::Frames;
+use self::logs::Logs;
+use self::navigation::Navigation;
+use self::traffic::TrafficLog;
+use crate::chrome::Chrome;
+use crate::chrome::clock::Signal;
+use crate::rules::presses::SentPresses;
+use crate::rules::redaction::{Redactor, Unredacted};
+use crate::rules::requests::AwaitedRequests;
+use crate::rules::settling::Activity;
+use crate::step::notice::Notice;
+use crate::step::problem::Problem;
+use crate::view::seen::{Seen, SeenByAgents};
+
+const MAX_NOTICES: usize = 10;
+
+/// A call's turn on a tab, which lasts until this is dropped.
+pub struct Turn {
+    tab: Rc<Tab>,
+    _lock: OwnedMutexGuard<()>,
+}
+
+impl Turn {
+    pub fn tab(&self) -> &Rc<Tab> {
+        &self.tab
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.tab.traffic.take();
+    }
+}
+
+pub struct Tab {
+    name: String,
+    chrome: Rc<Chrome>,
+    /// The profile's.
+    redactor: Rc<RefCell<Redactor>>,
+    facts: RefCell<Facts>,
+
+    attachment: RefCell<Attachment>,
+    frames: RefCell<Frames>,
+    navigation: RefCell<Navigation>,
+    requests: RefCell<AwaitedRequests>,
+    effects: RefCell<Effects>,
+    logs: RefCell<Logs>,
+    /// Notified when any of the above changes in a way that a call may be waiting for.
+    changed: Signal,
+
+    presses: RefCell<SentPresses>,
+    notices: RefCell<Vec<Notice>>,
+    seen: RefCell<SeenByAgents>,
+    /// That of the call whose turn it is, if it keeps one.
+    traffic: RefCell<Option<Rc<TrafficLog>>>,
+    turn: Arc<Mutex<()>>,
+    /// Held while the tab gets a page, and while the debugger attaches or lets go.
+    setup: Mutex<()>,
+}
+
+/// Lends each part, whose own methods keep its invariants.
+macro_rules! parts {
+    ($($field:ident, $field_mut:ident: $type:ty;)*) => {$(
+        pub fn $field(&self) -> Ref<'_, $type> {
+            self.$field.borrow()
+        }
+
+        pub fn $field_mut(&self) -> RefMut<'_, $type> {
+            self.$field.borrow_mut()
+        }
+    )*};
+}
+
+impl Tab {
+    pub fn new(name: &str, facts: Facts, chrome: Rc<Chrome>, redactor: Rc<RefCell<Redactor>>) -> Rc<Self> {
+        Rc::new(Self {
+            name: name.to_owned(),
+            chrome,
+            redactor,
+            facts: RefCell::new(facts),
+            attachment: RefCell::default(),
+            frames: RefCell::default(),
+            navigation: RefCell::default(),
+            requests: RefCell::default(),
+            effects: RefCell::default(),
+            logs: RefCell::default(),
+            changed: Signal::default(),
+            presses: RefCell::default(),
+            notices: RefCell::default(),
+            seen: RefCell::default(),
+            traffic: RefCell::default(),
+            turn: Arc::default(),
+            setup: Mutex::default(),
+        })
+    }
+
+    parts! {
+        facts, facts_mut: Facts;
+        attachment, attachment_mut: Attachment;
+        frames, frames_mut: Frames;
+        navigation, navigation_mut: Navigation;
+        requests, requests_mut: AwaitedRequests;
+        effects, effects_mut: Effects;
+        logs, logs_mut: Logs;
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Chrome's id. A saved tab has none.
+    pub fn id(&self) -> Option<i32> {
+        self.facts().id()
+    }
+
+    pub fn changed(&self) -> &Signal {
+        &self.changed
+    }
+
+    /// Calls on one tab take turns. The tab's traffic goes to `log` for as long as this one lasts.
+    pub async fn take_turn(self: &Rc<Self>, log: Option<Rc<TrafficLog>>) -> Turn {
+        let lock = self.turn.clone().lock_owned().await;
+        self.traffic.replace(log);
+        Turn { tab: self.clone(), _lock: lock }
+    }
+
+    pub async fn lock_setup(&self) -> impl Drop {
+        self.setup.lock().await
+    }
+
+    pub fn redact(&self, text: &Unredacted) -> String {
+        self.redactor.borrow().redact(text)
+    }
+
+    pub fn activity(&self) -> Activity {
+        let (navigation, attachment) = (self.navigation(), self.attachment());
+        Activity {
+            navigation: navigation.phase(),
+            stage: navigation.stage(),
+            commits: navigation.commits(),
+            interrupted: self.effects().needs_attention() || attachment.is_closed() || !attachment.is_ready(),
+            requests_ended: self.requests().ended(),
+        }
+    }
+
+    /// What keeps the page from answering, if anything does.
+    pub fn obstacle(&self) -> Option<Problem> {
+        if self.attachment().is_closed() || self.id().is_none() {
+            return Some(Problem::TabClosed { tab: self.name.clone() });
+        }
+        if self.facts().is_crashed() {
+            return Some(Problem::Crashed);
+        }
+        self.effects().dialog().cloned().map(Problem::DialogOpen)
+    }
+
+    /// Leaves a line for the next reply about this tab.
+    pub fn add_notice(&self, notice: Notice) {
+        let mut notices = self.notices.borrow_mut();
+        if notices.len() < MAX_NOTICES && !notices.contains(&notice) {
+            notices.push(notice);
+        }
+    }
+
+    pub fn take_notices(&self) -> Vec<Notice> {
+        self.notices.take()
+    }
+
+    pub fn seen_by(&self, agent: &str) -> RefMut<'_, Seen> {
+        RefMut::map(self.seen.borrow_mut(), |seen| seen.of(agent))
+    }
+
+    pub fn forget_views(&self) {
+        self.seen.borrow_mut().clear();
+    }
+
+    /// Drops what only held while the debugger was attached.
+    pub fn forget_session(&self) {
+        self.facts_mut().mark_detached();
+        self.attachment_mut().end();
+        self.frames.take();
+        self.navigation_mut().end_session();
+        self.requests_mut().set_acting(false);
+        self.effects_mut().end_session();
+        self.changed.notify();
+    }
+
+    /// Keeps the tab's name and address after its page is gone.
+    pub fn forget_page(&self) {
+        self.forget_session();
+        self.facts_mut().lose_page();
+        self.navigation.take();
+        self.requests.take();
+        self.effects.take();
+        self.logs_mut().forget_requests();
+        self.forget_views();
+    }
+}

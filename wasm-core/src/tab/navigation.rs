@@ -1,0 +1,166 @@
+//! Where a tab's main frame is, and where it is going.
+
+use crate::chrome::cdp::events::{
+    CommitKind, Disposition, Navigated, NavigationKind, NavigationReason, NavigationRequested, NavigationStarted,
+    RequestBegan, RequestFailed,
+};
+use crate::rules::redaction::Unredacted;
+use crate::rules::screening::Initiator;
+use crate::rules::settling::{Load, LoadStage, NavigationPhase};
+
+#[derive(Default)]
+pub struct Navigation {
+    url: Unredacted,
+    /// Counts the tab's documents.
+    commits: u64,
+    stage: LoadStage,
+    /// The present document is the answer to a POST.
+    posted: bool,
+
+    phase: NavigationPhase,
+    /// Set if the page asked for the navigation under way.
+    asked_by: Option<Initiator>,
+    /// An agent's `open` or `history` is under way.
+    by_agent: bool,
+
+    /// The request for the newest document.
+    request_id: String,
+    is_posting: bool,
+    status: Option<u32>,
+    error: Option<String>,
+}
+
+impl Navigation {
+    pub fn url(&self) -> &Unredacted {
+        &self.url
+    }
+
+    pub fn commits(&self) -> u64 {
+        self.commits
+    }
+
+    pub fn stage(&self) -> LoadStage {
+        self.stage
+    }
+
+    pub fn phase(&self) -> NavigationPhase {
+        self.phase
+    }
+
+    pub fn was_posted(&self) -> bool {
+        self.posted
+    }
+
+    pub fn is_by_agent(&self) -> bool {
+        self.by_agent
+    }
+
+    pub fn initiator(&self) -> Initiator {
+        match self.asked_by {
+            Some(initiator) => initiator,
+            None if self.by_agent => Initiator::Agent,
+            None => Initiator::Unknown,
+        }
+    }
+
+    pub fn load(&self) -> Load {
+        Load::of(self.status, self.error.as_deref())
+    }
+
+    pub fn begin_by_agent(&mut self) {
+        self.by_agent = true;
+        self.expect();
+    }
+
+    pub fn end_by_agent(&mut self) {
+        self.by_agent = false;
+    }
+
+    /// A navigation is about to start.
+    pub fn expect(&mut self) {
+        self.phase = NavigationPhase::Requested;
+    }
+
+    /// The navigation that was expected is not coming.
+    pub fn give_up(&mut self) {
+        self.phase = NavigationPhase::None;
+    }
+
+    pub(super) fn begin_session(&mut self, url: Unredacted) {
+        self.url = url;
+    }
+
+    pub(super) fn end_session(&mut self) {
+        *self = Self { commits: self.commits, posted: self.posted, ..Self::default() };
+    }
+
+    pub(super) fn requested(&mut self, event: &NavigationRequested) {
+        if event.disposition != Disposition::CurrentTab {
+            return;
+        }
+        self.asked_by = Some(match event.reason {
+            NavigationReason::FormSubmissionGet | NavigationReason::FormSubmissionPost => Initiator::Form,
+            NavigationReason::Other => Initiator::Page,
+        });
+        if self.phase == NavigationPhase::None {
+            self.expect();
+        }
+    }
+
+    pub(super) fn started(&mut self, event: &NavigationStarted) {
+        self.phase = NavigationPhase::Started;
+        // A script's `history.back()` or `reload()` is announced by nothing else.
+        if event.navigation_type != NavigationKind::DifferentDocument {
+            self.asked_by.get_or_insert(Initiator::Page);
+        }
+    }
+
+    pub(super) fn request_began(&mut self, event: &RequestBegan) {
+        self.request_id.clone_from(&event.request_id);
+        self.is_posting = event.request.method == "POST";
+        self.status = None;
+    }
+
+    pub(super) fn response_received(&mut self, status: u32) {
+        self.status = Some(status);
+    }
+
+    pub(super) fn request_failed(&mut self, event: &RequestFailed) {
+        if event.request_id == self.request_id && event.canceled != Some(true) {
+            self.error = Some(event.error_text.clone());
+        }
+    }
+
+    pub(super) fn committed(&mut self, Navigated { frame, kind }: Navigated) {
+        if frame.unreachable_url.is_none() {
+            self.error = None;
+        }
+        let url = frame.unreachable_url.unwrap_or(frame.url);
+        self.moved_to(Unredacted::new(format!("{}{}", url.real(), frame.url_fragment.unwrap_or_default().real())));
+        self.stage = if kind == CommitKind::BackForwardCacheRestore { LoadStage::Loaded } else { LoadStage::Committed };
+        self.commits += 1;
+        self.posted = std::mem::take(&mut self.is_posting);
+    }
+
+    pub(super) fn moved_to(&mut self, url: Unredacted) {
+        self.url = url;
+        self.end();
+    }
+
+    pub(super) fn reached(&mut self, stage: LoadStage) {
+        self.stage = stage;
+    }
+
+    /// Also how a navigation ends that brings no document, such as one to a download.
+    pub(super) fn stopped_loading(&mut self) {
+        if self.phase == NavigationPhase::Started {
+            self.end();
+        }
+        self.stage = LoadStage::Loaded;
+    }
+
+    fn end(&mut self) {
+        self.phase = NavigationPhase::None;
+        self.asked_by = None;
+    }
+}

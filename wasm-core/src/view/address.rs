@@ -1,0 +1,46 @@
+//! An address as a reply shows it.
+
+use protocol::shorten;
+use url::Url;
+
+const CREDENTIAL_WORDS: &[&str] =
+    &["auth", "code", "cred", "csrf", "jwt", "key", "otp", "pass", "pwd", "secret", "sess", "sid", "sig", "token"];
+
+/// An address without user-info, fragment, or the values of parameters that look like credentials.
+pub fn without_credentials(address: &str) -> String {
+    let mut url = match Url::parse(address) {
+        Ok(url) if url.has_host() => url,
+        _ => return shorten(address, 60),
+    };
+    remove_user_info(&mut url);
+    url.set_fragment(None);
+    let query = url.query().map(|query| query.split('&').map(mask_credential).collect::<Vec<_>>().join("&"));
+    url.set_query(query.as_deref());
+    shorten(url.as_str(), 300)
+}
+
+pub fn remove_user_info(url: &mut Url) {
+    // These fail only for an address that can't have user-info.
+    let _ = url.set_username("");
+    let _ = url.set_password(None);
+}
+
+fn mask_credential(pair: &str) -> String {
+    match pair.split_once('=') {
+        Some((name, _)) if CREDENTIAL_WORDS.iter().any(|word| name.to_lowercase().contains(word)) => {
+            format!("{name}=***")
+        }
+        _ => pair.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_masked() {
+        let shown = without_credentials("https://ann:pw@a.test/x?q=mug&access_token=abc&API_KEY=1#id_token=z");
+        assert_eq!(shown, "https://a.test/x?q=mug&access_token=***&API_KEY=***");
+    }
+}

@@ -1,0 +1,50 @@
+//! What each agent was last shown of one tab.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use protocol::target::Target;
+
+use super::lines::View;
+use super::parts::Parts;
+
+const MAX_AGENTS: usize = 4;
+
+/// What a set of parts was cut from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Snapshot { find: Option<String>, within: Option<Target> },
+    Modal,
+    Markdown,
+}
+
+impl Source {
+    pub const WHOLE_PAGE: Self = Self::Snapshot { find: None, within: None };
+}
+
+#[derive(Default)]
+pub struct Seen {
+    pub view: Option<Rc<View>>,
+    /// The parts of the last long reply.
+    pub parts: Option<(Source, Rc<Parts>)>,
+    /// CSS pixels for each pixel of the last viewport screenshot.
+    pub screenshot_scale: Option<f64>,
+}
+
+/// The agent that looked last comes first.
+#[derive(Default)]
+pub struct SeenByAgents(VecDeque<(String, Seen)>);
+
+impl SeenByAgents {
+    pub fn of(&mut self, agent: &str) -> &mut Seen {
+        let position = self.0.iter().position(|(name, _)| name == agent);
+        let known = position.and_then(|index| self.0.remove(index));
+        self.0.truncate(MAX_AGENTS - 1);
+        self.0.push_front(known.unwrap_or_else(|| (agent.to_owned(), Seen::default())));
+        &mut self.0[0].1
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}

@@ -1,0 +1,84 @@
+//! The lines that follow a headline.
+
+use protocol::{counted, shorten};
+
+use super::problem;
+use crate::step::notice::{Busy, Notice};
+use crate::view::lines::Gap;
+use crate::view::text::quoted;
+
+const MOST_LISTED_REQUESTS: usize = 3;
+
+pub fn words(notice: &Notice) -> String {
+    use Notice::*;
+    match notice {
+        HttpStatus(status) => format!("The server answered with HTTP {status}."),
+        Alert { message } => format!("The page showed an alert, now closed: {}", quoted(message)),
+        DialogOpened(dialog) => format!("Now {}", problem::open_dialog(dialog)),
+        ModalOpened => "A modal dialog has opened over the page.".into(),
+        FileChooserOpened => "That opened a file chooser: call `upload` with the same target.".into(),
+        FocusMoved(control) => format!("The focus is on {control}."),
+        NavigationBlocked(cause) => format!("The page was kept from moving: {}", problem::words(cause)),
+        PopupOpened { popup } => format!("The page has opened the popup {popup}; pass it as `tab` to use it."),
+        PopupFollowed { popup, opener } => {
+            format!("That opened the popup {popup}, which is now your current tab; you came from {opener}.")
+        }
+        PopupClosed { popup, opener } => format!("The popup {popup} has closed, and you are back in {opener}."),
+        PopupNeverCame => "The page tried to open a popup, which did not appear.".into(),
+        Downloaded { name, path } => format!("Downloaded {} to {path}", quoted(name)),
+        DownloadFailed { name } => format!("The download of {} failed.", quoted(name)),
+
+        PendingRequests(requests) => pending_requests(requests),
+        PendingLoad => "Still pending: the page is loading. Use `wait` if you need the rest.".into(),
+        PendingInPage(Busy::Timer) => "Still pending: a timer in the page.".into(),
+        PendingInPage(Busy::Animation) => "Still pending: an animation in the page.".into(),
+        PendingInPage(Busy::Changes) => "Still pending: changes in the page.".into(),
+        PendingDownload { name } => {
+            format!("Still pending: the download of {}. A later reply gives its path.", quoted(name))
+        }
+
+        ClickNotReported => "The page did not report receiving the click.".into(),
+        InputMayBeLost => "Chrome let go of the tab during the input, so some of it may not have arrived.".into(),
+        TypingInterrupted => "The page moved on before all of the text was typed.".into(),
+        EnterNotPressed => "Enter was not pressed, since the page had moved on.".into(),
+        CutOff { verb } => format!("The {verb} was cut off, and may have happened in part."),
+
+        DialogDismissed => "The dialog that was open has been dismissed.".into(),
+        ForeignFrameRemoved => {
+            "Another extension's frame was removed from the page, since Chrome bars agents while it is there.".into()
+        }
+        TabRestored => "The tab had been closed to save resources, so its page was loaded anew: \
+                        form entries and old refs are gone."
+            .into(),
+
+        Notice::Gap(what) => gap(*what),
+        MoreParts { number, count, of_markdown: true } => {
+            format!("This is part {number} of {count}: `read` with `part` gives the others.")
+        }
+        MoreParts { number, count, of_markdown: false } => format!(
+            "This is part {number} of {count}: `snapshot` with `part` gives the others, or `find` to search them all."
+        ),
+        FramesNotInText => "Frames and PDFs are not in this text; see `snapshot`.".into(),
+        PictureCropped => "Only its part within the viewport is shown.".into(),
+        PictureShortened { pixels } => format!("Only the first {pixels} pixels are shown. Scroll for the rest."),
+        PageObstructed(cause) => format!("Now {}", problem::words(cause)),
+        PageNotShown(cause) => format!("Its page can't be shown ({}: {})", cause.code().name(), problem::words(cause)),
+
+        ScriptCall { number, summary } => format!("{number}. {summary}"),
+    }
+}
+
+fn pending_requests(requests: &[String]) -> String {
+    let first: Vec<_> = requests.iter().take(MOST_LISTED_REQUESTS).map(|request| shorten(request, 120)).collect();
+    let count = counted(requests.len(), "request");
+    format!("Still pending: {count} ({}). Use `wait` if you need the result.", first.join(", "))
+}
+
+fn gap(gap: Gap) -> String {
+    let cut = |what: &str| format!("Cut: {what}. Use `within` to read a part of it.");
+    match gap {
+        Gap::TooDeep { levels } => cut(&format!("content nested more than {levels} levels deep is left out")),
+        Gap::TooLarge => cut("the page is too large to read whole, and its end is left out"),
+        Gap::Pdf => "This is a PDF, whose text Chrome doesn't give to agents. A `screenshot` may show it.".into(),
+    }
+}
