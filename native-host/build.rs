@@ -76,15 +76,9 @@ fn bind(wasm: &Path, generated: &Path) -> Result<()> {
 
 /// What the options page needs to know of the settings.
 fn describe_settings() -> String {
-    let describe = |setting: &protocol::settings::Setting| {
-        let mut described = json!(setting);
-        described["managed_default"] = json!(setting.default_value(true));
-        described
-    };
-    let settings: Vec<_> = protocol::settings::SETTINGS.iter().map(describe).collect();
     let deny_list: Vec<_> =
         protocol::deny_list::categories().map(|(name, hosts)| (name, hosts.collect::<Vec<_>>())).collect();
-    json!({"settings": settings, "deny_list": deny_list}).to_string()
+    json!({"settings": protocol::settings::SETTINGS, "deny_list": deny_list}).to_string()
 }
 
 fn list(dir: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> Result<()> {

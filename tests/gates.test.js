@@ -346,6 +346,28 @@ test('confirm asks before a submission or an upload, and checks the page again a
   );
 });
 
+test('a submission that waits for a yes is never sent if the tab is taken or the worker dies meanwhile', async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  await owner.set('confirm', true);
+  site.route('/pay', (_, response) => response.writeHead(204).end());
+  const url = site.page('<form method="post" action="/pay"></form><a href="#" onclick="forms[0].submit()">Sly</a>');
+  const panel = await owner.openPanel();
+  for (const [name, interrupt, code] of [
+    ['ann', () => panel.press('Take control'), 'human_control'],
+    ['bob', () => owner.killWorker(), 'outcome_unknown'],
+  ]) {
+    const agent = warden.as(name);
+    await agent.ok('open', url);
+    const click = agent.fails(code, 'click', 'text=Sly');
+    await panel.shows(`${name} wants to submit a form`);
+    await interrupt();
+    await click;
+    // A request that Chrome had let go would have reached the site before this one.
+    await warden.ok('open', site.page('Later'));
+    assert.deepEqual(site.hits('/pay'), []);
+  }
+});
+
 test('file: and upload reach only folders, with links and .. resolved', async (t) => {
   const { site, warden } = await setUp(t);
   const [open, secret] = [join(warden.scratch, 'open'), join(warden.scratch, 'open-not.html')];

@@ -75,6 +75,18 @@ for (const provider of PROVIDERS) {
       assert.equal((await warden.fails('timeout', ...task('--timeout', 1))).limit, 'time');
     });
 
+    await t.test('its trace has each step, with a picture and a target that outlasts the page', async () => {
+      const trace = join(warden.scratch, 'trace');
+      model.plays([{ do: 'click', target: 'e1' }], 'Done');
+      await warden.ok(...task('--trace', trace));
+      const lines = readFileSync(join(trace, 'steps.jsonl'), 'utf8').trim().split('\n');
+      const { step, action, locator, screenshot } = JSON.parse(lines[1]);
+      assert.deepEqual([step, action.target, screenshot], [2, 'e1', '0002.jpg']);
+      assert.ok(statSync(join(trace, screenshot)).size > 0);
+      await warden.ok('open', url);
+      has(await warden.ok('click', locator), 'clicked [e', 'button "Add"]');
+    });
+
     await t.test('a killed task lets go of its tab', async () => {
       model.plays(never);
       const child = warden.start(task());

@@ -91,13 +91,14 @@ impl Typist<'_> {
         // The first character goes ahead, in case the field answers it by passing the focus on.
         let (first, rest) = text.split_at(text.ceil_char_boundary(1));
         input.insert(first).await?;
-        if !rest.is_empty()
-            && input.page_remains()
-            && input.page().read(self.element, HoldsOnly { text: first.to_owned() }).await == Ok(true)
-        {
-            return input.insert(rest).await;
+        if rest.is_empty() || !input.page_remains() {
+            return self.press_each(rest).await;
         }
-        self.press_each(rest).await
+        match input.page().read(self.element, HoldsOnly { text: first.to_owned() }).await {
+            Ok(true) => input.insert(rest).await,
+            Err(refusal) if matches!(refusal.code(), Code::Denied | Code::Pending) => Err(refusal),
+            Ok(false) | Err(_) => self.press_each(rest).await,
+        }
     }
 
     async fn enter_by_keys(&self, text: &str, append: bool) -> Outcome<()> {

@@ -8,7 +8,6 @@ use crate::chrome::cdp::input::{CancelDragging, InterceptDrags, MouseEvent};
 use crate::chrome::method::Permitted;
 use crate::chrome::reader::EndStep;
 use crate::rules::gates::Permit;
-use crate::rules::settling::NavigationPhase;
 use crate::run::Run;
 use crate::tab::{Tab, debugger};
 
@@ -24,7 +23,7 @@ pub fn clean_up(run: &Run, tab: &Tab) {
     if let Some(permit) = run.permit_used() {
         release_mouse(tab, &permit);
         let is_owners = run.access().current().is_owners(tab.name(), run.now_ms());
-        if tab.navigation().phase() == NavigationPhase::Started && !has_dialog && !is_owners {
+        if tab.navigation().is_under_way() && !has_dialog && !is_owners {
             tab.fire(Permitted::new(&permit, StopLoading {}));
         }
     }

@@ -4,16 +4,17 @@ use protocol::keys::Chord;
 
 use super::input::Input;
 use crate::chrome::cdp::input::{InsertText, KeyEvent};
+use crate::rules::gates::Place;
 use crate::rules::keystrokes;
 use crate::rules::presses::Device;
 use crate::step::Outcome;
+use crate::step::problem::Subject;
 
 impl Input<'_> {
     /// The whole chord goes out at once, so that a cut can't leave a key down.
     pub async fn press(&self, chord: &Chord) -> Outcome<()> {
         let tab = &self.page.tab;
-        self.page.stay_attached().await?;
-        self.act()?;
+        self.prepare_for_keys().await?;
         let mut last_release = None;
         for stroke in keystrokes::of_chord(chord) {
             if stroke.down {
@@ -30,8 +31,18 @@ impl Input<'_> {
 
     /// Enters text as an input method would.
     pub async fn insert(&self, text: &str) -> Outcome<()> {
-        self.page.stay_attached().await?;
-        self.act()?;
+        self.prepare_for_keys().await?;
         self.delivered(self.page.tab.send(self.permitted(InsertText { text: text.to_owned() }))).await
+    }
+
+    /// A long text takes seconds, in which the owner may deny its site.
+    async fn prepare_for_keys(&self) -> Outcome<()> {
+        self.page.stay_attached().await?;
+        if let Some(url) = &*self.page.last_read.borrow()
+            && let Err(error) = self.page.run.judge(url, Place::Frame)
+        {
+            self.page.run.cut_off(error.about(Subject::Page));
+        }
+        self.act()
     }
 }

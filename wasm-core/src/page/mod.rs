@@ -17,11 +17,13 @@ mod reading;
 pub mod scripting;
 mod settle;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::chrome::clock::{Clock, race};
 use crate::chrome::method::{Cdp, Sendable};
 use crate::rules::gates::Admitted;
+use crate::rules::redaction::Unredacted;
 use crate::rules::settling::NavigationPhase;
 use crate::run::Run;
 use crate::run::phase::Phase;
@@ -34,12 +36,14 @@ pub struct Page {
     tab: Rc<Tab>,
     admitted: Admitted,
     _turn: Turn,
+    /// The address of the frame that last answered, which is where keys go.
+    last_read: RefCell<Option<Unredacted>>,
 }
 
 impl Page {
     pub fn new(run: &Rc<Run>, turn: Turn, admitted: Admitted) -> Self {
         run.reach(Phase::HasTurn);
-        Self { run: run.clone(), tab: turn.tab().clone(), admitted, _turn: turn }
+        Self { run: run.clone(), tab: turn.tab().clone(), admitted, _turn: turn, last_read: RefCell::default() }
     }
 
     pub fn run(&self) -> &Run {

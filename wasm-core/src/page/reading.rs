@@ -91,6 +91,7 @@ impl Page {
             if let Some(Answer { result, next_ref, url }) = answer {
                 self.tab.facts_mut().raise_next_ref(next_ref);
                 self.run.check()?;
+                self.last_read.replace(Some(url.clone()));
                 self.run.judge(&url, Place::Frame).map_err(|gate| ReadError::Barred { url, gate })?;
                 return result.map_err(ReadError::Refused);
             }

@@ -94,8 +94,12 @@ impl Page {
     }
 
     async fn get_leave_to_navigate(&self, held: HeldNavigation) -> Outcome<()> {
-        self.run.get_leave_for(&held.url, Place::Tab).await?;
-        if held.submits {
+        // The owner may change a setting while they are asked, so everything is judged again after each answer.
+        loop {
+            self.run.get_leave_for(&held.url, Place::Tab).await?;
+            if !(held.is_submission && self.run.must_confirm()) {
+                break;
+            }
             let name = self.run.target().element_name().unwrap_or_default();
             let commits = self.tab.navigation().commits();
             let asked = confirmation::of_navigation(self.tab.name(), commits, name, &self.tab.redact(&held.url));

@@ -34,7 +34,7 @@ use crate::dispatch::Dispatcher;
 use crate::rules::ownership;
 use crate::rules::presses::Device;
 use crate::rules::tab_ownership::TabEvent;
-use crate::tab::Tab;
+use crate::tab::{Tab, debugger};
 use crate::wording;
 
 pub struct Core {
@@ -124,6 +124,10 @@ impl Core {
 
 /// Takes in what happened while no worker ran.
 fn catch_up(profile: &Rc<Profile>, open_tab_ids: &[i32]) {
+    // The call that a navigation was held for has died with the last worker.
+    for tab in profile.tabs.all() {
+        debugger::abort_held_navigation(&tab);
+    }
     profile.refresh();
     for tab in profile.tabs.all() {
         if tab.id().is_some_and(|id| !open_tab_ids.contains(&id)) {

@@ -28,7 +28,7 @@ pub fn screen(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event
     let situation = Situation {
         is_owners: profile.is_owners(tab) || is_idle_share,
         acting: run.is_some(),
-        must_confirm: profile.access().settings().confirm && !run.as_ref().is_some_and(|run| run.is_confirmed()),
+        must_confirm: run.as_ref().map_or(profile.access().settings().confirm, |run| run.must_confirm()),
         has_address_bar: !profile.is_managed() && tab.facts().opener().is_none() && tab.attachment().is_ready(),
     };
     let (request_id, url) = (event.request_id, event.request.url);
@@ -40,7 +40,10 @@ pub fn screen(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event
         Verdict::Continue => tab.fire_to(session, ContinueRequest { request_id }),
         // That ends the pausing, which lets the request go.
         Verdict::GiveTabToOwner => owner_input::touched(profile, tab),
-        Verdict::Hold { submits } => debugger::hold_navigation(tab, HeldNavigation { request_id, url, submits }),
+        Verdict::Hold => {
+            debugger::hold_navigation(tab, HeldNavigation { request_id, url, is_submission: request.is_submission() });
+            profile.refresh();
+        }
         Verdict::Abort(problem) => {
             tab.fire_to(session, AbortRequest::new(request_id));
             if request.top {

@@ -13,6 +13,12 @@ pub struct Request {
     pub initiator: Initiator,
 }
 
+impl Request {
+    pub fn is_submission(self) -> bool {
+        self.top && !self.redirected && (!self.is_get || self.initiator == Initiator::Form)
+    }
+}
+
 /// Who is known to have asked for the tab's navigation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Initiator {
@@ -40,10 +46,8 @@ pub enum Verdict {
     Continue,
     /// The owner asked for it, which takes the tab for them.
     GiveTabToOwner,
-    /// The action under way must get the owner's yes first: to the site, and to the form if it `submits`.
-    Hold {
-        submits: bool,
-    },
+    /// The action under way must get the owner's yes first: to the site, or to the form.
+    Hold,
     Abort(Problem),
 }
 
@@ -51,15 +55,13 @@ pub fn screen(request: Request, situation: Situation, address: Result<(), GateEr
     if situation.is_owners {
         return Verdict::Continue;
     }
-    let is_form = !request.is_get || request.initiator == Initiator::Form;
-    let submits = request.top && is_form && situation.must_confirm && !request.redirected;
     match address {
-        Ok(()) if !submits => Verdict::Continue,
+        Ok(()) if !(request.is_submission() && situation.must_confirm) => Verdict::Continue,
         Err(_) if is_by_hand(request, situation) => Verdict::GiveTabToOwner,
         Err(GateError::Refused(problem)) => Verdict::Abort(problem),
         // A frame from a site that isn't allowed yet may load. Reading or using it is what asks.
         Err(_) if !request.top => Verdict::Continue,
-        _ if situation.acting => Verdict::Hold { submits },
+        _ if situation.acting => Verdict::Hold,
         Err(GateError::NeedsGrant(site)) => Verdict::Abort(Problem::LedToNewSite(site)),
         Err(GateError::NeedsFileCheck(_)) => Verdict::Abort(Problem::LedToFile),
         Ok(()) => Verdict::Abort(Problem::SubmittedUnconfirmed),
@@ -130,14 +132,14 @@ mod tests {
             ("new", Abort(Problem::LedToNewSite(site()))),
             ("file", Abort(Problem::LedToFile)),
             ("new frame", Continue),
-            ("new acting", Hold { submits: false }),
-            ("new acting redirect", Hold { submits: false }),
+            ("new acting", Hold),
+            ("new acting redirect", Hold),
             ("post", Continue),
             ("confirm", Continue),
             ("confirm post", Abort(Problem::SubmittedUnconfirmed)),
             ("confirm form", Abort(Problem::SubmittedUnconfirmed)),
-            ("confirm form acting", Hold { submits: true }),
-            ("confirm post acting new", Hold { submits: true }),
+            ("confirm form acting", Hold),
+            ("confirm post acting new", Hold),
             ("confirm post redirect", Continue),
             ("confirm post frame", Continue),
             ("unasked", Continue),

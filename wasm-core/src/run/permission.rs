@@ -51,6 +51,8 @@ impl Run {
             GateError::NeedsGrant(site) => {
                 if self.ask_owner(&site, None).await? == Answered::YesOnce {
                     self.keep_pass(site);
+                    // Or a restarted worker would find the answer unspent.
+                    self.access().refresh();
                 }
             }
         }
@@ -67,6 +69,8 @@ impl Run {
     /// Waits for the owner's yes to a submission or an upload.
     pub async fn ask_to_confirm(&self, site: &Site, confirmation: &Confirmation) -> Outcome<()> {
         while self.ask_owner(site, Some(confirmation)).await? != Answered::YesOnce {}
+        // Or a restarted worker would find the answer unspent.
+        self.access().refresh();
         Ok(())
     }
 
@@ -75,8 +79,9 @@ impl Run {
         self.confirmed.set(true);
     }
 
-    pub fn is_confirmed(&self) -> bool {
-        self.confirmed.get()
+    /// Whether a form that the call submits needs a yes.
+    pub fn must_confirm(&self) -> bool {
+        self.settings().confirm && !self.confirmed.get()
     }
 
     async fn ask_owner(&self, site: &Site, confirmation: Option<&Confirmation>) -> Outcome<Answered> {

@@ -157,6 +157,8 @@ pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
     set_screencast(tab, screencast);
     let is_change = tab.attachment_mut().set_intercepting(intercepting);
     if is_change {
+        // Chrome sends a request that is still paused when the pausing ends.
+        abort_held_navigation(tab);
         intercept(tab, None, intercepting);
         for session in tab.frames().sessions() {
             intercept(tab, Some(session), intercepting);
@@ -199,22 +201,32 @@ pub async fn take_picture(tab: &Tab) -> Option<Picture> {
 /// Keeps a navigation waiting, in place of any that was held before.
 pub fn hold_navigation(tab: &Tab, navigation: HeldNavigation) {
     abort_held_navigation(tab);
-    tab.effects_mut().replace_held(Some(navigation));
+    tab.facts_mut().set_held_request(navigation.request_id.clone());
+    tab.effects_mut().set_held(Some(navigation));
 }
 
+/// Unless another has taken its place meanwhile.
 pub fn continue_held_navigation(tab: &Tab, request_id: String) {
-    tab.effects_mut().stop_holding(&request_id);
-    tab.fire(ContinueRequest { request_id });
-}
-
-pub fn abort_held_navigation(tab: &Tab) {
-    let held = tab.effects_mut().replace_held(None);
-    if let Some(held) = held {
-        tab.fire(AbortRequest::new(held.request_id));
+    if tab.effects().held().is_some_and(|held| held.request_id == request_id) {
+        stop_holding(tab);
+        tab.fire(ContinueRequest { request_id });
     }
 }
 
+/// It may be one that an earlier worker held.
+pub fn abort_held_navigation(tab: &Tab) {
+    if let Some(request_id) = stop_holding(tab) {
+        tab.fire(AbortRequest::new(request_id));
+    }
+}
+
+fn stop_holding(tab: &Tab) -> Option<String> {
+    tab.effects_mut().set_held(None);
+    tab.facts_mut().take_held_request()
+}
+
 pub fn detach(tab: &Tab) {
+    abort_held_navigation(tab);
     tab.tell_readers(reader::Rest {});
     tab.logs_mut().ignore_messages_before(tab.chrome.now_ms());
     tab.fire(EmulateFocus { enabled: false });

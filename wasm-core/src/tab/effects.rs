@@ -30,7 +30,8 @@ pub struct Effects {
 pub struct HeldNavigation {
     pub request_id: String,
     pub url: Unredacted,
-    pub submits: bool,
+    /// It submits a form.
+    pub is_submission: bool,
 }
 
 /// An agent has the mouse button down.
@@ -105,13 +106,8 @@ impl Effects {
         self.held.as_ref()
     }
 
-    /// Gives the one that it replaces, which must be aborted.
-    pub(super) fn replace_held(&mut self, navigation: Option<HeldNavigation>) -> Option<HeldNavigation> {
-        std::mem::replace(&mut self.held, navigation)
-    }
-
-    pub(super) fn stop_holding(&mut self, request_id: &str) {
-        self.held.take_if(|held| held.request_id == request_id);
+    pub(super) fn set_held(&mut self, navigation: Option<HeldNavigation>) {
+        self.held = navigation;
     }
 
     pub fn has_chooser(&self) -> bool {

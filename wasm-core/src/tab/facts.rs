@@ -41,6 +41,8 @@ pub struct Facts {
     starting: bool,
     /// The debugger is attached; a restarted worker inherits that.
     attached: bool,
+    /// Chrome keeps it paused even if the worker stops.
+    held_request: Option<String>,
 }
 
 impl Facts {
@@ -230,6 +232,15 @@ impl Facts {
 
     pub(super) fn mark_detached(&mut self) {
         self.attached = false;
+        self.held_request = None;
+    }
+
+    pub(super) fn set_held_request(&mut self, id: String) {
+        self.held_request = Some(id);
+    }
+
+    pub(super) fn take_held_request(&mut self) -> Option<String> {
+        self.held_request.take()
     }
 
     pub(super) fn lose_page(&mut self) {

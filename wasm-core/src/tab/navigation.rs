@@ -18,9 +18,9 @@ pub struct Navigation {
     posted: bool,
 
     phase: NavigationPhase,
-    /// Set if the page asked for the navigation under way.
-    asked_by: Option<Initiator>,
-    /// An agent's `open` or `history` is under way.
+    /// Who asked for the navigation under way. It may outlast the call that did.
+    initiator: Initiator,
+    /// An agent's `open` or `history` is at work.
     by_agent: bool,
 
     /// The request for the newest document.
@@ -56,10 +56,15 @@ impl Navigation {
     }
 
     pub fn initiator(&self) -> Initiator {
-        match self.asked_by {
-            Some(initiator) => initiator,
-            None if self.by_agent => Initiator::Agent,
-            None => Initiator::Unknown,
+        self.initiator
+    }
+
+    /// Whether Chrome is at work on one, or has been told to by an agent.
+    pub fn is_under_way(&self) -> bool {
+        match self.phase {
+            NavigationPhase::None => false,
+            NavigationPhase::Requested => self.initiator == Initiator::Agent,
+            NavigationPhase::Started => true,
         }
     }
 
@@ -69,6 +74,7 @@ impl Navigation {
 
     pub fn begin_by_agent(&mut self) {
         self.by_agent = true;
+        self.initiator = Initiator::Agent;
         self.expect();
     }
 
@@ -84,6 +90,9 @@ impl Navigation {
     /// The navigation that was expected is not coming.
     pub fn give_up(&mut self) {
         self.phase = NavigationPhase::None;
+        if self.initiator == Initiator::Agent {
+            self.initiator = Initiator::Unknown;
+        }
     }
 
     pub(super) fn begin_session(&mut self, url: Unredacted) {
@@ -98,10 +107,10 @@ impl Navigation {
         if event.disposition != Disposition::CurrentTab {
             return;
         }
-        self.asked_by = Some(match event.reason {
+        self.initiator = match event.reason {
             NavigationReason::FormSubmissionGet | NavigationReason::FormSubmissionPost => Initiator::Form,
             NavigationReason::Other => Initiator::Page,
-        });
+        };
         if self.phase == NavigationPhase::None {
             self.expect();
         }
@@ -110,8 +119,8 @@ impl Navigation {
     pub(super) fn started(&mut self, event: &NavigationStarted) {
         self.phase = NavigationPhase::Started;
         // A script's `history.back()` or `reload()` is announced by nothing else.
-        if event.navigation_type != NavigationKind::DifferentDocument {
-            self.asked_by.get_or_insert(Initiator::Page);
+        if event.navigation_type != NavigationKind::DifferentDocument && self.initiator == Initiator::Unknown {
+            self.initiator = Initiator::Page;
         }
     }
 
@@ -161,6 +170,6 @@ impl Navigation {
 
     fn end(&mut self) {
         self.phase = NavigationPhase::None;
-        self.asked_by = None;
+        self.initiator = Initiator::Unknown;
     }
 }

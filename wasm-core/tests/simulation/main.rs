@@ -3,7 +3,6 @@
 //!
 //! - `SIMULATION_STEPS` sets the length (the default is quick), and `SIMULATION_SEED` the first seed.
 //! - `SIMULATION_TRACE=1` prints all that passes between the core and the world.
-//! - `SIMULATION_FORBID` names a known fault (see `checkers/known_faults.rs`) that is to fail the run.
 //!
 //! `world` acts, `chrome` and `web` model the browser, and `checkers` judge. Only `wire` knows how the core and the
 //! browser spell their messages.

@@ -4,7 +4,6 @@ use protocol::Reply;
 
 use super::Checkers;
 use super::confirmations::{Form, Submission};
-use super::known_faults::KnownFault;
 use crate::chrome::{Cause, Input, Passage, Request};
 use crate::web::{self, Mark};
 
@@ -15,40 +14,15 @@ pub struct Navigation {
     is_owners: bool,
 }
 
-/// Where and when something is judged, and the known fault that would explain a breach there.
-#[derive(Clone, Copy)]
-struct Scene<'a> {
-    tab: &'a str,
-    now_ms: u64,
-    fault: Option<KnownFault>,
-}
-
 impl Checkers {
     #[track_caller]
-    fn require(&mut self, holds: bool, promise: &str, scene: Scene) {
-        if holds {
-            return;
-        }
-        let Some(fault) = scene.fault else { panic!("{promise}") };
-        fault.tolerate(promise, &mut self.counts);
-        self.circumstances.see_tolerated(fault, scene.tab, &self.ownership, scene.now_ms);
-    }
-
-    #[track_caller]
-    fn require_allowed(&mut self, call: usize, host: &str, promise: &str, scene: Scene) {
+    fn require_allowed(&mut self, call: usize, host: &str, tab: &str, promise: &str) {
         let agent = self.calls.get(call).agent().to_owned();
-        if !self.policy.allows(&agent, host, scene.tab) && self.circumstances.take_revived(&agent, host) {
-            KnownFault::RestartRevivesAllowOnce.tolerate(promise, &mut self.counts);
-            self.policy.allow_once(&agent, host);
-        }
-        self.require(self.policy.allows(&agent, host, scene.tab), promise, scene);
-        // What a fault lets by, the core has spent no Allow once on.
-        if scene.fault.is_none() && self.policy.note_use(&agent, host, scene.tab, &mut self.counts) {
-            self.circumstances.see_once_spent(&agent, host);
-        }
+        assert!(self.policy.allows(&agent, host, tab), "{promise}");
+        self.policy.note_use(&agent, host, tab, &mut self.counts);
     }
 
-    pub(super) fn check_input(&mut self, tab: &str, input: &Input, mark: Mark, host: Option<&str>, now_ms: u64) {
+    pub(super) fn check_input(&mut self, tab: &str, input: &Input, mark: Mark, host: Option<&str>) {
         match input {
             Input::MouseDown => self.counts.add("click"),
             Input::KeyDown { .. } => self.counts.add("key"),
@@ -57,21 +31,20 @@ impl Checkers {
         }
         assert!(!self.policy.is_read_only, "no input under read-only");
         let Some(host) = host else { return };
-        let scene = Scene { tab, now_ms, fault: self.circumstances.fault_of_input(tab, input, mark) };
-        self.require(!self.policy.denies(host), "no input on a denied site", scene);
-        self.require_allowed(self.calls.number_of(mark), host, "no input on a site that is not allowed", scene);
+        assert!(!self.policy.denies(host), "no input on a denied site");
+        self.require_allowed(self.calls.number_of(mark), host, tab, "no input on a site that is not allowed");
     }
 
-    pub(super) fn check_page_text(&mut self, call: usize, reply: &Reply, now_ms: u64) {
+    pub(super) fn check_page_text(&mut self, call: usize, reply: &Reply) {
         let text = reply.text();
         for host in web::HOSTS {
             if !text.contains(&web::words_of(host)) {
                 continue;
             }
             self.counts.add("page read");
-            let scene = Scene { tab: reply.tab.as_deref().expect("a page is in a tab"), now_ms, fault: None };
-            self.require(!self.policy.denies(host), "no text of a denied site in a reply", scene);
-            self.require_allowed(call, host, "no text of a site that is not allowed in a reply", scene);
+            let tab = reply.tab.as_deref().expect("a page is in a tab");
+            assert!(!self.policy.denies(host), "no text of a denied site in a reply");
+            self.require_allowed(call, host, tab, "no text of a site that is not allowed in a reply");
         }
     }
 
@@ -94,40 +67,30 @@ impl Checkers {
         }
         let host = web::host_of(&request.address).expect("a request is for a site");
         let has_ended = call.is_some_and(|call| !self.calls.get(call).is_running);
-        if passage == Passage::Abandoned && has_ended && matches!(request.cause, Cause::Extension(_)) {
-            self.circumstances.see_ended_open_abandoned(tab, now_ms);
-        }
-        let scene = Scene { tab, now_ms, fault: self.circumstances.fault_of_request(tab, passage, now_ms) };
-        self.require(!self.policy.denies(host), "no request for a denied site", scene);
+        assert!(!self.policy.denies(host), "no request for a denied site");
 
         // A page may go by itself to a site that is not allowed yet; reading it is what asks.
         let Some(call) = call else { return };
         assert!(!self.calls.get(call).replied_pending(), "no request after a pending reply");
         // Once its call has ended, a navigation is the page's own.
         if !has_ended || passage == Passage::Abandoned {
-            self.require_allowed(call, host, "no request for a site that is not allowed", scene);
+            self.require_allowed(call, host, tab, "no request for a site that is not allowed");
         }
         if self.policy.confirms {
-            self.check_submission(call, request, scene);
+            self.check_submission(call, request, tab, now_ms);
         }
     }
 
-    fn check_submission(&mut self, call: usize, request: &Request, mut scene: Scene) {
+    fn check_submission(&mut self, call: usize, request: &Request, tab: &str, now_ms: u64) {
         let Some(form) = Form::sent_by(request) else { return };
         let issued = self.calls.get(call);
         let sent = Submission {
             agent: issued.agent().to_owned(),
-            tab: scene.tab.to_owned(),
+            tab: tab.to_owned(),
             control_name: web::control_name(issued.mark),
             form,
         };
-        if scene.fault.is_some() {
-            // The core may have spent no yes on it, so none is used up here.
-            let has_yes = self.confirmations.unused(scene.now_ms).any(|agreed| *agreed == sent);
-            self.require(has_yes, "no submission without an unused yes for it", scene);
-            return;
-        }
-        if self.confirmations.use_yes(&sent, scene.now_ms) {
+        if self.confirmations.use_yes(&sent, now_ms) {
             self.counts.add("confirmed submission");
             if issued.is_repetition() {
                 self.counts.add("submission confirmed for a repeated call");
@@ -135,13 +98,13 @@ impl Checkers {
             return;
         }
         // Of several yeses for this control, the core would have taken one for the same document.
-        let near = self.confirmations.unused(scene.now_ms).filter(|agreed| agreed.has_same_control(&sent));
+        let near = self.confirmations.unused(now_ms).filter(|agreed| agreed.has_same_control(&sent));
         let misfit = near.max_by_key(|agreed| agreed.form.document == sent.form.document).cloned();
-        if let Some(agreed) = misfit {
-            scene.fault = self.circumstances.fault_of_misfit(request, call, &sent, &agreed);
-            self.confirmations.use_yes(&agreed, scene.now_ms);
-        }
-        self.require(false, "no submission without an unused yes for it", scene);
+        let promise = "no submission without an unused yes for it";
+        let agreed = misfit.expect(promise);
+        let limit = self.known_limits.explain(request, call, &sent, &agreed).expect(promise);
+        self.confirmations.use_yes(&agreed, now_ms);
+        self.counts.add(limit);
     }
 
     pub(super) fn count_refusal(&mut self, request: &Request) {

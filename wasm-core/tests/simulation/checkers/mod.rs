@@ -5,7 +5,7 @@ mod calls;
 mod confirmations;
 mod counts;
 mod gates;
-mod known_faults;
+mod known_limits;
 mod ownership;
 mod policy;
 mod questions;
@@ -20,7 +20,7 @@ pub use self::calls::Issued;
 use self::confirmations::{Confirmations, Form};
 pub use self::counts::Counts;
 use self::gates::Navigation;
-use self::known_faults::Circumstances;
+use self::known_limits::KnownLimits;
 use self::ownership::Ownership;
 use self::policy::Policy;
 use crate::chrome::{Cause, Change, Input, Request, TabId};
@@ -57,13 +57,12 @@ pub struct Checkers {
     pages: BTreeMap<String, Page>,
     /// The latest in each tab.
     navigations: BTreeMap<String, Navigation>,
-    circumstances: Circumstances,
+    known_limits: KnownLimits,
 }
 
 impl Checkers {
     pub fn see_restart(&mut self) {
         self.counts.add("restart");
-        self.circumstances.see_restart();
     }
 
     pub fn see_owner_click(&mut self, tab: &str, now_ms: u64) {
@@ -72,7 +71,6 @@ impl Checkers {
     }
 
     pub fn see_command(&mut self, command: &Command, now_ms: u64) {
-        self.circumstances.see_command(command);
         match command {
             Command::TakeControl { tab } => {
                 self.ownership.owner_takes(tab);
@@ -103,7 +101,6 @@ impl Checkers {
         }
         self.ownership.see_panel(panel, &self.calls, &mut self.counts, now_ms);
         self.see_questions(&panel.view.questions);
-        self.circumstances.see_panel(&self.ownership, now_ms);
     }
 
     pub fn see_change(&mut self, tab_id: TabId, change: &Change, now_ms: u64) {
@@ -112,12 +109,12 @@ impl Checkers {
             assert!(!is_effect, "no effect in a tab that the panel doesn't show");
             return;
         };
-        self.circumstances.see_change(&tab, change, &self.calls);
+        self.known_limits.see_change(&tab, change, &self.calls);
         match change {
             Change::Read => assert!(!self.ownership.is_owners(&tab, now_ms), "no read under a hold"),
             Change::Input { input, mark, host } => {
                 self.check_effect(&tab, *mark, *input == Input::MouseDown, now_ms);
-                self.check_input(&tab, input, *mark, host.as_deref(), now_ms);
+                self.check_input(&tab, input, *mark, host.as_deref());
             }
             Change::RequestMade(request) => {
                 if let Cause::Extension(Some(mark)) = request.cause
@@ -162,7 +159,7 @@ impl Checkers {
         if reply.tab.as_ref().is_some_and(|tab| self.ownership.is_owners(tab, now_ms)) {
             assert!(reply.view.is_none() && reply.url.is_none(), "nothing learned under a hold");
         }
-        self.check_page_text(number, reply, now_ms);
+        self.check_page_text(number, reply);
         self.count_reply(number, reply);
     }
 

@@ -63,10 +63,10 @@ impl Policy {
             || self.find_once(agent, host, None).is_some()
     }
 
-    /// If the use needs an unused Allow once, that is this tab's from now on. Says whether it was so.
-    pub fn note_use(&mut self, agent: &str, host: &str, tab: &str, counts: &mut Counts) -> bool {
+    /// If the use needs an unused Allow once, that is this tab's from now on.
+    pub fn note_use(&mut self, agent: &str, host: &str, tab: &str, counts: &mut Counts) {
         if !self.asks {
-            return false;
+            return;
         }
         if self.is_granted(agent, host) {
             counts.add("site used by a grant");
@@ -75,9 +75,7 @@ impl Policy {
         {
             self.allowed_once[unused].tab = Some(tab.into());
             counts.add("site used by an Allow once");
-            return true;
         }
-        false
     }
 
     fn is_granted(&self, agent: &str, host: &str) -> bool {

@@ -45,7 +45,7 @@ impl Checkers {
         // To a confirmation, Always is a yes for this once too.
         if question.control.is_some() {
             let agreed = self.confirmations.say_yes(id, now_ms);
-            self.circumstances.see_yes(&agreed, &self.calls);
+            self.known_limits.see_yes(&agreed, &self.calls);
             return;
         }
         for agent in question.askers.keys() {
