@@ -1,5 +1,5 @@
 // @ts-check
-// How fast the owner's hands and switches bite, and how fast an agent is back after a part has died.
+// How fast the owner's input and switches take effect, and how fast an agent is back after a part has died.
 
 import { until } from '../tests/support/util.js';
 import { summary, timed } from './figures.js';

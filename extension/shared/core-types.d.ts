@@ -412,7 +412,7 @@ export type OpenPanel = Record<symbol, never>;
 export type OtherVerb = "select" | "upload" | "click";
 
 /**
- * The owner's hands on a managed tab. Mouse and key events carry the DevTools protocol's parameters.
+ * The owner's input to a managed tab. Mouse and key events carry the DevTools protocol's parameters.
  */
 export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, };
 

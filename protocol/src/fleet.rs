@@ -332,7 +332,7 @@ pub enum CommandOutput {
     Audit(Vec<Entry>),
 }
 
-/// The owner's hands on a managed tab. Mouse and key events carry the DevTools protocol's parameters.
+/// The owner's input to a managed tab. Mouse and key events carry the DevTools protocol's parameters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

@@ -25,6 +25,8 @@ struct Reader {
     dir: PathBuf,
     /// Each module, inline ones too, with its file.
     files: BTreeMap<Segments, String>,
+    /// Modules under `cfg(test)`, which a macro may still name.
+    test_modules: BTreeSet<Segments>,
     /// What `use` has given a name in a module.
     aliases: BTreeMap<(Segments, String), Segments>,
     /// Each path, with the module that it is written in.
@@ -60,7 +62,7 @@ impl Reader {
         self.visit_file(&syntax);
     }
 
-    /// The file that a path leads to, or `None` if that is in another crate.
+    /// The file that a path leads to, or `None` if that is in another crate or only for tests.
     fn resolve(&self, from: &[String], path: &[String], hops_left: usize) -> Option<&String> {
         let mut module = from.to_vec();
         for (index, segment) in path.iter().enumerate() {
@@ -69,6 +71,7 @@ impl Reader {
                 "crate" => module.clear(),
                 "super" => drop(module.pop()),
                 "self" => {}
+                _ if self.test_modules.contains(&child) => return None,
                 _ if self.files.contains_key(&child) => module = child,
                 _ => {
                     if hops_left > 0
@@ -139,10 +142,11 @@ impl Reader {
 
 impl Visit<'_> for Reader {
     fn visit_item_mod(&mut self, item: &ItemMod) {
+        let name = item.ident.to_string();
         if is_for_tests(&item.attrs) {
+            self.test_modules.insert([self.module.clone(), vec![name]].concat());
             return;
         }
-        let name = item.ident.to_string();
         let outer_file = self.file.clone();
         self.dir.push(&name);
         self.module.push(name);

@@ -25,15 +25,13 @@ pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>,
     let source = Source { session, is_owners: profile.is_owners(tab), may_read: &may_read };
     let viewers = &profile.viewers;
     match events::handle(tab, &source, event) {
-        None => {}
         Some(News::RequestPaused(event)) => screening::screen(profile, tab, session, event),
         Some(News::Picture(picture)) => viewers.add_picture(tab, picture),
-        Some(News::Moved) => {
-            if viewers.is_watched(tab) {
-                let (viewers, tab) = (viewers.clone(), tab.clone());
-                profile.chrome.spawn(async move { viewers.take_picture(&tab).await });
-            }
+        Some(News::Moved) if viewers.is_watched(tab) => {
+            let (viewers, tab) = (viewers.clone(), tab.clone());
+            profile.chrome.spawn(async move { viewers.take_picture(&tab).await });
         }
+        None | Some(News::Moved) => {}
         Some(News::DialogOpened) => viewers.show_dialog(tab),
         Some(News::DialogClosed) => {
             viewers.show_dialog(tab);
