@@ -1,6 +1,6 @@
 /** The reader that page/main.js puts in the extension's world of a page. */
 declare var tabwarden: {
-  answer(method: string, params: unknown, nextRef: number): Promise<string>;
+  answer(method: string, params: unknown, nextRef: number, cutMargin: number): Promise<string>;
   elementOf(ref: number): Element;
   noteChooserInput(input: Element): void;
 };

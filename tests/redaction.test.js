@@ -24,6 +24,9 @@ test('a secret is masked before it is quoted, cut or searched', async (t) => {
   for (const reply of [clicked, await warden.ok('snapshot'), await warden.ok('read'), await warden.ok('console')])
     lacks(reply, 'Zq7');
 
+  const guess = `${'x'.repeat(40)}Zq7"m…`;
+  has(await warden.ok('type', 'e3', guess), 'xZq7');
+  await warden.ok('type', 'e3', '');
   has(await warden.ok('snapshot', '--find', 'It is Zq7'), '0 lines');
   has(await warden.ok('console', '--find', 'xZq7'), 'the last 0 console messages');
   await warden.fails('timeout', 'wait', '--text', 'It is Zq7', '--timeout', 0);
@@ -55,6 +58,9 @@ test('a saved tab loads its real address, and shows the masked one', async (t) =
   const url = site.route('/pay', form);
   const { tab } = await warden.ok('open', `${url}?order=12345`);
   assert.equal((await warden.ok('type', 'e1', '123', '--submit')).url, `${url}?order=12345&cvc=***`);
+
+  const unrelated = `${site.page('Hi')}?id=123`;
+  assert.equal((await warden.as('other').ok('open', unrelated)).url, unrelated);
 
   await owner.set('close-minutes', '0.01');
   await warden.ok('release');

@@ -1,6 +1,7 @@
 // Finds the point at which input reaches an element.
 
-import { boxesOf, elementAt, encloses, hasBox, ownElements, selfAndAncestors, truncate } from './dom.js';
+import { truncate } from './cuts.js';
+import { boxesOf, elementAt, encloses, hasBox, ownElements, selfAndAncestors } from './dom.js';
 import { labelsOf, textOf } from './names.js';
 import { describe } from './refs.js';
 import { Refusal } from './refusal.js';

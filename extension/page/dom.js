@@ -207,8 +207,3 @@ export function isSeen(element) {
 export function collapseSpaces(text) {
   return text.replace(/\s+/g, ' ').trim();
 }
-
-/** @param {string} text @param {number} length */
-export function truncate(text, length) {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
-}

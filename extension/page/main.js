@@ -2,6 +2,7 @@
 
 import { toJson } from '../shared/json.js';
 import { guardClicks } from './click-guard.js';
+import { raiseCutMargin, takeCuts } from './cuts.js';
 import { recheckShadowRoots } from './dom.js';
 import { watchRefocus } from './foreign-frames.js';
 import { effectiveUrl, methods, noteChooserInput } from './methods.js';
@@ -26,12 +27,13 @@ async function runMethod(name, params) {
 globalThis.tabwarden = {
   elementOf,
   noteChooserInput,
-  async answer(name, params, nextRef) {
+  async answer(name, params, nextRef, cutMargin) {
     refCounter.next = Math.max(refCounter.next, nextRef);
+    raiseCutMargin(cutMargin);
     recheckShadowRoots();
     const result = await runMethod(name, params);
     /** @type {ReaderAnswer<unknown>} */
-    const answer = { result, nextRef: refCounter.next, url: effectiveUrl() };
+    const answer = { result, nextRef: refCounter.next, url: effectiveUrl(), cuts: takeCuts() };
     return toJson(answer);
   },
 };

@@ -1,6 +1,7 @@
 // Accessible names, by the steps of the W3C's name computation that real pages rely on.
 
-import { childrenOf, collapseSpaces, truncate, UNRENDERED } from './dom.js';
+import { truncate } from './cuts.js';
+import { childrenOf, collapseSpaces, UNRENDERED } from './dom.js';
 import { NAMED_BY_CONTENT } from './roles.js';
 
 export const LONGEST_NAME = 150;

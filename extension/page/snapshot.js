@@ -1,5 +1,6 @@
 // One walk of the rendered tree gives the page as lines of text and controls. The core words and compares them.
 
+import { truncate } from './cuts.js';
 import {
   childrenOf,
   collapseSpaces,
@@ -12,7 +13,6 @@ import {
   shadowOf,
   shadowRoots,
   showsText,
-  truncate,
   UNRENDERED,
 } from './dom.js';
 import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';

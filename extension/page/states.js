@@ -1,6 +1,7 @@
 // What a control shows besides its role and name.
 
-import { collapseSpaces, focusedElement, selfAndAncestors, truncate } from './dom.js';
+import { truncate } from './cuts.js';
+import { collapseSpaces, focusedElement, selfAndAncestors } from './dom.js';
 import { iconHint, textOf } from './names.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';

@@ -180,6 +180,11 @@ session: string | null, event: { method: string, params: object }, } | { "type":
  */
 by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
 
+/**
+ * The text on each side of a place where the reader has cut a name or a value.
+ */
+export type Cut = [Unredacted, Unredacted];
+
 export type Debuggee = {
 /**
  * A tab without a page has none, and Chrome refuses the command.
@@ -482,7 +487,7 @@ export type ReaderAnswer<T> = { result: { Ok : T } | { Err : RefusalReason }, ne
 /**
  * The address that the rules apply to.
  */
-url: Unredacted, };
+url: Unredacted, cuts: Array<Cut>, };
 
 export type RefusalReason = { "kind": "removed" } | { "kind": "renamed" } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "threw", error: string, };
 
@@ -625,7 +630,7 @@ export type TextField = { control: Control, kind: FieldKind, secret: boolean, va
 export type UndoActivation = { tabId: number, };
 
 /**
- * Text as a page or Chrome gave it. It can't be printed: only [`Redactor::redact`] makes it fit to show.
+ * Text as a page or Chrome gave it. It can't be printed: only [`Masks::redact`] makes it fit to show.
  */
 export type Unredacted = string;
 

@@ -35,7 +35,7 @@ export async function injectReader(tabId, frameId) {
  */
 export async function tellReader(target, name, params) {
   const func = (/** @type {string} */ name, /** @type {string} */ json) =>
-    globalThis.tabwarden?.answer?.(name, JSON.parse(json), 0);
+    globalThis.tabwarden?.answer?.(name, JSON.parse(json), 0, 0);
   const args = /** @type {[string, string]} */ ([name, JSON.stringify(params)]);
   const frames = await chrome.scripting.executeScript({ target, func, args, injectImmediately: true }).catch(() => []);
   return Boolean(frames[0]?.result);

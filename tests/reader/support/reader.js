@@ -59,7 +59,7 @@ class Page {
 
   async #call(method, params = {}) {
     const answer = (...args) => globalThis.tabwarden.answer(...args);
-    const { result, nextRef } = JSON.parse(await this.inReader(answer, method, params, this.#nextRef));
+    const { result, nextRef } = JSON.parse(await this.inReader(answer, method, params, this.#nextRef, 0));
     this.#nextRef = nextRef;
     if (result.Err) throw new Refused(method, result.Err);
     return result.Ok;

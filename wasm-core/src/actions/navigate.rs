@@ -33,5 +33,5 @@ async fn can_reload(page: &Page) -> Outcome<bool> {
     if tab.navigation().was_posted() {
         return Err(Problem::WouldResubmit);
     }
-    page.revive().await
+    page.unblock().await
 }

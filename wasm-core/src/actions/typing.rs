@@ -22,7 +22,7 @@ pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, a
     let element = located.stand_in(field.control.clone());
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if field.secret {
-        page.run().remember_secret(&text);
+        page.tab().remember_secret(&text);
     }
     let input = page.begin(Some(&element), Risk::None).await?;
     input.aim(if located.point.is_some() { &element } else { &located }, Purpose::Fill).await?;

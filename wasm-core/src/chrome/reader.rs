@@ -10,7 +10,7 @@ pub use self::of_frame::*;
 use super::method::{ElementReader, FrameReader, Method, Sendable, Unused, methods};
 use super::platform::Environment;
 use crate::rules::confirmation::Gesture;
-use crate::rules::redaction::{Redact, Redactor, Unredacted};
+use crate::rules::redaction::{Cut, Masks, Redact, Unredacted};
 use crate::rules::typing::FieldKind;
 use crate::step::done::ScrollPosition;
 use crate::step::notice::Busy;
@@ -133,6 +133,8 @@ pub struct Request<'a, M> {
     pub method: &'a M,
     /// The core owns the count of refs, which runs on through frames and navigations.
     pub next_ref: u32,
+    /// How much text to send from each side of a [`Cut`].
+    pub cut_margin: usize,
     /// Send the reader's own source ahead, for a world that no content script has run in.
     pub install: bool,
 }
@@ -141,8 +143,9 @@ impl<M: Method> Request<'_, M> {
     pub(super) fn expression(&self, environment: &Environment) -> String {
         let source = if self.install { environment.reader_source.as_str() } else { "" };
         let params = serde_json::to_string(self.method).unwrap_or_default();
+        let (name, next_ref, cut_margin) = (M::NAME, self.next_ref, self.cut_margin);
         // A page that was open during an update may have an older reader, with no `answer`.
-        format!("{source};globalThis.tabwarden?.answer?.('{}', {params}, {})", M::NAME, self.next_ref)
+        format!("{source};globalThis.tabwarden?.answer?.('{name}', {params}, {next_ref}, {cut_margin})")
     }
 }
 
@@ -154,6 +157,7 @@ pub struct Answer<T> {
     pub next_ref: u32,
     /// The address that the rules apply to.
     pub url: Unredacted,
+    pub cuts: Vec<Cut>,
 }
 
 #[derive(Deserialize)]
@@ -255,39 +259,39 @@ pub enum Alignment {
 }
 
 impl Redact for Identity {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.title.redact(redactor);
+    fn redact(&mut self, masks: &Masks) {
+        self.title.redact(masks);
     }
 }
 
 impl Redact for Snapshot {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.identity.redact(redactor);
-        self.lines.redact(redactor);
+    fn redact(&mut self, masks: &Masks) {
+        self.identity.redact(masks);
+        self.lines.redact(masks);
     }
 }
 
 impl Redact for Markdown {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.identity.redact(redactor);
-        self.text.redact(redactor);
+    fn redact(&mut self, masks: &Masks) {
+        self.identity.redact(masks);
+        self.text.redact(masks);
     }
 }
 
 impl Redact for Found {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.first.redact(redactor);
+    fn redact(&mut self, masks: &Masks) {
+        self.first.redact(masks);
     }
 }
 
 impl Redact for TextField {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.control.redact(redactor);
+    fn redact(&mut self, masks: &Masks) {
+        self.control.redact(masks);
     }
 }
 
 /// For the answers that hold no text, or only text that says by its type that it is unredacted.
 macro_rules! nothing_to_redact {
-    ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Redactor) {} })* };
+    ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Masks) {} })* };
 }
 nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, Busy, ScrollPosition, Viewport, FrameOrigin, Point);

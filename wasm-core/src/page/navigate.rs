@@ -54,8 +54,8 @@ impl Page {
         self.navigate(Navigate::as_link(url)).await
     }
 
-    /// Whether the page answers. A dialog or a load that stands in the way is ended.
-    pub async fn revive(&self) -> Outcome<bool> {
+    /// Ends a dialog or a load that stands in the way, and says whether the page answers.
+    pub async fn unblock(&self) -> Outcome<bool> {
         let permit = self.run.commit(&self.admitted).await?;
         Ok(self.probe(&permit).await)
     }
@@ -71,7 +71,7 @@ impl Page {
         let entry = history.entries.get(index).ok_or(Problem::NoHistory(go))?;
         // A page from the back-forward cache makes no request for the gates to see.
         self.run.note_address(&entry.url);
-        self.run.get_leave_for(&entry.url, Place::Tab).await?;
+        self.run.get_permission_for(&entry.url, Place::Tab).await?;
         self.navigate(GoToEntry { entry_id: entry.id }).await
     }
 
@@ -104,7 +104,7 @@ impl Page {
         tab.fire(input.permitted(ResetHistory {}));
         tab.facts_mut().set_starting(false);
         tab.navigation_mut().end_by_agent();
-        self.run.discount_acts();
+        self.run.forget_acts();
         tab.add_notice(Notice::TabRestored);
         Ok(())
     }

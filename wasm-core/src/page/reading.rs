@@ -57,7 +57,7 @@ impl Page {
     pub async fn read_frame<M: FrameMethod>(&self, frame: &Frame, method: M) -> Result<M::Output, ReadError> {
         match self.try_read(frame, method.clone()).await {
             Err(ReadError::Barred { url, .. }) => {
-                self.run.get_leave_for(&url, Place::Frame).await?;
+                self.run.get_permission_for(&url, Place::Frame).await?;
                 self.try_read(frame, method).await
             }
             result => result,
@@ -88,7 +88,7 @@ impl Page {
                 Frame::Inner(_) => self.await_page_within(SUBFRAME_MS, sent).await?,
             };
             let answer = answered.map_err(|error| self.lose_reader(frame, &reader, error))?;
-            if let Some(Answer { result, next_ref, url }) = answer {
+            if let Some(Answer { result, next_ref, url, .. }) = answer {
                 self.tab.facts_mut().raise_next_ref(next_ref);
                 self.run.check()?;
                 self.last_read.replace(Some(url.clone()));

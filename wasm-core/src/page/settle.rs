@@ -77,7 +77,7 @@ impl Page {
             self.check_not_blocked()?;
             let held = self.tab.effects().held().cloned();
             if let Some(held) = held {
-                Box::pin(self.get_leave_to_navigate(held)).await?;
+                Box::pin(self.get_permission_to_navigate(held)).await?;
                 continue;
             }
             let phase = self.tab.navigation().phase();
@@ -93,10 +93,10 @@ impl Page {
         }
     }
 
-    async fn get_leave_to_navigate(&self, held: HeldNavigation) -> Outcome<()> {
+    async fn get_permission_to_navigate(&self, held: HeldNavigation) -> Outcome<()> {
         // The owner may change a setting while they are asked, so everything is judged again after each answer.
         loop {
-            self.run.get_leave_for(&held.url, Place::Tab).await?;
+            self.run.get_permission_for(&held.url, Place::Tab).await?;
             if !(held.is_submission && self.run.must_confirm()) {
                 break;
             }

@@ -184,9 +184,9 @@ mod tests {
     #[test]
     fn a_secret_outlasts_the_worker_and_is_only_under_keys_that_never_reach_the_disk() {
         let mut redactor = Redactor::default();
-        redactor.remember("hunter2-hunter2");
+        redactor.remember("hunter2-hunter2", "t");
         let real = Unredacted::new("https://a.test/?pw=hunter2-hunter2");
-        let facts = Facts::opening("ann", redactor.redact(&real), real.clone(), 0);
+        let facts = Facts::opening("ann", redactor.masks_for(&[]).redact(&real), real.clone(), 0);
         let mut writes = Writes::default();
         writes.put_secrets(&redactor);
         writes.put_tab("t", &facts, &TabOwnership::default());
@@ -196,7 +196,7 @@ mod tests {
         }
 
         let loaded = load(&writes.session.into_iter().collect(), &Map::new());
-        assert_eq!(loaded.redactor.redact(&real), "https://a.test/?pw=***");
+        assert_eq!(loaded.redactor.masks_for(&[]).redact(&real), "https://a.test/?pw=***");
         assert!(*loaded.tabs[0].facts.real_url() == real);
     }
 

@@ -7,21 +7,22 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::step::refusal::Refusal;
 use crate::view::control::Control;
 use crate::view::lines::{Piece, ReadLine};
 
 const MASK: &str = "***";
-const MAX_SPELLINGS: usize = 128;
+/// Enough for 40 secrets.
+const MAX_SPELLINGS: usize = 320;
 const SHORTEST_SECRET_BYTES: usize = 3;
 /// Of a longer secret, this much is masked.
 const LONGEST_SECRET_BYTES: usize = 4096;
-/// The reader cuts long names and values, none to fewer characters than this.
-const SHORTEST_CUT_CHARS: usize = 30;
+/// A cut that leaves less of a secret than this leaves what may as well be other text.
 const SHORTEST_CUT_SECRET_BYTES: usize = 4;
 
-/// Text as a page or Chrome gave it. It can't be printed: only [`Redactor::redact`] makes it fit to show.
+/// Text as a page or Chrome gave it. It can't be printed: only [`Masks::redact`] makes it fit to show.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
 pub struct Unredacted(String);
@@ -39,22 +40,74 @@ impl Unredacted {
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Redactor {
-    /// Each secret as it was typed and as an address spells it, the newest first.
-    spellings: VecDeque<String>,
+    /// The newest first.
+    spellings: VecDeque<Spelling>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Spelling {
+    text: String,
+    /// The tab that a secret which is not distinctive was typed in. Elsewhere, `?id=123` is no card's code.
+    only_in: Option<String>,
+}
+
+/// The text on each side of a place where the reader has cut a name or a value.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Cut(Unredacted, Unredacted);
+
+/// What to mask in one tab's text.
+pub struct Masks<'a> {
+    secrets: Vec<&'a str>,
+    /// What the reader's cuts have left of secrets.
+    cut_secrets: Vec<&'a str>,
 }
 
 impl Redactor {
-    pub fn remember(&mut self, secret: &str) {
+    pub fn remember(&mut self, secret: &str, tab: &str) {
         if secret.len() < SHORTEST_SECRET_BYTES {
             return;
         }
         let secret = &secret[..secret.floor_char_boundary(LONGEST_SECRET_BYTES)];
-        let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-        for spelling in [in_form.replace('+', "%20"), in_form, secret.to_owned()] {
+        for text in spellings_of(secret).into_iter().filter(|text| text.len() >= SHORTEST_SECRET_BYTES) {
+            let only_in = if is_distinctive(&text) { None } else { Some(tab.to_owned()) };
+            let spelling = Spelling { text, only_in };
             self.spellings.retain(|known| *known != spelling);
             self.spellings.push_front(spelling);
         }
         self.spellings.truncate(MAX_SPELLINGS);
+    }
+
+    /// `tabs`: the one that the text is from, and its opener.
+    pub fn masks_for(&self, tabs: &[String]) -> Masks<'_> {
+        let applies = |spelling: &&Spelling| spelling.only_in.as_ref().is_none_or(|tab| tabs.contains(tab));
+        let secrets = self.spellings.iter().filter(applies).map(|spelling| spelling.text.as_str()).collect();
+        Masks { secrets, cut_secrets: Vec::new() }
+    }
+
+    /// How much a [`Cut`] needs on each side to show a secret whole.
+    pub fn cut_margin(&self) -> usize {
+        self.spellings.iter().map(|spelling| spelling.text.len()).max().unwrap_or(0)
+    }
+}
+
+impl Masks<'_> {
+    /// The start of a secret is masked only where the rest did follow, or guesses would spell it out letter by letter.
+    pub fn with_cuts(mut self, cuts: &[Cut]) -> Self {
+        for Cut(Unredacted(before), Unredacted(after)) in cuts {
+            let uncut = format!("{before}{after}");
+            for secret in self.secrets.iter().filter(|secret| is_distinctive(secret)) {
+                for (start, _) in uncut.match_indices(secret) {
+                    let kept_bytes = before.len().saturating_sub(start);
+                    if (SHORTEST_CUT_SECRET_BYTES..secret.len()).contains(&kept_bytes) {
+                        self.cut_secrets.push(&secret[..kept_bytes]);
+                    }
+                }
+            }
+        }
+        self.cut_secrets.sort_unstable();
+        self.cut_secrets.dedup();
+        self
     }
 
     pub fn redact(&self, text: &Unredacted) -> String {
@@ -66,21 +119,37 @@ impl Redactor {
     /// Where secrets are in `text`, in order. They may overlap.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found = Vec::new();
-        for secret in &self.spellings {
+        for secret in &self.secrets {
             let distinctive = is_distinctive(secret);
-            for (start, _) in text.match_indices(secret.as_str()) {
+            for (start, _) in text.match_indices(secret) {
                 let range = start..start + secret.len();
                 if distinctive || is_parameter_value(text, &range) {
                     found.push(range);
                 }
             }
-            if distinctive {
-                found.extend(start_before_cut(text, secret));
-            }
+        }
+        if let Some(kept) = text.strip_suffix('…') {
+            let cut_secrets = self.cut_secrets.iter().filter(|start| kept.ends_with(*start));
+            found.extend(cut_secrets.map(|start| kept.len() - start.len()..kept.len()));
         }
         found.sort_by_key(|range| range.start);
         found
     }
+}
+
+/// The ways in which a page, Chrome or the reader may write a secret without meaning to change it.
+fn spellings_of(secret: &str) -> Vec<String> {
+    let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+    let all_escaped = in_form.replace('+', "%20");
+    let left_alone = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
+    let as_uri_component =
+        left_alone.iter().fold(all_escaped.clone(), |text, (escape, sign)| text.replace(escape, sign));
+    let spaces_collapsed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
+    let pasted_into_address = ["http://a/a", "http://a/?", "http://a/#"].into_iter().filter_map(|start| {
+        let address = Url::parse(&format!("{start}{secret}")).ok()?;
+        address.as_str().strip_prefix(start).map(str::to_owned)
+    });
+    pasted_into_address.chain([all_escaped, as_uri_component, in_form, spaces_collapsed, secret.to_owned()]).collect()
 }
 
 /// A PIN or `admin` may well be other text too, so such a secret is masked only as a parameter's whole value.
@@ -92,25 +161,14 @@ fn is_parameter_value(text: &str, range: &Range<usize>) -> bool {
     text[..range.start].ends_with('=') && !text[range.end..].starts_with(char::is_alphanumeric)
 }
 
-/// The start of a secret at the end of a text that the reader has cut.
-fn start_before_cut(text: &str, secret: &str) -> Option<Range<usize>> {
-    let kept = text.strip_suffix('…')?;
-    if kept.encode_utf16().count() < SHORTEST_CUT_CHARS {
-        return None;
-    }
-    let mut lengths = SHORTEST_CUT_SECRET_BYTES..secret.len();
-    let length = lengths.rfind(|length| secret.get(..*length).is_some_and(|start| kept.ends_with(start)))?;
-    Some(kept.len() - length..kept.len())
-}
-
 /// Data with a page's text in it. Every answer of the reader is such data, and is redacted as it arrives.
 pub trait Redact {
-    fn redact(&mut self, redactor: &Redactor);
+    fn redact(&mut self, masks: &Masks);
 }
 
 impl Redact for String {
-    fn redact(&mut self, redactor: &Redactor) {
-        let found = redactor.find(self);
+    fn redact(&mut self, masks: &Masks) {
+        let found = masks.find(self);
         if found.is_empty() {
             return;
         }
@@ -129,49 +187,49 @@ impl Redact for String {
 }
 
 impl<T: Redact> Redact for Option<T> {
-    fn redact(&mut self, redactor: &Redactor) {
+    fn redact(&mut self, masks: &Masks) {
         if let Some(value) = self {
-            value.redact(redactor);
+            value.redact(masks);
         }
     }
 }
 
 impl<T: Redact> Redact for Vec<T> {
-    fn redact(&mut self, redactor: &Redactor) {
+    fn redact(&mut self, masks: &Masks) {
         for item in self {
-            item.redact(redactor);
+            item.redact(masks);
         }
     }
 }
 
 impl Redact for Control {
-    fn redact(&mut self, redactor: &Redactor) {
-        self.name.redact(redactor);
+    fn redact(&mut self, masks: &Masks) {
+        self.name.redact(masks);
         for (_, value) in &mut self.states {
-            value.redact(redactor);
+            value.redact(masks);
         }
     }
 }
 
 impl Redact for ReadLine {
-    fn redact(&mut self, redactor: &Redactor) {
+    fn redact(&mut self, masks: &Masks) {
         let Self(_, _, pieces) = self;
         for piece in pieces {
             match piece {
-                Piece::Text(text) => text.redact(redactor),
-                Piece::Control(control) => control.redact(redactor),
+                Piece::Text(text) => text.redact(masks),
+                Piece::Control(control) => control.redact(masks),
             }
         }
     }
 }
 
 impl Redact for Refusal {
-    fn redact(&mut self, redactor: &Redactor) {
+    fn redact(&mut self, masks: &Masks) {
         use Refusal::*;
         match self {
-            Covered { by } => by.redact(redactor),
-            NoSuchOption { labels, .. } => labels.redact(redactor),
-            OptionDisabled { label: text } | Threw { error: text } => text.redact(redactor),
+            Covered { by } => by.redact(masks),
+            NoSuchOption { labels, .. } => labels.redact(masks),
+            OptionDisabled { label: text } | Threw { error: text } => text.redact(masks),
             Removed | Renamed | RowChanged | NotVisible | Disabled | ReadOnly | Moving | OutsideViewport => {}
             FrameOutsideViewport | IgnoresPointer | TakesNoText { .. } | WrongFormat { .. } => {}
             OneOptionOnly | OneFileOnly | BadSelector => {}
@@ -183,10 +241,14 @@ impl Redact for Refusal {
 mod tests {
     use super::*;
 
-    fn redacted(secrets: &[&str], text: &str) -> String {
+    fn knowing(secrets: &[&str]) -> Redactor {
         let mut redactor = Redactor::default();
-        secrets.iter().for_each(|secret| redactor.remember(secret));
-        redactor.redact(&Unredacted::new(text))
+        secrets.iter().for_each(|secret| redactor.remember(secret, "login"));
+        redactor
+    }
+
+    fn redacted(secrets: &[&str], text: &str) -> String {
+        knowing(secrets).masks_for(&["login".into()]).redact(&Unredacted::new(text))
     }
 
     #[test]
@@ -194,6 +256,9 @@ mod tests {
         for (secrets, text, expected) in [
             (&["hunter 2&go"][..], "it is hunter 2&go.", "it is ***."),
             (&["hunter 2&go"], "/a?p=hunter+2%26go&q=hunter%202%26go", "/a?p=***&q=***"),
+            (&["Tr0ub4dor&3 it's"], "/Tr0ub4dor&3%20it's?p=Tr0ub4dor&3%20it%27s", "/***?p=***"),
+            (&[" my  p@ssword "], "It is my p@ssword.", "It is ***."),
+            (&["P@ssw0rd!"], "/a?p=P%40ssw0rd!&q=P%40ssw0rd%21", "/a?p=***&q=***"),
             (&["sa\"y\\ñ-2025"], "sa\"y\\ñ-2025", "***"),
             (&["admin"], "admin at /admin?pw=admin&x=1", "admin at /admin?pw=***&x=1"),
             (&["123"], "?order=12345&cvc=123", "?order=12345&cvc=***"),
@@ -206,10 +271,23 @@ mod tests {
     }
 
     #[test]
-    fn the_start_of_a_secret_is_masked_where_the_reader_cut_it() {
-        let long = "x".repeat(30);
-        assert_eq!(redacted(&["password123"], &format!("{long} passwor…")), format!("{long} ***…"));
-        assert_eq!(redacted(&["password123"], "Reset password…"), "Reset password…");
+    fn only_a_distinctive_secret_is_masked_in_other_tabs() {
+        let text = Unredacted::new("?id=123&p=password123");
+        assert_eq!(knowing(&["123", "password123"]).masks_for(&["shop".into()]).redact(&text), "?id=123&p=***");
+    }
+
+    #[test]
+    fn the_start_of_a_secret_is_masked_only_where_a_cut_took_the_rest() {
+        let redactor = knowing(&["password123"]);
+        for (before, after, expected) in [
+            ("It is passwor", "d123.", "It is ***…"),
+            ("It is pas", "sword123", "It is pas…"),
+            ("It is password123", ", so", "It is ***…"),
+            ("A guess: passwor", "?????", "A guess: passwor…"),
+        ] {
+            let masks = redactor.masks_for(&[]).with_cuts(&[Cut(Unredacted::new(before), Unredacted::new(after))]);
+            assert_eq!(masks.redact(&Unredacted::new(format!("{before}…"))), expected);
+        }
     }
 
     #[test]

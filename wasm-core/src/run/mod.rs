@@ -139,12 +139,10 @@ impl Run {
     }
 
     pub fn redact(&self, text: &Unredacted) -> String {
-        self.services.redactor.borrow().redact(text)
-    }
-
-    /// From now on it is masked in every tab of the profile.
-    pub fn remember_secret(&self, secret: &str) {
-        self.services.redactor.borrow_mut().remember(secret);
+        match self.tab() {
+            Some(tab) => tab.redact(text),
+            None => self.services.redactor.borrow().masks_for(&[]).redact(text),
+        }
     }
 
     pub async fn store(&self, record: Record) -> Outcome<()> {
@@ -303,7 +301,7 @@ impl Run {
     }
 
     /// What has been done so far only made the tab ready, and is no part of the action.
-    pub fn discount_acts(&self) {
+    pub fn forget_acts(&self) {
         if self.has_acted() {
             self.progress.replace(Progress::Committed);
         }

@@ -31,7 +31,7 @@ impl Run {
     }
 
     /// Waits until the address may be used, or fails.
-    pub async fn get_leave_for(&self, address: &Unredacted, place: Place) -> Outcome<()> {
+    pub async fn get_permission_for(&self, address: &Unredacted, place: Place) -> Outcome<()> {
         while let Err(error) = self.judge(address, place) {
             self.note_address(address);
             self.open_gate(error).await?;

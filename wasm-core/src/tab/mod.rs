@@ -151,7 +151,15 @@ impl Tab {
     }
 
     pub fn redact(&self, text: &Unredacted) -> String {
-        self.redactor.borrow().redact(text)
+        self.redactor.borrow().masks_for(&self.self_and_opener()).redact(text)
+    }
+
+    pub fn remember_secret(&self, secret: &str) {
+        self.redactor.borrow_mut().remember(secret, self.name());
+    }
+
+    fn self_and_opener(&self) -> Vec<String> {
+        [Some(self.name()), self.facts().opener()].into_iter().flatten().map(str::to_owned).collect()
     }
 
     pub fn activity(&self) -> Activity {

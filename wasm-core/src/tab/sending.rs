@@ -61,14 +61,17 @@ impl Tab {
         method: &M,
         install: bool,
     ) -> Sent<Option<Answer<M::Output>>> {
-        let request = Request { method, next_ref: self.facts().next_ref(), install };
+        let cut_margin = self.redactor.borrow().cut_margin();
+        let request = Request { method, next_ref: self.facts().next_ref(), cut_margin, install };
         let sent = self.chrome.read(self.debuggee(reader.session.as_deref()), &reader.world, request);
-        let redactor = self.redactor.clone();
+        let (redactor, tabs) = (self.redactor.clone(), self.self_and_opener());
         let redacted = sent.map(move |mut answer| {
-            if let Ok(Some(Answer { result, .. })) = &mut answer {
+            if let Ok(Some(Answer { result, cuts, .. })) = &mut answer {
+                let redactor = redactor.borrow();
+                let masks = redactor.masks_for(&tabs).with_cuts(cuts);
                 match result {
-                    Ok(value) => value.redact(&redactor.borrow()),
-                    Err(refusal) => refusal.redact(&redactor.borrow()),
+                    Ok(value) => value.redact(&masks),
+                    Err(refusal) => refusal.redact(&masks),
                 }
             }
             answer

@@ -24,14 +24,14 @@ pub fn evaluate(chrome: &mut Chrome, tab_id: TabId, expression: &str) -> String 
         Ok(value) => json!({"Ok": value}),
         Err(StaleRef) => json!({"Err": {"kind": "removed"}}),
     };
-    json!({"result": result, "nextRef": 1, "url": location(&chrome.tab(tab_id).document)}).to_string()
+    json!({"result": result, "nextRef": 1, "cuts": [], "url": location(&chrome.tab(tab_id).document)}).to_string()
 }
 
-/// Reads `…answer?.('METHOD', PARAMS, NEXT_REF)`.
+/// Reads `…answer?.('METHOD', PARAMS, NEXT_REF, CUT_MARGIN)`.
 fn parse(expression: &str) -> Option<(&str, Value)> {
     let (_, call) = expression.split_once("answer?.('")?;
     let (method, rest) = call.split_once("', ")?;
-    let (params, _) = rest.rsplit_once(", ")?;
+    let params = rest.rsplitn(3, ", ").nth(2)?;
     Some((method, serde_json::from_str(params).ok()?))
 }
 
