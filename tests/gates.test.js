@@ -310,6 +310,17 @@ test('with nobody to answer, the call replies pending and nothing is done', asyn
   assert.deepEqual([site.requests, (await warden.ok('tabs')).tabs], [[], []]);
 });
 
+test('a frame from a site that is not allowed yet does not keep keys from the page around it', async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  await owner.set('mode', 'ask');
+  const advert = site.route('/advert', 'Buy', 'other.test');
+  const script = "setInterval(() => clock.textContent++, 20); onkeydown = () => fetch('/key')";
+  const url = site.page(`<p id="clock"></p><iframe src="${advert}"></iframe><script>${script}</script>`);
+  await answerIn(await owner.openPanel(), warden.ok('open', url), 'site.test', 'Always allow');
+  await warden.ok('press', 'a');
+  await until('the key', () => site.hits('/key').length);
+});
+
 test('confirm asks before a submission or an upload, and checks the page again after the yes', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
   await owner.set('confirm', true);

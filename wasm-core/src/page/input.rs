@@ -28,6 +28,8 @@ pub struct Input<'a> {
     permit: Permit,
     /// Where the action's effects are watched for, besides the main frame.
     frame: Frame,
+    /// That frame's address, once it has answered.
+    pub(super) frame_url: Option<Unredacted>,
     /// Which document the tab had, and where it was, when the action began.
     commits: u64,
     url: Unredacted,
@@ -53,6 +55,7 @@ impl Page {
             let watching = self.read_frame(&element.frame, StartWatching {}).await;
             changed |= watching.map_err(|error| error.about(element.subject()))?;
         }
+        input.frame_url = self.last_read.take();
         if changed && !self.run.call().quiet && self.last_view().is_some() {
             input.before = Some(self.peek(None).await?);
         }
@@ -70,7 +73,7 @@ impl Page {
         }
         let navigation = self.tab.navigation();
         let (commits, url) = (navigation.commits(), navigation.url().clone());
-        Ok(Input { page: self, permit, frame: Frame::Main, commits, url, before: None })
+        Ok(Input { page: self, permit, frame: Frame::Main, frame_url: None, commits, url, before: None })
     }
 }
 

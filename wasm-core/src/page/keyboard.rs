@@ -38,7 +38,7 @@ impl Input<'_> {
     /// A long text takes seconds, in which the owner may deny its site.
     async fn prepare_for_keys(&self) -> Outcome<()> {
         self.page.stay_attached().await?;
-        if let Some(url) = &*self.page.last_read.borrow()
+        if let Some(url) = &self.frame_url
             && let Err(error) = self.page.run.judge(url, Place::Frame)
         {
             self.page.run.cut_off(error.about(Subject::Page));

@@ -36,7 +36,7 @@ pub struct Page {
     tab: Rc<Tab>,
     admitted: Admitted,
     _turn: Turn,
-    /// The address of the frame that last answered, which is where keys go.
+    /// The address of the frame that last answered.
     last_read: RefCell<Option<Unredacted>>,
 }
 
