@@ -1,6 +1,6 @@
 // The native messaging port, which is opened again whenever it closes.
 
-import { tellCore } from './to-core.js';
+import { tellCore, warn } from './to-core.js';
 
 const HOST_NAME = 'com.tabwarden.host';
 const FIRST_RETRY_MS = 50;
@@ -11,6 +11,7 @@ let port = null;
 let retryMs = FIRST_RETRY_MS;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let retry;
+let lostMessages = 0;
 
 export function connectHost() {
   dropHost();
@@ -30,6 +31,8 @@ export function connectHost() {
     retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
   });
   tellCore({ type: 'port_opened' });
+  if (lostMessages > 0) warn(`lost ${lostMessages} messages for the hub when the port closed`);
+  lostMessages = 0;
 }
 
 export function dropHost() {
@@ -42,8 +45,8 @@ export function dropHost() {
 export function postToHost(message) {
   try {
     port?.postMessage(message);
-  } catch (error) {
+  } catch {
     // The port has closed, and its own event is about to tell the core so.
-    console.warn('a message for the hub was lost', error);
+    lostMessages++;
   }
 }

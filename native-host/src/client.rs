@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use protocol::action::Effect;
 use protocol::admin::{AdminMethod, AgentName};
 use protocol::catalog::Step;
 use protocol::wire::{Call, Caller, Greeting, Launch, Recording, Request, Response};
@@ -253,8 +254,12 @@ impl Client {
         reply
     }
 
+    /// Remembers a tab that the call may have leased.
     fn note_tab(&self, call: &Call, reply: &Reply) {
         let Some(tab) = &reply.tab else { return };
+        if call.action.effect() == Effect::Reads || reply.code == Some(Code::Busy) {
+            return;
+        }
         let used = (call.caller.clone(), tab.clone());
         let mut used_tabs = locked(&self.used_tabs);
         used_tabs.retain(|other| *other != used);

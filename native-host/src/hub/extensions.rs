@@ -66,10 +66,8 @@ impl Hub {
             match self.profile_where(|profile| profile.connection_id() == Some(id)) {
                 Some(name) => self.handle_message(&name, message, &outbox).await,
                 None if has_reported => {
-                    {
-                        info!("dropped a message from an old connection of {name}, and closed it");
-                        break;
-                    };
+                    info!("dropped a message from an old connection of {name}, and closed it");
+                    break;
                 }
                 None => info!("dropped a message that the extension of {name} sent before its first report"),
             }

@@ -84,8 +84,8 @@ impl Hub {
 
     /// A restart would close managed browsers, which must not happen while the owner uses one.
     pub(super) fn may_retire(&self) -> bool {
-        let in_hand = |profile: &Profile| profile.browser.is_some() && profile.has_held_tab();
-        self.outdated.get() && !self.profiles.borrow().values().any(in_hand)
+        let is_in_use = |profile: &Profile| profile.browser.is_some() && profile.has_held_tab();
+        self.outdated.get() && !self.profiles.borrow().values().any(is_in_use)
     }
 
     pub(super) fn next_serial(&self) -> u64 {

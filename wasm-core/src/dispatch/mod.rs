@@ -110,7 +110,8 @@ impl Dispatcher {
             locator: step.target.locator.clone(),
             image: None,
         });
-        if recorder.wants_pictures() && step.tab.is_some() && step.code() != Some(Code::HumanControl) {
+        let may_go_on = run.why_cut_off().is_none() && run.now_ms() < run.deadline_ms();
+        if recorder.wants_pictures() && may_go_on && step.tab.is_some() && step.code() != Some(Code::HumanControl) {
             let screenshot = Action::Screenshot { target: None, full: false };
             let picture = run.inner(screenshot, step.tab.clone(), true, Audience::Trace);
             recorder.add_picture(index, self.start_inner(Rc::new(picture)).await.image);

@@ -32,6 +32,8 @@ pub struct HubConnection {
     requests: RefCell<BTreeMap<u64, oneshot::Sender<Result<Value, Failure>>>>,
     /// For the hub's log, once it is back.
     warnings: RefCell<Vec<String>>,
+    /// How many more there were than could wait.
+    lost_warnings: Cell<u64>,
 }
 
 impl HubConnection {
@@ -44,6 +46,7 @@ impl HubConnection {
             last_id: Cell::new(0),
             requests: RefCell::default(),
             warnings: RefCell::default(),
+            lost_warnings: Cell::new(0),
         }
     }
 
@@ -69,7 +72,11 @@ impl HubConnection {
         self.status.replace(HubStatus { version: Some(version), error: None });
         self.welcomed.notify();
         for message in self.warnings.take() {
-            self.post(&ToHub::Log { message });
+            self.warn(message);
+        }
+        let lost = self.lost_warnings.take();
+        if lost > 0 {
+            self.warn(format!("dropped {lost} repeated or further warnings while the hub was away"));
         }
     }
 
@@ -94,6 +101,8 @@ impl HubConnection {
             self.post(&ToHub::Log { message });
         } else if waiting.len() < MAX_WAITING_WARNINGS && !waiting.contains(&message) {
             waiting.push(message);
+        } else {
+            self.lost_warnings.update(|lost| lost + 1);
         }
     }
 

@@ -66,6 +66,8 @@ fn start_call(profile: &Rc<Profile>, dispatcher: &Dispatcher, call: Call) {
         // Without the connection that brought the call, its intent stands alone, which is what the caller was told.
         if hub.generation() == generation {
             hub.post(&ToHub::Reply { id, reply: Box::new(reply), record: Box::new(record) });
+        } else {
+            hub.warn("dropped the reply to a call whose connection had closed".into());
         }
     });
 }

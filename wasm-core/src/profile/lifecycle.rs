@@ -55,11 +55,11 @@ async fn open_blank_page(profile: &Rc<Profile>, tab: &Tab) -> Outcome<()> {
 
 /// While agents are switched off, only the owner's own use wakes a tab.
 pub async fn attach(profile: &Rc<Profile>, tab: &Tab) -> Outcome<()> {
-    let terms = || match profile.is_owners(tab) {
+    let should_intercept = || match profile.is_owners(tab) {
         false if !profile.access().settings().enabled => Err(Problem::SwitchedOff),
         is_owners => Ok(!is_owners),
     };
-    if debugger::attach(tab, &terms).await? {
+    if debugger::attach(tab, &should_intercept).await? {
         profile.refresh();
     }
     Ok(())

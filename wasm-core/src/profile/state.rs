@@ -169,7 +169,7 @@ impl Profile {
         }
         self.calls.check_all();
         let tabs = self.tabs.all();
-        let tabs_due_ms = tabs.iter().filter_map(|tab| self.tend(tab, now_ms)).min();
+        let tabs_due_ms = tabs.iter().filter_map(|tab| self.apply_rest_plan(tab, now_ms)).min();
         self.marks.borrow_mut().update(&self.chrome, &self.access(), &tabs);
         self.block_rules.borrow_mut().update(&self.chrome, &self.access(), &tabs);
         self.report(Scope::Changes);
@@ -200,7 +200,7 @@ impl Profile {
     }
 
     /// Puts the tab in the state that its use calls for, and says when to look again.
-    fn tend(self: &Rc<Self>, tab: &Rc<Tab>, now_ms: u64) -> Option<u64> {
+    fn apply_rest_plan(self: &Rc<Self>, tab: &Rc<Tab>, now_ms: u64) -> Option<u64> {
         tab.id()?;
         let driver = self.driver_of(tab);
         let watched = self.viewers.is_watched(tab);

@@ -13,7 +13,7 @@ use crate::step::problem::{Problem, Subject};
 /// The call has passed every gate that can be judged before its target is known. It may look at the page.
 pub struct Admitted(());
 
-/// Leave to change a page. An agent has it once the owner has confirmed what was due, and its intent is stored.
+/// The right to change a page. An agent has it once its call is admitted and its intent is stored.
 #[derive(Clone)]
 pub struct Permit(());
 

@@ -23,7 +23,7 @@ const PICTURE_MS: u64 = 1500;
 const PICTURE_QUALITY: u8 = 50;
 
 /// Whether navigations and file choosers are to be intercepted, or why the debugger must stay away.
-pub type Terms<'a> = &'a dyn Fn() -> Outcome<bool>;
+pub type ShouldIntercept<'a> = &'a dyn Fn() -> Outcome<bool>;
 
 enum AttachError {
     Refused(ChromeError),
@@ -31,15 +31,15 @@ enum AttachError {
     Other(Problem),
 }
 
-/// Makes the debugger ready, and says whether it had to attach. `terms` is asked anew after each wait.
-pub async fn attach(tab: &Tab, terms: Terms<'_>) -> Outcome<bool> {
+/// Makes the debugger ready, and says whether it had to attach. `should_intercept` is asked anew after each wait.
+pub async fn attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Outcome<bool> {
     let _setup = tab.lock_setup().await;
     if tab.attachment().is_ready() {
         return Ok(false);
     }
     let mut detachments = 0;
     loop {
-        match try_attach(tab, terms).await {
+        match try_attach(tab, should_intercept).await {
             Ok(()) => return Ok(true),
             Err(AttachError::Refused(error) | AttachError::SetupFailed(error))
                 if error.is_detachment() && detachments < MOST_DETACHMENTS =>
@@ -55,14 +55,14 @@ pub async fn attach(tab: &Tab, terms: Terms<'_>) -> Outcome<bool> {
     }
 }
 
-async fn try_attach(tab: &Tab, terms: Terms<'_>) -> Result<(), AttachError> {
-    terms().map_err(AttachError::Other)?;
+async fn try_attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Result<(), AttachError> {
+    should_intercept().map_err(AttachError::Other)?;
     tab.facts_mut().mark_attached(tab.chrome.now_ms());
     if let Err(error) = connect(tab).await {
         tab.facts_mut().mark_detached();
         return Err(AttachError::Refused(error));
     }
-    let intercepting = terms().unwrap_or(true);
+    let intercepting = should_intercept().unwrap_or(true);
     tab.attachment_mut().set_intercepting(intercepting);
     tab.fire(EmulateFocus { enabled: true });
     tab.fire(EnableInspector {});
