@@ -105,6 +105,27 @@ need_peers() {
   need_npm_packages "$root/bench/peers"
 }
 
+# Debian's packages are only unpacked, since installing them would start a web server for the whole machine.
+need_trial_applications() {
+  local lists=$root/bench/trial into=$tools/trial archive
+  php -r 'exit((int) !!array_diff(["gd", "intl", "mbstring", "pdo_sqlite", "xml"], get_loaded_extensions()));' 2>/dev/null ||
+    system_package PHP php-cli php-gd php-intl php-mbstring php-sqlite3 php-xml
+  if ! cmp -s "$lists/debian.txt" "$into/debian/debian.txt"; then
+    have apt-get || die "MediaWiki and Roundcube come from Debian's packages, so the trial needs apt-get."
+    announce "MediaWiki and Roundcube" "apt-get download, into $into/debian"
+    rm -rf "$into/debian" && mkdir -p "$into/debian"
+    (cd "$into/debian" && xargs apt-get download -qq <"$lists/debian.txt" >&2)
+    for archive in "$into"/debian/*.deb; do dpkg -x "$archive" "$into/debian" && rm "$archive"; done
+    cp "$lists/debian.txt" "$into/debian/"
+  fi
+  cmp -s "$lists/requirements.txt" "$into/python/requirements.txt" && return
+  python3 -c 'import ensurepip' 2>/dev/null || system_package "Python's venv" python3-venv
+  announce "Datasette, Django, MLflow and an IMAP server" "pip install, into $into/python"
+  python3 -m venv "$into/python"
+  "$into/python/bin/pip" install -q -r "$lists/requirements.txt" >&2
+  cp "$lists/requirements.txt" "$into/python/"
+}
+
 need_node() {
   have node || system_package Node.js nodejs
 }
