@@ -1,5 +1,5 @@
 // @ts-check
-// MLflow: a React application whose components are built on Ant Design, with a grid that draws only the rows in view.
+// MLflow: a React application whose components are built on Ant Design, with a grid that places its rows by script.
 
 import { dirname } from 'node:path';
 import { seededRandom } from '../../../tests/support/util.js';
