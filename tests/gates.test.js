@@ -70,7 +70,9 @@ for (const where of BOTH) {
         await until('the tab to move', async () => (await agent.tab(tab)).url.includes('bank.test'));
       }),
       async 'a popup'({ agent, show, site, owner }) {
-        for (const address of [bank, '/to-bank']) {
+        // Redirects that arrive at each stage of the click's reply.
+        const late = [10, 20, 30, 45, 60, 90].map((ms) => `/to-bank?after=${ms}`);
+        for (const address of [bank, '/to-bank', ...late]) {
           await show(`<a target="_blank" href="${address}">Go</a>`);
           const { tabs } = await agent.ok('tabs');
           // The popup may be judged before the click's reply, or after it.
@@ -136,7 +138,9 @@ for (const where of BOTH) {
       where,
       async prepare(world) {
         bank = world.site.route('/account', '<h1>Balance</h1>', 'bank.test');
-        world.site.route('/to-bank', (_, response) => response.writeHead(302, { location: bank }).end());
+        world.site.route('/to-bank', ({ query }, response) => {
+          setTimeout(() => response.writeHead(302, { location: bank }).end(), Number(query.get('after')));
+        });
         await set(world, 'deny', 'bank.test,xn--bnk-qla.test,127.0.0.9');
       },
     });

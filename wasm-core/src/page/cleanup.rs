@@ -9,12 +9,18 @@ use crate::chrome::method::Permitted;
 use crate::chrome::reader::EndStep;
 use crate::rules::gates::Permit;
 use crate::run::Run;
+use crate::step::notice::Notice;
 use crate::tab::{Tab, debugger};
 
 pub fn clean_up(run: &Run, tab: &Tab) {
     tab.facts_mut().set_starting(false);
     debugger::abort_held_navigation(tab);
     tab.requests_mut().set_acting(false);
+    // A gate may have stopped something after the action's wait had ended, while its page was being read.
+    let blocked = tab.effects_mut().take_blocked();
+    if let Some(problem) = blocked {
+        tab.add_notice(Notice::NavigationBlocked(problem));
+    }
     // A navigation that waits for the answer to a dialog goes on in the next call.
     let has_dialog = tab.effects().dialog().is_some();
     if !has_dialog {
