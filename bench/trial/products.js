@@ -30,6 +30,9 @@ export const PRODUCTS = {
       const binary = join(dir, 'product/tabwarden');
       copyFileSync(process.env.TABWARDEN_BINARY ?? '', binary);
       const env = { TABWARDEN_HOME: join(dir, 'product/home'), TABWARDEN_BROWSER: browser };
+      // The others may upload from their working folder as they come. Here that is the owner's to allow.
+      execFileSync(binary, ['config', 'set', 'folders', join(dir, 'work')], { env });
+      execFileSync(binary, ['quit'], { env });
       return { line: [binary], env, skill: execFileSync(binary, ['skill'], { env, encoding: 'utf8' }) };
     },
   },

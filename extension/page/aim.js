@@ -1,9 +1,8 @@
 // Finds the point at which input reaches an element.
 
-import { truncate } from './cuts.js';
+import { coveredBy } from './cover.js';
 import { boxesOf, elementAt, encloses, hasBox, ownElements, selfAndAncestors } from './dom.js';
 import { labelsOf, textOf } from './names.js';
-import { describe } from './refs.js';
 import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf } from './roles.js';
 import { isPageQuiet, nextFrame } from './settle.js';
@@ -78,15 +77,6 @@ export function hitAt({ x, y }) {
   if (!hit || !ownElements.has(hit)) return hit;
   moveStripAside();
   return elementAt(x, y);
-}
-
-/** @param {Element} element @param {Element} hit */
-export function coveredBy(element, hit) {
-  const apart = [...selfAndAncestors(hit)].filter((around) => !encloses(around, element));
-  const floats = (/** @type {Element} */ at) => /fixed|sticky|absolute/.test(getComputedStyle(at).position);
-  const cover = apart.findLast(floats) ?? apart[0] ?? hit;
-  const [ref, role, name, states] = describe(cover);
-  return new Refusal({ kind: 'covered', by: [ref, role, name || truncate(textOf(cover), 80), states] });
 }
 
 /** @param {Element} element */

@@ -1,6 +1,7 @@
 // The page may move between the hit test and the click. A click that misses its element is swallowed whole.
 
-import { coveredBy, reaches } from './aim.js';
+import { reaches } from './aim.js';
+import { coveredBy } from './cover.js';
 import { elementAt } from './dom.js';
 
 const GUARDED_EVENTS = [

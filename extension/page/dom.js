@@ -203,6 +203,11 @@ export function isSeen(element) {
   });
 }
 
+/** A form's own `matches` may be a field of that name. @param {Element} element @param {string} selector */
+export function isMatch(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
 /** @param {string} text */
 export function collapseSpaces(text) {
   return text.replace(/\s+/g, ' ').trim();

@@ -1,18 +1,16 @@
 // Prepares fields for input, sets those that take no keystrokes, and reads them back.
 
 import { allElements, collapseSpaces, encloses, focusedElement, hasBox } from './dom.js';
-import { findElements } from './locators.js';
+import { findRanked } from './locators.js';
 import { nameOf } from './names.js';
 import { Refusal } from './refusal.js';
-import { isEditingHost } from './roles.js';
+import { isEditingHost, roleOf, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
 import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
 import { focusedFieldIgnoresKeys } from './tracker-client.js';
 
-/** @import { FieldKind, FileContent, Gesture, OtherVerb } from '../shared/core-types.js' */
+/** @import { FieldKind, FileContent, Gesture, OtherVerb, ToggleState } from '../shared/core-types.js' */
 
-const TEXT_FIELDS =
-  'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])';
 /** @type {Record<string, string>} */
 const FORMAT_EXAMPLES = {
   date: '2025-12-31',
@@ -182,7 +180,7 @@ export function widgetOption(widget, label) {
   const root = /** @type {Document | ShadowRoot} */ (widget.getRootNode());
   const list =
     root.getElementById(widget.getAttribute('aria-controls') ?? widget.getAttribute('aria-owns') ?? '') ?? widget;
-  const visible = findElements({ by: 'role', role: 'option', name: null });
+  const visible = findRanked({ by: 'role', role: 'option', name: null }).found;
   const own = visible.filter((option) => encloses(list, option));
   const spellings = (/** @type {Element} */ option) => [nameOf(option, 'option'), option.getAttribute('value') ?? ''];
   return pickOption(own.length > 0 || list !== widget ? own : visible, spellings, label);
@@ -206,6 +204,26 @@ export function chooseOptions(select, values) {
 /** @param {HTMLSelectElement} select */
 export function chosenLabels(select) {
   return [...select.selectedOptions].map(({ label }) => collapseSpaces(label));
+}
+
+/** The checkbox, radio button or switch that the element stands for. @param {Element} element */
+export function toggleOf(element) {
+  const isToggle = (/** @type {Element} */ at) =>
+    TOGGLE_ROLES.has(roleOf(at)) || at.matches('[aria-checked], [aria-pressed]');
+  const toggle = fieldIn(element, isToggle);
+  if (!toggle) throw new Refusal({ kind: 'not_a_toggle' });
+  return toggle;
+}
+
+/** @param {Element} toggle @returns {ToggleState} */
+export function toggleState(toggle) {
+  if (toggle instanceof HTMLInputElement && /^(checkbox|radio)$/.test(toggle.type)) {
+    if (toggle.indeterminate) return 'mixed';
+    return toggle.checked ? 'on' : 'off';
+  }
+  const state = toggle.getAttribute('aria-checked') ?? toggle.getAttribute('aria-pressed');
+  if (state === 'mixed') return 'mixed';
+  return state === 'true' ? 'on' : 'off';
 }
 
 /** @param {Element} element */

@@ -1,117 +1,110 @@
-// Finds elements by CSS, text, label or role, among those that a person could see.
+// Finds the elements that a locator or a plain name stands for, among those that a person could see.
 
-import {
-  allElements,
-  childrenOf,
-  collapseSpaces,
-  encloses,
-  hasBox,
-  isSeen,
-  liveRoots,
-  ownElements,
-  selfAndAncestors,
-} from './dom.js';
+import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } from './dom.js';
 import { labelsOf, nameOf } from './names.js';
+import { breakTie, rankByName } from './plain-targets.js';
 import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
+import { narrowToScope } from './scopes.js';
+import { innermostWithText, isReachable } from './shown-text.js';
 import { openModal } from './snapshot.js';
 import { updateListeners } from './tracker-client.js';
+import { fold } from './words.js';
 
-/** @import { Query } from '../shared/core-types.js' */
+/** @import { Query, Usage } from '../shared/core-types.js' */
+
+/** Lists of matches, from the best kind of match to the worst. @typedef {Iterable<Element[]>} Ranks */
+
+/** @param {string} wanted @param {boolean} exact @returns {(text: string) => boolean} */
+function textTest(wanted, exact) {
+  const needle = exact ? collapseSpaces(wanted) : fold(wanted);
+  return (text) => (exact ? text === needle : fold(text).includes(needle));
+}
+
+/** @param {string} selector @param {Element[]} elements */
+function bySelector(selector, elements) {
+  try {
+    const found = new Set(liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]));
+    return elements.filter((element) => found.has(element));
+  } catch {
+    throw new Refusal({ kind: 'bad_selector' });
+  }
+}
+
+/** @param {string} role @param {string | null} name @param {Element[]} elements @returns {Ranks} */
+function* byRole(role, name, elements) {
+  const withRole = elements.filter((element) => (role === 'clickable' ? shownRoleOf : roleOf)(element) === role);
+  if (name === null) return yield withRole;
+  const hasName = textTest(name, false);
+  const near = withRole.filter((element) => hasName(nameOf(element, role)));
+  yield near.filter((element) => nameOf(element, role) === collapseSpaces(name));
+  yield near.filter((element) => fold(nameOf(element, role)) === fold(name));
+  yield near;
+}
+
+/** @param {string} text @param {boolean} exact @param {Element[]} elements @returns {Ranks} */
+function* byLabel(text, exact, elements) {
+  const fits = textTest(text, exact);
+  const isLabelled = (/** @type {Element} */ element) =>
+    labelsOf(element).length > 0 || element.matches('[aria-label], [aria-labelledby]');
+  yield elements.filter((element) => isLabelled(element) && fits(nameOf(element, '')));
+  yield elements.filter(
+    (element) => element.hasAttribute('placeholder') && fits(element.getAttribute('placeholder') ?? ''),
+  );
+}
+
+/** @param {string} text @param {boolean} exact @param {Element[]} elements @returns {Ranks} */
+function* byText(text, exact, elements) {
+  const matches = innermostWithText(elements, text.length, textTest(text, exact));
+  yield matches.filter((match) => fold(match.text) === fold(text)).map(({ element }) => element);
+  yield matches.map(({ element }) => element);
+  // A snapshot prints names too, so text that is nowhere on the page may be a label.
+  yield* byLabel(text, exact, elements);
+}
+
+/** @param {Ranks} ranks @returns {Ranks} */
+function* onlyUsable(ranks) {
+  const modal = openModal();
+  const isUsable = (/** @type {Element} */ element) =>
+    isReachable(element) && (!modal?.matches(':modal') || encloses(modal, element));
+  for (const rank of ranks) yield [...new Set(rank.filter(isUsable).map(controlAround))];
+}
+
+/** @param {Query} query @param {Usage} usage @param {Element[]} elements @returns {Ranks} */
+function ranksOf(query, usage, elements) {
+  switch (query.by) {
+    // A selector means what it says, hidden elements too: a hidden file input can still take files.
+    case 'css':
+      return [bySelector(query.selector, elements)];
+    case 'role':
+      return onlyUsable(byRole(query.role, query.name, elements));
+    case 'label':
+      return onlyUsable(byLabel(query.text, query.exact, elements));
+    case 'text':
+      return onlyUsable(byText(query.text, query.exact, elements));
+    case 'plain':
+      return onlyUsable(rankByName(query.text, usage, elements));
+    case 'in':
+      return narrowToScope([...ranksOf(query.inner, usage, elements)], query.text, elements);
+  }
+}
+
+/** @param {Query} query @returns {boolean} */
+function isPlain(query) {
+  return query.by === 'in' ? isPlain(query.inner) : query.by === 'plain';
+}
 
 /**
- * The candidates whose text is `wanted`; failing that and unless `exact`, those whose text contains it.
- * @param {Element[]} candidates
- * @param {(element: Element) => string} textFor
- * @param {string} wanted
- * @param {boolean} exact
+ * The best matches. `rank` lets the core compare a plain name's matches with those in other frames: lower is better.
+ * @param {Query} query
+ * @param {Usage} [usage]
  */
-function byText(candidates, textFor, wanted, exact) {
-  const fold = (/** @type {string} */ text) => text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-  const needle = collapseSpaces(wanted);
-  const near = candidates.filter((element) => fold(textFor(element)).includes(fold(needle)));
-  return exact ? near.filter((element) => textFor(element) === needle) : near;
-}
-
-/** @param {Element[]} elements in document order @param {string} text @param {boolean} exact */
-function innermostWithText(elements, text, exact) {
-  const limit = text.length + 2000;
-  /** @type {Map<Node, string>} */
-  const texts = new Map();
-  /** @param {Element} element @returns {string} */
-  const shownText = (element) => {
-    let shown = texts.get(element);
-    if (shown !== undefined) return shown;
-    const isInputButton = element.matches('input[type=submit], input[type=button], input[type=reset]');
-    shown = isInputButton ? nameOf(element, 'button') : '';
-    const rendered = element.checkVisibility() || getComputedStyle(element).display === 'contents';
-    const showsChildren = rendered && !element.matches('textarea, select, script, style');
-    for (const child of showsChildren ? childrenOf(element) : []) {
-      if (child instanceof Text) shown += child.data;
-      // A long child has matched already, if it matches at all.
-      else if (child instanceof Element) shown += shownText(child).length > limit ? '\0' : shownText(child);
-    }
-    texts.set(element, shown);
-    return shown;
-  };
-  // From the leaves up, so that deep nesting needs no deep stack.
-  for (const element of elements.toReversed()) shownText(element);
-  const matches = byText(elements, (element) => collapseSpaces(shownText(element)), text, exact);
-  const outer = new Set(matches.flatMap((match) => [...selfAndAncestors(match).drop(1)]));
-  const innermost = matches.filter((match) => !outer.has(match));
-  const whole = innermost.filter((match) => collapseSpaces(shownText(match)).length === collapseSpaces(text).length);
-  return whole.some(isReachable) ? whole : innermost;
-}
-
-/** @param {Query} query @param {Element[]} elements */
-function matching(query, elements) {
-  if (query.by === 'css') {
-    try {
-      const found = new Set(liveRoots().flatMap((root) => [...root.querySelectorAll(query.selector)]));
-      return elements.filter((element) => found.has(element));
-    } catch {
-      throw new Refusal({ kind: 'bad_selector' });
-    }
-  }
-  if (query.by === 'role') {
-    const hasRole = (/** @type {Element} */ element) =>
-      (query.role === 'clickable' ? shownRoleOf : roleOf)(element) === query.role;
-    const candidates = elements.filter(hasRole).filter(isReachable);
-    if (query.name === null) return candidates;
-    const named = (/** @type {boolean} */ exact) =>
-      byText(candidates, (element) => nameOf(element, query.role), query.name ?? '', exact);
-    const near = named(false);
-    const whole = near.filter(
-      (element) => nameOf(element, query.role).length === collapseSpaces(query.name ?? '').length,
-    );
-    return [named(true), whole].find((found) => found.length > 0) ?? near;
-  }
-  const withText = query.by === 'text' ? innermostWithText(elements, query.text, query.exact) : [];
-  // A snapshot prints names too, so text that is nowhere on the page may be a label.
-  if (withText.length > 0) return withText;
-  const labelled = elements.filter(
-    (element) => labelsOf(element).length > 0 || element.matches('[aria-label], [aria-labelledby]'),
-  );
-  return byText(labelled, (element) => nameOf(element, ''), query.text, query.exact);
-}
-
-/** @param {Element} element */
-function isReachable(element) {
-  return isSeen(element) || labelsOf(element).some(hasBox);
-}
-
-/** @param {Query} query */
-export function findElements(query) {
-  const elements = allElements();
+export function findRanked(query, usage = 'point') {
   updateListeners();
-  const found = matching(query, elements).filter((element) => !ownElements.has(element));
-  // A selector means what it says, hidden elements too: a hidden file input can still take files.
-  if (query.by === 'css') return found;
-  const modal = openModal();
-  const usable = found.filter(
-    (element) => isReachable(element) && (!modal?.matches(':modal') || encloses(modal, element)),
-  );
-  return [...new Set(usable.map(controlAround))];
+  const elements = allElements();
+  const ranks = ranksOf(query, usage, elements);
+  if (isPlain(query)) return breakTie(ranks);
+  return { found: Iterator.from(ranks).find((rank) => rank.length > 0) ?? [], rank: 0 };
 }
 
 /** The control that a piece of text or an icon belongs to, or else the element itself. @param {Element} element */

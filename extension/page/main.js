@@ -4,6 +4,7 @@ import { toJson } from '../shared/json.js';
 import { guardClicks } from './click-guard.js';
 import { raiseCutMargin, takeCuts } from './cuts.js';
 import { recheckShadowRoots } from './dom.js';
+import { watchTyping } from './echoes.js';
 import { watchRefocus } from './foreign-frames.js';
 import { effectiveUrl, methods, noteChooserInput } from './methods.js';
 import { watchPresses } from './owner-input.js';
@@ -41,4 +42,5 @@ globalThis.tabwarden = {
 watchPresses();
 guardClicks();
 watchSecrets();
+watchTyping();
 watchRefocus();

@@ -17,23 +17,27 @@ import {
   setFormatted,
   submissionOf,
   textFieldOf,
+  toggleOf,
+  toggleState,
   widgetOption,
 } from './fields.js';
 import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
-import { controlAround, findElements } from './locators.js';
+import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
-import { describe, elementOf, freshElementOf, knowsRef } from './refs.js';
+import { catchUp, describe, describeAll, elementOf, freshElementOf, knowsRef } from './refs.js';
 import { Refusal } from './refusal.js';
 import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
 import { scrollBox } from './scrolling.js';
 import { beginAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
-import { readLines, takeSnapshot, wordsOf } from './snapshot.js';
+import { readLines, subjectsOf, takeSnapshot, wordsOf } from './snapshot.js';
 import { showStrip } from './strip.js';
+import { nearestTo, rowsOf } from './suggestions.js';
 import { stopTrackingTimers } from './tracker-client.js';
 
 /** @import { ElementMethods, FrameMethods, Identity } from '../shared/core-types.js' */
 /** @import { Implementation, WorkersReaderMethods } from '../shared/types.js' */
 
+const MOST_ROWS = 10;
 const documentId = `${performance.timeOrigin}-${Math.random()}`;
 
 /** The input whose chooser was last intercepted. It may be in no document. @type {Element | null} */
@@ -64,6 +68,11 @@ function describeIfAny(element) {
   return element ? describe(element) : null;
 }
 
+/** @param {number} ref */
+function followRedraw(ref) {
+  catchUp(ref, () => subjectsOf(readLines(null).controls));
+}
+
 /** @type {Implementation<FrameMethods>} */
 const frameMethods = {
   identify,
@@ -74,15 +83,22 @@ const frameMethods = {
     return { identity: identify(), ...snapshot };
   },
   markdown: () => ({ identity: identify(), text: readMarkdown() }),
-  frames: () => liveRoots().flatMap((root) => [...root.querySelectorAll('iframe, frame')].filter(hasBox).map(describe)),
+  frames: () =>
+    liveRoots().flatMap((root) =>
+      [...root.querySelectorAll('iframe, frame')].filter(hasBox).map((frame) => describe(frame)),
+    ),
   viewport: measureViewport,
 
-  resolve: ({ number }) => (knowsRef(number) ? describe(freshElementOf(number)) : null),
-  find({ query, most }) {
-    const found = findElements(query);
-    return { count: found.length, first: found.slice(0, most).map(describe) };
+  resolve({ number }) {
+    followRedraw(number);
+    return knowsRef(number) ? describe(freshElementOf(number)) : null;
   },
-  findNth: ({ query, index }) => describeIfAny(findElements(query)[index]),
+  find({ query, usage, most }) {
+    const { found, rank } = findRanked(query, usage);
+    return { count: found.length, rank, first: describeAll(found.slice(0, most)), rows: rowsOf(found, MOST_ROWS) };
+  },
+  findNth: ({ query, usage, index }) => describeIfAny(findRanked(query, usage).found[index]),
+  nearest: ({ query, usage }) => nearestTo(query, usage),
   elementAt(point) {
     const hit = hitAt(point);
     return describeIfAny(hit && controlAround(hit));
@@ -134,6 +150,8 @@ const elementMethods = {
   chosenLabels: ({ ref }) => chosenLabels(/** @type {HTMLSelectElement} */ (elementOf(ref))),
   offersOptions: ({ ref }) => offersOptions(elementOf(ref)),
   option: ({ ref, label }) => describe(widgetOption(elementOf(ref), label)),
+  toggle: ({ ref }) => describe(toggleOf(elementOf(ref))),
+  toggleState: ({ ref }) => toggleState(elementOf(ref)),
   fileInput: ({ ref }) => describeIfAny(fileInputOf(elementOf(ref))),
   submission: ({ ref, gesture }) => submissionOf(elementOf(ref), gesture),
 
@@ -141,6 +159,7 @@ const elementMethods = {
     const point = await aimAt(freshElementOf(ref), purpose);
     if (point.scrolled) await nextFrame();
     // Checked again, since aiming takes frames and a scroll may have recycled the row.
+    followRedraw(ref);
     if (purpose === 'click') expectClickOn(freshElementOf(ref));
     return { ...point, viewport: measureViewport() };
   },
@@ -162,4 +181,10 @@ const workersMethods = {
 };
 
 /** Each caller's types hold it to the parameters. @type {Map<string, (params: any) => unknown>} */
-export const methods = new Map(Object.entries({ ...frameMethods, ...elementMethods, ...workersMethods }));
+export const methods = new Map(Object.entries({ ...frameMethods, ...workersMethods }));
+for (const [name, method] of Object.entries(elementMethods)) {
+  methods.set(name, (params) => {
+    followRedraw(params.ref);
+    return method(params);
+  });
+}

@@ -1,96 +1,174 @@
-// A ref names one element for as long as its role, its name and, among look-alikes, its row stay the same.
+// A ref names one control for as long as its role, its name and its row stay the same, even if the page redraws it.
 
-import { collapseSpaces, selfAndAncestors } from './dom.js';
-import { nameOf } from './names.js';
+import { forgetTyping } from './echoes.js';
+import { iconHint, nameOf } from './names.js';
 import { Refusal } from './refusal.js';
 import { shownRoleOf } from './roles.js';
+import { Survey } from './rows.js';
 import { statesOf } from './states.js';
+import { hasRowChanged, recognize } from './twins.js';
 
 /** @import { Control } from '../shared/core-types.js' */
-
-const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article]';
-const CLOCK_TEXT = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
+/** @import { Marks, Subject } from './rows.js' */
 
 /**
- * @typedef {object} Entry
+ * A control as it is now. `icon` tells nameless ones apart, `route` is the app's screen, and `own` is its element's entry.
+ * @typedef {Subject & Marks & { icon: string, route: string, own: Entry | undefined }} Sighting
+ */
+
+/**
+ * @typedef {object} Standing
  * @property {number} ref
  * @property {WeakRef<Element>} element
- * @property {string} role
- * @property {string} name
- * @property {string[] | null} row what tells it from its look-alikes, if it has any
+ * @property {boolean} wasListed it has been in a look at the whole page
+ * @property {'renamed' | 'row_changed'} [retired] why its element now has another ref
+ * @property {number} [predecessor] the ref that its element had before, which is kept so that a refusal can explain it
  */
+
+/** A control as it was last seen. @typedef {Standing & Omit<Sighting, 'element' | 'row' | 'own'>} Entry */
 
 /** @type {Map<number, Entry>} */
 const entriesByRef = new Map();
 /** @type {WeakMap<Element, Entry>} */
 const entriesByElement = new WeakMap();
-const collected = new FinalizationRegistry((/** @type {number} */ ref) => entriesByRef.delete(ref));
+/** The controls of the last look at the whole page. Only these can be followed to a twin. @type {Set<Entry>} */
+let listed = new Set();
+const collected = new FinalizationRegistry((/** @type {Entry} */ entry) => forgetIfGone(entry));
 
 /** The core owns the count, which runs on through frames and navigations. */
 export const refCounter = { next: 1 };
 
-/** @param {Element} element */
-function rowAround(element) {
-  const own = (element.textContent ?? '').trim().length;
-  for (const around of selfAndAncestors(element).drop(1).take(8)) {
-    const sibling = around.nextElementSibling ?? around.previousElementSibling;
-    const repeats =
-      around.matches(ROWS) ||
-      (sibling?.localName === around.localName &&
-        around.localName !== 'td' &&
-        sibling.classList[0] === around.classList[0]);
-    if (repeats && (around.textContent ?? '').trim().length > own) return around;
-  }
-  return null;
+/** @param {Entry} entry */
+function forgetIfGone(entry) {
+  if (!entry.element.deref() && !listed.has(entry)) entriesByRef.delete(entry.ref);
 }
 
-/** @param {Element} element @returns {string[]} */
-function rowIdentity(element) {
-  const href = element.getAttribute('href');
-  if (href && href !== '#' && !href.startsWith('javascript:')) return [href];
-  const row = rowAround(element);
-  if (!row) return [];
-  const texts = [];
-  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node && texts.length < 12; node = walker.nextNode()) {
-    const text = collapseSpaces(node.nodeValue ?? '');
-    if (text && !CLOCK_TEXT.test(text) && !node.parentElement?.closest('button, textarea, select')) texts.push(text);
-  }
-  return texts;
+/** @param {Subject[]} subjects @returns {Sighting[]} */
+function sight(subjects) {
+  const route = location.pathname + location.hash.replace(/\?.*/, '');
+  return new Survey().mark(subjects).map((marked) => {
+    const { element, name } = marked;
+    const icon = name ? '' : `${iconHint(element)} ${element.querySelector('path')?.getAttribute('d')?.slice(0, 200)}`;
+    return Object.assign(marked, { icon, route, own: entriesByElement.get(element) });
+  });
 }
 
-/** @param {string[]} one @param {string[]} other */
-function sameRow(one, other) {
-  return one.length === other.length && one.every((text, index) => text === other[index]);
+/** @param {Entry} entry @param {Element} element */
+function pointAt(entry, element) {
+  entry.element = new WeakRef(element);
+  collected.register(element, entry);
+}
+
+/** @param {Entry} entry @param {Sighting} sighting */
+function update(entry, { element, own, place, kind, icon, route, inRow, texts }) {
+  Object.assign(entry, { place, kind, icon, route, texts, inRow: inRow || entry.inRow });
+  if (own === entry) return entry;
+  // The element that it was on may come back, and is then a stranger.
+  const former = entry.element.deref();
+  if (former) entriesByElement.delete(former);
+  entriesByElement.set(element, entry);
+  pointAt(entry, element);
+  return entry;
+}
+
+/** @param {Sighting} sighting */
+function create({ element, own, role, name, place, kind, icon, route, inRow, texts }) {
+  /** @type {Entry} */
+  const entry = {
+    ref: refCounter.next++,
+    element: new WeakRef(element),
+    wasListed: false,
+    role,
+    name,
+    place,
+    kind,
+    icon,
+    route,
+    inRow,
+    texts,
+  };
+  if (own) {
+    own.retired = own.role === role && own.name === name ? 'row_changed' : 'renamed';
+    entriesByRef.delete(own.predecessor ?? 0);
+    entry.predecessor = own.ref;
+  }
+  entriesByRef.set(entry.ref, entry);
+  entriesByElement.set(element, entry);
+  collected.register(element, entry);
+  return entry;
+}
+
+/** Updates the entries of the controls that are recognized. @param {Sighting[]} sightings @param {{ whole: boolean, shown: boolean }} look */
+function follow(sightings, look) {
+  const { found, renamed } = recognize(
+    sightings,
+    [...listed].filter(({ retired }) => !retired),
+    look,
+  );
+  for (const [sighting, entry] of found) update(entry, sighting);
+  for (const [entry, { element }] of renamed) {
+    entry.retired = 'renamed';
+    pointAt(entry, element);
+  }
+  return found;
 }
 
 /**
- * @param {Element} element
- * @param {string} role
- * @param {string} name
- * @param {{ lookAlike?: boolean, shown?: boolean }} [context] `shown`: the caller will see the element's row
+ * @param {Subject[]} subjects
+ * @param {{ whole: boolean, shown: boolean }} look `whole`: they are all of the page's; `shown`: the agent will see them
  */
-export function refFor(element, role, name, { lookAlike = false, shown = false } = {}) {
-  let entry = entriesByElement.get(element);
-  const row = lookAlike || entry?.row ? rowIdentity(element) : null;
-  // A row that still starts the same has changed, but has not become another.
-  const isSameRow = !row || !entry?.row || sameRow(row, entry.row) || (shown && row[0] === entry.row[0]);
-  if (entry?.role !== role || entry.name !== name || !isSameRow) {
-    if (entry) entriesByRef.delete(entry.ref);
-    entry = { ref: refCounter.next++, element: new WeakRef(element), role, name, row };
-    entriesByRef.set(entry.ref, entry);
-    entriesByElement.set(element, entry);
-    collected.register(element, entry.ref);
+export function refsFor(subjects, look) {
+  const sightings = sight(subjects);
+  const found = follow(sightings, look);
+  const entries = sightings.map((sighting) => found.get(sighting) ?? create(sighting));
+  if (look.whole) {
+    const earlier = listed;
+    listed = new Set(entries);
+    for (const entry of earlier) if (!listed.has(entry)) forgetIfGone(entry);
+    for (const entry of entries) entry.wasListed = true;
+    if (look.shown) forgetTyping();
   }
-  entry.row = row;
-  return entry.ref;
+  return entries.map(({ ref }) => ref);
 }
 
-/** Any element, as a reply would show it. @param {Element} element @returns {Control} */
+/**
+ * Moves a ref to its control's twin, or accepts an edit of its row, if that is what keeps it from working.
+ * @param {number} ref
+ * @param {() => Subject[]} listControls
+ */
+export function catchUp(ref, listControls) {
+  const entry = entriesByRef.get(ref);
+  if (!entry || entry.retired || !listed.has(entry)) return;
+  const element = entry.element.deref();
+  if (!element?.isConnected || isInAnotherRow(entry, element))
+    follow(sight(listControls()), { whole: true, shown: false });
+}
+
+/** @param {Entry} entry @param {Element} element */
+function isInAnotherRow(entry, element) {
+  return (
+    entry.inRow && sight([{ element, role: entry.role, name: entry.name }]).some((now) => hasRowChanged(entry, now))
+  );
+}
+
+/** Any elements, as a reply would show them. @param {Element[]} elements @returns {Control[]} */
+export function describeAll(elements) {
+  const subjects = elements.map((element) => {
+    const role = shownRoleOf(element);
+    return { element, role, name: nameOf(element, role) };
+  });
+  const refs = refsFor(subjects, { whole: false, shown: false });
+  return subjects.map(({ element, role, name }, index) => [
+    refs[index] ?? 0,
+    role,
+    name,
+    statesOf(element, role, name),
+  ]);
+}
+
+/** @param {Element} element */
 export function describe(element) {
-  const role = shownRoleOf(element);
-  const name = nameOf(element, role);
-  return [refFor(element, role, name), role, name, statesOf(element, role, name)];
+  return /** @type {Control} */ (describeAll([element])[0]);
 }
 
 /** @param {number} ref */
@@ -108,11 +186,14 @@ export function elementOf(ref) {
 /** The element behind a ref, if it is still what the caller saw. @param {number} ref */
 export function freshElementOf(ref) {
   const element = elementOf(ref);
-  const { role, name, row } = /** @type {Entry} */ (entriesByRef.get(ref));
+  const entry = /** @type {Entry} */ (entriesByRef.get(ref));
+  const { role, name, retired } = entry;
+  // Its new name would be that of another row's control.
+  if (retired === 'row_changed' || isInAnotherRow(entry, element)) throw new Refusal({ kind: 'row_changed' });
   const current = shownRoleOf(element);
   // A pointer cursor comes and goes with hover and state, and doesn't make an element another.
   const sameRole = current === role || current === 'clickable' || role === 'clickable';
-  if (!sameRole || nameOf(element, role) !== name) throw new Refusal({ kind: 'renamed' });
-  if (row && !sameRow(row, rowIdentity(element))) throw new Refusal({ kind: 'row_changed' });
+  if (retired || !sameRole || nameOf(element, role) !== name)
+    throw new Refusal({ kind: 'renamed', now: describe(element) });
   return element;
 }

@@ -9,6 +9,13 @@ export const NAMED_BY_CONTENT = new Set(
 );
 const FIELD_ROLES = 'combobox listbox searchbox slider spinbutton textbox progressbar meter'.split(' ');
 export const CONTROL_ROLES = new Set([...NAMED_BY_CONTENT, ...FIELD_ROLES]);
+export const TOGGLE_ROLES = new Set('checkbox radio switch menuitemcheckbox menuitemradio'.split(' '));
+export const TEXT_FIELDS =
+  'textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])';
+export const ROWS = 'tr, li, [role=row], [role=listitem]';
+export const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
+export const HEADINGS = 'h1, h2, h3, h4, h5, h6, [role=heading]';
+export const TITLES = `${HEADINGS}, legend, caption`;
 
 const CONTROL_SELECTOR = `a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable], iframe,
   ${[...CONTROL_ROLES].map((role) => `[role=${role}]`).join(', ')}`;

@@ -16,7 +16,8 @@ import {
   UNRENDERED,
 } from './dom.js';
 import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';
-import { refFor } from './refs.js';
+import { refsFor } from './refs.js';
+import { isBlock, zoneOf } from './regions.js';
 import { CONTROL_ROLES, hasPointerCursor, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
 import { scrollState, statesOf } from './states.js';
 import { hasAddedListener, INLINE_LISTENERS, updateListeners } from './tracker-client.js';
@@ -46,7 +47,6 @@ const LEAVES = new Set([
 const PLAIN_TAGS = new Set('div span p code pre section b i em strong small sup sub dl dt dd'.split(' '));
 /** Attributes with which one of those tags may matter after all. */
 const NOT_PLAIN = `[role], [inert], [contenteditable], [draggable], ${INLINE_LISTENERS}`;
-const MENU_ROLES = new Set(['navigation', 'complementary', 'menubar']);
 const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 
 /**
@@ -59,6 +59,7 @@ const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
  * @property {boolean} pointer
  * @property {boolean} inert behind a modal: text only
  * @property {boolean} inControl
+ * @property {[Element, Control] | null} wrapper the control around it
  */
 
 /**
@@ -85,11 +86,35 @@ function headingLevel(heading) {
   return Number.isInteger(level) && level > 0 ? Math.min(level, 6) : 0;
 }
 
+/**
+ * Makes one control of a wrapper and the button in it, if that is what they are.
+ * @param {[Element, Control]} wrapper
+ * @param {Element} element
+ * @param {Control} control
+ */
+function mergeInto(wrapper, element, [, role, name, states]) {
+  const [outer, merged] = wrapper;
+  const widthOf = (/** @type {Element} */ box) => box.getBoundingClientRect().width;
+  if (name !== merged[2] || (!name && widthOf(element) < 0.8 * widthOf(outer))) return false;
+  if (merged[1] === 'clickable') {
+    wrapper[0] = element;
+    merged[1] = role;
+    merged[3] = states;
+    return true;
+  }
+  // Any other role is a control with a state of its own, such as the checkbox of a tree's item.
+  if (!['button', 'link', 'clickable', merged[1]].includes(role)) return false;
+  merged[3] = { ...states, ...merged[3] };
+  return true;
+}
+
 class Walk {
   /** @type {ReadLine[]} */
   lines = [];
   /** What is in the line that is being filled. @type {Piece[] | null} */
   line = null;
+  /** The first line and the end of each row, card and section. @type {[number, number][]} */
+  blocks = [];
   /** @type {[Element, Control][]} */
   controls = [];
   /** @type {Set<Element>} */
@@ -142,9 +167,16 @@ class Walk {
     }
     /** @type {Control} */
     const control = [0, role, name, statesOf(element, role, name, this.focused)];
+    if (context.wrapper && mergeInto(context.wrapper, element, control)) return name;
     this.controls.push([element, control]);
     this.add(control, context);
     return name;
+  }
+
+  /** @param {Element} element @returns {[Element, Control] | null} the control that was listed last, if it is this element's */
+  lastControl(element) {
+    const last = this.controls.at(-1);
+    return last?.[0] === element ? last : null;
   }
 
   /**
@@ -161,7 +193,8 @@ class Walk {
       if (role === 'textbox' && isEditingHost(element)) return null;
       if (!NAMED_BY_CONTENT.has(role)) this.add(' ', context);
       const coveringName = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
-      return { ...context, coveringName, pointer: true, inControl: NAMED_BY_CONTENT.has(role) };
+      const wrapper = NAMED_BY_CONTENT.has(role) ? this.lastControl(element) : null;
+      return { ...context, coveringName, pointer: true, inControl: NAMED_BY_CONTENT.has(role), wrapper };
     }
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control) {
       const { control } = element;
@@ -177,14 +210,14 @@ class Walk {
     if (mayBeClickable && isClickable(element, startsPointer) && hasBox(element)) {
       const name = this.addControl(element, 'clickable', context);
       const whole = name.length <= LONGEST_NAME && role !== 'row';
-      return { ...context, coveringName: whole ? name : null, pointer };
+      return { ...context, coveringName: whole ? name : null, pointer, wrapper: this.lastControl(element) };
     }
     if ((role === 'img' || tag === 'svg' || tag === 'canvas') && !context.inControl) {
       if (nameOf(element, role) || tag === 'canvas') this.addControl(element, role || 'generic', context);
     } else if (scrolled || role === 'dialog' || role === 'alertdialog') {
       this.addControl(element, role || 'generic', context);
-      const [listed, control] = this.controls.at(-1) ?? [];
-      if (scrolled && listed === element && control) control[3].scrollable = scrolled;
+      const control = this.lastControl(element)?.[1];
+      if (scrolled && control) control[3].scrollable = scrolled;
       this.breakLine(context);
     }
     return pointer === context.pointer ? context : { ...context, pointer };
@@ -218,17 +251,19 @@ class Walk {
     else if (breaks || (cell && !outer.inRow)) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
 
-    let context = outer;
-    if (role === 'heading') context = { ...outer, heading: headingLevel(element) };
-    else if (role === 'main' && outer.zone !== 'modal') context = { ...outer, zone: 'main' };
-    else if (MENU_ROLES.has(role) && outer.zone !== 'modal') context = { ...outer, zone: 'menu' };
+    const zone = block || !plain ? zoneOf(element, role, outer.zone) : outer.zone;
+    let context = zone === outer.zone ? outer : { ...outer, zone };
+    if (role === 'heading') context = { ...context, heading: headingLevel(element) };
     // A table inside a row means that the outer one is only there for layout.
     else if (role === 'row' || display === 'table-row')
-      context = { ...outer, inRow: !element.querySelector('table, h1, h2, h3, pre') };
+      context = { ...context, inRow: !element.querySelector('table, h1, h2, h3, pre') };
 
     const facts = { tag, plain, style, display, visible: style.visibility === 'visible' };
+    const firstLine = this.lines.length - (this.line ? 1 : 0);
     const inner = facts.visible ? this.enter(element, role, facts, context) : context;
     if (inner && !LEAVES.has(tag)) this.visitChildren(element, facts, inner, depth);
+    if (block && isBlock(element, role, this.lines.length - firstLine))
+      this.blocks.push([firstLine, this.lines.length]);
     if (breaks) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
   }
@@ -287,7 +322,7 @@ class Walk {
     for (const around of liveRoots()) this.findNotPlain(around);
     this.visit(
       root,
-      { zone, heading: 0, coveringName: null, inRow: false, pointer: false, inert, inControl: false },
+      { zone, heading: 0, coveringName: null, inRow: false, pointer: false, inert, inControl: false, wrapper: null },
       0,
       false,
     );
@@ -317,23 +352,26 @@ export function readLines(within) {
   return shadowRoots.size > rootsKnown && (updateListeners() || openModal()) ? walkPage(within) : walk;
 }
 
+/** @param {[Element, Control][]} controls */
+export function subjectsOf(controls) {
+  return controls.map(([element, [, role, name]]) => ({ element, role, name }));
+}
+
 /**
  * @param {Element | null} within
  * @param {boolean} shown whether the caller will see all of it
  */
 export function takeSnapshot(within, shown) {
-  const { lines, controls, cut } = readLines(within);
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const [, [, role, name]] of controls) counts.set(role + name, (counts.get(role + name) ?? 0) + 1);
-  for (const [element, control] of controls) {
-    const [, role, name] = control;
-    control[0] = refFor(element, role, name, { lookAlike: within !== null || counts.get(role + name) !== 1, shown });
+  const { lines, blocks, controls, cut } = readLines(within);
+  const refs = refsFor(subjectsOf(controls), { whole: within === null, shown });
+  for (const [index, [element, control]] of controls.entries()) {
+    const name = control[2];
+    control[0] = refs[index] ?? 0;
     // The text of a name that was cut follows it whole.
     if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
       control[2] = truncate(name, CUT_NAME);
   }
-  return { lines, cut };
+  return { lines, blocks, cut };
 }
 
 /** A line as plain words, with each control by its name. @param {ReadLine} line */

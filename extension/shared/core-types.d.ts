@@ -41,6 +41,7 @@ export type FrameMethods = {
   resolve: { params: Resolve, result: Control | null },
   find: { params: Find, result: Found },
   findNth: { params: FindNth, result: Control | null },
+  nearest: { params: FindNearest, result: Array<Candidate> },
   elementAt: { params: ElementAt, result: Control | null },
   focused: { params: FindFocused, result: Control | null },
   body: { params: FindBody, result: Control },
@@ -68,6 +69,8 @@ export type ElementMethods = {
   chosenLabels: { params: ReadChosenLabels, result: Array<string> },
   offersOptions: { params: OffersOptions, result: boolean },
   option: { params: FindOption, result: Control },
+  toggle: { params: FindToggle, result: Control },
+  toggleState: { params: ReadToggleState, result: ToggleState },
   fileInput: { params: FindFileInput, result: Control | null },
   submission: { params: DigestSubmission, result: Unredacted | null },
   aim: { params: Aim, result: Point },
@@ -120,6 +123,11 @@ export type BringIntoView = { align: Alignment, };
  * What keeps a page from being quiet.
  */
 export type Busy = "timer" | "animation" | "changes";
+
+/**
+ * An element that a target may have meant, and the text of its row if that helps to tell.
+ */
+export type Candidate = { control: Control, row: string, };
 
 /**
  * Gives the labels of the options.
@@ -268,7 +276,7 @@ type: string, base64: string, };
 
 export type Filter = { agent?: string | null, tab?: string | null, site?: string | null, since_ms?: number | null, refusals_only?: boolean, after_seq?: number | null, before_seq?: number | null, };
 
-export type Find = { query: Query, most: number, };
+export type Find = { query: Query, usage: Usage, most: number, };
 
 export type FindBody = Record<symbol, never>;
 
@@ -278,7 +286,12 @@ export type FindFocused = Record<symbol, never>;
 
 export type FindNativeSelect = Record<symbol, never>;
 
-export type FindNth = { query: Query, index: number, };
+/**
+ * For a query that has no match.
+ */
+export type FindNearest = { query: Query, usage: Usage, };
+
+export type FindNth = { query: Query, usage: Usage, index: number, };
 
 export type FindOption = { label: string, };
 
@@ -286,6 +299,11 @@ export type FindOption = { label: string, };
  * The field that takes the element's text: itself, its label's control, or the only one in it.
  */
 export type FindTextField = Record<symbol, never>;
+
+/**
+ * The checkbox, radio button or switch that it stands for.
+ */
+export type FindToggle = Record<symbol, never>;
 
 export type FinishCommand = { id: number, result: { Ok : CommandOutput } | { Err : Failure }, };
 
@@ -303,7 +321,15 @@ crop: [number, number, number, number] | null, maxSide: number, maxBytes: number
  */
 export type Focus = Record<symbol, never>;
 
-export type Found = { count: number, first: Array<Control>, };
+export type Found = { count: number,
+/**
+ * How well a plain name fits its matches here, to compare with those in other frames. Lower is better.
+ */
+rank: number, first: Array<Control>,
+/**
+ * If there are several, the text of the row of each of the first ones.
+ */
+rows: Array<string>, };
 
 /**
  * Where a frame's content starts in the document around it.
@@ -455,7 +481,7 @@ version: string | null, tabs: Array<TabEntry>, questions: Array<Question>, stops
  */
 export type Purpose = "click" | "point" | "fill";
 
-export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, };
+export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, } | { "by": "plain", text: string, } | { "by": "in", text: string, inner: Query, };
 
 /**
  * Something that waits for the owner's yes.
@@ -481,6 +507,8 @@ export type ReadMarkdown = Record<symbol, never>;
 
 export type ReadText = Record<symbol, never>;
 
+export type ReadToggleState = Record<symbol, never>;
+
 export type ReadValue = Record<symbol, never>;
 
 export type ReaderAnswer<T> = { result: { Ok : T } | { Err : RefusalReason }, nextRef: number,
@@ -489,7 +517,7 @@ export type ReaderAnswer<T> = { result: { Ok : T } | { Err : RefusalReason }, ne
  */
 url: Unredacted, cuts: Array<Cut>, };
 
-export type RefusalReason = { "kind": "removed" } | { "kind": "renamed" } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "threw", error: string, };
+export type RefusalReason = { "kind": "removed" } | { "kind": "renamed", now: Control, } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, text: string, buttons: Array<Control>, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "not_a_toggle" } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "threw", error: string, };
 
 /**
  * Loads the newer files that the hub has put in this extension's folder.
@@ -552,7 +580,11 @@ export type Site = string;
 
 export type SizeViewport = { width: number, height: number, };
 
-export type Snapshot = { identity: Identity, lines: Array<ReadLine>, cut: Gap | null, };
+export type Snapshot = { identity: Identity, lines: Array<ReadLine>,
+/**
+ * The first line and the end of each row, card and section.
+ */
+blocks: Array<[number, number]>, cut: Gap | null, };
 
 /**
  * Gives the script's first message, or none if its sandbox has died.
@@ -624,6 +656,8 @@ export type TakeSnapshot = { within: number | null, shown: boolean, };
 
 export type TextField = { control: Control, kind: FieldKind, secret: boolean, value: Unredacted, };
 
+export type ToggleState = "on" | "off" | "mixed";
+
 /**
  * Chrome brings a tab to the front to ask whether to leave its page.
  */
@@ -645,6 +679,11 @@ export type UntilQuiet = { limitMs: number, };
 export type Unused = unknown;
 
 /**
+ * What a step wants its target for, which decides what a plain name can stand for.
+ */
+export type Usage = "point" | "keys" | "area" | "type" | "select" | "check" | "upload";
+
+/**
  * What a viewer of one tab is sent. None of it is stored.
  */
 export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, height: number, } | { "kind": "address", url: string, } | { "kind": "cursor", x: number, y: number, click: boolean, } | { "kind": "dialog", message: string | null, prompt: boolean, };
@@ -654,4 +693,4 @@ export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, hei
  */
 export type Viewport = { width: number, height: number, density: number, };
 
-export type Zone = "text" | "menu" | "main" | "modal";
+export type Zone = "text" | "menu" | "bar" | "main" | "message" | "modal";

@@ -9,19 +9,20 @@ use std::time::Duration;
 use protocol::action::Effect;
 use protocol::admin::{AdminMethod, AgentName};
 use protocol::catalog::Step;
-use protocol::wire::{Call, Caller, Greeting, Launch, Recording, Request, Response};
-use protocol::{Action, CALL_BUDGET_MS, Code, Failure, MAX_MESSAGE_BYTES, Reply, VERSION};
+use protocol::wire::{Call, Caller, Greeting, Launch, Request, Response};
+use protocol::{Action, Code, Failure, MAX_MESSAGE_BYTES, Reply, VERSION};
 use tokio::io::BufReader;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{info, warn};
 
+use crate::call_options::CallOptions;
 use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
 use crate::home::{self, Home};
 use crate::hub_start::{self, RUN_DOCTOR};
 use crate::util::{Outcome, random_id};
-use crate::{batch, ipc, log};
+use crate::{ipc, log};
 
 const ADMIN_PATIENCE: Duration = Duration::from_secs(60);
 const REJOIN_POLL: Duration = Duration::from_millis(500);
@@ -207,27 +208,11 @@ impl Client {
         }
     }
 
-    /// Runs a step, or a batch of them.
-    pub async fn perform(self: &Arc<Self>, caller: &Caller, step: Step, budget_ms: u64) -> Reply {
-        match &step.action {
-            Action::Batch { steps } => {
-                let call = |step, quiet, budget_ms| {
-                    self.call(caller, step, CallOptions { quiet, ..CallOptions::within(budget_ms) })
-                };
-                match batch::parse(steps) {
-                    Ok(steps) => batch::run(call, &step, steps, budget_ms).await,
-                    Err(failure) => failure.into(),
-                }
-            }
-            _ => self.call(caller, step, CallOptions::within(budget_ms)).await,
-        }
-    }
-
     pub async fn call(self: &Arc<Self>, caller: &Caller, mut step: Step, options: CallOptions) -> Reply {
         if let Action::Upload { files, .. } = &mut step.action {
             files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
         }
-        let CallOptions { quiet, budget_ms, recording } = options;
+        let CallOptions { quiet, detail, in_chain, budget_ms, recording } = options.with_brief(step.brief);
         let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
         let call = Call {
             id: random_id(),
@@ -235,6 +220,8 @@ impl Client {
             tab: step.tab,
             action: step.action,
             quiet,
+            detail,
+            in_chain,
             budget_ms,
             recording,
             log_traffic: log::shows_traffic(),
@@ -286,23 +273,4 @@ impl Client {
         });
         futures::future::join_all(releases).await;
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct CallOptions {
-    /// Leave the page out of a successful reply.
-    pub quiet: bool,
-    pub budget_ms: u64,
-    pub recording: Option<Recording>,
-}
-
-impl CallOptions {
-    pub fn within(budget_ms: u64) -> Self {
-        Self { quiet: false, budget_ms, recording: None }
-    }
-}
-
-/// The budget of a CLI call, which a longer `timeout` extends.
-pub fn budget_for(action: &Action) -> u64 {
-    action.timeout_ms().map_or(0, |timeout_ms| timeout_ms + 3000).max(CALL_BUDGET_MS)
 }

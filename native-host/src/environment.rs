@@ -20,13 +20,17 @@ pub fn env_text(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+pub fn env_flag(name: &str) -> bool {
+    env_text(name).and_then(|flag| parse_flag(&flag)).unwrap_or(false)
+}
+
 /// How this process wants managed browsers started.
 pub fn launch() -> Outcome<Launch> {
-    let args = shlex::split(&env_text("TABWARDEN_BROWSER_ARGS").unwrap_or_default());
+    let args = shell_words::split(&env_text("TABWARDEN_BROWSER_ARGS").unwrap_or_default());
     Ok(Launch {
         browser: env_text("TABWARDEN_BROWSER").map(absolute_if_path),
-        args: args.ok_or_else(|| Failure::bad_request("TABWARDEN_BROWSER_ARGS has a quote that is never closed."))?,
-        headed: env_text("TABWARDEN_HEADED").and_then(|flag| parse_flag(&flag)).unwrap_or(false),
+        args: args.map_err(|_| Failure::bad_request("TABWARDEN_BROWSER_ARGS has a quote that is never closed."))?,
+        headed: env_flag("TABWARDEN_HEADED"),
         env: PASSED_VARIABLES.iter().filter_map(|name| Some((name.to_string(), env_text(name)?))).collect(),
     })
 }

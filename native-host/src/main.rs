@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod batch;
+mod call_options;
 mod cli;
 mod client;
 mod demo;
@@ -23,6 +24,7 @@ mod relay;
 mod store;
 mod task;
 mod util;
+mod verb_syntax;
 #[cfg(windows)]
 mod windows;
 

@@ -10,7 +10,7 @@ use protocol::catalog::VERBS;
 use protocol::settings::SETTINGS;
 
 const PROMISED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/promised.txt");
-const GLOBAL_FLAGS: [&str; 3] = ["--agent", "--tab", "--json"];
+const GLOBAL_FLAGS: [&str; 4] = ["--agent", "--tab", "--json", "--brief"];
 
 /// Adds all that the help of `path` names, and then that of its subcommands.
 fn gather(path: &[&str], offered: &mut BTreeSet<String>) -> std::io::Result<()> {

@@ -1,8 +1,8 @@
 //! Everything an agent can ask for. The doc comments here are the descriptions that agents read.
 //!
 //! A verb's `extend` attribute tells the catalog the rest: its `positional` arguments and `aliases` on the command line,
-//! the `hint` for MCP clients, and its `surface`. That is `tools` unless it says `code` or `both`, as it does for what a
-//! script can't do, such as answering a dialog.
+//! an `example` of its arguments for its help, the `hint` for MCP clients, and its `surface`. That is `tools` unless it
+//! says `code` or `both`, as it does for what a script can't do, such as answering a dialog.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,8 +19,22 @@ pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Action {
+    /// Run steps in order, up to the first failure, and see briefly where they led. Prefer this: send all that you can foresee in one call, naming targets as you expect to see them. A wrong guess does nothing, and gets the nearest names.
+    #[schemars(extend("positional" = ["steps"]))]
+    Do {
+        /// One on each line: any verb as a shell command, such as:
+        /// open shop.example
+        /// type Search "tea kettle" --submit
+        /// click "in=Steel kettle >> Add"
+        /// select Country France
+        /// press "Tab Tab Enter"
+        /// snapshot --find Total
+        #[schemars(extend("lines" = true))]
+        steps: String,
+    },
     /// Go to an address and see the page. Opens a background tab if you have none.
     #[schemars(extend("positional" = ["url"], "hint" = "additive"))]
+    #[schemars(extend("example" = {"url": "shop.example/cart"}))]
     Open {
         url: Address,
         /// Use a new tab
@@ -36,8 +50,9 @@ pub enum Action {
     },
     /// The page as text, with a ref (e12) on each control.
     #[schemars(extend("hint" = "reads", "aliases" = ["state"]))]
+    #[schemars(extend("example" = {"find": "Total"}))]
     Snapshot {
-        /// Only lines with this text
+        /// Only the rows, cards or sections with this text
         find: Option<String>,
         /// Only inside this target
         within: Option<Target>,
@@ -53,8 +68,9 @@ pub enum Action {
     Read { part: Option<u32> },
     /// Click, and see what changed.
     #[schemars(extend("positional" = ["target"]))]
+    #[schemars(extend("example" = {"target": "in=Steel kettle >> Add"}))]
     Click {
-        /// A ref (e12), screenshot point (310,240), css=…, text=… or role=button[name="Save"]
+        /// A name (Save), in=ROW TEXT >> NAME, a ref (e12), a screenshot point (310,240), css=… or role=button[name="Save"]
         target: Target,
         button: Option<Button>,
         /// 2 for a double click
@@ -65,6 +81,7 @@ pub enum Action {
     },
     /// Replace a field's content, and read it back.
     #[schemars(extend("positional" = ["target", "text"], "aliases" = ["input"]))]
+    #[schemars(extend("example" = {"target": "Search", "text": "tea kettle", "submit": true}))]
     Type {
         target: Target,
         text: String,
@@ -77,26 +94,41 @@ pub enum Action {
     },
     /// Choose options of a list, by label or value.
     #[schemars(extend("positional" = ["target", "values"]))]
+    #[schemars(extend("example" = {"target": "Country", "values": ["France"]}))]
     Select { target: Target, values: Vec<String> },
+    /// Turn a checkbox, radio button or switch on, whatever it was.
+    #[schemars(extend("positional" = ["target"]))]
+    #[schemars(extend("example" = {"target": "Gift wrap"}))]
+    Check {
+        target: Target,
+        /// Turn it off
+        #[serde(default)]
+        off: bool,
+    },
     /// Press keys.
     #[schemars(extend("positional" = ["keys"], "aliases" = ["keys"]))]
+    #[schemars(extend("example" = {"keys": "ArrowDown Enter"}))]
     Press {
-        /// Such as Enter or Control+a
+        /// Such as Enter, Control+a, or several: ArrowDown ArrowDown Enter
         keys: Keys,
         /// Focus this first
         target: Option<Target>,
     },
     /// Move the pointer over a target.
     #[schemars(extend("positional" = ["target"], "hint" = "additive"))]
+    #[schemars(extend("example" = {"target": "Account"}))]
     Hover { target: Target },
     /// Scroll the page, or the box that holds target.
     #[schemars(extend("positional" = ["direction"], "hint" = "additive"))]
+    #[schemars(extend("example" = {"direction": "down"}))]
     Scroll { direction: Direction, target: Option<Target> },
     /// Drag one target onto another.
     #[schemars(extend("positional" = ["from", "to"]))]
+    #[schemars(extend("example" = {"from": "Buy milk", "to": "Done"}))]
     Drag { from: Target, to: Target },
     /// Give files to a file input, or to the button that opens its chooser.
     #[schemars(extend("positional" = ["target", "files"]))]
+    #[schemars(extend("example" = {"target": "Photo", "files": ["me.jpg"]}))]
     Upload {
         target: Target,
         /// Paths
@@ -104,9 +136,11 @@ pub enum Action {
     },
     /// Go back or forward, or reload.
     #[schemars(extend("positional" = ["go"], "hint" = "additive"))]
+    #[schemars(extend("example" = {"go": "back"}))]
     History { go: Go },
     /// Wait for the page. Rarely needed: actions wait for their effects.
     #[schemars(extend("hint" = "reads"))]
+    #[schemars(extend("example" = {"text": "Order placed"}))]
     Wait {
         /// Text to appear
         text: Option<String>,
@@ -119,6 +153,7 @@ pub enum Action {
     },
     /// Answer a confirm, prompt or leave-page dialog.
     #[schemars(extend("positional" = ["answer"], "surface" = "both"))]
+    #[schemars(extend("example" = {"answer": "accept"}))]
     Dialog {
         answer: DialogAnswer,
         /// For a prompt
@@ -127,6 +162,7 @@ pub enum Action {
     /// A picture of the viewport, or of target.
     #[schemars(extend("hint" = "reads", "aliases" = ["look"], "surface" = "both"))]
     Screenshot {
+        #[schemars(extend("also_positional" = true))]
         target: Option<Target>,
         /// The whole page
         #[serde(default)]
@@ -140,16 +176,18 @@ pub enum Action {
     Network { find: Option<String> },
     /// Run JavaScript in the page, if the owner allows it.
     #[schemars(extend("positional" = ["script"]))]
+    #[schemars(extend("example" = {"script": "document.title"}))]
     Eval { script: String },
-    /// Run several steps in one call, up to the first failure. Ends with one view.
+    /// As `do`, with steps in JSON, and a whole view.
     #[schemars(extend("positional" = ["steps"]))]
     Batch {
-        /// Such as {"do":"click","target":"text=Next"}: any tool's verb and arguments
+        /// Such as {"do":"click","target":"Next"}: any tool's verb and arguments
         #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
         steps: Vec<Value>,
     },
     /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
     #[schemars(extend("positional" = ["script"], "surface" = "code"))]
+    #[schemars(extend("example" = {"script": "return page.title()"}))]
     Code { script: String },
     /// List tabs, with who drives each and who waits.
     #[schemars(extend("hint" = "lists", "aliases" = ["ls"], "surface" = "both"))]
@@ -174,6 +212,7 @@ pub enum Action {
     },
     /// Give the tab to the owner for a login or CAPTCHA; then acquire with wait.
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "aliases" = ["request-human"], "surface" = "both"))]
+    #[schemars(extend("example" = {"reason": "Please log in"}))]
     Handoff { reason: String },
     /// Close a tab.
     #[schemars(extend("surface" = "both"))]
@@ -263,6 +302,7 @@ impl Action {
             Self::Click { .. } => ("click", Changes),
             Self::Type { .. } => ("type", Changes),
             Self::Select { .. } => ("select", Changes),
+            Self::Check { .. } => ("check", Changes),
             Self::Press { .. } => ("press", Changes),
             Self::Hover { .. } => ("hover", Changes),
             Self::Scroll { .. } => ("scroll", Moves),
@@ -276,6 +316,7 @@ impl Action {
             Self::Console { .. } => ("console", Reads),
             Self::Network { .. } => ("network", Reads),
             Self::Eval { .. } => ("eval", Changes),
+            Self::Do { .. } => ("do", Changes),
             Self::Batch { .. } => ("batch", Changes),
             // Each of its calls meets the gates with its own effect.
             Self::Code { .. } => ("code", Arranges),

@@ -17,6 +17,8 @@ pub struct Verb {
     pub hint: Hint,
     /// Other names on the command line.
     pub aliases: Vec<String>,
+    /// Arguments for its help to show.
+    pub example: Map<String, Value>,
     /// `None` if it is offered on both surfaces.
     only_on: Option<Surface>,
 }
@@ -29,6 +31,8 @@ pub struct Param {
     pub choices: Vec<String>,
     pub required: bool,
     pub positional: bool,
+    /// It has a flag, which may be left out.
+    pub also_positional: bool,
     pub cli_only: bool,
 }
 
@@ -39,6 +43,8 @@ pub enum Kind {
     Integer,
     Number,
     Texts,
+    /// One text, which may be given as a list of its lines.
+    Lines,
     Objects,
 }
 
@@ -53,17 +59,20 @@ pub enum Hint {
     Destructive,
 }
 
-/// An action with the two arguments that every verb takes.
+/// An action with the arguments that every verb takes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub action: Action,
     pub tab: Option<String>,
     pub agent: Option<String>,
+    pub brief: Option<bool>,
+    /// The file that its picture goes to. Only the command line can give one.
+    pub out: Option<String>,
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, tab: None, agent: None }
+        Self { action, tab: None, agent: None, brief: None, out: None }
     }
 }
 
@@ -104,6 +113,7 @@ impl Verb {
             name: name.clone(),
             about: property["description"].as_str().map(str::to_owned),
             kind: match strings(&property["type"]).first().map(String::as_str) {
+                _ if property["lines"] == true => Kind::Lines,
                 Some("boolean") => Kind::Flag,
                 Some("integer") => Kind::Integer,
                 Some("number") => Kind::Number,
@@ -114,6 +124,7 @@ impl Verb {
             choices: strings(&property["enum"]),
             required: required.contains(name),
             positional: positional.contains(name),
+            also_positional: property["also_positional"] == true,
             cli_only: property["cli_only"] == true,
         });
         Self {
@@ -122,6 +133,7 @@ impl Verb {
             params: params.collect(),
             hint: serde_json::from_value(schema["hint"].clone()).unwrap_or(Hint::Destructive),
             aliases: strings(&schema["aliases"]),
+            example: schema["example"].as_object().cloned().unwrap_or_default(),
             only_on: match schema["surface"].as_str() {
                 Some("both") => None,
                 Some("code") => Some(Surface::Code),
@@ -145,6 +157,10 @@ impl Verb {
                 _ => json!({"type": "string"}),
             };
             properties.insert(name.into(), schema);
+        }
+        // Every verb takes it, but these have no page to shorten.
+        if !matches!(self.hint, Hint::Reads | Hint::Lists | Hint::Arranges) && self.name != "do" {
+            properties.insert("brief".into(), json!({"type": "boolean"}));
         }
         let required: Vec<_> = shared.filter(|param| param.required).map(|param| &param.name).collect();
         let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
@@ -178,11 +194,17 @@ impl Verb {
             Some(_) => Err(format!("`{what}` must be a name")),
         };
         let (tab, agent) = (name_of("tab")?, name_of("agent")?);
+        let brief = match arguments.shift_remove("brief").filter(|brief| brief != "") {
+            Some(brief) => {
+                Some(as_text(&brief).as_deref().and_then(parse_flag).ok_or("`brief` must be true or false")?)
+            }
+            None => None,
+        };
         let mut fields = Map::from_iter([("do".to_owned(), Value::from(self.name.as_str()))]);
         for (name, value) in arguments {
             let Some(param) = self.params.iter().find(|param| param.name == name) else {
                 let known: String = self.params.iter().map(|param| format!("{}, ", param.name)).collect();
-                return Err(format!("unknown argument {:?}; it takes {known}tab and agent", shorten(&name, 40)));
+                return Err(format!("unknown argument {:?}; it takes {known}brief, tab and agent", shorten(&name, 40)));
             };
             // Some models fill in every optional argument with an empty string.
             if param.required || value != "" || name == "text" && self.name == "dialog" {
@@ -194,14 +216,14 @@ impl Verb {
         }
         let action: Action = serde_json::from_value(fields.into()).map_err(|error| error.to_string())?;
         action.validate()?;
-        Ok(Step { action, tab, agent })
+        Ok(Step { tab, agent, brief, ..action.into() })
     }
 }
 
 impl Param {
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
+            Kind::Text | Kind::Lines => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Integer => json!({"type": "integer"}),
             Kind::Number => json!({"type": "number"}),
@@ -244,6 +266,11 @@ impl Param {
                     "modifiers" => texts.iter().flat_map(|text| text.split([',', '+'])).collect(),
                     _ => texts.into(),
                 })
+            }
+            Kind::Lines => {
+                let list = value.as_array().cloned().or_else(|| serde_json::from_str(text.as_deref()?).ok());
+                let lines: Option<Vec<_>> = list.unwrap_or_else(|| vec![value.clone()]).iter().map(as_text).collect();
+                lines.map(|lines| lines.join("\n").into()).ok_or_else(|| refuse("lines of text; JSON is for `batch`"))
             }
             Kind::Objects => match value {
                 Value::String(text) => {

@@ -141,11 +141,21 @@ pub struct Reply {
     /// A JPEG in base64.
     pub image: Option<String>,
     pub tabs: Option<Vec<TabSummary>>,
+    /// For a chain: each step that was begun.
+    #[serde(skip)]
+    pub steps: Option<Vec<StepSummary>>,
     /// For a call with `recording`: one for the call itself, or one for each step of its script.
     pub footprints: Vec<Footprint>,
     /// For a call with `log_traffic`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub traffic: Vec<Exchange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct StepSummary {
+    pub ok: bool,
+    pub code: Option<Code>,
+    pub text: String,
 }
 
 /// One step of a task.

@@ -10,6 +10,9 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use crate::shorten;
 
 const MAX_TARGET_BYTES: usize = 4096;
+const MAX_SCOPES: usize = 4;
+/// What starts with one of these and `=` is a locator or a mistake, and never a name.
+const LOCATOR_KINDS: [&str; 7] = ["css", "text", "label", "role", "in", "ref", "xpath"];
 
 #[derive(Clone, Debug, PartialEq, SerializeDisplay, DeserializeFromStr, JsonSchema)]
 #[schemars(with = "String")]
@@ -28,10 +31,31 @@ pub enum Target {
 #[serde(tag = "by", rename_all = "snake_case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Query {
-    Css { selector: String },
-    Text { text: String, exact: bool },
-    Label { text: String, exact: bool },
-    Role { role: String, name: Option<String> },
+    Css {
+        selector: String,
+    },
+    Text {
+        text: String,
+        exact: bool,
+    },
+    Label {
+        text: String,
+        exact: bool,
+    },
+    Role {
+        role: String,
+        name: Option<String>,
+    },
+    /// A name alone. What it finds depends on the verb.
+    Plain {
+        text: String,
+    },
+    /// In the smallest row, card, section or dialog that also has the text.
+    In {
+        text: String,
+        #[cfg_attr(feature = "typescript", ts(type = "Query"))]
+        inner: Box<Query>,
+    },
 }
 
 impl FromStr for Target {
@@ -46,7 +70,8 @@ impl FromStr for Target {
         };
         parsed.ok_or_else(|| {
             format!(
-                "{:?} is not a target. Give a ref (e12), a point (310,240), css=…, text=… or role=button[name=\"Save\"]",
+                "{:?} is not a target. Give a name (Save), in=TEXT >> NAME, a ref (e12), a point (310,240), css=…, \
+                 text=… or role=button[name=\"Save\"]",
                 shorten(text, 80)
             )
         })
@@ -76,17 +101,42 @@ fn parse_locator(text: &str) -> Option<Target> {
         Some((head, number)) if !number.ends_with(['"', ']']) => (head.trim_end(), Some(number.parse().ok()?)),
         _ => (text, None),
     };
-    let (kind, body) = text.split_once('=')?;
-    let body = Some(body.trim()).filter(|body| !body.is_empty())?;
-    let (words, exact) = unquote(body).map_or((body.to_owned(), false), |words| (words, true));
-    let query = match kind {
-        "css" => Query::Css { selector: body.to_owned() },
-        "text" => Query::Text { text: words, exact },
-        "label" => Query::Label { text: words, exact },
-        "role" => parse_role(body)?,
-        _ => return None,
+    Some(Target::Locator { query: parse_query(text, MAX_SCOPES)?, nth })
+}
+
+fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
+    let Some((kind, body)) = text.split_once('=').filter(|(kind, _)| LOCATOR_KINDS.contains(kind)) else {
+        return words_of(text).map(|text| Query::Plain { text });
     };
-    Some(Target::Locator { query, nth })
+    let body = body.trim();
+    if body.is_empty() {
+        return None;
+    }
+    let (words, exact) = unquote(body).map_or((body.to_owned(), false), |words| (words, true));
+    match kind {
+        "css" => Some(Query::Css { selector: body.to_owned() }),
+        "text" => Some(Query::Text { text: words, exact }),
+        "label" => Some(Query::Label { text: words, exact }),
+        "role" => parse_role(body),
+        "in" => parse_scope(body, scopes_left.checked_sub(1)?),
+        _ => None,
+    }
+}
+
+/// `TEXT >> TARGET`. In quotes, the text may have `>>` in it.
+fn parse_scope(body: &str, scopes_left: usize) -> Option<Query> {
+    let mut splits = body.match_indices(">>").map(|(at, _)| (body[..at].trim(), body[at + 2..].trim()));
+    let (text, inner) = splits.clone().find(|(text, _)| unquote(text).is_some()).or_else(|| splits.next())?;
+    if parse_ref(inner).is_some() {
+        return None;
+    }
+    Some(Query::In { text: words_of(text)?, inner: Box::new(parse_query(inner, scopes_left)?) })
+}
+
+/// Without the quotes that keep a name such as `e5` from being read as something else.
+fn words_of(text: &str) -> Option<String> {
+    let words = unquote(text).unwrap_or_else(|| text.to_owned());
+    if words.trim().is_empty() { None } else { Some(words) }
 }
 
 fn parse_role(body: &str) -> Option<Query> {
@@ -108,21 +158,27 @@ fn unquote(text: &str) -> Option<String> {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let quoted =
-            |text: &str, quote: bool| if quote { serde_json::json!(text).to_string() } else { text.to_owned() };
         match self {
             Self::Ref(number) => write!(f, "e{number}"),
             Self::Point(x, y) => write!(f, "{x},{y}"),
-            Self::Locator { query, nth } => {
-                match query {
-                    Query::Css { selector } => write!(f, "css={selector}"),
-                    Query::Text { text, exact } => write!(f, "text={}", quoted(text, *exact)),
-                    Query::Label { text, exact } => write!(f, "label={}", quoted(text, *exact)),
-                    Query::Role { role, name: None } => write!(f, "role={role}"),
-                    Query::Role { role, name: Some(name) } => write!(f, "role={role}[name={}]", quoted(name, true)),
-                }?;
-                nth.map_or(Ok(()), |nth| write!(f, " >> nth={nth}"))
-            }
+            Self::Locator { query, nth: None } => write!(f, "{query}"),
+            Self::Locator { query, nth: Some(nth) } => write!(f, "{query} >> nth={nth}"),
+        }
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let quoted =
+            |text: &str, quote: bool| if quote { serde_json::json!(text).to_string() } else { text.to_owned() };
+        match self {
+            Self::Css { selector } => write!(f, "css={selector}"),
+            Self::Text { text, exact } => write!(f, "text={}", quoted(text, *exact)),
+            Self::Label { text, exact } => write!(f, "label={}", quoted(text, *exact)),
+            Self::Role { role, name: None } => write!(f, "role={role}"),
+            Self::Role { role, name: Some(name) } => write!(f, "role={role}[name={}]", quoted(name, true)),
+            Self::Plain { text } => f.write_str(&quoted(text, true)),
+            Self::In { text, inner } => write!(f, "in={} >> {inner}", quoted(text, true)),
         }
     }
 }
@@ -142,6 +198,13 @@ mod tests {
             ("text='Save'", "text=\"Save\""),
             ("role=Button[name=Save]>>nth=2", "role=button[name=\"Save\"] >> nth=2"),
             ("css=a > b[c=\"d\"]", "css=a > b[c=\"d\"]"),
+            (" Save all ", "\"Save all\""),
+            ("\"e12\"", "\"e12\""),
+            ("E=mc2", "\"E=mc2\""),
+            ("Next >>", "\"Next >>\""),
+            ("Add >> nth=-1", "\"Add\" >> nth=-1"),
+            ("in=Steel kettle>>Add", "in=\"Steel kettle\" >> \"Add\""),
+            ("in='a >> b' >> in=c >> css=d", "in=\"a >> b\" >> in=\"c\" >> css=d"),
         ] {
             assert_eq!(typed.parse::<Target>().unwrap().to_string(), meant);
         }
@@ -149,7 +212,9 @@ mod tests {
 
     #[test]
     fn what_is_no_target_is_refused() {
-        for typed in ["", "Save", "e", "e99999999999", "css=", "xpath=//a", "1,NaN", "text=a >> nth=x", "role=a[b=c]"] {
+        let too_deep = format!("{}Add", "in=a >> ".repeat(MAX_SCOPES + 1));
+        let scopes = ["in=a", "in=a >>", "in= >> b", "in=a >> e5", &too_deep];
+        for typed in ["", "''", "css=", "xpath=//a", "text=a >> nth=x", "role=a[b=c]"].into_iter().chain(scopes) {
             assert!(typed.parse::<Target>().is_err(), "{typed}");
         }
     }

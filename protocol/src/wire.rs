@@ -31,12 +31,34 @@ pub struct Call {
     /// Leave the page out of a successful reply.
     #[serde(default)]
     pub quiet: bool,
+    #[serde(default, skip_serializing_if = "Detail::is_whole")]
+    pub detail: Detail,
+    /// It is a step of a chain, whose view shows the net change of all its steps.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_chain: bool,
     pub budget_ms: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<Recording>,
     /// List the call's exchanges with the browser in its reply.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub log_traffic: bool,
+}
+
+/// How much of the page a reply shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    #[default]
+    Whole,
+    Brief,
+    /// Only dialogs, messages and changes. It ends a brief chain whose last step has shown what the agent asked for.
+    Essentials,
+}
+
+impl Detail {
+    pub fn is_whole(&self) -> bool {
+        *self == Self::Whole
+    }
 }
 
 /// How `task` follows a call: the reply gets a footprint of each step.

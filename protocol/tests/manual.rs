@@ -8,11 +8,11 @@ const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/verbs.md");
 const MARK: &str = "<!-- The rest is written from protocol/src/action.rs. -->\n";
 
 fn describe(param: &Param) -> String {
-    let name = if param.positional { param.name.to_uppercase() } else { param.name.clone() };
+    let name = if param.positional || param.also_positional { param.name.to_uppercase() } else { param.name.clone() };
     let choices = (!param.choices.is_empty()).then(|| param.choices.join(", "));
     let notes: Vec<_> =
         param.about.iter().cloned().chain(choices).chain(param.cli_only.then(|| "CLI only".into())).collect();
-    if notes.is_empty() { format!("`{name}`") } else { format!("`{name}`: {}", notes.join("; ")) }
+    if notes.is_empty() { format!("`{name}`") } else { format!("`{name}`: {}", notes.join("; ").replace('\n', "<br>")) }
 }
 
 #[test]

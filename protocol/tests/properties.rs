@@ -45,14 +45,20 @@ proptest! {
     }
 
     #[test]
-    fn any_text_survives_in_a_locator(text in ".{0,30}( >> nth=1)?", nth: Option<i32>, by_role: bool) {
-        let query = if by_role { Query::Role { role: "button".into(), name: Some(text) } } else { Query::Text { text, exact: true } };
+    fn any_text_survives_in_a_locator(text in ".{0,30}( >> nth=1)?", nth: Option<i32>, kind in 0..4) {
+        let plain = || Query::Plain { text: format!("e{text}") };
+        let query = match kind {
+            0 => Query::Role { role: "button".into(), name: Some(text) },
+            1 => Query::Text { text, exact: true },
+            2 => plain(),
+            _ => Query::In { text: format!("{text}>>"), inner: Box::new(plain()) },
+        };
         let target = Target::Locator { query, nth };
         prop_assert_eq!(target.to_string().parse(), Ok(target));
     }
 
     #[test]
-    fn what_parses_reads_the_same_once_written(text in "(css=|text=|role=|e|@e|ctrl\\+)?[ -~é😀]{0,12}") {
+    fn what_parses_reads_the_same_once_written(text in "(css=|text=|role=|in=a>>|e|@e|ctrl\\+)?[ -~é😀]{0,12}") {
         if let Ok(target) = text.parse::<Target>() {
             prop_assert_eq!(target.to_string().parse(), Ok(target));
         }

@@ -110,3 +110,14 @@ test('what would submit a form has a summary, which changes with the form', asyn
   await page.inPage('sum.value = 5000');
   assert.notEqual(await page.submission('button'), summary);
 });
+
+test('a checkbox, a switch and a pressed button have a state, also by their label or wrapper', async () => {
+  const page =
+    await open(`<label id="a"><input type="checkbox" checked> A</label><p id="b"><b role="switch" aria-checked="false">B</b></p>
+    <button id="c" aria-pressed="mixed">C</button><button id="d">D</button>`);
+  assert.deepEqual(
+    [await page.toggleState('#a'), await page.toggleState('#b'), await page.toggleState('#c')],
+    ['on', 'off', 'mixed'],
+  );
+  await refuses(page.toggleState('#d'), 'not_a_toggle');
+});

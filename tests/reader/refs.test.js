@@ -17,12 +17,18 @@ test('a ref lasts from one snapshot to the next, and a new element gets a new on
   assert.equal(await page.resolve({ ref: 999 }), null);
 });
 
-test('a ref goes stale when its element is replaced or renamed', async () => {
-  const page = await open('<p id="p"><button>Save</button></p><button id="b">Follow</button>');
-  const [replaced, renamed] = await page.controls();
-  await page.inPage("p.innerHTML += ''; b.textContent = 'Unfollow'");
-  await refuses(page.resolve(replaced), 'removed');
-  await refuses(page.resolve(renamed), 'renamed');
+test('a ref goes stale when its element is removed or renamed, and the refusal has the new name', async () => {
+  const page = await open(
+    '<p id="p"><button>Save</button></p><button id="b">Follow</button><div id="d"><button>Close</button></div>',
+  );
+  const [removed, renamed, redrawn] = await page.controls();
+  await page.inPage("p.remove(); b.textContent = 'Unfollow'; d.innerHTML = '<button>Close with comment</button>'");
+  for (const _ of ['before a snapshot', 'after one']) {
+    await refuses(page.resolve(removed), 'removed');
+    await refuses(page.resolve(renamed), 'renamed', { now: '[button "Unfollow"]' });
+    await refuses(page.resolve(redrawn), 'renamed', { now: '[button "Close with comment"]' });
+    await page.snapshot();
+  }
 });
 
 test('among look-alikes, a ref goes stale when its row is recycled', async () => {
@@ -50,4 +56,90 @@ test('a clock in a row does not change the row', async () => {
   const [ann] = await page.controls();
   await page.inPage("age.textContent = '2 minutes ago'");
   assert.equal((await page.resolve(ann)).ref, ann.ref);
+});
+
+const refsOf = async (page, options) => (await page.controls(options)).map(({ ref }) => ref);
+
+/** Asserts that the controls keep their refs through a change, whether or not a snapshot comes first. */
+async function keepsRefs(html, change) {
+  for (const looksFirst of [false, true]) {
+    const page = await open(html);
+    const before = await refsOf(page);
+    await (typeof change === 'string' ? page.inPage(change) : change(page));
+    if (looksFirst) assert.deepEqual((await refsOf(page)).toSorted(), before.toSorted());
+    for (const ref of before) assert.equal((await page.resolve({ ref })).ref, ref);
+  }
+}
+
+test('a control that is redrawn keeps its ref', async () => {
+  const redraw = 'document.body.innerHTML += ""';
+  await keepsRefs('<input><span><button>Add</button></span>', redraw);
+  await keepsRefs(`<ul>${row('Ann')}${row('Bob')}</ul>`, redraw);
+  await keepsRefs('<div><button class="bold"></button><button class="italic"></button></div>', redraw);
+  await keepsRefs('<div id="d"><p>Count: 1</p><button>More</button></div>', 'd.innerHTML = d.innerHTML.replace(1, 2)');
+});
+
+test('a twin that was found by its name meanwhile answers to both refs', async () => {
+  const page = await open('<p id="p"><button>Add</button>');
+  const [old] = await page.controls();
+  await page.inPage("p.innerHTML += ''");
+  const [found] = await page.find('Add');
+  for (const control of [old, found, old]) assert.equal((await page.resolve(control)).name, 'Add');
+  assert.deepEqual(await refsOf(page), [old.ref]);
+});
+
+test('no ref passes to one of two twins, to another record, or to a control that comes back later', async () => {
+  for (const [html, change] of [
+    [`<ul id="d">${row('Ann')}${row('Ann')}</ul>`, 'd.lastChild.remove(); d.innerHTML += ""'],
+    ['<p id="d"><button>Add</button>', 'd.innerHTML += d.innerHTML'],
+    [
+      '<div id="d"><h2>Order 1</h2><p><button>Delete</button></div>',
+      'd.innerHTML = d.innerHTML.replace("Order 1", "Order 2")',
+    ],
+    ['<div role="dialog" id="d">Delete 1? <button>OK</button></div>', 'd.innerHTML = d.innerHTML.replace(1, 2)'],
+    ['<p id="d"><a href="/1">Edit</a>', 'd.innerHTML = d.innerHTML.replace(1, 2)'],
+    ['<p id="d"><button>Delete</button>', 'location.hash = "/other"; d.innerHTML += ""'],
+  ]) {
+    const page = await open(html);
+    const control = (await page.controls()).at(-1);
+    await page.inPage(change);
+    await refuses(page.resolve(control), 'removed');
+  }
+  const page = await open('<p id="d"><button>OK</button>');
+  const [first] = await page.controls();
+  await page.inPage('d.innerHTML = ""');
+  await page.snapshot();
+  await page.inPage('d.innerHTML = "<button>OK</button>"');
+  await refuses(page.resolve(first), 'removed');
+});
+
+test('what the agent types does not make a row another', async () => {
+  const types = (text) => (page) => page.type('input', text);
+  const echo = '<input oninput="echo.textContent = value">';
+  for (const own of ['<i id="echo"></i>', 'New: <i id="echo">nothing yet</i>']) {
+    await keepsRefs(`${echo}<ul><li>${own} <button>Add</button>${row('Bob')}</ul>`, types('Milk'));
+    await keepsRefs(`<div>${echo}${own} <button>Add</button></div><div>Bob <button>Add</button></div>`, types('Milk'));
+  }
+  const total = '<input value="1" oninput="nextElementSibling.textContent = `$` + 12 * value"><b>$12</b>';
+  await keepsRefs(`<ul>${row('Mug', total)}${row('Cup')}</ul>`, types('3'));
+  const redraws = `<input oninput="rows.innerHTML = rows.innerHTML.replaceAll('<u></u>', value)">`;
+  await keepsRefs(`${redraws}<ul id="rows">${row('Home', '<u></u>')}${row('Work', '<u></u>')}</ul>`, types('Milk'));
+});
+
+test('a filter that puts the typed text into a recycled row does', async () => {
+  const filter = `<input oninput="rows.lastChild.remove(); rows.querySelector('span').textContent = value">`;
+  const page = await open(`${filter}<ul id="rows">${row('Ann')}${row('Bob')}</ul>`);
+  const [, ann] = await page.controls();
+  await page.type('input', 'Cy');
+  await refuses(page.resolve(ann), 'row_changed');
+});
+
+test('nameless controls keep their refs while the page changes around them', async () => {
+  const icon = '<button><svg width="9" height="9"></svg></button>';
+  await keepsRefs(`<div>${icon.repeat(3)}<span id="s">Saved</span></div><div>Text</div>`, 's.textContent = "Busy"');
+  await keepsRefs('<div id="d"><input type="range"><output id="o">5</output></div><div>Text</div>', async (page) => {
+    await page.snapshot({ within: 'input' });
+    await page.inPage('o.value = 6');
+    await page.snapshot({ within: 'input', shown: false });
+  });
 });

@@ -77,3 +77,28 @@ test('what is nested too deep is left out, and what follows it is not', async ()
   const { lines, cut } = await page.snapshot();
   assert.deepEqual({ lines, cut }, { lines: ['After'], cut: 'too_deep' });
 });
+
+test('a wrapper and its button are one control', async () => {
+  const component = (text) =>
+    `<x-button><template shadowrootmode="open"><button disabled><slot></slot></button></template>${text}</x-button>`;
+  const page =
+    await open(`<div onclick="">${component('Save')}</div><div style="cursor: pointer; float: left">${component('')}</div>
+    <p role="menuitem" aria-expanded="true"><a href="/">Mail</a></p><p role="treeitem"><input type="checkbox" aria-label="A"></p>`);
+  assert.deepEqual(
+    (await page.controls()).map(({ role, name, states }) => [role, name, ...Object.keys(states)].join(' ')),
+    ['button Save disabled', 'button  disabled', 'menuitem Mail expanded', 'treeitem ', 'checkbox A'],
+  );
+});
+
+test('bars and messages are zones of their own', async () => {
+  const page = await open(`<header>A</header><nav>B<p role="status">C</nav><main>D<ul class="errorlist"><li>E</ul>
+    <article><footer>F</footer></article></main><footer>G</footer>`);
+  assert.deepEqual((await page.snapshot()).zones, ['bar', 'menu', 'message', 'main', 'message', 'main', 'bar']);
+});
+
+test('rows, cards and sections are blocks, and their parts are not', async () => {
+  const cell = (more, text) =>
+    `<div class="cell ${more}"><div class="box in"><p>In<p>${text}</div><div class="box out"><p>Out<p>${text}</div></div>`;
+  const page = await open(`${cell('', 'a')}${cell('active', 'b')}<table><tr><td>c<td>d</table>`);
+  assert.deepEqual((await page.snapshot()).blocks.map(String), ['In,a,Out,a', 'In,b,Out,b', 'c | d']);
+});

@@ -15,6 +15,8 @@ pub struct Context {
     /// As given by `--agent`.
     pub named_agent: Option<String>,
     pub tab: Option<String>,
+    /// By `--brief` or `TABWARDEN_BRIEF`.
+    pub brief: bool,
     pub output: Output,
 }
 

@@ -10,7 +10,8 @@ use serde_json::json;
 use tokio::process::Command;
 
 use super::context::Context;
-use crate::client::{CallOptions, Client, Tabs};
+use crate::call_options::CallOptions;
+use crate::client::{Client, Tabs};
 
 const DAY_MS: u64 = 86_400_000;
 

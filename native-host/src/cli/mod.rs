@@ -21,15 +21,16 @@ use serde_json::json;
 use self::context::Context;
 use self::output::Output;
 use crate::doctor::{self, Verdict};
+use crate::environment::env_flag;
 use crate::home::Home;
-use crate::{demo, extension, hub, install, ipc, log, mcp, relay, task};
+use crate::{demo, extension, hub, install, ipc, log, mcp, relay, task, verb_syntax};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
 #[command(
     name = "tabwarden",
     version,
-    after_help = "Start with `tabwarden open example.com`. `tabwarden skill` teaches the rest."
+    after_help = "Start with `tabwarden do 'open example.com'`. `tabwarden skill` teaches the rest."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -43,6 +44,9 @@ struct Cli {
     /// Print one JSON object
     #[arg(long, global = true, display_order = 1000)]
     json: bool,
+    /// Show pages briefly [default: TABWARDEN_BRIEF]
+    #[arg(long, global = true, display_order = 1000)]
+    brief: bool,
 }
 
 #[derive(Subcommand)]
@@ -107,7 +111,7 @@ pub async fn run() -> u8 {
         Err(help) if !help.use_stderr() => return help.print().map_or(1, |()| 0),
         Err(usage) => {
             let output = Output { json: arguments.iter().any(|argument| argument == "--json") };
-            let words = verbs::correction(&usage).unwrap_or_else(|| usage.to_string());
+            let words = verb_syntax::correction(&usage).unwrap_or_else(|| usage.to_string());
             return output.error(Failure::bad_request(words.trim_start_matches("error: ").trim_end()).into());
         }
     };
@@ -117,7 +121,8 @@ pub async fn run() -> u8 {
 
 async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
     let text = |name| matches.get_one::<String>(name).cloned();
-    let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), output };
+    let brief = matches.get_flag("brief") || env_flag("TABWARDEN_BRIEF");
+    let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), brief, output };
     match matches.subcommand_name() {
         Some("hub" | "host") => log::to_file(context.home.hub_log()),
         _ => log::to_stderr(),
@@ -133,7 +138,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
         Command::Install(options) => Ok(output.done(&install::install(&home, &options)?, extension_facts(&home))),
         Command::Uninstall => Ok(output.done(&install::uninstall(&home)?, json!({}))),
         Command::Doctor => Ok(run_doctor(&context).await),
-        Command::Mcp => mcp::serve(home, context.chosen_agent()?).await.map(|()| 0),
+        Command::Mcp => mcp::serve(home, context.chosen_agent()?, brief).await.map(|()| 0),
         Command::Demo(options) => Ok(output.done(&demo::run(home, options).await?, json!({}))),
         Command::Quit => quit(&context).await,
         Command::Watch => {
@@ -142,7 +147,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
         }
         Command::Hold { command } => hold::run(&context, &command).await,
         Command::Task(options) => {
-            Ok(output.report(task::run(home, context.chosen_agent()?, context.tab, options).await?))
+            Ok(output.report(task::run(home, context.chosen_agent()?, context.tab, brief, options).await?))
         }
         Command::Extract(options) => {
             Ok(output.report(task::extract::run(home, &context.agent()?, context.tab, options).await?))

@@ -39,6 +39,9 @@ impl Output {
         if let Some(tabs) = &reply.tabs {
             more["tabs"] = json!(tabs);
         }
+        if let Some(steps) = &reply.steps {
+            more["steps"] = json!(steps);
+        }
         self.print(reply.code, &reply.text(), more)
     }
 

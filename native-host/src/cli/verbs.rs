@@ -1,79 +1,93 @@
-//! The agents' verbs as subcommands, built from the catalog.
+//! Runs the agents' verbs from the command line.
 
+use std::cell::RefCell;
 use std::fs;
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use base64::prelude::*;
-use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, ArgAction, ArgMatches, Command};
-use protocol::catalog::{self, Kind, Param, VERBS, Verb};
-use protocol::{Failure, MAX_MESSAGE_BYTES, Reply};
+use clap::{Arg, ArgMatches, Command};
+use protocol::catalog::Step;
+use protocol::{Action, Failure, MAX_MESSAGE_BYTES, Reply};
 use serde_json::{Map, Value, json};
 
 use super::context::Context;
 use super::hold;
-use crate::client::{Client, Tabs, budget_for};
+use crate::batch::{self, Author, Plan};
+use crate::call_options::{CallOptions, budget_for};
+use crate::client::{Client, Tabs};
 use crate::framing;
 use crate::home::{absolute, write_private};
 use crate::util::now_ms;
+use crate::verb_syntax::{self, option};
 
-/// Other tools' words for a verb, for which the nearest spelling would be a wrong hint.
-const FOREIGN_WORDS: &[(&str, &str)] =
-    &[("fill", "type"), ("goto", "open"), ("navigate", "open"), ("check", "click"), ("sleep", "wait")];
-/// Each stands for `history` with itself as the argument.
-const HISTORY_SHORTCUTS: [&str; 3] = ["back", "forward", "reload"];
 const KEPT_SCREENSHOTS: usize = 100;
 /// `--on-wake` waits this long unless it is given a timeout.
 const WAKE_SECONDS: f64 = protocol::action::MAX_TIMEOUT_SECONDS;
 
-fn argument(param: &Param) -> Arg {
-    let mut help: Vec<String> = param.about.iter().cloned().collect();
-    if !param.choices.is_empty() {
-        help.push(param.choices.join(", "));
-    }
-    let arg = Arg::new(param.name.clone()).help(help.join(": ")).required(param.required);
-    let arg = if param.positional { arg } else { arg.long(param.name.clone()) };
-    match param.kind {
-        Kind::Flag => arg.action(ArgAction::SetTrue),
-        Kind::Texts => arg.value_name(param.name.to_uppercase()).action(ArgAction::Append).allow_negative_numbers(true),
-        _ => arg.value_name(param.name.to_uppercase()).allow_hyphen_values(!param.positional || param.name == "text"),
-    }
-}
-
+/// With the one option that no step of a chain may have.
 pub fn commands() -> impl Iterator<Item = Command> {
-    let command = |(index, verb): (usize, &Verb)| {
-        let command = Command::new(verb.name.clone())
-            .about(verb.about.clone())
-            .display_order(index)
-            .visible_aliases(verb.aliases.clone());
-        command.args(verb.params.iter().map(argument)).args(match verb.name.as_str() {
-            "screenshot" => {
-                Some(Arg::new("out").long("out").short('o').value_name("FILE").help("Where to write the JPEG"))
-            }
-            "acquire" => Some(
-                Arg::new("on-wake").long("on-wake").value_name("COMMAND").help("Wait, then run this shell command"),
-            ),
-            _ => None,
-        })
-    };
-    VERBS.iter().enumerate().map(command).chain(HISTORY_SHORTCUTS.map(|name| Command::new(name).hide(true)))
+    let on_wake =
+        || Arg::new("on-wake").long("on-wake").value_name("COMMAND").help("Wait, then run this shell command");
+    verb_syntax::commands()
+        .map(move |command| if command.get_name() == "acquire" { command.arg(on_wake()) } else { command })
 }
 
-/// Better words than the parser's for a foreign verb, or for a value that lacks its flag.
-pub fn correction(error: &clap::Error) -> Option<String> {
-    if let Some(typed) = error.get(ContextKind::InvalidSubcommand).map(ToString::to_string) {
-        let (_, verb) = FOREIGN_WORDS.iter().find(|(word, _)| *word == typed)?;
-        return Some(format!("there is no verb `{typed}`. Use `{verb}`."));
+pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<u8> {
+    let (verb, mut arguments) = verb_syntax::arguments_of(name, matches)?;
+    fill_from_stdin(&mut arguments)?;
+    arguments.insert("tab".into(), json!(context.tab));
+    let on_wake = option(matches, "on-wake");
+    if on_wake.is_some() && arguments["timeout"].is_null() {
+        arguments["timeout"] = json!(WAKE_SECONDS);
     }
-    let stray = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?.to_string();
-    let usage = error.get(ContextKind::Usage).filter(|_| !stray.starts_with('-'))?.to_string();
-    let command = usage.split_whitespace().nth(2).and_then(|name| commands().find(|it| it.get_name() == name))?;
-    let flags: String = command.get_arguments().filter_map(Arg::get_long).map(|flag| format!("--{flag}, ")).collect();
-    Some(format!(
-        "`{stray}` is one argument too many. Quote text that has spaces, or give it after one of {flags}--tab.\n{usage}"
-    ))
+    let step = Step { out: option(matches, "out").cloned(), ..verb.parse(arguments)? };
+    let agent = context.agent()?;
+    let (reply, saved) = perform(context, &agent, step).await?;
+    let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
+    match (on_wake, &reply.tab) {
+        (Some(command), Some(tab)) if reply.code.is_none() => hold::run_on_wake(command, &agent, tab).await,
+        _ => Ok(status),
+    }
+}
+
+/// Gives the reply, and the file of the last screenshot.
+async fn perform(context: &Context, agent: &str, step: Step) -> Result<(Reply, Option<PathBuf>)> {
+    let client = Client::new(context.home.clone(), Tabs::Kept)?;
+    let (caller, saved) = (client.caller(agent), RefCell::new(None));
+    let call = async |step: Step, options| {
+        let out = step.out.clone();
+        let mut reply = client.call(&caller, step, options).await;
+        if let Some(path) = save_screenshot(context, &mut reply, out.as_ref())? {
+            saved.replace(Some(path));
+        }
+        anyhow::Ok(reply)
+    };
+    let options = CallOptions::within(budget_for(&step.action)).with_brief(Some(context.brief));
+    let reply = match Plan::of(&step.action, Author::Shell) {
+        Ok(None) => call(step, options).await?,
+        Ok(Some(plan)) => {
+            let budget_ms = if matches!(step.action, Action::Do { .. }) { plan.budget_ms() } else { options.budget_ms };
+            let call_step = async |step, options| {
+                call(step, options).await.unwrap_or_else(|error| Failure::unavailable(format!("{error:#}")).into())
+            };
+            batch::run(|step, options| call_step(step, options), &step, &plan, CallOptions { budget_ms, ..options })
+                .await
+        }
+        Err(failure) => failure.into(),
+    };
+    Ok((reply, saved.take()))
+}
+
+/// Steps or a script that are given as `-`, or steps that are piped in with no argument at all.
+fn fill_from_stdin(arguments: &mut Map<String, Value>) -> Result<()> {
+    for (_, value) in arguments.iter_mut().filter(|(name, _)| matches!(name.as_str(), "steps" | "script")) {
+        if *value == "-" || *value == json!(["-"]) || (value.is_null() && !std::io::stdin().is_terminal()) {
+            *value = read_stdin()?.into();
+        }
+    }
+    Ok(())
 }
 
 /// Reads text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark.
@@ -92,46 +106,6 @@ fn read_stdin() -> Result<String> {
     let text =
         text.ok_or_else(|| Failure::bad_request("standard input is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-fn arguments_of(verb: &Verb, matches: &ArgMatches) -> Result<Map<String, Value>> {
-    let mut arguments = Map::new();
-    for param in &verb.params {
-        let name = param.name.as_str();
-        let value = match param.kind {
-            Kind::Flag => json!(matches.get_flag(name)),
-            Kind::Texts => json!(matches.get_many::<String>(name).map(Iterator::collect::<Vec<_>>)),
-            _ => match matches.get_one::<String>(name) {
-                Some(text) if text == "-" && matches!(name, "steps" | "script") => json!(read_stdin()?),
-                text => json!(text),
-            },
-        };
-        arguments.insert(name.to_owned(), value);
-    }
-    Ok(arguments)
-}
-
-pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<u8> {
-    let extra = |name| matches.try_get_one::<String>(name).ok().flatten();
-    let (verb, mut arguments) = match HISTORY_SHORTCUTS.contains(&name) {
-        true => (catalog::verb("history")?, Map::from_iter([("go".into(), name.into())])),
-        false => (catalog::verb(name)?, arguments_of(catalog::verb(name)?, matches)?),
-    };
-    arguments.insert("tab".into(), json!(context.tab));
-    if extra("on-wake").is_some() && arguments["timeout"].is_null() {
-        arguments["timeout"] = json!(WAKE_SECONDS);
-    }
-    let step = verb.parse(arguments)?;
-    let agent = context.agent()?;
-    let client = Client::new(context.home.clone(), Tabs::Kept)?;
-    let budget_ms = budget_for(&step.action);
-    let mut reply = client.perform(&client.caller(&agent), step, budget_ms).await;
-    let saved = save_screenshot(context, &mut reply, extra("out"))?;
-    let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
-    match (extra("on-wake"), &reply.tab) {
-        (Some(command), Some(tab)) if reply.code.is_none() => hold::run_on_wake(command, &agent, tab).await,
-        _ => Ok(status),
-    }
 }
 
 fn save_screenshot(context: &Context, reply: &mut Reply, out: Option<&String>) -> Result<Option<PathBuf>> {

@@ -10,7 +10,8 @@ use protocol::admin::{OpenPanel, SetSetting};
 use protocol::{Code, Failure, Reply, catalog};
 use serde_json::{Value, json};
 
-use crate::client::{Client, Tabs, budget_for};
+use crate::call_options::{CallOptions, budget_for};
+use crate::client::{Client, Tabs};
 use crate::home::{Home, write_private};
 use crate::log::tell_user;
 use crate::{environment, launcher};
@@ -35,7 +36,7 @@ impl Agent {
     async fn attempt(&self, verb: &str, arguments: Value) -> Result<Reply> {
         let step = catalog::verb(verb)?.parse(arguments.as_object().cloned().unwrap_or_default())?;
         let budget_ms = budget_for(&step.action);
-        let reply = self.client.perform(&self.client.caller(self.name), step, budget_ms).await;
+        let reply = self.client.call(&self.client.caller(self.name), step, CallOptions::within(budget_ms)).await;
         tell_user(format_args!("{:8} {}", self.name, reply.first_line()));
         tokio::time::sleep(self.pause).await;
         Ok(reply)

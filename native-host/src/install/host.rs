@@ -104,7 +104,7 @@ pub fn launcher_script(home: &Home) -> Result<String> {
             "@echo off\r\nchcp 65001 >nul\r\nif not defined TABWARDEN_TOKEN set \"TABWARDEN_HOME={root}\"\r\n\"{binary}\" host\r\n"
         ));
     }
-    Ok(format!("#!/bin/sh\nTABWARDEN_HOME={} exec {} host\n", shlex::try_quote(&root)?, shlex::try_quote(&binary)?))
+    Ok(format!("#!/bin/sh\nTABWARDEN_HOME={} exec {} host\n", shell_words::quote(&root), shell_words::quote(&binary)))
 }
 
 pub fn write_launcher(home: &Home) -> Result<PathBuf> {

@@ -81,25 +81,25 @@ Then add Tabwarden to your agent:
 
 fn agent_lines(home: &Home) -> Result<String> {
     let quote = |word: &str| match cfg!(windows) {
-        true => Ok(format!("\"{}\"", word.replace('"', "\\\""))),
-        false => shlex::try_quote(word).map(|quoted| quoted.into_owned()),
+        true => format!("\"{}\"", word.replace('"', "\\\"")),
+        false => shell_words::quote(word).into_owned(),
     };
     let binary = own_binary()?.to_string_lossy().into_owned();
-    let mut server = json!({"command": binary, "args": ["mcp"]});
+    let mut server = json!({"command": binary, "args": ["mcp", "--brief"]});
     let mut env = String::new();
     if env_text("TABWARDEN_HOME").is_some() {
         server["env"] = json!({"TABWARDEN_HOME": home.root});
-        env = format!(" --env {}", quote(&format!("TABWARDEN_HOME={}", home.root.display()))?);
+        env = format!(" --env {}", quote(&format!("TABWARDEN_HOME={}", home.root.display())));
     }
     let cursor = json!({"mcpServers": {"tabwarden": server}});
     server["name"] = json!("tabwarden");
-    let (binary, vs_code) = (quote(&binary)?, quote(&server.to_string())?);
+    let (binary, vs_code) = (quote(&binary), quote(&server.to_string()));
     Ok(format!(
-        "  Claude Code  claude mcp add --scope user tabwarden{env} -- {binary} mcp
-  Codex        codex mcp add tabwarden{env} -- {binary} mcp
+        "  Claude Code  claude mcp add --scope user tabwarden{env} -- {binary} mcp --brief
+  Codex        codex mcp add tabwarden{env} -- {binary} mcp --brief
   Cursor       in ~/.cursor/mcp.json: {cursor}
   VS Code      code --add-mcp {vs_code}
-  Gemini CLI   gemini mcp add --scope user tabwarden {binary} mcp{env}
+  Gemini CLI   gemini mcp add --scope user tabwarden {binary} mcp{env} --env TABWARDEN_BRIEF=1
 "
     ))
 }

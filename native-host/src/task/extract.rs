@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::dialect::Message;
 use super::{Report, model, not_blank, seconds, succeeded};
-use crate::client::{CallOptions, Client, Tabs};
+use crate::call_options::CallOptions;
+use crate::client::{Client, Tabs};
 use crate::home::Home;
 
 const MAX_PAGE_BYTES: usize = 400_000;

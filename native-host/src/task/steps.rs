@@ -1,4 +1,4 @@
-//! Runs a task's steps, counts them, and shows each as it ends. What a batch or a script does counts step by step.
+//! Runs a task's steps, counts them, and shows each as it ends. What a chain or a script does counts step by step.
 
 use std::cell::{Cell, RefCell};
 use std::fs::OpenOptions;
@@ -12,10 +12,11 @@ use protocol::catalog::{self, Step, Verb};
 use protocol::reply::Footprint;
 use protocol::wire::{Caller, Recording};
 use protocol::{Action, CALL_BUDGET_MS, Failure, Reply, shorten};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::batch::{self, BatchStep};
-use crate::client::{CallOptions, Client};
+use crate::batch::{self, Author, Plan};
+use crate::call_options::CallOptions;
+use crate::client::Client;
 use crate::home::{open_private, write_private};
 use crate::log::tell_user;
 use crate::util::Outcome;
@@ -28,6 +29,7 @@ pub struct Steps {
     /// Those that the model is offered.
     verbs: Vec<&'static Verb>,
     limit: u32,
+    brief: bool,
     trace: Option<PathBuf>,
     pub taken: Cell<u32>,
     /// The tab and address of the last reply that had them.
@@ -42,6 +44,7 @@ impl Steps {
         caller: Caller,
         verbs: Vec<&'static Verb>,
         limit: u32,
+        brief: bool,
         trace: Option<PathBuf>,
     ) -> Result<Self> {
         if let Some(dir) = &trace {
@@ -52,6 +55,7 @@ impl Steps {
             caller,
             verbs,
             limit,
+            brief,
             trace,
             taken: Cell::new(0),
             place: RefCell::default(),
@@ -65,15 +69,11 @@ impl Steps {
 
     pub async fn take(&self, step: Step) -> Reply {
         let taken = self.taken.get();
-        let reply = match &step.action {
-            Action::Batch { steps } => match self.parse_batch(steps) {
-                Ok(steps) => {
-                    let take_one = |step, quiet, budget_ms| self.take_one(step, quiet, budget_ms);
-                    batch::run(take_one, &step, steps, CALL_BUDGET_MS).await
-                }
-                Err(failure) => failure.into(),
-            },
-            _ => self.take_one(step, false, CALL_BUDGET_MS).await,
+        let options = CallOptions::within(CALL_BUDGET_MS).with_brief(Some(self.brief));
+        let reply = match self.plan_of(&step.action) {
+            Ok(Some(plan)) => batch::run(|step, options| self.take_one(step, options), &step, &plan, options).await,
+            Ok(None) => self.take_one(step, options).await,
+            Err(failure) => failure.into(),
         };
         if self.taken.get() == taken { self.count_refusal(reply) } else { reply }
     }
@@ -83,14 +83,13 @@ impl Steps {
         verb.ok_or_else(|| Failure::bad_request(format!("there is no tool {:?}.", shorten(name, 40))))
     }
 
-    /// A withheld verb refuses the whole batch, before any of it has run.
-    fn parse_batch(&self, steps: &[Value]) -> Outcome<Vec<BatchStep>> {
-        let parse = |value| {
-            let parsed = batch::parse_step(value)?;
-            self.offered(parsed.step.action.verb())?;
-            Ok(parsed)
-        };
-        steps.iter().map(parse).collect()
+    /// A withheld verb refuses the whole chain, before any of it has run.
+    fn plan_of(&self, action: &Action) -> Outcome<Option<Plan>> {
+        let plan = Plan::of(action, Author::Model)?;
+        for planned in plan.iter().flat_map(Plan::steps) {
+            self.offered(planned.step.action.verb())?;
+        }
+        Ok(plan)
     }
 
     /// A malformed call costs a step too, or a model could make them for ever.
@@ -114,16 +113,16 @@ impl Steps {
         reply
     }
 
-    async fn take_one(&self, step: Step, quiet: bool, budget_ms: u64) -> Reply {
+    async fn take_one(&self, step: Step, options: CallOptions) -> Reply {
         if matches!(step.action, Action::Changes {}) {
-            return self.call(step, CallOptions { quiet, budget_ms, recording: None }).await;
+            return self.call(step, options).await;
         }
         if self.left() == 0 {
             return Failure::out_of_steps().into();
         }
         let action = step.action.clone();
         let recording = Recording { steps_left: self.left(), pictures: self.trace.is_some() };
-        let mut reply = self.call(step, CallOptions { quiet, budget_ms, recording: Some(recording) }).await;
+        let mut reply = self.call(step, CallOptions { recording: Some(recording), ..options }).await;
         let mut footprints = std::mem::take(&mut reply.footprints);
         if footprints.is_empty() {
             // The call never reached a browser.

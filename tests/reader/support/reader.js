@@ -8,7 +8,9 @@ export { VIEWPORT } from './browser.js';
 class Refused extends Error {
   constructor(method, reason) {
     super(`${method} was refused: ${JSON.stringify(reason)}`);
-    this.reason = reason.by ? { ...reason, by: `${toControl(reason.by)}` } : reason;
+    this.reason = { ...reason };
+    for (const field of ['by', 'now']) if (reason[field]) this.reason[field] = `${toControl(reason[field])}`;
+    if (reason.buttons) this.reason.buttons = reason.buttons.map((button) => toControl(button).name);
   }
 }
 
@@ -16,7 +18,7 @@ class Refused extends Error {
 export async function refuses(call, kind, details = {}) {
   await assert.rejects(call, (error) => {
     if (!(error instanceof Refused)) throw error;
-    assert.deepEqual(error.reason, { kind, ...details });
+    assert.deepEqual(error.reason, { kind, ...(kind === 'covered' && { text: '', buttons: [] }), ...details });
     return true;
   });
 }
@@ -42,8 +44,13 @@ function toLine([zone, heading, rawPieces]) {
   };
 }
 
-/** Takes `{ css }`, `{ text, exact }`, `{ label, exact }` or `{ role, name }`. */
-function toQuery({ css, text, label, exact = false, role, name = null }) {
+/** Takes `{ css }`, `{ text, exact }`, `{ label, exact }`, `{ role, name }`, a plain name, or `SCOPE >> NAME`. */
+function toQuery(query) {
+  if (typeof query === 'string') {
+    const [text, inner] = query.split(/ >> (.*)/);
+    return inner ? { by: 'in', text, inner: toQuery(inner) } : { by: 'plain', text };
+  }
+  const { css, text, label, exact = false, role, name = null } = query;
   if (css) return { by: 'css', selector: css };
   if (role) return { by: 'role', role, name };
   return label ? { by: 'label', text: label, exact } : { by: 'text', text, exact };
@@ -82,6 +89,7 @@ class Page {
       lines: lines.map(({ text }) => text),
       zones: lines.map(({ zone }) => zone),
       controls: lines.flatMap(({ controls }) => controls),
+      blocks: result.blocks.map(([start, end]) => lines.slice(start, end).map(({ text }) => text)),
       cut: result.cut?.kind ?? null,
     };
   }
@@ -118,12 +126,24 @@ class Page {
   // Finding
 
   async control(css) {
-    const control = toControl(await this.#call('findNth', { query: toQuery({ css }), index: 0 }));
+    const control = toControl(await this.#call('findNth', { query: toQuery({ css }), usage: 'point', index: 0 }));
     return control ?? assert.fail(`nothing matches ${css}`);
   }
 
-  async find(query) {
-    return (await this.#call('find', { query: toQuery(query), most: 100 })).first.map(toControl);
+  /** Each match has its `row`, if there are several. */
+  async find(query, usage = 'point') {
+    const { first, rows } = await this.#call('find', { query: toQuery(query), usage, most: 100 });
+    return first.map((control, index) => ({ ...toControl(control), row: rows[index] }));
+  }
+
+  async nearest(query, usage = 'point') {
+    const candidates = await this.#call('nearest', { query: toQuery(query), usage });
+    return candidates.map(({ control, row }) => ({ ...toControl(control), row }));
+  }
+
+  /** The `id` of the element behind a ref. */
+  idOf({ ref }) {
+    return this.inReader((ref) => globalThis.tabwarden.elementOf(ref).id, ref);
   }
 
   /** The control as it is now; null if its ref is unknown. */
@@ -186,6 +206,10 @@ class Page {
     return this.#callOn('chooseOptions', target, { values });
   }
 
+  async toggleState(target) {
+    return this.#callOn('toggleState', toControl(await this.#callOn('toggle', target)));
+  }
+
   offersOptions(target) {
     return this.#callOn('offersOptions', target);
   }
@@ -243,6 +267,11 @@ class Page {
   async clickAt({ x, y }) {
     for (const type of ['mousePressed', 'mouseReleased'])
       await this.tab.send('Input.dispatchMouseEvent', { type, x, y, button: 'left', clickCount: 1 });
+  }
+
+  async type(css, text) {
+    await this.inPage(`(field => { field.focus(); field.select() })(document.querySelector(${JSON.stringify(css)}))`);
+    await this.tab.send('Input.insertText', { text });
   }
 
   async press(key) {

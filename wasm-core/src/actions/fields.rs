@@ -8,11 +8,11 @@ use crate::page::Page;
 use crate::page::element::Element;
 use crate::rules::confirmation::Risk;
 use crate::step::done::Done;
-use crate::step::problem::Problem;
+use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
 
 pub async fn select(page: &Page, target: &Target, values: &[String]) -> Outcome<StepResult> {
-    let located = page.locate(target).await?;
+    let located = page.locate(target, Usage::Select).await?;
     let Some(control) = page.read(&located, FindNativeSelect {}).await? else {
         return Box::pin(select_in_widget(page, &located, values)).await;
     };
@@ -59,7 +59,7 @@ async fn select_in_widget(page: &Page, element: &Element, values: &[String]) -> 
 }
 
 pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<StepResult> {
-    let element = page.locate(target).await?;
+    let element = page.locate(target, Usage::Upload).await?;
     // A file that is refused goes on record with where it was to go.
     page.note_element(&element).await;
     let files = page.run().read_files(paths).await?;

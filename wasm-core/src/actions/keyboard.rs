@@ -9,13 +9,13 @@ use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
-use crate::step::problem::Problem;
+use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
 use crate::view::control::Control;
 
 pub async fn press(page: &Page, keys: &Keys, target: Option<&Target>) -> Outcome<StepResult> {
     let element = match target {
-        Some(target) => Some(page.locate(target).await?),
+        Some(target) => Some(page.locate(target, Usage::Keys).await?),
         None => page.focused().await?,
     };
     let input = page.begin(element.as_ref(), keys.0.first().map_or(Risk::None, Risk::of_chord)).await?;

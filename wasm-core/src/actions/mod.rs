@@ -10,4 +10,5 @@ pub mod reading;
 pub mod screenshot;
 pub mod scripts;
 pub mod sharing;
+pub mod toggle;
 pub mod typing;

@@ -7,6 +7,7 @@ use protocol::target::Target;
 use crate::page::Page;
 use crate::rules::confirmation::Risk;
 use crate::step::done::Done;
+use crate::step::problem::Usage;
 use crate::step::{Outcome, StepResult};
 
 pub async fn click(
@@ -16,29 +17,29 @@ pub async fn click(
     count: u8,
     modifiers: &[Modifier],
 ) -> Outcome<StepResult> {
-    let element = page.locate(target).await?;
+    let element = page.locate(target, Usage::Point).await?;
     let input = page.begin(Some(&element), Risk::CLICK).await?;
     input.click(&element, button, count, modifiers).await?;
     input.finish(Done::Clicked { element: element.control, button, count }).await
 }
 
 pub async fn hover(page: &Page, target: &Target) -> Outcome<StepResult> {
-    let element = page.locate(target).await?;
+    let element = page.locate(target, Usage::Point).await?;
     let input = page.begin(Some(&element), Risk::None).await?;
     input.hover(&element).await?;
     input.finish(Done::Hovered { element: element.control }).await
 }
 
 pub async fn scroll(page: &Page, direction: Direction, target: Option<&Target>) -> Outcome<StepResult> {
-    let element = page.locate_if_any(target).await?;
+    let element = page.locate_if_any(target, Usage::Area).await?;
     let input = page.begin(element.as_ref(), Risk::None).await?;
     let position = input.scroll(element.as_ref(), direction).await?;
     input.finish(Done::Scrolled { direction, position }).await
 }
 
 pub async fn drag(page: &Page, from: &Target, to: &Target) -> Outcome<StepResult> {
-    let source = page.locate(from).await?;
-    let destination = page.locate(to).await?;
+    let source = page.locate(from, Usage::Point).await?;
+    let destination = page.locate(to, Usage::Point).await?;
     let input = page.begin(Some(&source), Risk::CLICK).await?;
     input.drag(&source, &destination).await?;
     input.finish(Done::Dragged { element: source.control, onto: destination.control }).await

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::chrome::reader::{Identify, IsShown, ReadText};
 use crate::page::Page;
 use crate::step::done::Done;
-use crate::step::problem::Problem;
+use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
 
 const APPEARANCE_POLL_MS: u64 = 50;
@@ -18,7 +18,7 @@ pub async fn query(page: &Page, what: Probe, target: Option<&Target>) -> Outcome
         Probe::Url => page.tab().redact(&page.read_main(Identify {}).await?.url).into(),
         Probe::Title => page.read_main(Identify {}).await?.title.into(),
         Probe::Count => page.count(target()?).await?.into(),
-        Probe::Text => page.read(&page.locate(target()?).await?, ReadText {}).await?.into(),
+        Probe::Text => page.read(&page.locate(target()?, Usage::Point).await?, ReadText {}).await?.into(),
         Probe::Appearance => {
             await_appearance(page, target()?).await?;
             Value::Null
@@ -29,7 +29,7 @@ pub async fn query(page: &Page, what: Probe, target: Option<&Target>) -> Outcome
 
 async fn await_appearance(page: &Page, target: &Target) -> Outcome<()> {
     let give_up_ms = page.run().time_limit(page.run().call().action.timeout_ms().unwrap_or_default());
-    while page.count(target).await? == 0 || !page.read(&page.locate(target).await?, IsShown {}).await? {
+    while page.count(target).await? == 0 || !page.read(&page.locate(target, Usage::Point).await?, IsShown {}).await? {
         if page.now_ms() >= give_up_ms {
             return Err(Problem::NotAppeared(target.clone()));
         }

@@ -8,9 +8,10 @@ use crate::chrome::reader::ReadMarkdown;
 use crate::page::Page;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
-use crate::step::problem::{Problem, Unmet};
+use crate::step::problem::{Problem, Unmet, Usage};
 use crate::step::{Outcome, StepResult};
 use crate::view::excerpt::{Excerpt, ExcerptKind};
+use crate::view::finding;
 use crate::view::lines::View;
 use crate::view::parts::Parts;
 use crate::view::seen::Source;
@@ -31,8 +32,11 @@ pub async fn snapshot(
         return with_part(page, viewed(page), source, parts, part);
     }
     let is_whole = source == Source::WHOLE_PAGE;
-    let view =
-        if is_whole { page.view().await? } else { page.peek(page.locate_if_any(within).await?.as_ref()).await? };
+    let view = if is_whole {
+        page.view().await?
+    } else {
+        page.peek(page.locate_if_any(within, Usage::Area).await?.as_ref()).await?
+    };
     let mut step = viewed(page);
     let view = if is_whole {
         page.remember(&mut step, view)
@@ -43,7 +47,7 @@ pub async fn snapshot(
     };
     let mut found = None;
     if let Some(text) = find {
-        let (lines, count) = view.find(text);
+        let (lines, count) = finding::find(&view, text);
         step.outcome = Ok(Done::Found { lines: count, text: text.to_owned(), url: address(page) });
         found = Some(lines);
     }

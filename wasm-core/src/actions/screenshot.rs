@@ -6,11 +6,12 @@ use crate::chrome::reader::MeasureViewport;
 use crate::page::Page;
 use crate::run::Audience;
 use crate::step::done::{Area, Done};
+use crate::step::problem::Usage;
 use crate::step::{Outcome, StepResult};
 
 pub async fn screenshot(page: &Page, target: Option<&Target>, full: bool) -> Outcome<StepResult> {
     let viewport = page.read_main(MeasureViewport {}).await?;
-    let (area, (picture, notice)) = match page.locate_if_any(target).await? {
+    let (area, (picture, notice)) = match page.locate_if_any(target, Usage::Area).await? {
         Some(element) => {
             page.note_element(&element).await;
             (Area::Element(element.control.clone()), page.capture_element(&element, viewport).await?)

@@ -13,7 +13,7 @@ use crate::rules::confirmation::Risk;
 use crate::rules::typing::{self, FieldKind, Verdict};
 use crate::step::done::{Done, FieldContent, ReadBack};
 use crate::step::notice::Notice;
-use crate::step::problem::Problem;
+use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
 
 pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, append: bool) -> Outcome<StepResult> {
@@ -48,7 +48,7 @@ pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, a
 
 /// An `<iframe>` stands for the editor that lives in it.
 async fn locate_editable(page: &Page, target: &Target) -> Outcome<Element> {
-    let element = page.locate(target).await?;
+    let element = page.locate(target, Usage::Type).await?;
     let Some(frame) = page.frame_inside(&element).await? else { return Ok(element) };
     let body = page.try_read(&frame, FindBody {}).await.map_err(|error| error.about(element.subject()))?;
     Ok(Element { frame, ..element.stand_in(body) })

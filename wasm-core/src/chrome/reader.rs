@@ -12,8 +12,9 @@ use super::platform::Environment;
 use crate::rules::confirmation::Gesture;
 use crate::rules::redaction::{Cut, Masks, Redact, Unredacted};
 use crate::rules::typing::FieldKind;
-use crate::step::done::ScrollPosition;
+use crate::step::done::{ScrollPosition, ToggleState};
 use crate::step::notice::Busy;
+use crate::step::problem::{Candidate, Usage};
 use crate::step::refusal::Refusal;
 use crate::view::control::Control;
 use crate::view::lines::{Gap, ReadLine};
@@ -35,8 +36,10 @@ pub mod of_frame {
 
         /// The element with this ref, unless the ref is another frame's.
         free "resolve" Resolve { pub number: u32 } -> Option<Control>;
-        free "find" Find { pub query: Query, pub most: usize } -> Found;
-        free "findNth" FindNth { pub query: Query, pub index: usize } -> Option<Control>;
+        free "find" Find { pub query: Query, pub usage: Usage, pub most: usize } -> Found;
+        free "findNth" FindNth { pub query: Query, pub usage: Usage, pub index: usize } -> Option<Control>;
+        /// For a query that has no match.
+        free "nearest" FindNearest { pub query: Query, pub usage: Usage } -> Vec<Candidate>;
         free "elementAt" ElementAt { pub x: f64, pub y: f64 } -> Option<Control>;
         free "focused" FindFocused {} -> Option<Control>;
         free "body" FindBody {} -> Control;
@@ -85,6 +88,9 @@ pub mod of_element {
         /// Whether it is, or opens, a list that the page draws itself.
         free "offersOptions" OffersOptions {} -> bool;
         free "option" FindOption { pub label: String } -> Control;
+        /// The checkbox, radio button or switch that it stands for.
+        free "toggle" FindToggle {} -> Control;
+        free "toggleState" ReadToggleState {} -> ToggleState;
         free "fileInput" FindFileInput {} -> Option<Control>;
         /// A digest of what the gesture would submit, if it would submit a form.
         free "submission" DigestSubmission { pub gesture: Gesture } -> Option<Unredacted>;
@@ -183,6 +189,8 @@ impl Identity {
 pub struct Snapshot {
     pub identity: Identity,
     pub lines: Vec<ReadLine>,
+    /// The first line and the end of each row, card and section.
+    pub blocks: Vec<[usize; 2]>,
     pub cut: Option<Gap>,
 }
 
@@ -197,7 +205,11 @@ pub struct Markdown {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Found {
     pub count: usize,
+    /// How well a plain name fits its matches here, to compare with those in other frames. Lower is better.
+    pub rank: u32,
     pub first: Vec<Control>,
+    /// If there are several, the text of the row of each of the first ones.
+    pub rows: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -281,6 +293,14 @@ impl Redact for Markdown {
 impl Redact for Found {
     fn redact(&mut self, masks: &Masks) {
         self.first.redact(masks);
+        self.rows.redact(masks);
+    }
+}
+
+impl Redact for Candidate {
+    fn redact(&mut self, masks: &Masks) {
+        self.control.redact(masks);
+        self.row.redact(masks);
     }
 }
 
@@ -294,4 +314,4 @@ impl Redact for TextField {
 macro_rules! nothing_to_redact {
     ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Masks) {} })* };
 }
-nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, Busy, ScrollPosition, Viewport, FrameOrigin, Point);
+nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, Busy, ScrollPosition, ToggleState, Viewport, FrameOrigin, Point);

@@ -14,6 +14,7 @@ use crate::run::phase::Phase;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::problem::{Problem, Subject};
+use crate::step::refusal::Refusal;
 use crate::step::{Outcome, StepResult};
 use crate::tab::Tab;
 
@@ -60,10 +61,12 @@ pub async fn on_tab(run: &Rc<Run>, result: Outcome<StepResult>) -> Outcome<StepR
 }
 
 async fn with_page(page: &Page, problem: Problem) -> Outcome<StepResult> {
-    let is_covered = problem.code() == Code::Covered;
+    // The first line has all that it takes to go on.
+    let is_renamed = matches!(problem, Problem::Refused { refusal: Refusal::Renamed { .. }, .. });
+    let changes_will_do = problem.code() == Code::Covered || (is_renamed && page.is_brief());
     let mut step = StepResult::from(problem);
     match page.view().await {
-        Ok(view) if is_covered => page.show_changes(&mut step, None, view)?,
+        Ok(view) if changes_will_do => page.show_changes(&mut step, None, view)?,
         Ok(view) => page.show_whole(&mut step, view)?,
         Err(_) => page.mark_seen(),
     }

@@ -10,7 +10,9 @@ use super::entry::Entry;
 use super::follow_up;
 use super::script::{self, StartInner};
 use crate::actions::reading::Conditions;
-use crate::actions::{fields, keyboard, logs, navigate, pointer, query, reading, screenshot, scripts, sharing, typing};
+use crate::actions::{
+    fields, keyboard, logs, navigate, pointer, query, reading, screenshot, scripts, sharing, toggle, typing,
+};
 use crate::run::Run;
 use crate::step::done::Done;
 use crate::step::problem::Problem;
@@ -72,6 +74,7 @@ async fn enter<'a>(
         }
         Press { keys, target } => keyboard::press(page().await?, keys, target.as_ref()).boxed_local(),
         Select { target, values } => fields::select(page().await?, target, values).boxed_local(),
+        Check { target, off } => toggle::check(page().await?, target, !off).boxed_local(),
         Upload { target, files } => fields::upload(page().await?, target, files).boxed_local(),
         Dialog { answer, text } => scripts::dialog(page_as_it_is().await?, *answer, text.as_deref()).boxed_local(),
         Eval { script } => scripts::eval(page().await?, script).boxed_local(),
@@ -85,7 +88,7 @@ async fn enter<'a>(
         Close {} => sharing::close(entry.tab()?).boxed_local(),
 
         Code { script } => script::run(run, entry.script()?, script, start_inner).boxed_local(),
-        // A client runs the one, and the hub answers the other.
-        action @ (Batch { .. } | Tabs {}) => return Err(Problem::NotForOneTab { verb: action.verb() }),
+        // A client runs chains, and the hub lists tabs.
+        action @ (Do { .. } | Batch { .. } | Tabs {}) => return Err(Problem::NotForOneTab { verb: action.verb() }),
     })
 }

@@ -8,12 +8,12 @@ use super::element::{Element, Frame};
 use super::read_error::ReadError;
 use crate::chrome::reader::*;
 use crate::step::Outcome;
-use crate::step::problem::{Problem, Subject};
+use crate::step::problem::{Candidate, Problem, Subject, Usage};
 
 /// How long a target is given to appear, and then to become usable.
 const PATIENCE_MS: u64 = 2000;
 const RETRY_MS: u64 = 40;
-const MOST_CANDIDATES: usize = 8;
+const MOST_CANDIDATES: usize = 10;
 /// An element that has more look-alikes before it gets no locator.
 const MOST_LOOK_ALIKES: usize = 200;
 
@@ -36,6 +36,14 @@ impl Matches {
         None
     }
 
+    fn into_candidates(self) -> Vec<Candidate> {
+        let candidates = |(_, found): (Frame, Found)| {
+            let rows = found.rows.into_iter().chain(std::iter::repeat(String::new()));
+            found.first.into_iter().zip(rows).map(|(control, row)| Candidate { control, row })
+        };
+        self.0.into_iter().flat_map(candidates).take(MOST_CANDIDATES).collect()
+    }
+
     fn index_of(&self, number: u32) -> Option<usize> {
         let mut before = 0;
         for (_, found) in &self.0 {
@@ -55,28 +63,28 @@ fn index_of(nth: i32, total: usize) -> Option<usize> {
 }
 
 impl Page {
-    pub async fn locate(&self, target: &Target) -> Outcome<Element> {
+    pub async fn locate(&self, target: &Target, usage: Usage) -> Outcome<Element> {
         let element = match target {
             Target::Ref(number) => Box::pin(self.resolve(*number)).await?,
             Target::Point(x, y) => Box::pin(self.element_at(*x, *y)).await?,
-            Target::Locator { query, nth } => Box::pin(self.search(target, query, *nth)).await?,
+            Target::Locator { query, nth } => Box::pin(self.search(target, query, usage, *nth)).await?,
         };
         // Input for an `<iframe>` goes to its site, which must be allowed.
         self.frame_inside(&element).await?;
         Ok(element)
     }
 
-    pub async fn locate_if_any(&self, target: Option<&Target>) -> Outcome<Option<Element>> {
+    pub async fn locate_if_any(&self, target: Option<&Target>, usage: Usage) -> Outcome<Option<Element>> {
         match target {
-            Some(target) => Ok(Some(self.locate(target).await?)),
+            Some(target) => Ok(Some(self.locate(target, usage).await?)),
             None => Ok(None),
         }
     }
 
     /// How many elements the target stands for at this moment.
     pub async fn count(&self, target: &Target) -> Outcome<usize> {
-        let Target::Locator { query, nth } = target else { return self.locate(target).await.map(|_| 1) };
-        let total = self.matches(target, query, MOST_CANDIDATES).await?.total();
+        let Target::Locator { query, nth } = target else { return self.locate(target, Usage::Point).await.map(|_| 1) };
+        let total = self.matches(target, query, Usage::Point, MOST_CANDIDATES).await?.total();
         Ok(match nth {
             Some(nth) => index_of(*nth, total).map_or(0, |_| 1),
             None => total,
@@ -187,33 +195,45 @@ impl Page {
         }
     }
 
-    async fn matches(&self, target: &Target, query: &Query, most: usize) -> Outcome<Matches> {
+    async fn matches(&self, target: &Target, query: &Query, usage: Usage, most: usize) -> Outcome<Matches> {
         let mut matches = Vec::new();
         for frame in self.frames().await?.usable {
-            match self.try_read(&frame, Find { query: query.clone(), most }).await {
+            match self.try_read(&frame, Find { query: query.clone(), usage, most }).await {
                 Ok(found) if found.count > 0 => matches.push((frame, found)),
                 Ok(_) | Err(ReadError::DocumentGone) => {}
                 Err(error) if frame.is_main() => return Err(error.about(Subject::Target(target.clone()))),
                 Err(_) => {}
             }
         }
+        let best = matches.iter().map(|(_, found)| found.rank).min();
+        matches.retain(|(_, found)| Some(found.rank) == best);
         Ok(Matches(matches))
     }
 
-    async fn search(&self, target: &Target, query: &Query, nth: Option<i32>) -> Outcome<Element> {
+    /// Takes turns among the frames, each of which gives its nearest first.
+    async fn nearest(&self, query: &Query, usage: Usage) -> Outcome<Vec<Candidate>> {
+        let mut nearest = Vec::new();
+        for frame in self.frames().await?.usable {
+            let found = self.try_read(&frame, FindNearest { query: query.clone(), usage }).await;
+            nearest.extend(found.into_iter().flatten().enumerate());
+        }
+        nearest.sort_by_key(|(place, _)| *place);
+        Ok(nearest.into_iter().map(|(_, candidate)| candidate).take(MOST_CANDIDATES).collect())
+    }
+
+    async fn search(&self, target: &Target, query: &Query, usage: Usage, nth: Option<i32>) -> Outcome<Element> {
         let give_up_ms = self.now_ms() + PATIENCE_MS;
         loop {
-            let matches = self.matches(target, query, MOST_CANDIDATES).await?;
+            let matches = self.matches(target, query, usage, MOST_CANDIDATES).await?;
             let total = matches.total();
             if nth.is_none() && total > 1 {
-                let first = matches.0.into_iter().flat_map(|(_, found)| found.first).take(MOST_CANDIDATES).collect();
-                return Err(Problem::Ambiguous { target: target.clone(), total, first });
+                return Err(Problem::Ambiguous { target: target.clone(), total, first: matches.into_candidates() });
             }
             let place = index_of(nth.unwrap_or(0), total).and_then(|index| matches.into_frame_of(index));
             if let Some((frame, found, index)) = place {
                 let mut control = found.first.into_iter().nth(index);
                 if control.is_none() {
-                    let picked = self.try_read(&frame, FindNth { query: query.clone(), index }).await;
+                    let picked = self.try_read(&frame, FindNth { query: query.clone(), usage, index }).await;
                     control = picked.map_err(|error| error.about(Subject::Target(target.clone())))?;
                 }
                 if let Some(control) = control {
@@ -221,7 +241,8 @@ impl Page {
                 }
             }
             if self.now_ms() >= give_up_ms {
-                return Err(Problem::NoMatch { target: target.clone(), total });
+                let nearest = self.nearest(query, usage).await?;
+                return Err(Problem::NoMatch { target: target.clone(), usage, total, nearest });
             }
             self.clock().sleep(RETRY_MS).await;
         }
@@ -236,7 +257,7 @@ impl Page {
         let name = if control.name.is_empty() { None } else { Some(control.name.clone()) };
         let query = Query::Role { role: control.role.clone(), name };
         let only_one = Target::Locator { query: query.clone(), nth: None };
-        let matches = self.matches(&only_one, &query, MOST_LOOK_ALIKES).await.ok()?;
+        let matches = self.matches(&only_one, &query, Usage::Point, MOST_LOOK_ALIKES).await.ok()?;
         let index = matches.index_of(control.number)?;
         Some(if matches.total() == 1 { only_one } else { Target::Locator { query, nth: Some(index.try_into().ok()?) } })
     }

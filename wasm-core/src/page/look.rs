@@ -1,6 +1,4 @@
-//! Puts the frames' snapshots together, and shows an agent the page or what changed in it.
-
-use std::rc::Rc;
+//! Puts the frames' snapshots together into one view.
 
 use super::Page;
 use super::element::{Element, Frame};
@@ -8,14 +6,8 @@ use super::read_error::ReadError;
 use super::reading::MAX_FRAMES;
 use crate::chrome::reader::{Snapshot, TakeSnapshot};
 use crate::rules::gates::GateError;
-use crate::rules::tab_ownership::TabEvent;
-use crate::step::notice::Notice;
-use crate::step::problem::Problem;
-use crate::step::{Outcome, StepResult};
-use crate::view::comparison::{Comparison, compare};
-use crate::view::lines::{FrameGap, Gap, View, Zone};
-use crate::view::parts::Parts;
-use crate::view::seen::Source;
+use crate::step::Outcome;
+use crate::view::lines::{FrameGap, Gap, View};
 
 /// A view on its way through the frames.
 struct Walk {
@@ -65,13 +57,19 @@ impl Page {
         if snapshot.identity.is_pdf {
             return walk.view.gaps.push(Gap::Pdf);
         }
+        // Where each of the reader's lines starts in the view, which wraps some and adds those of frames.
+        let mut starts = Vec::with_capacity(snapshot.lines.len() + 1);
         for line in snapshot.lines {
+            starts.push(walk.view.lines.len());
             for holder in walk.view.add_line(line) {
                 let start = walk.view.lines.len();
                 let added = Box::pin(self.add_inner_frame(walk, frame, holder)).await;
                 walk.view.end_frame(holder, start, added.err());
             }
         }
+        starts.push(walk.view.lines.len());
+        let blocks = snapshot.blocks.iter().filter_map(|[start, end]| Some(*starts.get(*start)?..*starts.get(*end)?));
+        walk.view.blocks.extend(blocks.filter(|block| !block.is_empty()));
     }
 
     async fn add_inner_frame(&self, walk: &mut Walk, parent: &Frame, holder: u32) -> Result<(), FrameGap> {
@@ -83,74 +81,6 @@ impl Page {
         }
         self.add_frame(walk, &frame, snapshot).await;
         Ok(())
-    }
-
-    /// What the agent was last shown.
-    pub fn last_view(&self) -> Option<Rc<View>> {
-        self.tab.seen_by(self.run.agent()).view.clone()
-    }
-
-    /// The parts of the agent's last long reply, if they came from this source.
-    pub fn last_parts(&self, source: &Source) -> Option<Rc<Parts>> {
-        match &self.tab.seen_by(self.run.agent()).parts {
-            Some((stored, parts)) if stored == source => Some(parts.clone()),
-            _ => None,
-        }
-    }
-
-    /// The agent knows enough of the page to act on it.
-    pub fn mark_seen(&self) {
-        self.run.tell(&self.tab, TabEvent::Saw(self.run.agent()));
-    }
-
-    /// Makes `view` what later changes are measured from.
-    pub fn remember(&self, step: &mut StepResult, view: View) -> Rc<View> {
-        let view = Rc::new(view);
-        step.notices.extend(view.gaps.iter().copied().map(Notice::Gap));
-        {
-            let mut seen = self.tab.seen_by(self.run.agent());
-            seen.view = Some(view.clone());
-            seen.parts = None;
-        }
-        self.mark_seen();
-        view
-    }
-
-    /// Adds part `number` to the step, and keeps the others for later calls.
-    pub fn show_part(&self, step: &mut StepResult, source: Source, parts: Rc<Parts>, number: usize) -> Outcome<()> {
-        let (count, excerpt) = (parts.count(), parts.get(number));
-        if number < count {
-            step.notices.push(Notice::MoreParts { number, count, of_markdown: source == Source::Markdown });
-        }
-        self.tab.seen_by(self.run.agent()).parts = Some((source, parts));
-        step.excerpts.push(excerpt.ok_or(Problem::NoSuchPart { count })?);
-        Ok(())
-    }
-
-    pub fn show_whole(&self, step: &mut StepResult, view: View) -> Outcome<()> {
-        let view = self.remember(step, view);
-        self.show_part(step, Source::WHOLE_PAGE, Rc::new(Parts::of_page(&view.title, &view.lines)), 1)
-    }
-
-    /// Shows what differs from what the agent last saw. `before` is the page just before the action, if it had
-    /// changed by then.
-    pub fn show_changes(&self, step: &mut StepResult, before: Option<&View>, view: View) -> Outcome<()> {
-        let Some(last) = self.last_view() else { return self.show_whole(step, view) };
-        match compare(&last, before.unwrap_or(&last), &view) {
-            Comparison::WholePage => self.show_whole(step, view),
-            Comparison::ModalOpened => {
-                let view = self.remember(step, view);
-                let modal = view.lines.iter().filter(|line| line.zone == Zone::Modal).map(|line| line.text.as_str());
-                step.notices.push(Notice::ModalOpened);
-                self.show_part(step, Source::Modal, Rc::new(Parts::of_text(&view.title, modal)), 1)
-            }
-            Comparison::Changes { excerpt, unchanged } => {
-                step.unchanged = unchanged;
-                step.excerpts.extend(excerpt);
-                self.remember(step, view);
-                Ok(())
-            }
-        }
     }
 }
 

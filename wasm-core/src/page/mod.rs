@@ -16,6 +16,7 @@ pub mod read_error;
 mod reading;
 pub mod scripting;
 mod settle;
+mod show;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -227,12 +227,17 @@ impl Redact for Refusal {
     fn redact(&mut self, masks: &Masks) {
         use Refusal::*;
         match self {
-            Covered { by } => by.redact(masks),
+            Renamed { now } => now.redact(masks),
+            Covered { by, text, buttons } => {
+                by.redact(masks);
+                text.redact(masks);
+                buttons.redact(masks);
+            }
             NoSuchOption { labels, .. } => labels.redact(masks),
             OptionDisabled { label: text } | Threw { error: text } => text.redact(masks),
-            Removed | Renamed | RowChanged | NotVisible | Disabled | ReadOnly | Moving | OutsideViewport => {}
+            Removed | RowChanged | NotVisible | Disabled | ReadOnly | Moving | OutsideViewport => {}
             FrameOutsideViewport | IgnoresPointer | TakesNoText { .. } | WrongFormat { .. } => {}
-            OneOptionOnly | OneFileOnly | BadSelector => {}
+            NotAToggle | OneOptionOnly | OneFileOnly | BadSelector => {}
         }
     }
 }

@@ -94,6 +94,8 @@ impl Run {
             tab,
             action,
             quiet,
+            detail: self.call.detail,
+            in_chain: false,
             budget_ms: until_ms.saturating_sub(self.now_ms()),
             recording: None,
             log_traffic: false,

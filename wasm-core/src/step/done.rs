@@ -79,6 +79,13 @@ pub enum Done {
         labels: Vec<String>,
         changed_to: Option<Vec<String>>,
     },
+    /// `clicked` unless it was as wanted already. `removed`: the page then took it away, so it was not read back.
+    Toggled {
+        element: Control,
+        on: bool,
+        clicked: bool,
+        removed: bool,
+    },
     Uploaded {
         element: Control,
         names: Vec<String>,
@@ -123,6 +130,15 @@ pub enum Area {
 pub struct ScrollPosition {
     pub moved: bool,
     pub percent: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum ToggleState {
+    On,
+    Off,
+    Mixed,
 }
 
 /// How a field compares with what was typed into it.

@@ -13,6 +13,7 @@ pub enum Notice {
     },
     DialogOpened(Dialog),
     ModalOpened,
+    ModalClosed,
     FileChooserOpened,
     FocusMoved(Control),
     NavigationBlocked(Problem),
@@ -60,6 +61,7 @@ pub enum Notice {
 
     // What the reply leaves out.
     Gap(Gap),
+    ShownBriefly,
     MoreParts {
         number: usize,
         count: usize,

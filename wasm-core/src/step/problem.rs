@@ -94,12 +94,14 @@ pub enum Problem {
     /// `total` match, and none of them is the `nth`.
     NoMatch {
         target: Target,
+        usage: Usage,
         total: usize,
+        nearest: Vec<Candidate>,
     },
     Ambiguous {
         target: Target,
         total: usize,
-        first: Vec<Control>,
+        first: Vec<Candidate>,
     },
     Refused {
         subject: Subject,
@@ -147,6 +149,12 @@ pub enum Problem {
     },
     MovedDuringPicture,
     NotAList(Control),
+    RadioStaysOn(Control),
+    /// It was clicked, and is not as wanted.
+    NotToggled {
+        element: Control,
+        on: bool,
+    },
     NoFileChooser(Control),
     NoFocusForText(Control),
     NoFocusForKeys(Control),
@@ -201,6 +209,29 @@ pub enum Problem {
 
     /// From the hub or a parser, which word their own failures.
     Relayed(Failure),
+}
+
+/// What a step wants its target for, which decides what a plain name can stand for.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Usage {
+    Point,
+    Keys,
+    /// To look at, or to scroll.
+    Area,
+    Type,
+    Select,
+    Check,
+    Upload,
+}
+
+/// An element that a target may have meant, and the text of its row if that helps to tell.
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Candidate {
+    pub control: Control,
+    pub row: String,
 }
 
 /// What a refusal is said of.
@@ -269,7 +300,7 @@ impl Problem {
             Ambiguous { .. } => Code::Ambiguous,
             ChromeRefused { .. } | AttachRefused { .. } | WouldResubmit | MovedDuringPicture => Code::NotActionable,
             NotAList(_) | NoFileChooser(_) | NoFocusForText(_) | NoFocusForKeys(_) => Code::NotActionable,
-            TextRejected { .. } => Code::NotActionable,
+            TextRejected { .. } | RadioStaysOn(_) | NotToggled { .. } => Code::NotActionable,
             DialogOpen(_) => Code::DialogOpen,
             KeepsReloading | LoadFailed { .. } | AddressRefused { .. } | NoHistory(_) => Code::NavigationFailed,
             NoCurrentTab | NoSuchTab { .. } | TabClosed { .. } => Code::NoTab,

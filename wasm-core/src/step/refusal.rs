@@ -10,7 +10,9 @@ use crate::view::control::Control;
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Refusal {
     Removed,
-    Renamed,
+    Renamed {
+        now: Control,
+    },
     RowChanged,
 
     NotVisible,
@@ -20,8 +22,11 @@ pub enum Refusal {
     OutsideViewport,
     FrameOutsideViewport,
     IgnoresPointer,
+    /// `text` is the cover's, unless its name says as much.
     Covered {
         by: Control,
+        text: String,
+        buttons: Vec<Control>,
     },
 
     TakesNoText {
@@ -39,6 +44,7 @@ pub enum Refusal {
     OptionDisabled {
         label: String,
     },
+    NotAToggle,
     OneOptionOnly,
     OneFileOnly,
 
@@ -63,13 +69,14 @@ impl Refusal {
     pub fn code(&self) -> Code {
         use Refusal::*;
         match self {
-            Removed | Renamed | RowChanged => Code::StaleRef,
+            Removed | Renamed { .. } | RowChanged => Code::StaleRef,
             NotVisible | Disabled | ReadOnly | Moving | OutsideViewport | FrameOutsideViewport | IgnoresPointer => {
                 Code::NotActionable
             }
             TakesNoText { .. } | WrongFormat { .. } | OptionDisabled { .. } | OneOptionOnly | OneFileOnly => {
                 Code::NotActionable
             }
+            NotAToggle => Code::NotActionable,
             Covered { .. } => Code::Covered,
             NoSuchOption { .. } => Code::NotFound,
             BadSelector => Code::BadRequest,

@@ -6,15 +6,18 @@ use url::Url;
 const CREDENTIAL_WORDS: &[&str] =
     &["auth", "code", "cred", "csrf", "jwt", "key", "otp", "pass", "pwd", "secret", "sess", "sid", "sig", "token"];
 
-/// An address without user-info, fragment, or the values of parameters that look like credentials.
+/// An address without user-info, or the values of parameters that look like credentials. Of fragments, it keeps only
+/// those by which an app names its screens.
 pub fn without_credentials(address: &str) -> String {
     let mut url = match Url::parse(address) {
         Ok(url) if url.has_host() => url,
         _ => return shorten(address, 60),
     };
     remove_user_info(&mut url);
-    url.set_fragment(None);
-    let query = url.query().map(|query| query.split('&').map(mask_credential).collect::<Vec<_>>().join("&"));
+    let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']));
+    let route = route.map(|route| route.split('?').map(mask_credentials).collect::<Vec<_>>().join("?"));
+    url.set_fragment(route.as_deref());
+    let query = url.query().map(mask_credentials);
     url.set_query(query.as_deref());
     shorten(url.as_str(), 300)
 }
@@ -23,6 +26,10 @@ pub fn remove_user_info(url: &mut Url) {
     // These fail only for an address that can't have user-info.
     let _ = url.set_username("");
     let _ = url.set_password(None);
+}
+
+fn mask_credentials(query: &str) -> String {
+    query.split('&').map(mask_credential).collect::<Vec<_>>().join("&")
 }
 
 fn mask_credential(pair: &str) -> String {
@@ -42,5 +49,9 @@ mod tests {
     fn credentials_are_masked() {
         let shown = without_credentials("https://ann:pw@a.test/x?q=mug&access_token=abc&API_KEY=1#id_token=z");
         assert_eq!(shown, "https://a.test/x?q=mug&access_token=***&API_KEY=***");
+        assert_eq!(
+            without_credentials("https://a.test/#/runs/3?by=age&token=z"),
+            "https://a.test/#/runs/3?by=age&token=***"
+        );
     }
 }

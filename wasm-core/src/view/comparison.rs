@@ -1,8 +1,8 @@
 //! Chooses what to show of a page that the agent has seen before.
 
-use super::diff;
 use super::excerpt::{Excerpt, ExcerptKind, PART_CHARS};
-use super::lines::View;
+use super::lines::{Line, View};
+use super::{diff, runs};
 
 /// A list of changes up to this size is shown even if the whole page would be as short.
 const SHORT_LIST_BYTES: usize = 400;
@@ -19,17 +19,30 @@ pub enum Comparison {
     },
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// What changed before the action is not told apart: it was the work of the chain's other steps.
+    pub net: bool,
+    pub brief: bool,
+}
+
 /// `last` is what the agent last saw, and `before` is the page just before its action.
-pub fn compare(last: &View, before: &View, now: &View) -> Comparison {
+pub fn compare(last: &View, before: &View, now: &View, style: Style) -> Comparison {
     if last.document != now.document {
         return Comparison::WholePage;
     }
     if now.has_modal() && !last.has_modal() {
         return Comparison::ModalOpened;
     }
-    let Some(earlier_changes) = diff::changes(&last.lines, &before.lines) else { return Comparison::WholePage };
-    let Some(own_changes) = diff::changes(&before.lines, &now.lines) else { return Comparison::WholePage };
-    let unchanged = own_changes.is_empty() && before.url == now.url && before.title == now.title;
+    let changes = |old: &View, new: &View| match style.brief {
+        true => diff::changes(&runs::shrink(&old.lines), &runs::shrink(&new.lines)),
+        false => diff::changes(&old.lines, &new.lines),
+    };
+    let same_lines = before.lines.iter().map(Line::key).eq(now.lines.iter().map(Line::key));
+    let unchanged = same_lines && before.url == now.url && before.title == now.title;
+    let before = if style.net { last } else { before };
+    let Some(earlier_changes) = changes(last, before) else { return Comparison::WholePage };
+    let Some(own_changes) = changes(before, now) else { return Comparison::WholePage };
 
     let mut lines = Vec::new();
     if !earlier_changes.is_empty() {
@@ -56,7 +69,7 @@ pub fn compare(last: &View, before: &View, now: &View) -> Comparison {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::view::lines::{Line, Zone};
+    use crate::view::lines::Zone;
 
     fn view(text: &str) -> View {
         View { lines: text.split('/').map(|line| Line::new(line, Zone::Text)).collect(), ..View::default() }
@@ -70,7 +83,9 @@ mod tests {
             ("a", "a/b", "a/b", "(since the last reply)/  a/+ b", true),
             ("a", "a/b", "a/b/c", "(since the last reply)/  a/+ b/(after this action)/  b/+ c", false),
         ] {
-            let Comparison::Changes { excerpt, unchanged } = compare(&view(last), &view(before), &view(now)) else {
+            let Comparison::Changes { excerpt, unchanged } =
+                compare(&view(last), &view(before), &view(now), Style::default())
+            else {
                 panic!("{now} is not shown as changes");
             };
             let body = excerpt.map(|excerpt| excerpt.body).unwrap_or_default();
@@ -81,6 +96,12 @@ mod tests {
     #[test]
     fn a_new_document_is_shown_whole() {
         let now = View { document: "another".into(), ..view("a") };
-        assert_eq!(compare(&view("a"), &view("a"), &now), Comparison::WholePage);
+        assert_eq!(compare(&view("a"), &view("a"), &now, Style::default()), Comparison::WholePage);
+    }
+
+    #[test]
+    fn a_menu_that_a_chain_opened_and_closed_is_not_shown() {
+        let net = compare(&view("a"), &view("a/menu"), &view("a"), Style { net: true, brief: false });
+        assert_eq!(net, Comparison::Changes { excerpt: None, unchanged: false });
     }
 }

@@ -4,6 +4,7 @@ use protocol::{counted, shorten};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::lines::Line;
+use super::text;
 
 const CONTEXT_CHARS: usize = 80;
 const MOST_GONE_LINES: usize = 6;
@@ -63,13 +64,7 @@ fn context(line: &str) -> String {
 
 /// A line that is gone must not offer its refs.
 fn without_refs(line: &str) -> String {
-    let mut pieces = line.split("[e");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    let whole = pieces.fold(first, |text, piece| match piece.trim_start_matches(|c: char| c.is_ascii_digit()) {
-        rest if rest.len() < piece.len() => text + "[" + rest.trim_start(),
-        _ => text + "[e" + piece,
-    });
-    shorten(&whole, CONTEXT_CHARS)
+    shorten(&text::without_refs(line), CONTEXT_CHARS)
 }
 
 #[cfg(test)]

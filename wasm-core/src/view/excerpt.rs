@@ -24,6 +24,8 @@ pub enum ExcerptKind {
         count: usize,
     },
     Changes,
+    /// Without what the agent has seen, and what there is no room for.
+    Brief,
     /// What a script returned.
     Result,
     /// What a script printed.
@@ -44,6 +46,7 @@ impl fmt::Display for Excerpt {
             ExcerptKind::Whole => {}
             ExcerptKind::Part { number, count } => write!(f, " part=\"{number} of {count}\"")?,
             ExcerptKind::Changes => f.write_str(" changes")?,
+            ExcerptKind::Brief => f.write_str(" brief")?,
             ExcerptKind::Result => f.write_str(" result")?,
             ExcerptKind::Console => f.write_str(" console")?,
         }

@@ -1,5 +1,7 @@
 //! Turns what the reader found into the lines of a snapshot.
 
+use std::ops::Range;
+
 use protocol::site::Site;
 use serde::Deserialize;
 
@@ -15,7 +17,11 @@ const WRAP_BYTES: usize = 1500;
 pub enum Zone {
     Text,
     Menu,
+    /// A header, a footer or a toolbar.
+    Bar,
     Main,
+    /// An alert, a status, or a dialog that is not modal.
+    Message,
     Modal,
 }
 
@@ -58,11 +64,87 @@ pub struct Line {
     pub zone: Zone,
     /// The text without `focused`, where that differs.
     unfocused: Option<String>,
+    controls: Vec<Span>,
+}
+
+/// A control in a line.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub role: String,
+    pub name: String,
+    /// Where it is in the line's key.
+    at: Range<usize>,
+}
+
+/// A stretch of a line: text, or one control with its brackets.
+#[derive(Clone, Copy)]
+pub struct Segment<'a> {
+    pub text: &'a str,
+    pub control: Option<&'a Span>,
+}
+
+impl Segment<'_> {
+    /// Whether it is text that says something, unlike a space or the bar between two cells.
+    pub fn has_words(&self) -> bool {
+        self.control.is_none() && self.text.contains(char::is_alphanumeric)
+    }
 }
 
 impl Line {
     pub fn new(text: impl Into<String>, zone: Zone) -> Self {
-        Self { text: text.into(), zone, unfocused: None }
+        Self { text: text.into(), zone, unfocused: None, controls: Vec::new() }
+    }
+
+    pub fn of_segments<'a>(segments: impl IntoIterator<Item = Segment<'a>>, zone: Zone) -> Self {
+        let mut line = Self::new("", zone);
+        for Segment { text, control } in segments {
+            let at = line.text.len()..line.text.len() + text.len();
+            line.controls.extend(control.map(|control| Span { at, ..control.clone() }));
+            line.text.push_str(text);
+        }
+        line
+    }
+
+    pub fn controls(&self) -> &[Span] {
+        &self.controls
+    }
+
+    pub fn segments(&self) -> Vec<Segment<'_>> {
+        let (key, mut end) = (self.key(), 0);
+        let mut segments = Vec::new();
+        for control in &self.controls {
+            segments.push(Segment { text: &key[end..control.at.start], control: None });
+            segments.push(Segment { text: &key[control.at.clone()], control: Some(control) });
+            end = control.at.end;
+        }
+        segments.push(Segment { text: &key[end..], control: None });
+        segments.retain(|segment| !segment.text.is_empty());
+        segments
+    }
+
+    /// As a person would read it, with each control by its name.
+    pub fn words(&self) -> String {
+        let words =
+            self.segments().into_iter().map(|segment| segment.control.map_or(segment.text, |control| &control.name));
+        squeeze(&defuse(&words.collect::<Vec<_>>().join(" ")))
+    }
+
+    /// Whether it is in a menu, a header, a footer or a toolbar.
+    pub fn is_furniture(&self) -> bool {
+        matches!(self.zone, Zone::Menu | Zone::Bar)
+    }
+
+    pub fn has_only_controls(&self) -> bool {
+        !self.controls.is_empty() && !self.segments().iter().any(Segment::has_words)
+    }
+
+    /// From 1 to 6.
+    pub fn heading_level(&self) -> Option<usize> {
+        self.text.find(|c| c != '#').filter(|level| *level > 0 && self.text[*level..].starts_with(' '))
+    }
+
+    pub fn has_cells(&self) -> bool {
+        self.segments().iter().any(|segment| segment.control.is_none() && segment.text.contains('|'))
     }
 
     /// The text by which lines are compared: a move of the focus alone is not a change.
@@ -78,6 +160,8 @@ pub struct View {
     /// Differs for each document that the tab loads.
     pub document: String,
     pub lines: Vec<Line>,
+    /// The lines of each row, card and section.
+    pub blocks: Vec<Range<usize>>,
     pub focus: Option<Control>,
     pub gaps: Vec<Gap>,
 }
@@ -88,6 +172,7 @@ struct Draft {
     zone: Zone,
     /// Where in the text the state `focused` belongs.
     focus_at: Option<usize>,
+    controls: Vec<Span>,
 }
 
 impl Draft {
@@ -101,7 +186,7 @@ impl Draft {
 impl View {
     /// Adds one of the reader's lines, and returns the refs of the frames that are in it.
     pub fn add_line(&mut self, ReadLine(zone, level, pieces): ReadLine) -> Vec<u32> {
-        let mut draft = Draft { text: "#".repeat(level.into()), zone, focus_at: None };
+        let mut draft = Draft { text: "#".repeat(level.into()), zone, focus_at: None, controls: Vec::new() };
         let mut frames = Vec::new();
         // Text and controls touch only where they do on the page.
         let mut spaced = true;
@@ -143,16 +228,20 @@ impl View {
         if spaced || draft.text.ends_with(']') {
             draft.add_space();
         }
+        let start = draft.text.len();
         // Writing to a string can't fail.
         let _ = control.write_with_states(&mut draft.text);
         if control.is_focused() {
             draft.focus_at = Some(draft.text.len() - 1);
-            self.focus = Some(control);
+            self.focus = Some(control.clone());
         }
+        let Control { role, name, .. } = control;
+        draft.controls.push(Span { role, name, at: start..draft.text.len() });
     }
 
     fn end_line(&mut self, draft: &mut Draft) {
         let mut line = Line::new(std::mem::take(&mut draft.text), draft.zone);
+        line.controls = std::mem::take(&mut draft.controls);
         if let Some(at) = draft.focus_at.take() {
             line.unfocused = Some(line.text.clone());
             line.text.insert_str(at, " focused");
@@ -162,7 +251,8 @@ impl View {
         }
     }
 
-    /// Ends the frame with ref `holder`, whose lines began at `start`. They take the zone of the line before them.
+    /// Ends the frame with ref `holder`, whose lines began at `start`. But for messages, they take the zone of
+    /// the line before them.
     pub fn end_frame(&mut self, holder: u32, start: usize, gap: Option<FrameGap>) {
         let how = format!("`snapshot` with within=e{holder}");
         let ending = match gap {
@@ -179,7 +269,8 @@ impl View {
         let zone = self.lines[..start].last().map_or(Zone::Text, |line| line.zone);
         self.lines.push(Line::new(ending, zone));
         for line in &mut self.lines[start..] {
-            line.zone = zone;
+            let is_message = matches!(line.zone, Zone::Message | Zone::Modal) && zone != Zone::Modal;
+            line.zone = if is_message { Zone::Message } else { zone };
         }
     }
 
@@ -191,33 +282,32 @@ impl View {
     pub fn words(&self) -> String {
         self.lines.iter().map(Line::key).collect::<Vec<_>>().join(" ").to_lowercase()
     }
+}
 
-    /// The lines that contain `wanted`, each with its neighbours and its heading, and how many they are.
-    pub fn find(&self, wanted: &str) -> (Vec<Line>, usize) {
-        let wanted = squeeze(wanted).to_lowercase();
-        let mut kept = vec![false; self.lines.len()];
-        let mut heading = None;
-        let mut count = 0;
-        for (index, line) in self.lines.iter().enumerate() {
-            if line.text.starts_with('#') {
-                heading = Some(index);
-            }
-            if line.text.to_lowercase().contains(&wanted) {
-                count += 1;
-                let around = index.saturating_sub(1)..(index + 2).min(kept.len());
-                for near in around.chain(heading) {
-                    kept[near] = true;
+#[cfg(test)]
+impl View {
+    /// A line is `ZONE: text {role name} text`, where the zone may be left out. Refs count from `first_ref`.
+    pub fn sketch(lines: &[impl AsRef<str>], first_ref: u32) -> Self {
+        let (mut view, mut refs) = (Self::default(), first_ref..);
+        for line in lines.iter().map(AsRef::as_ref) {
+            let zoned =
+                line.split_once(": ").and_then(|(zone, rest)| Some((serde_json::from_value(zone.into()).ok()?, rest)));
+            let (zone, line) = zoned.unwrap_or((Zone::Main, line));
+            let piece = |(index, words): (usize, &str)| {
+                let (role, name) = words.split_once(' ').unwrap_or((words, ""));
+                match index % 2 {
+                    0 => Piece::Text(words.into()),
+                    _ => Piece::Control(Control {
+                        number: refs.next().unwrap(),
+                        role: role.into(),
+                        name: name.into(),
+                        states: Vec::new(),
+                    }),
                 }
-            }
+            };
+            view.add_line(ReadLine(zone, 0, line.split(['{', '}']).enumerate().map(piece).collect()));
         }
-        let mut lines = Vec::new();
-        for (index, line) in self.lines.iter().enumerate().filter(|(index, _)| kept[*index]) {
-            if index > 0 && !kept[index - 1] && !lines.is_empty() {
-                lines.push(Line::new("…", Zone::Text));
-            }
-            lines.push(Line::new(line.text.clone(), Zone::Main));
-        }
-        (lines, count)
+        view
     }
 }
 

@@ -22,12 +22,13 @@ impl Parts {
         if lines.iter().map(|line| length(&line.text)).sum::<usize>() <= PART_CHARS {
             return Self::of_text(title, lines.iter().map(|line| line.text.as_str()));
         }
-        let is_title = |line: &Line| line.zone == Zone::Text && line.text.starts_with("# ");
+        let is_outside_main = |line: &Line| matches!(line.zone, Zone::Text | Zone::Bar);
+        let is_title = |line: &Line| is_outside_main(line) && line.text.starts_with("# ");
         let main = lines.iter().position(|line| line.zone == Zone::Main).or_else(|| lines.iter().position(is_title));
         let (mut front, mut back) = (Vec::new(), Vec::new());
         let (mut front_chars, mut menu_chars) = (0, 0);
         for (index, line) in lines.iter().enumerate() {
-            let is_menu = line.zone == Zone::Menu || (line.zone == Zone::Text && Some(index) < main);
+            let is_menu = line.zone == Zone::Menu || (is_outside_main(line) && Some(index) < main);
             if is_menu {
                 menu_chars += length(&line.text);
             }

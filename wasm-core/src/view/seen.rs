@@ -7,6 +7,7 @@ use protocol::target::Target;
 
 use super::lines::View;
 use super::parts::Parts;
+use super::shown::Shown;
 
 const MAX_AGENTS: usize = 4;
 
@@ -25,6 +26,9 @@ impl Source {
 #[derive(Default)]
 pub struct Seen {
     pub view: Option<Rc<View>>,
+    /// The last view from before the modal dialog that `view` has.
+    pub before_modal: Option<Rc<View>>,
+    pub shown: Shown,
     /// The parts of the last long reply.
     pub parts: Option<(Source, Rc<Parts>)>,
     /// CSS pixels for each pixel of the last viewport screenshot.

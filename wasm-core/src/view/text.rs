@@ -46,6 +46,16 @@ pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// A line with `[button "Save"]` for each `[e5 button "Save"]`.
+pub fn without_refs(line: &str) -> String {
+    let mut pieces = line.split("[e");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| match piece.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        rest if rest.len() < piece.len() => text + "[" + rest.trim_start(),
+        _ => text + "[e" + piece,
+    })
+}
+
 /// Cuts text into pieces of at most `max_bytes`, at a space where there is one.
 pub fn chunks(mut text: &str, max_bytes: usize) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {

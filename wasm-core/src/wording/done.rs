@@ -35,6 +35,8 @@ pub fn words(done: &Done) -> String {
         Pressed(keys) => format!("pressed {keys}"),
         PressedSecretly { count } => format!("pressed {}", counted(*count, "key")),
         Selected { element, labels, .. } => format!("selected {} in {element}", listed(labels)),
+        Toggled { element, on, clicked: true, .. } => format!("{} {element}", checked(*on)),
+        Toggled { element, on, .. } => format!("{element} was {} already", checked(*on)),
         Uploaded { element, names } => format!("gave {} to {element}", listed(names)),
         AnsweredDialog { accepted: true } => "accepted the dialog".into(),
         AnsweredDialog { accepted: false } => "dismissed the dialog".into(),
@@ -57,8 +59,13 @@ pub fn afterwards(done: &Done) -> String {
     match done {
         Done::Typed { submitted: false, read_back, .. } => difference(read_back),
         Done::Selected { changed_to: Some(labels), .. } => format!(", but the page changed it to {}", listed(labels)),
+        Done::Toggled { removed: true, .. } => "; the page then removed it".into(),
         _ => String::new(),
     }
+}
+
+pub fn checked(on: bool) -> &'static str {
+    if on { "checked" } else { "unchecked" }
 }
 
 pub fn waited(ms: u64) -> String {

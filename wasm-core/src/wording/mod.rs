@@ -1,6 +1,7 @@
 //! Puts a step's result into the words that an agent reads.
 
 mod done;
+mod guess;
 mod notice;
 mod problem;
 mod refusal;

@@ -16,6 +16,7 @@ pub fn words(notice: &Notice) -> String {
         Alert { message } => format!("The page showed an alert, now closed: {}", quoted(message)),
         DialogOpened(dialog) => format!("Now {}", problem::open_dialog(dialog)),
         ModalOpened => "A modal dialog has opened over the page.".into(),
+        ModalClosed => "The modal dialog has closed.".into(),
         FileChooserOpened => "That opened a file chooser: call `upload` with the same target.".into(),
         FocusMoved(control) => format!("The focus is on {control}."),
         NavigationBlocked(cause) => format!("The page was kept from moving: {}", problem::words(cause)),
@@ -58,6 +59,7 @@ pub fn words(notice: &Notice) -> String {
         MoreParts { number, count, of_markdown: false } => format!(
             "This is part {number} of {count}: `snapshot` with `part` gives the others, or `find` to search them all."
         ),
+        ShownBriefly => "(`snapshot` shows all, or with `find` a part.)".into(),
         FramesNotInText => "Frames and PDFs are not in this text; see `snapshot`.".into(),
         PictureCropped => "Only its part within the viewport is shown.".into(),
         PictureShortened { pixels } => format!("Only the first {pixels} pixels are shown. Scroll for the rest."),

@@ -2,7 +2,7 @@
 
 use protocol::{Failure, counted, shorten};
 
-use super::{done, refusal};
+use super::{done, guess, refusal};
 use crate::step::problem::{Dialog, DialogKind, Holder, Permission, Problem, Subject, Unmet};
 use crate::view::address::without_credentials;
 use crate::view::text::quoted;
@@ -65,14 +65,8 @@ pub fn words(problem: &Problem) -> String {
         PointOutside { x, y, width, height } => {
             format!("{x},{y} is outside the viewport, which is {width} by {height}. Take a screenshot.")
         }
-        NoMatch { target, total: 0 } => format!("nothing matches {target}. Take a snapshot to see what is there."),
-        NoMatch { target, total } => {
-            format!("nothing matches {target} (without `nth`, {total} do). Take a snapshot to see what is there.")
-        }
-        Ambiguous { target, total, first } => {
-            let first = first.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
-            format!("{target} matches {total} elements: {first}. Use a ref, or add ` >> nth=0`.")
-        }
+        NoMatch { target, usage, total, nearest } => guess::no_match(target, *usage, *total, nearest),
+        Ambiguous { target, total, first } => guess::ambiguous(target, *total, first),
         Refused { subject: what, refusal } => format!("{} {}", subject(what), refusal::words(refusal)),
         DocumentGone(what) => format!("the page changed under {}. Use a ref from the page below.", subject(what)),
 
@@ -106,6 +100,10 @@ pub fn words(problem: &Problem) -> String {
         }
         MovedDuringPicture => "the page moved on while its picture was taken. Try again.".into(),
         NotAList(element) => format!("{element} is not a list of options. Use `click` or `type`."),
+        RadioStaysOn(element) => format!("{element} can't be unchecked. Check another of its group."),
+        NotToggled { element, on } => {
+            format!("{element} was clicked, but the page did not leave it {}.", done::checked(*on))
+        }
         NoFileChooser(element) => {
             format!("{element} was clicked, but opened no file chooser. Give the file input: css=input[type=file].")
         }

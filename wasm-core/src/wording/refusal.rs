@@ -13,7 +13,7 @@ pub fn words(refusal: &Refusal) -> String {
     let unusable = |what| format!("{what}. Nothing was done. Take a snapshot to see why.");
     match refusal {
         Removed => stale("is no longer on the page"),
-        Renamed => stale("has changed its role or name"),
+        Renamed { now } => format!("has changed its role or name, and is now {now}. Nothing was done."),
         RowChanged => stale("is in a row that has changed"),
 
         NotVisible => unusable("is not visible"),
@@ -23,7 +23,12 @@ pub fn words(refusal: &Refusal) -> String {
         FrameOutsideViewport => unusable("is in a frame that is outside the viewport"),
         Moving => "keeps moving.".into(),
         IgnoresPointer => "ignores the pointer.".into(),
-        Covered { by } => format!("is covered by {by}. Nothing was done. Close or move that first."),
+        Covered { by, text, buttons } => {
+            let says = if text.is_empty() { String::new() } else { format!(", which says {}", quoted(text)) };
+            let buttons: String = buttons.iter().map(|button| format!(" {button}")).collect();
+            let has = if buttons.is_empty() { "" } else { ", with" };
+            format!("is covered by {by}{says}{has}{buttons}. Nothing was done. Close or move that first.")
+        }
 
         TakesNoText { instead: OtherVerb::Select } => "takes no text; use `select`.".into(),
         TakesNoText { instead: OtherVerb::Upload } => "takes no text; use `upload`.".into(),
@@ -33,6 +38,7 @@ pub fn words(refusal: &Refusal) -> String {
             format!("has no option {}. {}.", label(wanted), options(labels, *partial))
         }
         OptionDisabled { label } => format!("has the option {} disabled.", quoted(label)),
+        NotAToggle => "is no checkbox, radio button or switch; use `click`.".into(),
         OneOptionOnly => "takes one option only.".into(),
         OneFileOnly => "takes one file only.".into(),
 

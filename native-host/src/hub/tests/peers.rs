@@ -36,6 +36,8 @@ pub fn call(agent: &str, tab: Option<&str>, action: Value) -> Call {
         quiet: false,
         budget_ms: 20_000,
         recording: None,
+        detail: Default::default(),
+        in_chain: false,
         log_traffic: false,
     }
 }

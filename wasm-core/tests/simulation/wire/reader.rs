@@ -41,7 +41,7 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
         "identify" => Ok(identify(document)),
         "snapshot" => {
             let lines = json!([["text", 0, [document.words()]], ["text", 0, [document.form_text]]]);
-            Ok(json!({"identity": identify(document), "lines": lines}))
+            Ok(json!({"identity": identify(document), "lines": lines, "blocks": []}))
         }
         "frames" => Ok(json!([])),
         "startWatching" | "clickLanded" => Ok(json!(true)),

@@ -110,6 +110,8 @@ impl World {
             quiet: false,
             budget_ms: CALL_BUDGET_MS,
             recording: None,
+            detail: Default::default(),
+            in_chain: false,
             log_traffic: false,
         };
         self.shared().checkers.calls.issue(call, mark);

@@ -1,0 +1,100 @@
+// The controls that a snapshot would show, each with all that an agent might call it.
+
+import { collapseSpaces } from './dom.js';
+import { labelsOf, textOf } from './names.js';
+import { CONTROL_ROLES, isEditingHost, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
+import { readLines } from './snapshot.js';
+
+/** @import { Control, Piece, Usage } from '../shared/core-types.js' */
+
+/**
+ * @typedef {object} Listed
+ * @property {Element} element
+ * @property {string} role
+ * @property {string[]} names its accessible name, label, placeholder, tooltip and hint
+ * @property {string[]} captions the texts beside a field that has no label
+ */
+
+const LONGEST_CAPTION = 80;
+
+/** @param {Listed} control */
+function takesText({ element, role }) {
+  return element.matches(TEXT_FIELDS) || isEditingHost(element) || /^(textbox|searchbox|spinbutton)$/.test(role);
+}
+
+/** @param {Listed} control */
+function isForClicks(control) {
+  return (control.role === 'clickable' || CONTROL_ROLES.has(control.role)) && !takesText(control);
+}
+
+/** For each use: what is made for it, and what will do as well. @type {Record<Usage, ((control: Listed) => boolean)[]>} */
+const SUITS = {
+  point: [isForClicks, () => true],
+  keys: [takesText, () => true],
+  area: [({ role }) => role !== 'clickable' && !CONTROL_ROLES.has(role), () => true],
+  type: [takesText, ({ element, role }) => /^(slider|combobox|document)$/.test(role) && element.localName !== 'select'],
+  select: [
+    ({ role }) => /^(combobox|listbox)$/.test(role),
+    ({ element }) => element.matches('[aria-haspopup=listbox]'),
+  ],
+  check: [({ role }) => TOGGLE_ROLES.has(role), ({ element }) => element.matches('[aria-pressed], [aria-checked]')],
+  upload: [({ element }) => element.matches('input[type=file]'), ({ role }) => /^(button|link|clickable)$/.test(role)],
+};
+
+/** 0 if the control is made for the use, 1 if it will do, and -1 if not. @param {Listed} control @param {Usage} usage */
+export function suitability(control, usage) {
+  return SUITS[usage].findIndex((suits) => suits(control));
+}
+
+/** @param {Element} element @param {Control} control */
+function namesOf(element, [, role, name, { hint }]) {
+  if (role === 'link' && !element.hasAttribute('title')) return [name || `${hint ?? ''}`];
+  const attributes = ['placeholder', 'aria-placeholder', 'title'].map((attribute) => element.getAttribute(attribute));
+  const labels = element.hasAttribute('aria-label') ? labelsOf(element).map((label) => textOf(label)) : [];
+  return [name, ...labels, ...attributes, hint].filter((text) => typeof text === 'string').filter(Boolean);
+}
+
+/** The words of a piece, cell by cell. @param {Piece | undefined} piece */
+function cellsOf(piece) {
+  const text = typeof piece === 'string' ? piece : piece?.[1] === 'clickable' || piece?.[1] === 'link' ? piece[2] : '';
+  return text.split(' | ').map(collapseSpaces).filter(Boolean);
+}
+
+/**
+ * @param {Piece[]} line without blank pieces
+ * @param {number} index of a field in it
+ * @param {Piece[]} lineBefore
+ */
+function captionsOf(line, index, lineBefore) {
+  const [, role, , { value }] = /** @type {Control} */ (line[index]);
+  const before = cellsOf(index > 0 ? line[index - 1] : lineBefore.at(-1)).slice(-1);
+  const after = cellsOf(line[index + 1]).slice(0, 1);
+  // A list shows its choice, or its prompt.
+  if (role === 'combobox') return [...before, ...after, `${value ?? ''}`];
+  if (!TOGGLE_ROLES.has(role)) return before;
+  const toggles = line.filter((piece) => typeof piece !== 'string' && TOGGLE_ROLES.has(piece[1]));
+  // The only box in a row goes by any of its cells.
+  if (toggles.length === 1) return line.flatMap(cellsOf);
+  return typeof line.at(-1) === 'string' ? after : before;
+}
+
+/** @returns {Listed[]} */
+export function listControls() {
+  const { lines, controls } = readLines(null);
+  const elements = new Map(controls.map(([element, control]) => [control, element]));
+  const filled = lines.map(([, , pieces]) =>
+    pieces.filter((piece) => typeof piece !== 'string' || /[^\s|]/.test(piece)),
+  );
+  return filled.flatMap((line, number) =>
+    line.flatMap((piece, index) => {
+      const element = typeof piece !== 'string' && elements.get(piece);
+      if (!element) return [];
+      const role = piece[1];
+      const isField = !/^(link|button|clickable)$/.test(role) || element.matches('input[type=file]');
+      const isUnlabelled = isField && !labelsOf(element).some((label) => textOf(label));
+      const captions = isUnlabelled ? captionsOf(line, index, filled[number - 1] ?? []) : [];
+      const isCaption = (/** @type {string} */ text) => text !== '' && text.length <= LONGEST_CAPTION;
+      return { element, role, names: namesOf(element, piece), captions: captions.filter(isCaption) };
+    }),
+  );
+}

@@ -1,0 +1,185 @@
+// What tells a control from its look-alikes: its place in the tree, and the row that it is in.
+
+import { childrenOf, collapseSpaces, isMatch, UNRENDERED } from './dom.js';
+import { DIALOGS, ROWS, TITLES } from './roles.js';
+import { isSecret } from './secrets.js';
+
+const CLOCK_TEXT = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
+const ROW_LEVELS = 12;
+const PANE_LEVELS = 6;
+const MOST_TEXTS = 24;
+const DEEPEST_TEXT = 30;
+
+/** @typedef {{ element: Element, role: string, name: string }} Subject */
+
+/**
+ * @typedef {object} Marks
+ * @property {number} place
+ * @property {string} kind look-alikes share it: their role, name and place
+ * @property {Element | null} row
+ * @property {boolean} inRow its texts say which record it acts on, so a change of them may make it another control
+ * @property {string[]} texts of its row, or else the title of what it is in; for a link, its address
+ */
+
+/** A number for each path of tag names. @type {Map<string, number>} */
+const placeNumbers = new Map();
+/** For each kind that has had look-alikes, how many levels up they were in sibling rows. A filter may leave just one. @type {Map<string, Set<number>>} */
+const rowLevels = new Map();
+
+/** @param {Element} element */
+function containerOf(element) {
+  return element.parentElement ?? (element.parentNode instanceof ShadowRoot ? element.parentNode.host : null);
+}
+
+/** @param {Element} element @param {number} levels */
+function containersOf(element, levels) {
+  const containers = [];
+  for (let at = containerOf(element); at && at !== document.body && containers.length < levels; at = containerOf(at)) {
+    containers.push(at);
+  }
+  return containers;
+}
+
+/** @param {Element} element */
+function addressOf(element) {
+  const href = element.getAttribute('href');
+  return href && !/^(#!?$|javascript:)/.test(href) ? href : null;
+}
+
+/** Elements at the end of the same path of tag names have the same place. It is good for one moment of the page. */
+export class Places {
+  /** @type {Map<Element, number>} */
+  #known = new Map();
+
+  /** @param {Element} element */
+  of(element) {
+    const path = [];
+    /** @type {Element | null} */
+    let at = element;
+    for (; at && !this.#known.has(at); at = containerOf(at)) path.push(at);
+    let place = (at && this.#known.get(at)) ?? 0;
+    for (const step of path.reverse()) {
+      const key = `${place} ${step.localName}`;
+      place = placeNumbers.get(key) ?? placeNumbers.size + 1;
+      placeNumbers.set(key, place);
+      this.#known.set(step, place);
+    }
+    return place;
+  }
+}
+
+/** @param {string} kind @param {Element[]} lookAlikes */
+function learnRows(kind, lookAlikes) {
+  const levels = rowLevels.get(kind) ?? new Set();
+  rowLevels.set(kind, levels);
+  let rows = new Set(lookAlikes.filter((element) => !addressOf(element)).map(containerOf));
+  for (let level = 0; level < ROW_LEVELS && rows.size > 1; level++) {
+    const parents = new Set([...rows].map((row) => row && containerOf(row)));
+    const [first] = rows;
+    if (parents.size < rows.size && first?.localName !== 'td') levels.add(level);
+    rows = parents;
+  }
+}
+
+/** The marks of some controls at one moment. */
+export class Survey {
+  #places = new Places();
+  /** @type {Map<Element, string[]>} */
+  #texts = new Map();
+  /** @type {Map<Element, string>} */
+  #headings = new Map();
+
+  /** @param {Subject[]} subjects @returns {(Subject & Marks)[]} */
+  mark(subjects) {
+    const placed = subjects.map(({ element, role, name }) => {
+      const place = this.#places.of(element);
+      return { element, role, name, place, kind: `${place} ${role} ${name}` };
+    });
+    for (const [kind, group] of Map.groupBy(placed, ({ kind }) => kind)) {
+      if (group.length > 1)
+        learnRows(
+          kind,
+          group.map(({ element }) => element),
+        );
+    }
+    return placed.map((subject) => Object.assign(subject, this.#rowOf(subject)));
+  }
+
+  /** @param {Subject & { kind: string }} subject */
+  #rowOf({ element, name, kind }) {
+    const levels = rowLevels.get(kind);
+    const address = addressOf(element);
+    if (address)
+      return { row: null, inRow: levels !== undefined || element.closest('tr, [role=row]') !== null, texts: [address] };
+    const othersIn = (/** @type {Element} */ container) => this.#textsOf(container).filter((text) => text !== name);
+    const rows = containersOf(element, ROW_LEVELS).filter(
+      (around, level) => levels?.has(level) || isMatch(around, ROWS),
+    );
+    const row = rows.find((around) => othersIn(around).length > 0);
+    if (row) return { row, inRow: true, texts: othersIn(row) };
+    // A row of nothing but fields is told by their values.
+    const outermost = rows.at(-1);
+    if (outermost) return { row: outermost, inRow: true, texts: valuesIn(outermost, element) };
+    return { row: null, inRow: false, texts: this.#titleAround(element, othersIn) };
+  }
+
+  /** @param {Element} element @param {(container: Element) => string[]} othersIn */
+  #titleAround(element, othersIn) {
+    const dialog = element.closest(DIALOGS);
+    if (dialog) return othersIn(dialog).slice(0, 2);
+    const panes = containersOf(element, PANE_LEVELS);
+    for (const pane of panes) {
+      if (!this.#headings.has(pane)) this.#headings.set(pane, pane.querySelector(TITLES)?.textContent ?? '');
+      const heading = this.#headings.get(pane);
+      if (heading) return [heading];
+    }
+    const pane = panes.find((around) => !isMatch(around, 'main, form') && othersIn(around).length > 0);
+    // Outside a row, a number is a count or a total more often than it is a name.
+    return pane
+      ? othersIn(pane)
+          .slice(0, 1)
+          .map((text) => text.replace(/\d+/g, ''))
+      : [];
+  }
+
+  /** @param {Element} container */
+  #textsOf(container) {
+    const texts = this.#texts.get(container) ?? gatherTexts(container, [], 0);
+    this.#texts.set(container, texts);
+    return texts;
+  }
+}
+
+/** @param {Element} element @param {string[]} texts @param {number} depth */
+function gatherTexts(element, texts, depth) {
+  for (const child of depth < DEEPEST_TEXT ? childrenOf(element) : []) {
+    if (texts.length === MOST_TEXTS) break;
+    if (child instanceof Text) {
+      const text = collapseSpaces(child.data);
+      if (text && !CLOCK_TEXT.test(text)) texts.push(text);
+    } else if (
+      child instanceof Element &&
+      !UNRENDERED.has(child.localName) &&
+      !/^(button|textarea|select)$/.test(child.localName)
+    ) {
+      gatherTexts(child, texts, depth + 1);
+    }
+  }
+  return texts;
+}
+
+/** @param {Element} row @param {Element} own its value says nothing of which field it is */
+function valuesIn(row, own) {
+  const fields = [...row.querySelectorAll('input')].filter(
+    (field) => field !== own && field.type === 'text' && !isSecret(field),
+  );
+  return fields
+    .map(({ value }) => collapseSpaces(value))
+    .filter(Boolean)
+    .slice(0, MOST_TEXTS);
+}
+
+/** Whether controls of this kind have ever been seen side by side. @param {string} kind */
+export function hasLookAlikes(kind) {
+  return rowLevels.has(kind);
+}

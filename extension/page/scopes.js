@@ -1,0 +1,135 @@
+// `in=TEXT >> TARGET`: the target in the smallest row, card, section or dialog that also has the text.
+// A row that has the text and no such target gives nothing. Its neighbour's button is never taken instead.
+
+import { childrenOf, encloses, isMatch, selfAndAncestors } from './dom.js';
+import { nameOf } from './names.js';
+import { DIALOGS, HEADINGS, ROWS } from './roles.js';
+import { Places } from './rows.js';
+import { isSecret } from './secrets.js';
+import { innermostWithText, isReachable } from './shown-text.js';
+import { bare, hasWords } from './words.js';
+
+const SECTIONS = `${ROWS}, article, section, fieldset, form, nav, aside, [role=navigation]`;
+const MOST_ANCHORS = 200;
+
+/** An element that shows the text: all of its own, or a part. @typedef {{ element: Element, whole: boolean }} Anchor */
+
+/** @param {string} wanted @param {Element[]} elements @returns {Anchor[]} */
+function anchorsOf(wanted, elements) {
+  const fits = (/** @type {string} */ text) => hasWords(text, wanted);
+  const shown = innermostWithText(elements, wanted.length, fits).filter(({ element }) => isReachable(element));
+  const named = elements.flatMap((element) => {
+    const isValue = element instanceof HTMLInputElement && element.closest(ROWS) && !isSecret(element);
+    const name = isMatch(element, '[aria-label], img[alt]') ? nameOf(element, '') : '';
+    const text = [name, isValue ? element.value : ''].find(fits);
+    return text && isReachable(element) ? { element, text } : [];
+  });
+  const anchors = [...shown, ...named].map(({ element, text }) => ({ element, whole: bare(text) === bare(wanted) }));
+  // Where one row says "Kettle", the row that says "Kettle XL" is not meant.
+  const places = new Places();
+  const taken = new Set(anchors.filter(({ whole }) => whole).map(({ element }) => places.of(element)));
+  return anchors.filter(({ element, whole }) => whole || !taken.has(places.of(element))).slice(0, MOST_ANCHORS);
+}
+
+/** @param {Element} heading */
+function levelOf(heading) {
+  return Number(heading.getAttribute('aria-level') ?? heading.localName[1]) || 2;
+}
+
+/** @param {Node} one @param {Node} other */
+function precedes(one, other) {
+  return (one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
+}
+
+/** @param {Element} heading @param {Element} container @returns {(target: Element) => boolean} whether it is under it */
+function sectionTest(heading, container) {
+  const peers = [...container.querySelectorAll(HEADINGS)].filter(
+    (other) => other !== heading && levelOf(other) <= levelOf(heading) && other.checkVisibility(),
+  );
+  const next = peers.find((other) => precedes(heading, other));
+  const isFirst = !peers.some((other) => precedes(other, heading));
+  return (target) => (isFirst || precedes(heading, target)) && !(next && precedes(next, target));
+}
+
+/**
+ * Whether `branch` is another card: it has a text of its own in the place where the anchor's card has the anchor.
+ * @param {Element} branch
+ * @param {Element[]} path from the anchor's card down to the anchor
+ * @returns {boolean}
+ */
+function isOtherCard(branch, [step, ...rest]) {
+  if (branch.localName !== step?.localName || isMatch(branch, 'button, label, [role=button]')) return false;
+  const children = childrenOf(branch);
+  if (rest.length > 0) return children.some((child) => child instanceof Element && isOtherCard(child, rest));
+  const hasOwnText = children.some((child) => child instanceof Text && child.data.trim());
+  return hasOwnText && branch.classList[0] === step.classList[0];
+}
+
+/**
+ * Those of the targets in `container` that go with the anchor.
+ * @param {Element[]} targets
+ * @param {Element} container
+ * @param {Element[]} path from the container's child down to the anchor
+ */
+function belonging(targets, container, path) {
+  const [side, anchor] = [path[0], path.at(-1)];
+  if (!side || !anchor || isMatch(container, ROWS)) return targets;
+  const heading = path.find((element) => isMatch(element, HEADINGS));
+  const isUnderHeading = heading ? sectionTest(heading, container) : () => true;
+  const neighbour = container.nextElementSibling ?? container.previousElementSibling;
+  const isCardWithTitle =
+    neighbour?.localName === container.localName && side.textContent?.trim() === anchor.textContent?.trim();
+  const isInRow = path.some((element) => isMatch(element, ROWS));
+  return targets.filter((target) => {
+    const around = [...selfAndAncestors(target)];
+    const below = around.slice(0, around.indexOf(container));
+    const branch = below.at(-1);
+    if (!branch || branch === side) return !branch;
+    if (isInRow && below.some((element) => isMatch(element, ROWS))) return false;
+    return isUnderHeading(target) && ((isCardWithTitle && !heading) || !isOtherCard(branch, path));
+  });
+}
+
+/**
+ * Climbs from the anchor to the first container that has a target for it.
+ * @param {Element} anchor
+ * @param {Map<Element, Element[]>} targetsIn
+ */
+function scopeAround(anchor, targetsIn) {
+  const around = [...selfAndAncestors(anchor)];
+  const isInDialog = around.some((element) => isMatch(element, DIALOGS));
+  const isHeading = anchor.closest(HEADINGS) !== null;
+  for (const [depth, container] of around.entries()) {
+    if (container === document.body && depth > 1 && !isHeading) break;
+    const targets = belonging(targetsIn.get(container) ?? [], container, around.slice(0, depth).reverse());
+    if (targets.length > 0) return { container, targets };
+    if (isMatch(container, isInDialog ? DIALOGS : SECTIONS)) break;
+  }
+  return null;
+}
+
+/**
+ * @param {Element[][]} ranks lists of matches, the best first
+ * @param {string} text
+ * @param {Element[]} elements
+ * @returns {Element[][]} the same lists, with only what is in the scope
+ */
+export function narrowToScope(ranks, text, elements) {
+  /** @type {Map<Element, Element[]>} */
+  const targetsIn = new Map();
+  for (const target of new Set(ranks.flat())) {
+    for (const around of selfAndAncestors(target)) {
+      if (!targetsIn.get(around)?.push(target)) targetsIn.set(around, [target]);
+    }
+  }
+  const scopes = anchorsOf(text, elements).flatMap(({ element, whole }) => {
+    const scope = scopeAround(element, targetsIn);
+    return scope ? { ...scope, whole } : [];
+  });
+  const smallest = scopes.filter(({ container }) =>
+    scopes.every((other) => other.container === container || !encloses(container, other.container)),
+  );
+  const best = smallest.some(({ whole }) => whole) ? smallest.filter(({ whole }) => whole) : smallest;
+  const kept = new Set(best.flatMap(({ targets }) => targets));
+  return ranks.map((rank) => rank.filter((element) => kept.has(element)));
+}

@@ -1,0 +1,40 @@
+// Compares the words that an agent gives with those of a page.
+
+import { collapseSpaces } from './dom.js';
+
+/** A letter or digit of a script that puts spaces between its words. */
+const WORD_CHARACTER = /^(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}])[\p{L}\p{N}]/u;
+const MARKS_AT_THE_ENDS = /^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$/gu;
+
+/** Without what a person wouldn't count as a difference. @param {string} text */
+export function fold(text) {
+  return collapseSpaces(text).normalize().toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+}
+
+/** Folded, and without marks such as those of `* Name:` or `+ Add`. @param {string} text */
+export function bare(text) {
+  return fold(text).replace(MARKS_AT_THE_ENDS, '') || fold(text);
+}
+
+/** Whether `wanted` is in the text as whole words: "Add" is in "Add row", and not in "Address". @param {string} text @param {string} wanted */
+export function hasWords(text, wanted) {
+  // A reply cuts a long name anywhere, and marks the cut.
+  const isCut = wanted.endsWith('…');
+  const [haystack, needle] = [fold(text), fold(isCut ? wanted.slice(0, -1) : wanted)];
+  const joins = (/** @type {number} */ at) =>
+    WORD_CHARACTER.test(haystack[at - 1] ?? '') && WORD_CHARACTER.test(haystack[at] ?? '');
+  for (let at = needle ? haystack.indexOf(needle) : -1; at >= 0; at = haystack.indexOf(needle, at + 1)) {
+    if (!joins(at) && (isCut || !joins(at + needle.length))) return true;
+  }
+  return false;
+}
+
+/** From 0 to 1: the share of letter pairs that two texts have in common. @param {string} one @param {string} other */
+export function likeness(one, other) {
+  const pairsOf = (/** @type {string} */ text) => {
+    const padded = ` ${bare(text).slice(0, 200)} `;
+    return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
+  };
+  const [ones, others] = [pairsOf(one), pairsOf(other)];
+  return (2 * ones.intersection(others).size) / (ones.size + others.size);
+}

@@ -1,0 +1,39 @@
+//! How a call is made, apart from what it asks for.
+
+use protocol::wire::{Detail, Recording};
+use protocol::{Action, CALL_BUDGET_MS};
+
+/// What a call with a `timeout` needs besides, to begin and to reply.
+const TIMEOUT_MARGIN_MS: u64 = 3000;
+
+#[derive(Clone, Copy)]
+pub struct CallOptions {
+    /// Leave the page out of a successful reply.
+    pub quiet: bool,
+    /// For a step that doesn't say whether it is brief.
+    pub detail: Detail,
+    pub in_chain: bool,
+    pub budget_ms: u64,
+    pub recording: Option<Recording>,
+}
+
+impl CallOptions {
+    pub fn within(budget_ms: u64) -> Self {
+        Self { quiet: false, detail: Detail::Whole, in_chain: false, budget_ms, recording: None }
+    }
+
+    /// With an agent's choice, if it has made one.
+    pub fn with_brief(self, brief: Option<bool>) -> Self {
+        let detail = match brief {
+            Some(true) => Detail::Brief,
+            Some(false) => Detail::Whole,
+            None => self.detail,
+        };
+        Self { detail, ..self }
+    }
+}
+
+/// The budget of a CLI call, which a longer `timeout` extends.
+pub fn budget_for(action: &Action) -> u64 {
+    action.timeout_ms().map_or(0, |timeout_ms| timeout_ms + TIMEOUT_MARGIN_MS).max(CALL_BUDGET_MS)
+}

@@ -1,0 +1,161 @@
+// Plain names, `in=`, and what a wrong guess is told.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { open, refuses } from './support/reader.js';
+
+/** Each case is a target, the ids of its matches, and what the step wants it for. */
+async function finds(html, ...cases) {
+  const page = await open(html);
+  for (const [target, ids, usage] of cases) {
+    const found = [];
+    for (const control of await page.find(target, usage)) found.push(await page.idOf(control));
+    assert.equal(found.join(' '), ids, `${target} in ${html}`);
+  }
+  return page;
+}
+
+test('a name finds what suits the verb', () =>
+  finds(
+    `<h1>Search</h1><input id="field" placeholder="Search"><button id="go">Search</button>
+     <label><input type="checkbox" id="box"> Search</label> <label>Search <select id="list"></select></label>`,
+    ['search', 'field', 'type'],
+    ['Search', 'box', 'check'],
+    ['Search', 'list', 'select'],
+    ['Search', 'go box list'],
+  ));
+
+test('a whole name comes before a part, a part is whole words, and a near name is no match', () =>
+  finds(
+    `<button id="all">Save all</button><button id="save">SAVE</button><button id="c">C</button><button>Address</button>
+     <label>* Name: <input id="name"></label><label>Name of pet <input></label><button id="ja">保存する</button>`,
+    ['save', 'save'],
+    ['all', 'all'],
+    ['Name', 'name', 'type'],
+    ['保存', 'ja'],
+    ['Save a…', 'all'],
+    ['Add', ''],
+    ['Svae', ''],
+    ['C++', ''],
+  ));
+
+test('text comes after names, but a heading is the last thing to click and stands for its section', () =>
+  finds(
+    `<section id="section"><h2>Sign in</h2><button id="now">Sign in now</button></section>
+     <p><span id="milk">Milk</span><button id="x" aria-label="Delete Milk">x</button>
+     <button id="icon"><i class="trash"></i></button><button hidden>Milk</button>`,
+    ['Sign in', 'now'],
+    ['Sign in', 'section', 'area'],
+    ['Milk', 'milk'],
+    ['x', 'x'],
+    ['trash', 'icon'],
+  ));
+
+test('a field without a label goes by the text beside it', () =>
+  finds(
+    `<table><tr><td>City<td><input id="city"><tr><td><input type="checkbox" id="ann"><td><a href="/">ann</a><td>Oslo</table>
+     <p>Zip <input id="zip"> Street <input id="street"><div><label>Note</label></div><textarea id="note"></textarea>
+     <p><input type="radio" id="yes"> Yes <input type="radio" id="no"> No<p>Welcome<p><label>Pet <input></label>`,
+    ...['City', 'Zip', 'Street', 'Note'].map((name) => [name, name.toLowerCase(), 'type']),
+    ...['ann', 'Yes', 'No'].map((name) => [name, name.toLowerCase(), 'check']),
+    ['Welcome', '', 'type'],
+  ));
+
+test('two ways to the same thing are one match', async () => {
+  const page = await finds(
+    `<a href="/docs" id="docs">Docs</a><a href="/docs">Docs</a><a href="/1" id="a">Edit</a><a href="/2" id="b">Edit</a>
+     <a href="/login" id="link">Log in</a><form><input><button id="submit">Log in</button></form>`,
+    ['Docs', 'docs'],
+    ['Edit', 'a b'],
+    ['Log in', 'link submit'],
+  );
+  await page.type('input', 'ann');
+  assert.deepEqual(
+    (await page.find('Log in')).map(({ role }) => role),
+    ['button'],
+  );
+});
+
+test('what is in front of a backdrop comes first, but not by a part of its name', () =>
+  finds(
+    `<button>Delete</button><button id="save">Save</button><div style="position: fixed; inset: 0"></div>
+     <div style="position: fixed; top: 40%"><button id="sure">Delete</button><button>Save cookies</button></div>`,
+    ['Delete', 'sure'],
+    ['Save', 'save'],
+  ));
+
+const LISTS = {
+  table: (name, button) => `<tr><td>${name}<td>$20<td>${button}</tr>`,
+  ul: (name, button) => `<li><b>${name}</b> ${button}</li>`,
+  main: (name, button) => `<div class="card"><div><a href="/">${name}</a><p>Shiny</div><div>$20 ${button}</div></div>`,
+  div: (name, button) => `<p>${name} ${button}</p>`,
+  span: (name, button) => `<div><div>${name}</div><div>$20 ${button}</div></div>`,
+  form: (name, button) => `<h2>${name}</h2><p>Shiny</p>${button}`,
+};
+
+test('in= takes the row that has the text, and never its neighbour', async () => {
+  for (const [tag, row] of Object.entries(LISTS)) {
+    const add = (id) => `<button id="${id}">Add</button>`;
+    const rows =
+      row('Steel kettle', add('steel')) + row('Steel kettle XL', add('xl')) + row('Glass kettle', add('glass'));
+    const isTextAlone = tag !== 'div';
+    await finds(
+      `<p><input value="Glass"> You looked for <b>Glass</b></p><${tag}>${rows}</${tag}>`,
+      ['steel kettle >> Add', isTextAlone ? 'steel' : 'steel xl'],
+      ['Glass >> Add', 'glass'],
+      ['kettle >> Add', 'steel xl glass'],
+      ['Copper >> Add', ''],
+    );
+    for (const rows of [
+      row('Mug', 'Sold out') + row('Cup', add('cup')),
+      row('Cup', add('cup')) + row('Mug', 'Sold out'),
+    ])
+      await finds(`<${tag}>${rows}</${tag}>`, ['Mug >> Add', ''], ['Cup >> Add', 'cup']);
+  }
+});
+
+test('in= takes sections, dialogs, texts that span cells, and scopes in scopes', () =>
+  finds(
+    `<fieldset><legend>Billing</legend><label>City <input id="billing"></label></fieldset>
+     <section aria-label="Shipping"><label>City <input id="shipping"></label></section>
+     <div role="dialog"><ul><li>Really?</ul><footer><button id="ok">Edit</button></footer></div>
+     <h2>Old</h2><table><tr><td>Ann<td>Lee<td><button id="old">Edit row</button></table>
+     <h2>New</h2><table><tr><td>Ann<td>Ray<td><button id="new">Edit row</button></table>`,
+    ['Billing >> City', 'billing', 'type'],
+    ['Shipping >> City', 'shipping', 'type'],
+    ['Really >> Edit', 'ok'],
+    ['Ann Lee >> Edit', 'old'],
+    ['New >> Ann >> Edit', 'new'],
+  ));
+
+test('each of several matches comes with its row', async () => {
+  for (const [tag, row] of Object.entries(LISTS).filter(([tag]) => tag !== 'form')) {
+    const page = await open(
+      `<${tag}>${row('Mug', '<button>Add</button>')}${row('Cup', '<button>Add</button>')}</${tag}>`,
+    );
+    assert.deepEqual(
+      (await page.find('Add')).map(({ row }) => row.slice(0, 3)),
+      ['Mug', 'Cup'],
+      tag,
+    );
+  }
+});
+
+test('a miss gets the nearest names, the fields that there are, or what its row has', async () => {
+  const page =
+    await open(`<button>New Label</button><button>Quit</button><input placeholder="Login"><input type="password" aria-label="Secret">
+    <ul><li>Mug <button>Notify me</button><li>Cup <button>Add</button><li>Jug <button>Add</button></ul>`);
+  const nearest = async (...args) => (await page.nearest(...args)).map(({ name, row }) => `${name} ${row}`.trim());
+  for (const target of ['New Lable', { text: 'New Lable' }, { role: 'link', name: 'New Label' }])
+    assert.deepEqual(await nearest(target), ['New Label']);
+  assert.deepEqual(await nearest('Username', 'type'), ['Login', 'Secret']);
+  assert.equal((await nearest('Mug >> Add'))[0], 'Notify me Mug');
+  assert.equal((await nearest('Jugg >> Add'))[0], 'Add Jug');
+  assert.equal((await page.find({ label: 'Login' })).length, 1);
+});
+
+test('a cover is told by its text and its buttons, even above a backdrop that has none', async () => {
+  const page = await open(`<button id="b">Buy</button><div style="position: fixed; inset: 0"></div>
+    <div style="position: fixed; top: 40%">Welcome tour <a href="/">More</a> <button>Skip</button></div>`);
+  await refuses(page.aim('#b'), 'covered', { by: '[generic "Welcome tour More Skip"]', buttons: ['Skip', 'More'] });
+});
