@@ -48,7 +48,8 @@ export function suitability(control, usage) {
 
 /** @param {Element} element @param {Control} control */
 function namesOf(element, [, role, name, { hint }]) {
-  if (role === 'link' && !element.hasAttribute('title')) return [name || `${hint ?? ''}`];
+  // A link's tooltip is a sentence about where it leads.
+  if (role === 'link') return [name || `${hint ?? ''}`];
   const attributes = ['placeholder', 'aria-placeholder', 'title'].map((attribute) => element.getAttribute(attribute));
   const labels = element.hasAttribute('aria-label') ? labelsOf(element).map((label) => textOf(label)) : [];
   return [name, ...labels, ...attributes, hint].filter((text) => typeof text === 'string').filter(Boolean);

@@ -7,6 +7,8 @@ import { NAMED_BY_CONTENT } from './roles.js';
 export const LONGEST_NAME = 150;
 const LONGEST_NAME_WITH_PSEUDO_TEXT = 40;
 const DEEPEST_NAME = 40;
+const LONGEST_HINT = 40;
+const DEVELOPERS_NAMES = ['data-icon', 'data-testid', 'data-test-id'];
 const NAMED_BY_TEXT = new Set([...NAMED_BY_CONTENT, 'clickable', 'heading', 'cell', 'columnheader', 'row', 'listitem']);
 
 /** @typedef {{ subject: Element, withHidden: boolean, withPseudoText: boolean }} Naming */
@@ -130,29 +132,41 @@ export function textOf(element, withPseudoText = false) {
   return collapseSpaces(contentText(element, { subject: element, withHidden: false, withPseudoText }, 0));
 }
 
+/** Without those that a tool has made up, and those that another only extends, as `icon-trash` does `icon`. @param {string[]} names */
+function tellingClasses(names) {
+  const isTelling = (/** @type {string} */ name) =>
+    !/^(css|sc|jsx)-/.test(name) && !names.some((other) => other !== name && other.startsWith(name));
+  const telling = names.filter(isTelling);
+  // The particular ones come last.
+  while (telling.length > 1 && telling.join(' ').length > LONGEST_HINT) telling.shift();
+  return telling.join(' ');
+}
+
 /** What a developer called an icon that has no name: better than nothing to tell icons apart. @param {Element} element */
 export function iconHint(element) {
-  const icon = element.querySelector('use, img, svg, i') ?? element;
-  const file = (icon.getAttribute('href') ?? icon.getAttribute('src') ?? '')
+  const icon = element.querySelector('use') ?? element.querySelector('img, svg, i') ?? element;
+  const file = (icon.getAttribute('href') ?? icon.getAttribute('xlink:href') ?? icon.getAttribute('src') ?? '')
     .replace(/^data:.*/s, '')
     .split(/[/#]/)
     .at(-1);
   const styled = /([\w-]+)\.\w+"\)$/.exec(getComputedStyle(icon).content)?.[1];
   const sibling = element.nextElementSibling ?? element.previousElementSibling;
-  const distinctive = [...element.classList].filter((name) => !sibling?.classList.contains(name)).join(' ');
+  const distinctive = [...element.classList].filter((name) => !sibling?.classList.contains(name));
   // An icon is told by its class, a field by its name.
   const own = [
-    element.matches('input, textarea') ? '' : distinctive,
-    ...['name', 'id', 'class'].map((name) => element.getAttribute(name)),
+    element.matches('input, textarea') ? '' : tellingClasses(distinctive),
+    ...['name', 'id'].map((name) => element.getAttribute(name)),
+    tellingClasses([...element.classList]),
   ];
   const hints = [
     element.querySelector('[title]')?.getAttribute('title'),
     file?.replace(/[.?].*/, ''),
     styled,
-    icon === element ? '' : icon.getAttribute('class'),
+    ...[icon, element].flatMap((marked) => DEVELOPERS_NAMES.map((name) => marked.getAttribute(name))),
+    icon === element ? '' : tellingClasses([...icon.classList]),
     ...own,
   ];
-  return truncate(collapseSpaces(hints.find(Boolean) ?? ''), 40);
+  return truncate(collapseSpaces(hints.find(Boolean) ?? ''), LONGEST_HINT);
 }
 
 /**

@@ -15,7 +15,9 @@ import {
   showsText,
   UNRENDERED,
 } from './dom.js';
+import { GridRows, numberedRowsOf } from './grids.js';
 import { LONGEST_NAME, labelsOf, nameOf, textOf } from './names.js';
+import { isBoxOf, looksBlank, mergeInto } from './noise.js';
 import { refsFor } from './refs.js';
 import { isBlock, zoneOf } from './regions.js';
 import { CONTROL_ROLES, hasPointerCursor, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf } from './roles.js';
@@ -86,28 +88,6 @@ function headingLevel(heading) {
   return Number.isInteger(level) && level > 0 ? Math.min(level, 6) : 0;
 }
 
-/**
- * Makes one control of a wrapper and the button in it, if that is what they are.
- * @param {[Element, Control]} wrapper
- * @param {Element} element
- * @param {Control} control
- */
-function mergeInto(wrapper, element, [, role, name, states]) {
-  const [outer, merged] = wrapper;
-  const widthOf = (/** @type {Element} */ box) => box.getBoundingClientRect().width;
-  if (name !== merged[2] || (!name && widthOf(element) < 0.8 * widthOf(outer))) return false;
-  if (merged[1] === 'clickable') {
-    wrapper[0] = element;
-    merged[1] = role;
-    merged[3] = states;
-    return true;
-  }
-  // Any other role is a control with a state of its own, such as the checkbox of a tree's item.
-  if (!['button', 'link', 'clickable', merged[1]].includes(role)) return false;
-  merged[3] = { ...states, ...merged[3] };
-  return true;
-}
-
 class Walk {
   /** @type {ReadLine[]} */
   lines = [];
@@ -119,6 +99,8 @@ class Walk {
   controls = [];
   /** @type {Set<Element>} */
   listed = new Set();
+  /** The line of each row. @type {GridRows<Piece[]>} */
+  gridRows = new GridRows();
   /** @type {Gap | null} */
   cut = null;
   elements = 0;
@@ -193,7 +175,7 @@ class Walk {
       if (role === 'textbox' && isEditingHost(element)) return null;
       if (!NAMED_BY_CONTENT.has(role)) this.add(' ', context);
       const coveringName = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME ? name : null;
-      const wrapper = NAMED_BY_CONTENT.has(role) ? this.lastControl(element) : null;
+      const wrapper = NAMED_BY_CONTENT.has(role) || role === 'combobox' ? this.lastControl(element) : null;
       return { ...context, coveringName, pointer: true, inControl: NAMED_BY_CONTENT.has(role), wrapper };
     }
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control) {
@@ -208,6 +190,7 @@ class Walk {
     const startsPointer = pointer && !context.pointer;
     const mayBeClickable = !context.inControl && (startsPointer || !plain);
     if (mayBeClickable && isClickable(element, startsPointer) && hasBox(element)) {
+      if (isBoxOf(element, this.controls.at(-1)) || (!pointer && looksBlank(element))) return null;
       const name = this.addControl(element, 'clickable', context);
       const whole = name.length <= LONGEST_NAME && role !== 'row';
       return { ...context, coveringName: whole ? name : null, pointer, wrapper: this.lastControl(element) };
@@ -259,10 +242,16 @@ class Walk {
       context = { ...context, inRow: !element.querySelector('table, h1, h2, h3, pre') };
 
     const facts = { tag, plain, style, display, visible: style.visibility === 'visible' };
+    const startOfRow = role === 'row' && context.inRow ? this.gridRows.get(element) : undefined;
+    if (startOfRow) {
+      this.line = startOfRow;
+      this.add(' | ', context);
+    }
     const firstLine = this.lines.length - (this.line ? 1 : 0);
     const inner = facts.visible ? this.enter(element, role, facts, context) : context;
     if (inner && !LEAVES.has(tag)) this.visitChildren(element, facts, inner, depth);
-    if (block && isBlock(element, role, this.lines.length - firstLine))
+    if (role === 'row' && this.line) this.gridRows.set(element, this.line);
+    if (block && !startOfRow && isBlock(element, role, this.lines.length - firstLine))
       this.blocks.push([firstLine, this.lines.length]);
     if (breaks) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.add(' ', outer);
@@ -299,7 +288,8 @@ class Walk {
       if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, inFlexRow);
       else if (type === TEXT_NODE) addText(child.nodeValue ?? '');
     };
-    if (!isOrdinary) return childrenOf(element).forEach(visitChild);
+    const children = isOrdinary ? numberedRowsOf(element) : childrenOf(element);
+    if (children) return children.forEach(visitChild);
     for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
   }
 
@@ -367,8 +357,9 @@ export function takeSnapshot(within, shown) {
   for (const [index, [element, control]] of controls.entries()) {
     const name = control[2];
     control[0] = refs[index] ?? 0;
-    // The text of a name that was cut follows it whole.
-    if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
+    // A row's cells follow it, as does the whole text of a name that was cut.
+    if (control[1] === 'clickable' && roleOf(element) === 'row' && name === textOf(element)) control[2] = '';
+    else if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
       control[2] = truncate(name, CUT_NAME);
   }
   return { lines, blocks, cut };

@@ -36,6 +36,15 @@ test('a long name is cut', async () => {
   assert.deepEqual(await namesOf(`<input aria-label="${'x'.repeat(200)}">`), [`${'x'.repeat(150)}…`]);
 });
 
+test('a hint is what tells the icon from others', async () => {
+  const html = `<button><svg><use href="#pen"/></svg></button><button class="btn" data-testid="rename"></button>
+    <button><i class="css-1x2 fa fa-trash"></i></button>`;
+  assert.deepEqual(
+    await controlsOf(html),
+    ['pen', 'rename', 'fa-trash'].map((hint) => `[button hint="${hint}"]`),
+  );
+});
+
 test('an icon without a name gets a hint', async () => {
   const html = '<button><img alt="" src="/close.svg?v=2"></button><button><i class="icon-trash"></i></button>';
   assert.deepEqual(await controlsOf(html), ['[button hint="close"]', '[button hint="icon-trash"]']);

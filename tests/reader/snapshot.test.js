@@ -102,3 +102,17 @@ test('rows, cards and sections are blocks, and their parts are not', async () =>
   const page = await open(`${cell('', 'a')}${cell('active', 'b')}<table><tr><td>c<td>d</table>`);
   assert.deepEqual((await page.snapshot()).blocks.map(String), ['In,a,Out,a', 'In,b,Out,b', 'c | d']);
 });
+
+test('the drawn box of a checkbox, and a listener that shows nothing, are no controls', async () => {
+  const box = 'position: absolute; width: 20px; height: 20px; left: 0; top: 0';
+  const html = `<input type="checkbox" aria-label="A" style="${box}; opacity: 0"><span style="${box}; cursor: pointer; border: solid"></span>
+    <div onclick="" style="margin-top: 40px; height: 9px"></div><div onclick="" class="red" style="height: 9px; background: red"></div>`;
+  assert.deepEqual(await linesOf(html), ['[checkbox "A"]', '[clickable hint="red"]']);
+});
+
+test("a grid's rows are in the order of their numbers, with their pinned columns, and a row's text is said once", async () => {
+  const rows = (...texts) =>
+    `<div>${texts.map((text) => `<div role="row" aria-rowindex="${text[1]}"><div role="gridcell">${text}</div></div>`).join('')}</div>`;
+  const html = `<div role="grid">${rows('a2', 'a1')}${rows('b1', 'b2')}</div><table><tr onclick=""><td>c<td>d</table>`;
+  assert.deepEqual(await linesOf(html), ['a1 | b1', 'a2 | b2', '[clickable] c | d']);
+});

@@ -9,6 +9,9 @@ use super::managed::closed_browser;
 use super::state::{ConnectedClient, Hub};
 use crate::util::Outcome;
 
+const NOT_THE_OWNERS_CHROME: &str =
+    "This is the managed profile `default`, not the user's own Chrome (`tabwarden install` connects that).";
+
 pub struct Route {
     pub profile: String,
     /// `None` opens a new tab.
@@ -106,7 +109,7 @@ impl Hub {
             return Err(Code::NoTab
                 .because(format!("{agent} has no current tab. Call `open`, or pass a `tab` that `tabs` lists.")));
         }
-        let Some(profile) = wanted else { return self.default_route().await };
+        let Some(profile) = wanted else { return self.default_route(agent).await };
         protocol::names::check("profile", profile).map_err(Failure::bad_request)?;
         let mut notice = None;
         if let Err(missing) = self.with_profile(profile, |_| ()) {
@@ -119,7 +122,7 @@ impl Hub {
         Ok(Route { profile: profile.to_owned(), tab: None, notice })
     }
 
-    async fn default_route(&self) -> Outcome<Route> {
+    async fn default_route(&self, agent: &str) -> Outcome<Route> {
         let route = |profile: &str, notice| Ok(Route { profile: profile.to_owned(), tab: None, notice });
         if let Some(marked) = self.profile_views().iter().find(|view| view.is_default) {
             return route(&marked.name, None);
@@ -133,12 +136,9 @@ impl Hub {
             ([], Some(closed)) => Err(closed_browser(&closed.name)),
             ([], None) => {
                 self.ensure_managed(DEFAULT_PROFILE)?;
-                route(
-                    DEFAULT_PROFILE,
-                    Some(
-                        "This is the managed profile `default`, not the user's own Chrome (`tabwarden install` connects that).",
-                    ),
-                )
+                let is_known =
+                    self.current_tab(agent, None).await.is_some_and(|(profile, _)| profile == DEFAULT_PROFILE);
+                route(DEFAULT_PROFILE, if is_known { None } else { Some(NOT_THE_OWNERS_CHROME) })
             }
             (several, _) => Err(Failure::bad_request(format!(
                 "several of the owner's profiles are connected: {}. Pass one as `profile`, or ask the owner to mark a default.",

@@ -20,7 +20,8 @@ use crate::rules::tab_ownership::TabEvent;
 use crate::step::done::{Done, ScrollPosition};
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
-use crate::step::{Outcome, StepResult};
+use crate::step::{Move, Outcome, StepResult};
+use crate::view::address::have_one_origin;
 use crate::view::lines::View;
 
 pub struct Input<'a> {
@@ -142,7 +143,9 @@ impl<'a> Input<'a> {
         }
         step.notices.extend(tab.effects().dialog().cloned().map(Notice::DialogOpened));
         if self.has_moved() && !tab.navigation().is_by_agent() {
-            step.moved_to = Some(tab.redact(tab.navigation().url()));
+            let url = tab.navigation().url().clone();
+            let path_will_do = self.page.is_brief() && have_one_origin(self.url.real(), url.real());
+            step.moved_to = Some(Move { url: tab.redact(&url), path_will_do });
         }
         Ok(step)
     }

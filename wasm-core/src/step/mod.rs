@@ -22,7 +22,7 @@ pub struct StepResult {
     /// What was done, with the state read back; or what stood in its way.
     pub outcome: Outcome<Done>,
     /// Where the page took the tab, in answer to input.
-    pub moved_to: Option<String>,
+    pub moved_to: Option<Move>,
     /// The page was compared with its earlier self, and is the same.
     pub unchanged: bool,
     /// The other effects that were seen, and what is still pending.
@@ -37,6 +37,13 @@ pub struct StepResult {
     pub tab: Option<String>,
     /// That tab's address, if the agent may know it.
     pub url: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    pub url: String,
+    /// The reply is brief, and the agent knows the origin, since the tab has not left it.
+    pub path_will_do: bool,
 }
 
 impl StepResult {

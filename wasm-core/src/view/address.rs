@@ -1,7 +1,7 @@
 //! An address as a reply shows it.
 
 use protocol::shorten;
-use url::Url;
+use url::{Position, Url};
 
 const CREDENTIAL_WORDS: &[&str] =
     &["auth", "code", "cred", "csrf", "jwt", "key", "otp", "pass", "pwd", "secret", "sess", "sid", "sig", "token"];
@@ -20,6 +20,14 @@ pub fn without_credentials(address: &str) -> String {
     let query = url.query().map(mask_credentials);
     url.set_query(query.as_deref());
     shorten(url.as_str(), 300)
+}
+
+pub fn have_one_origin(one: &str, other: &str) -> bool {
+    matches!((Url::parse(one), Url::parse(other)), (Ok(one), Ok(other)) if one.origin() == other.origin())
+}
+
+pub fn from_path_on(address: &str) -> String {
+    Url::parse(address).map_or_else(|_| address.to_owned(), |url| shorten(&url[Position::BeforePath..], 120))
 }
 
 pub fn remove_user_info(url: &mut Url) {

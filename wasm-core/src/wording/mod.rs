@@ -8,9 +8,9 @@ mod refusal;
 
 use protocol::{Failure, Reply};
 
-use crate::step::StepResult;
 use crate::step::problem::Problem;
-use crate::view::address::without_credentials;
+use crate::step::{Move, StepResult};
+use crate::view::address::{from_path_on, without_credentials};
 
 pub fn reply(step: &StepResult) -> Reply {
     Reply {
@@ -56,8 +56,9 @@ fn headline(step: &StepResult) -> String {
         Err(problem) => return problem::words(problem),
     };
     let mut line = done::words(done);
-    if let Some(url) = &step.moved_to {
-        line += &format!("; now at {}", without_credentials(url));
+    if let Some(Move { url, path_will_do }) = &step.moved_to {
+        let url = without_credentials(url);
+        line += &format!("; now at {}", if *path_will_do { from_path_on(&url) } else { url });
     }
     line += &done::afterwards(done);
     if step.unchanged {
@@ -89,7 +90,10 @@ mod tests {
         let typed = |submitted| {
             let read_back = ReadBack::Differs(FieldContent::Secret { characters: 2 });
             let done = Done::Typed { element: control(""), submitted, read_back };
-            first_line(&StepResult { moved_to: Some("https://a.test/?token=1".into()), ..done.into() })
+            first_line(&StepResult {
+                moved_to: Some(Move { url: "https://a.test/?token=1".into(), path_will_do: false }),
+                ..done.into()
+            })
         };
         let (moved, holds) = ("now at https://a.test/?token=***", "it holds 2 characters, not what was typed");
         assert_eq!(typed(false), format!("typed into [e3 button]; {moved}; {holds}"));

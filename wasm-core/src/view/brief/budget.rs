@@ -3,12 +3,14 @@
 use protocol::{counted, shorten};
 
 use crate::view::excerpt::PART_CHARS;
-use crate::view::lines::{Line, Segment, Zone};
+use crate::view::lines::{Line, Segment, Span, Zone};
 use crate::view::shown::Shown;
+use crate::view::text::{defuse, without_refs};
 
 pub const BRIEF_CHARS: usize = 4000;
 /// What headings and forms may take before the text gets its turn.
-const FORM_CHARS: usize = 2600;
+const FORM_CHARS: usize = 3000;
+const BUTTON_CHARS: usize = 1200;
 const MENU_CHARS: usize = 450;
 const TEXT_CHARS: usize = 300;
 const CONTROL_CHARS: usize = 400;
@@ -27,7 +29,9 @@ pub struct Item {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Rank {
     Pinned,
-    /// Headings, fields and buttons: what the next steps will name.
+    /// Lines of buttons alone, such as the one that ends a long form.
+    Buttons,
+    /// Headings and fields: what the next steps will name.
     Form,
     Text,
     LaterRow,
@@ -67,7 +71,7 @@ fn as_it_is(item: &Item) -> Entry<'_> {
 fn shortened(items: &[Item]) -> Vec<Entry<'_>> {
     let is_menu = |item: &Item| !item.pinned && item.line.is_furniture() && !has_field(&item.line);
     let mut entries = Vec::new();
-    let (mut shape, mut alike) = (None, 0);
+    let (mut shape, mut alike, mut row_above) = (None, 0, None);
     for group in items.chunk_by(|one, other| is_menu(one) && is_menu(other)) {
         let item = &group[0];
         if is_menu(item) {
@@ -81,14 +85,21 @@ fn shortened(items: &[Item]) -> Vec<Entry<'_>> {
         let rank = match alike {
             _ if item.pinned => Rank::Pinned,
             FIRST_ROWS.. => Rank::LaterRow,
+            _ if item.line.has_only_controls() && item.line.controls().iter().all(is_named_button) => Rank::Buttons,
             _ if is_form || item.line.heading_level().is_some() => Rank::Form,
             _ => Rank::Text,
         };
-        let text = if item.pinned { item.line.text.clone() } else { cut_short(&item.line) };
+        let text =
+            if item.pinned { item.line.text.clone() } else { cut_short(&item.line, row_above.filter(|_| alike > 1)) };
         let sources = if text.len() < item.line.key().len() { Vec::new() } else { vec![item.line.key()] };
+        row_above = if shape.is_some() { Some(&item.line) } else { None };
         entries.push(Entry { text, rank, sources });
     }
     entries
+}
+
+fn is_named_button(control: &Span) -> bool {
+    control.role == "button" && !control.name.is_empty()
 }
 
 fn has_field(line: &Line) -> bool {
@@ -121,8 +132,14 @@ fn shape_of_row(line: &Line) -> Option<String> {
     if buttons.is_empty() { None } else { Some(buttons.join("\n")) }
 }
 
-fn cut_short(line: &Line) -> String {
+/// In a row, a control that is just like one in the row above needs only its ref, and a cell that takes clicks only its text.
+fn cut_short(line: &Line, row_above: Option<&Line>) -> String {
+    let above = row_above.map(|row| without_refs(row.key())).unwrap_or_default();
     let cut = |Segment { text, control }: Segment| match control {
+        Some(Span { role, name, .. }) if role == "clickable" && !name.is_empty() && line.has_cells() => defuse(name),
+        Some(Span { role, .. }) if role != "link" && above.contains(&without_refs(text)) => {
+            format!("{}]", text.split(' ').next().unwrap_or(text))
+        }
         Some(_) if text.chars().count() > CONTROL_CHARS => format!("{}]", shorten(text, CONTROL_CHARS - 2)),
         Some(_) => text.to_owned(),
         None => shorten(text, TEXT_CHARS),
@@ -136,6 +153,7 @@ fn choose(entries: &[Entry]) -> Vec<bool> {
     let mut used = 0;
     let passes = [
         (Rank::Pinned, PART_CHARS),
+        (Rank::Buttons, BUTTON_CHARS),
         (Rank::Form, FORM_CHARS),
         (Rank::Text, BRIEF_CHARS),
         (Rank::LaterRow, BRIEF_CHARS),

@@ -50,12 +50,17 @@ fn a_long_page_keeps_its_message_its_form_and_its_first_rows_and_says_what_it_le
     let mut shown = Shown::default();
     let Excerpt { kind, body, .. } = page(&view, None, &mut shown);
     assert!(kind == ExcerptKind::Brief && (3500..=BRIEF_CHARS).contains(&body.chars().count()), "{}", body.len());
-    for kept in
-        ["(menu: Topic b · Topic c", "Order 1 |", "Order 50 |", " lines left out)", "button \"Save\"", "declined"]
-    {
+    for kept in [
+        "(menu: Topic b · Topic c",
+        "Order 1 |",
+        "Order 50 | $50 | [e250]",
+        " lines left out)",
+        "button \"Save\"",
+        "declined",
+    ] {
         assert!(body.contains(kept), "{kept} is not in {body}");
     }
-    let rows_shown = body.matches("Refund").count();
+    let rows_shown = body.matches("Order").count();
     assert!(body.contains(&format!("({} lines left out)", 300 - rows_shown)));
     assert!(!shown.has(view.lines[499].key()), "what was left out counts as shown");
 }
