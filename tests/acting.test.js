@@ -65,7 +65,7 @@ test('targets', (t) =>
       lacks(await agent.fails('covered', 'click', 'e1'), 'title="hit"');
     },
     async 'a stale ref is refused with the page, and never matched again'({ agent, show }) {
-      const html = `<p id="p"><button ${SAYS}>Save</button></p><button onclick="p.innerHTML += ''">Redraw</button>`;
+      const html = `<p id="p"><button ${SAYS}>Save</button></p><button onclick="p.innerHTML += p.innerHTML">Redraw</button>`;
       await show(html);
       await agent.ok('click', 'e2');
       lacks(has(await agent.fails('stale_ref', 'click', 'e1'), '[e3 button "Save"]'), 'title="hit"');

@@ -158,6 +158,8 @@ test('every verb meets every gate', async (t) => {
     click: [CHANGES, { target: 'e1' }],
     type: [CHANGES, { target: 'e1', text: 'x' }],
     select: [CHANGES, { target: 'e1', values: ['x'] }],
+    check: [CHANGES, { target: 'e1' }],
+    do: [CHANGES, { steps: 'click Field' }],
     press: [CHANGES, { keys: 'Tab' }],
     hover: [CHANGES, { target: 'e1' }],
     scroll: [MOVES, { direction: 'down' }],

@@ -80,7 +80,7 @@ test('usage errors exit with 64 and name their cause', async (t) => {
     [['fly'], "'fly'"],
     [['click', 'e1', '--force'], "'--force'"],
     [['click'], '<TARGET>'],
-    [['click', 'the button'], 'is not a target'],
+    [['click', 'xpath=//a'], 'is not a target'],
     [['open', 'two words'], 'is not an address'],
     [['press', 'hello'], 'is not a key'],
     [['--agent', '../up', 'tabs'], 'not a valid agent name'],

@@ -136,6 +136,23 @@ for (const provider of PROVIDERS) {
   });
 }
 
+test('a task counts each line of a do as a step, and none of them gets at a withheld verb', async (t) => {
+  const { site, warden } = await setUp(t, 'managed', { env: KEYS });
+  const model = serveModel(site, PROVIDERS[0]);
+  model.plays([{ do: 'do', steps: 'click Add\nhover Add' }], [{ do: 'do', steps: 'click Add\nclick Add' }], 'Done');
+  const { steps } = await warden.ok(
+    'task',
+    'Add two',
+    '--url',
+    site.page(COUNTER),
+    '--without',
+    'hover',
+    ...model.flags,
+  );
+  assert.deepEqual([steps, site.hits('/added').length], [4, 2]);
+  has(result(model, -1), 'ran 2 steps', '"Add" focused] 2');
+});
+
 test('a task pauses for a handoff, goes on with the page, and ends when it is stopped', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
   const [model, panel] = [serveModel(site, 'anthropic'), await owner.openPanel()];

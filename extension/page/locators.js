@@ -70,6 +70,22 @@ function* onlyUsable(ranks) {
   for (const rank of ranks) yield [...new Set(rank.filter(isUsable).map(controlAround))];
 }
 
+/** @param {Ranks} ranks @param {Element[]} containers @returns {Ranks} */
+function* onlyInside(ranks, containers) {
+  const outer = new Set(containers);
+  for (const rank of ranks)
+    yield rank.filter((element) =>
+      selfAndAncestors(element)
+        .drop(1)
+        .some((around) => outer.has(around)),
+    );
+}
+
+/** @param {Ranks} ranks */
+function bestOf(ranks) {
+  return Iterator.from(ranks).find((rank) => rank.length > 0) ?? [];
+}
+
 /** @param {Query} query @param {Usage} usage @param {Element[]} elements @returns {Ranks} */
 function ranksOf(query, usage, elements) {
   switch (query.by) {
@@ -84,6 +100,8 @@ function ranksOf(query, usage, elements) {
       return onlyUsable(byText(query.text, query.exact, elements));
     case 'plain':
       return onlyUsable(rankByName(query.text, usage, elements));
+    case 'inside':
+      return onlyInside(ranksOf(query.inner, usage, elements), bestOf(ranksOf(query.outer, 'area', elements)));
     case 'in':
       return narrowToScope([...ranksOf(query.inner, usage, elements)], query.text, elements);
   }
@@ -91,7 +109,7 @@ function ranksOf(query, usage, elements) {
 
 /** @param {Query} query @returns {boolean} */
 function isPlain(query) {
-  return query.by === 'in' ? isPlain(query.inner) : query.by === 'plain';
+  return 'inner' in query ? isPlain(query.inner) : query.by === 'plain';
 }
 
 /**
@@ -104,7 +122,7 @@ export function findRanked(query, usage = 'point') {
   const elements = allElements();
   const ranks = ranksOf(query, usage, elements);
   if (isPlain(query)) return breakTie(ranks);
-  return { found: Iterator.from(ranks).find((rank) => rank.length > 0) ?? [], rank: 0 };
+  return { found: bestOf(ranks), rank: 0 };
 }
 
 /** The control that a piece of text or an icon belongs to, or else the element itself. @param {Element} element */

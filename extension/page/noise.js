@@ -27,7 +27,8 @@ export function mergeInto(wrapper, element, [, role, name, states]) {
     return true;
   }
   // Any other role is a control with a state of its own, such as the checkbox of a tree's item.
-  if (!['button', 'link', 'clickable', merged[1]].includes(role)) return false;
+  const isLinkInButton = role === 'link' && /^(button|menuitem)$/.test(merged[1]);
+  if (!['button', 'clickable', merged[1]].includes(role) && !isLinkInButton) return false;
   merged[3] = { ...states, ...merged[3] };
   return true;
 }
@@ -42,7 +43,10 @@ export function isBoxOf(element, before) {
 
 /** @param {Element} element */
 function paints(element) {
-  if (isMatch(element, 'img, svg, canvas, video, [title], [aria-label], [draggable=true]') || shadowOf(element))
+  if (
+    isMatch(element, 'img, svg, canvas, video, i, slot, [title], [aria-label], [draggable=true]') ||
+    shadowOf(element)
+  )
     return true;
   const { backgroundColor, backgroundImage, borderWidth, boxShadow, content } = getComputedStyle(element);
   const hasPseudo = ['::before', '::after'].some((which) =>

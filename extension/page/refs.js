@@ -3,7 +3,7 @@
 import { forgetTyping } from './echoes.js';
 import { iconHint, nameOf } from './names.js';
 import { Refusal } from './refusal.js';
-import { shownRoleOf } from './roles.js';
+import { roleOf, shownRoleOf } from './roles.js';
 import { Survey } from './rows.js';
 import { statesOf } from './states.js';
 import { hasRowChanged, recognize } from './twins.js';
@@ -43,12 +43,23 @@ function forgetIfGone(entry) {
   if (!entry.element.deref() && !listed.has(entry)) entriesByRef.delete(entry.ref);
 }
 
+/** The name by which a control is recognized. @param {Subject} subject */
+function lastingName({ element, role, name }) {
+  // A row's name is all that it shows at the moment, down to the buttons that come with the pointer. Its texts say which it is.
+  if (role === 'clickable' && roleOf(element) === 'row') return '';
+  // A tooltip comes and goes, and so moves between an icon's hint and its name.
+  const own = entriesByElement.get(element);
+  if (own && !own.name && name && own.icon.startsWith(`${name}\n`)) return '';
+  return own?.name && !name && iconHint(element) === own.name ? own.name : name;
+}
+
 /** @param {Subject[]} subjects @returns {Sighting[]} */
 function sight(subjects) {
   const route = location.pathname + location.hash.replace(/\?.*/, '');
-  return new Survey().mark(subjects).map((marked) => {
+  const named = subjects.map((subject) => ({ ...subject, name: lastingName(subject) }));
+  return new Survey().mark(named).map((marked) => {
     const { element, name } = marked;
-    const icon = name ? '' : `${iconHint(element)} ${element.querySelector('path')?.getAttribute('d')?.slice(0, 200)}`;
+    const icon = name ? '' : `${iconHint(element)}\n${element.querySelector('path')?.getAttribute('d')?.slice(0, 200)}`;
     return Object.assign(marked, { icon, route, own: entriesByElement.get(element) });
   });
 }
@@ -193,7 +204,7 @@ export function freshElementOf(ref) {
   const current = shownRoleOf(element);
   // A pointer cursor comes and goes with hover and state, and doesn't make an element another.
   const sameRole = current === role || current === 'clickable' || role === 'clickable';
-  if (retired || !sameRole || nameOf(element, role) !== name)
+  if (retired || !sameRole || lastingName({ element, role, name: nameOf(element, role) }) !== name)
     throw new Refusal({ kind: 'renamed', now: describe(element) });
   return element;
 }

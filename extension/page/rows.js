@@ -107,6 +107,8 @@ export class Survey {
 
   /** @param {Subject & { kind: string }} subject */
   #rowOf({ element, name, kind }) {
+    if (!name && isMatch(element, 'tr, [role=row]'))
+      return { row: element, inRow: true, texts: this.#textsOf(element) };
     const levels = rowLevels.get(kind);
     const address = addressOf(element);
     if (address)

@@ -190,7 +190,7 @@ class Walk {
     const startsPointer = pointer && !context.pointer;
     const mayBeClickable = !context.inControl && (startsPointer || !plain);
     if (mayBeClickable && isClickable(element, startsPointer) && hasBox(element)) {
-      if (isBoxOf(element, this.controls.at(-1)) || (!pointer && looksBlank(element))) return null;
+      if (isBoxOf(element, this.controls.at(-1)) || (!pointer && looksBlank(element))) return { ...context, pointer };
       const name = this.addControl(element, 'clickable', context);
       const whole = name.length <= LONGEST_NAME && role !== 'row';
       return { ...context, coveringName: whole ? name : null, pointer, wrapper: this.lastControl(element) };

@@ -42,7 +42,7 @@ export function rowsOf(matches, most) {
 
 /** @param {Query} query @returns {string} */
 function wordsIn(query) {
-  if (query.by === 'in') return wordsIn(query.inner);
+  if ('inner' in query) return wordsIn(query.inner);
   if (query.by === 'role') return query.name ?? '';
   return query.by === 'css' ? '' : query.text;
 }

@@ -481,7 +481,7 @@ version: string | null, tabs: Array<TabEntry>, questions: Array<Question>, stops
  */
 export type Purpose = "click" | "point" | "fill";
 
-export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, } | { "by": "plain", text: string, } | { "by": "in", text: string, inner: Query, };
+export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, } | { "by": "plain", text: string, } | { "by": "in", text: string, inner: Query, } | { "by": "inside", outer: Query, inner: Query, };
 
 /**
  * Something that waits for the owner's yes.

@@ -56,6 +56,13 @@ pub enum Query {
         #[cfg_attr(feature = "typescript", ts(type = "Query"))]
         inner: Box<Query>,
     },
+    /// Inside an element that `outer` matches.
+    Inside {
+        #[cfg_attr(feature = "typescript", ts(type = "Query"))]
+        outer: Box<Query>,
+        #[cfg_attr(feature = "typescript", ts(type = "Query"))]
+        inner: Box<Query>,
+    },
 }
 
 impl FromStr for Target {
@@ -108,6 +115,11 @@ fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
     let Some((kind, body)) = text.split_once('=').filter(|(kind, _)| LOCATOR_KINDS.contains(kind)) else {
         return words_of(text).map(|text| Query::Plain { text });
     };
+    if let ("css" | "role", Some((outer, inner))) = (kind, split_outside_quotes(text)) {
+        let scopes_left = scopes_left.checked_sub(1)?;
+        let [outer, inner] = [outer, inner].map(|part| parse_inner(part, scopes_left));
+        return Some(Query::Inside { outer: outer?, inner: inner? });
+    }
     let body = body.trim();
     if body.is_empty() {
         return None;
@@ -127,10 +139,33 @@ fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
 fn parse_scope(body: &str, scopes_left: usize) -> Option<Query> {
     let mut splits = body.match_indices(">>").map(|(at, _)| (body[..at].trim(), body[at + 2..].trim()));
     let (text, inner) = splits.clone().find(|(text, _)| unquote(text).is_some()).or_else(|| splits.next())?;
-    if parse_ref(inner).is_some() {
-        return None;
+    Some(Query::In { text: words_of(text)?, inner: parse_inner(inner, scopes_left)? })
+}
+
+/// A ref says by itself where it is.
+fn parse_inner(text: &str, scopes_left: usize) -> Option<Box<Query>> {
+    if parse_ref(text).is_some() { None } else { parse_query(text, scopes_left).map(Box::new) }
+}
+
+/// At the first `>>` that is not part of a name or an attribute's value.
+fn split_outside_quotes(text: &str) -> Option<(&str, &str)> {
+    let (mut quote, mut depth, mut escaped) = (None, 0_usize, false);
+    for (at, c) in text.char_indices() {
+        match c {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = true,
+            _ if quote == Some(c) => quote = None,
+            _ if quote.is_some() => {}
+            '"' | '\'' => quote = Some(c),
+            '[' => depth += 1,
+            ']' => depth = depth.saturating_sub(1),
+            '>' if depth == 0 && text[at..].starts_with(">>") => {
+                return Some((text[..at].trim(), text[at + 2..].trim()));
+            }
+            _ => {}
+        }
     }
-    Some(Query::In { text: words_of(text)?, inner: Box::new(parse_query(inner, scopes_left)?) })
+    None
 }
 
 /// Without the quotes that keep a name such as `e5` from being read as something else.
@@ -178,6 +213,7 @@ impl fmt::Display for Query {
             Self::Role { role, name: None } => write!(f, "role={role}"),
             Self::Role { role, name: Some(name) } => write!(f, "role={role}[name={}]", quoted(name, true)),
             Self::Plain { text } => f.write_str(&quoted(text, true)),
+            Self::Inside { outer, inner } => write!(f, "{outer} >> {inner}"),
             Self::In { text, inner } => write!(f, "in={} >> {inner}", quoted(text, true)),
         }
     }
@@ -201,6 +237,8 @@ mod tests {
             (" Save all ", "\"Save all\""),
             ("\"e12\"", "\"e12\""),
             ("E=mc2", "\"E=mc2\""),
+            ("role=dialog>>role=button[name=a >> b]", "role=dialog >> role=button[name=\"a >> b\"]"),
+            ("css=p[title='>>'] >> OK >> nth=1", "css=p[title='>>'] >> \"OK\" >> nth=1"),
             ("Next >>", "\"Next >>\""),
             ("Add >> nth=-1", "\"Add\" >> nth=-1"),
             ("in=Steel kettle>>Add", "in=\"Steel kettle\" >> \"Add\""),

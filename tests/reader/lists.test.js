@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { seededRandom } from '../support/util.js';
 import { open } from './support/reader.js';
 
 const SEEDS = Number(process.env.LIST_SEEDS ?? 36);
@@ -17,14 +18,6 @@ const LAYOUTS = [
   ['ol', 'li', '<input value="NAME"> BUTTON'],
   ['div', 'article', '<i>Fruit</i> <i>NAME</i> BUTTON'],
 ];
-
-function randomness(seed) {
-  let state = seed * 2654435761 + 1;
-  return (limit) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * limit);
-  };
-}
 
 /** Runs in the page. A button's id is its record's name, which the reader never looks at. */
 function render({ rows, tag, content, label, recycles }) {
@@ -46,7 +39,8 @@ function render({ rows, tag, content, label, recycles }) {
 test('a ref reaches its own row or none', async () => {
   let [reached, refused] = [0, 0];
   for (let seed = 0; seed < SEEDS; seed++) {
-    const random = randomness(seed);
+    const next = seededRandom(seed * 2654435761);
+    const random = (limit) => Math.floor(next() * limit);
     const [listTag, tag, content] = LAYOUTS[seed % LAYOUTS.length];
     const label = BUTTONS[random(BUTTONS.length)];
     const page = await open(`<input id="filter" aria-label="Filter"><${listTag} id="list"></${listTag}>`);

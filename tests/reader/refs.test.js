@@ -143,3 +143,11 @@ test('nameless controls keep their refs while the page changes around them', asy
     await page.snapshot({ within: 'input', shown: false });
   });
 });
+
+test('a row keeps its ref when a part of it is shown or hidden, and an icon when its tooltip becomes its name', async () => {
+  await keepsRefs(
+    '<table><tr onclick=""><td>Ann<td><b id="b" hidden>3 KB</b><tr onclick=""><td>Bob</table>',
+    'b.hidden = false',
+  );
+  await keepsRefs('<button id="b"><b title="Flag"></b></button>', 'b.ariaLabel = "Flag"');
+});

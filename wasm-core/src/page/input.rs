@@ -21,7 +21,7 @@ use crate::step::done::{Done, ScrollPosition};
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::step::{Move, Outcome, StepResult};
-use crate::view::address::have_one_origin;
+use crate::view::address::{have_one_origin, without_credentials};
 use crate::view::lines::View;
 
 pub struct Input<'a> {
@@ -145,7 +145,9 @@ impl<'a> Input<'a> {
         if self.has_moved() && !tab.navigation().is_by_agent() {
             let url = tab.navigation().url().clone();
             let path_will_do = self.page.is_brief() && have_one_origin(self.url.real(), url.real());
-            step.moved_to = Some(Move { url: tab.redact(&url), path_will_do });
+            let [from, to] = [&self.url, &url].map(|url| without_credentials(&tab.redact(url)));
+            let is_news = !path_will_do || from != to || tab.navigation().commits() != self.commits;
+            step.moved_to = if is_news { Some(Move { url: tab.redact(&url), path_will_do }) } else { None };
         }
         Ok(step)
     }

@@ -1,5 +1,6 @@
 //! Chooses what to show of a page that the agent has seen before.
 
+use super::diff::Room;
 use super::excerpt::{Excerpt, ExcerptKind, PART_CHARS};
 use super::lines::{Line, View};
 use super::{diff, runs};
@@ -35,8 +36,8 @@ pub fn compare(last: &View, before: &View, now: &View, style: Style) -> Comparis
         return Comparison::ModalOpened;
     }
     let changes = |old: &View, new: &View| match style.brief {
-        true => diff::changes(&runs::shrink(&old.lines), &runs::shrink(&new.lines)),
-        false => diff::changes(&old.lines, &new.lines),
+        true => diff::changes(&runs::shrink(&old.lines), &runs::shrink(&new.lines), Room::BRIEF),
+        false => diff::changes(&old.lines, &new.lines, Room::USUAL),
     };
     let same_lines = before.lines.iter().map(Line::key).eq(now.lines.iter().map(Line::key));
     let unchanged = same_lines && before.url == now.url && before.title == now.title;

@@ -6,13 +6,23 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::lines::Line;
 use super::text;
 
-const CONTEXT_CHARS: usize = 80;
-const MOST_GONE_LINES: usize = 6;
 /// Past this many changed lines the whole page says more, and finding the least diff would take quadratic time.
 const MOST_CHANGED_LINES: usize = 1500;
 
+/// How much is said of the lines that are not on the page as new or changed ones.
+#[derive(Clone, Copy)]
+pub struct Room {
+    line_chars: usize,
+    gone_lines: usize,
+}
+
+impl Room {
+    pub const USUAL: Self = Self { line_chars: 80, gone_lines: 6 };
+    pub const BRIEF: Self = Self { line_chars: 50, gone_lines: 2 };
+}
+
 /// `None` if too much has changed for a list of changes to help.
-pub fn changes(old: &[Line], new: &[Line]) -> Option<Vec<String>> {
+pub fn changes(old: &[Line], new: &[Line], room: Room) -> Option<Vec<String>> {
     let [old_keys, new_keys] = [old, new].map(|lines| lines.iter().map(Line::key).collect::<Vec<_>>());
     if old_keys == new_keys {
         return Some(Vec::new());
@@ -27,15 +37,15 @@ pub fn changes(old: &[Line], new: &[Line]) -> Option<Vec<String>> {
             continue;
         }
         if let Some(before) = came.start.checked_sub(1) {
-            out.push(format!("  {}", context(&new[before].text)));
+            out.push(format!("  {}", context(&new[before].text, room)));
         }
         let (gone, came) = (&old[gone], &new[came]);
         let mark = |index| if index < gone.len() { '~' } else { '+' };
         out.extend(came.iter().enumerate().map(|(index, line)| format!("{} {}", mark(index), line.text)));
         if came.is_empty() {
-            out.extend(gone.iter().take(MOST_GONE_LINES).map(|line| format!("- {}", without_refs(line.key()))));
+            out.extend(gone.iter().take(room.gone_lines).map(|line| format!("- {}", without_refs(line.key(), room))));
         }
-        let untold = gone.len().saturating_sub(if came.is_empty() { MOST_GONE_LINES } else { came.len() });
+        let untold = gone.len().saturating_sub(if came.is_empty() { room.gone_lines } else { came.len() });
         if untold > 0 {
             out.push(format!("- ({} more)", counted(untold, "line")));
         }
@@ -53,18 +63,18 @@ fn unmatched(old: &[&str], new: &[&str]) -> usize {
 }
 
 /// The start of a line, cut so that no control is left half open.
-fn context(line: &str) -> String {
-    let short = shorten(line, CONTEXT_CHARS);
+fn context(line: &str, room: Room) -> String {
+    let short = shorten(line, room.line_chars);
     match short.rfind("[e").filter(|at| short.len() != line.len() && !short[*at..].contains(']')) {
-        Some(0) => without_refs(&short),
+        Some(0) => without_refs(line, room),
         Some(at) => format!("{}…", &short[..at]),
         None => short,
     }
 }
 
 /// A line that is gone must not offer its refs.
-fn without_refs(line: &str) -> String {
-    shorten(&text::without_refs(line), CONTEXT_CHARS)
+fn without_refs(line: &str, room: Room) -> String {
+    shorten(&text::without_refs(line), room.line_chars)
 }
 
 #[cfg(test)]
@@ -74,7 +84,7 @@ mod tests {
 
     fn check(old: &str, new: &str, expected: &str) {
         let lines = |text: &str| text.split('/').map(|line| Line::new(line, Zone::Text)).collect::<Vec<_>>();
-        assert_eq!(changes(&lines(old), &lines(new)).unwrap().join("/"), expected);
+        assert_eq!(changes(&lines(old), &lines(new), Room::USUAL).unwrap().join("/"), expected);
     }
 
     #[test]

@@ -35,7 +35,7 @@ pub fn ambiguous(target: &Target, total: usize, first: &[Candidate]) -> String {
 fn plain_name(query: &Query) -> Option<&str> {
     match query {
         Query::Plain { text } => Some(text),
-        Query::In { inner, .. } => plain_name(inner),
+        Query::In { inner, .. } | Query::Inside { inner, .. } => plain_name(inner),
         _ => None,
     }
 }

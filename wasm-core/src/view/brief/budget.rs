@@ -11,13 +11,25 @@ pub const BRIEF_CHARS: usize = 4000;
 /// What headings and forms may take before the text gets its turn.
 const FORM_CHARS: usize = 3000;
 const BUTTON_CHARS: usize = 1200;
-const MENU_CHARS: usize = 450;
-const TEXT_CHARS: usize = 300;
-const CONTROL_CHARS: usize = 400;
+/// A page up to this size is shown as it is.
+const PLAIN_CHARS: usize = 2000;
 /// The rows of a table or a list after these come last.
 const FIRST_ROWS: usize = 5;
 /// What a line takes that says how many were left out.
 const GAP_CHARS: usize = 22;
+
+/// Where a menu, a text and a control are cut, in characters.
+#[derive(Clone, Copy)]
+struct Cuts {
+    menu: usize,
+    text: usize,
+    control: usize,
+}
+
+impl Cuts {
+    const NONE: Self = Self { menu: usize::MAX, text: usize::MAX, control: usize::MAX };
+    const LONG_TEXTS: Self = Self { menu: 450, text: 300, control: 1200 };
+}
 
 /// A line of the brief view.
 pub struct Item {
@@ -45,8 +57,12 @@ struct Entry<'a> {
 }
 
 pub fn fit(items: &[Item], shown: &mut Shown) -> Vec<String> {
-    let is_short = items.iter().map(|item| item.line.text.len() + 1).sum::<usize>() <= BRIEF_CHARS;
-    let entries = if is_short { items.iter().map(as_it_is).collect() } else { shortened(items) };
+    let mut entries: Vec<_> = items.iter().map(as_it_is).collect();
+    for (most, cuts) in [(PLAIN_CHARS, Cuts::NONE), (BRIEF_CHARS, Cuts::LONG_TEXTS)] {
+        if entries.iter().map(|entry| entry.text.chars().count() + 1).sum::<usize>() > most {
+            entries = shortened(items, cuts);
+        }
+    }
     let kept = choose(&entries);
     let mut lines = Vec::new();
     let mut rest = &entries[..];
@@ -68,14 +84,14 @@ fn as_it_is(item: &Item) -> Entry<'_> {
     Entry { text: item.line.text.clone(), rank: Rank::Pinned, sources: vec![item.line.key()] }
 }
 
-fn shortened(items: &[Item]) -> Vec<Entry<'_>> {
+fn shortened(items: &[Item], cuts: Cuts) -> Vec<Entry<'_>> {
     let is_menu = |item: &Item| !item.pinned && item.line.is_furniture() && !has_field(&item.line);
     let mut entries = Vec::new();
     let (mut shape, mut alike, mut row_above) = (None, 0, None);
     for group in items.chunk_by(|one, other| is_menu(one) && is_menu(other)) {
         let item = &group[0];
         if is_menu(item) {
-            entries.push(by_names(group));
+            entries.push(by_names(group, cuts));
             continue;
         }
         let earlier = std::mem::replace(&mut shape, shape_of_row(&item.line));
@@ -89,8 +105,11 @@ fn shortened(items: &[Item]) -> Vec<Entry<'_>> {
             _ if is_form || item.line.heading_level().is_some() => Rank::Form,
             _ => Rank::Text,
         };
-        let text =
-            if item.pinned { item.line.text.clone() } else { cut_short(&item.line, row_above.filter(|_| alike > 1)) };
+        let text = if item.pinned {
+            item.line.text.clone()
+        } else {
+            cut_short(&item.line, row_above.filter(|_| alike > 0), cuts)
+        };
         let sources = if text.len() < item.line.key().len() { Vec::new() } else { vec![item.line.key()] };
         row_above = if shape.is_some() { Some(&item.line) } else { None };
         entries.push(Entry { text, rank, sources });
@@ -107,7 +126,7 @@ fn has_field(line: &Line) -> bool {
 }
 
 /// A menu's names are all that it takes to use it.
-fn by_names(menu: &[Item]) -> Entry<'_> {
+fn by_names(menu: &[Item], cuts: Cuts) -> Entry<'_> {
     let mut names = Vec::new();
     for segment in menu.iter().flat_map(|item| item.line.segments()) {
         match segment.control {
@@ -117,7 +136,7 @@ fn by_names(menu: &[Item]) -> Entry<'_> {
             None => {}
         }
     }
-    let text = format!("(menu: {})", shorten(&names.join(" · "), MENU_CHARS));
+    let text = format!("(menu: {})", shorten(&names.join(" · "), cuts.menu));
     Entry { text, rank: Rank::Form, sources: menu.iter().map(|item| item.line.key()).collect() }
 }
 
@@ -133,16 +152,18 @@ fn shape_of_row(line: &Line) -> Option<String> {
 }
 
 /// In a row, a control that is just like one in the row above needs only its ref, and a cell that takes clicks only its text.
-fn cut_short(line: &Line, row_above: Option<&Line>) -> String {
+fn cut_short(line: &Line, row_above: Option<&Line>, cuts: Cuts) -> String {
     let above = row_above.map(|row| without_refs(row.key())).unwrap_or_default();
+    // A `select` that misses lists the options again.
+    let longest = |control: &str| if control.contains(" options=\"") { cuts.text } else { cuts.control };
     let cut = |Segment { text, control }: Segment| match control {
         Some(Span { role, name, .. }) if role == "clickable" && !name.is_empty() && line.has_cells() => defuse(name),
         Some(Span { role, .. }) if role != "link" && above.contains(&without_refs(text)) => {
             format!("{}]", text.split(' ').next().unwrap_or(text))
         }
-        Some(_) if text.chars().count() > CONTROL_CHARS => format!("{}]", shorten(text, CONTROL_CHARS - 2)),
+        Some(_) if text.chars().count() > longest(text) => format!("{}]", shorten(text, longest(text) - 2)),
         Some(_) => text.to_owned(),
-        None => shorten(text, TEXT_CHARS),
+        None => shorten(text, cuts.text),
     };
     line.segments().into_iter().map(cut).collect()
 }

@@ -12,12 +12,13 @@ use super::excerpt::{Excerpt, ExcerptKind};
 use super::lines::{Line, View, Zone};
 use super::runs;
 use super::shown::Shown;
+use super::text::without_refs;
 
 /// Less than this is no longer than the line that would stand for it.
 const SHORTEST_SHRUNK_BYTES: usize = 90;
 /// Outside menus and bars, fewer lines may be alike by chance.
 const FEWEST_SHRUNK_LINES: usize = 3;
-const NAME_CHARS: usize = 30;
+const NAME_CHARS: usize = 24;
 
 /// `last` is what the agent last saw, and `shown` learns of what it is shown now.
 pub fn page(view: &View, last: Option<&View>, shown: &mut Shown) -> Excerpt {
@@ -48,7 +49,7 @@ fn change_test(view: &View, last: Option<&View>) -> impl Fn(&Line) -> bool + use
     let last = last.filter(|last| last.document == view.document && last.url == view.url);
     // Behind a modal dialog, controls are only text.
     let by_words = view.has_modal() || last.is_some_and(View::has_modal);
-    let key_of = move |line: &Line| if by_words { line.words().replace(' ', "") } else { line.key().to_owned() };
+    let key_of = move |line: &Line| if by_words { line.words().replace(' ', "") } else { without_refs(line.key()) };
     let earlier: Option<HashSet<_>> = last.map(|last| runs::shrink(&last.lines).iter().map(key_of).collect());
     move |line| earlier.as_ref().is_some_and(|earlier| !earlier.contains(&key_of(line)))
 }
@@ -92,7 +93,7 @@ fn as_before(lines: &[Line]) -> String {
     let mut words = lines.iter().map(Line::words).filter(|words| !words.is_empty());
     let first = shorten(&words.next().unwrap_or_default(), NAME_CHARS);
     let last = words.next_back().map(|last| format!(" … {}", shorten(&last, NAME_CHARS))).unwrap_or_default();
-    format!("({} as before: {first}{last})", counted(lines.len(), "line"))
+    format!("({} as before: {first}{last})", counted(lines.len(), "line")).replace("… …", "…")
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ fn word(number: usize) -> String {
 
 fn site_page(zone: &str, content: &[&str], first_ref: u32) -> View {
     let menu = numbered(8, |number| format!("{zone}: {{link Section {}}}", word(number)));
-    let footer = numbered(4, |number| format!("{zone}: Small print, part {number} {{link Terms}}"));
+    let footer = numbered(4, |number| format!("{zone}: Small print {number} {{link Terms}}"));
     let content = content.iter().map(ToString::to_string).collect();
     View { document: first_ref.to_string(), ..View::sketch(&[menu, content, footer].concat(), first_ref) }
 }
@@ -26,7 +26,7 @@ fn what_was_shown_on_another_page_shrinks_to_a_line() {
         assert_eq!(
             second.body,
             "(8 lines as before: Section b … Section i)\n# Two\n[e58 button \"Save\"]\n\
-             (4 lines as before: Small print, part 1 Terms … Small print, part 4 Terms)"
+             (4 lines as before: Small print 1 Terms … Small print 4 Terms)"
         );
     }
 }
