@@ -60,6 +60,7 @@ test('chains', (t) =>
     async 'a bad line is named, and nothing runs'({ agent, show }) {
       await show(SHOP);
       has(await agent.fails('bad_request', 'do', 'check Gift', '# so', 'select Country'), 'line 3', 'No step was run');
+      has(await agent.fails('bad_request', 'do', 'type Note "one', 'check Gift', 'type Note two"'), 'line 1');
       lacks(await agent.ok('snapshot'), 'checked');
     },
     async 'a wrong guess does nothing, and its first line has the way on'({ agent, show }) {

@@ -3,7 +3,7 @@
 import { collapseSpaces, encloses, focusedElement } from './dom.js';
 import { TEXT_FIELDS } from './roles.js';
 import { isSecret } from './secrets.js';
-import { fold, hasWords } from './words.js';
+import { fold, hasLetter, hasWords } from './words.js';
 
 const MOST_TYPINGS = 20;
 const LONGEST_ECHO = 500;
@@ -74,7 +74,7 @@ export function wasTypedIn(row, before, now) {
     const fields = typedIn?.isConnected ? [typedIn] : [...row.querySelectorAll(TEXT_FIELDS)];
     return fields.some((candidate) => encloses(row, candidate) && textIn(candidate) === value);
   });
-  const title = before.find((text) => /\p{L}/u.test(text));
+  const title = before.find(hasLetter);
   const shape = (/** @type {string} */ text) => text.replace(/\d[\d.,]*/g, '0');
   const lost = before.filter((text) => !(text === title ? now.includes(text) : now.map(shape).includes(shape(text))));
   const echoes = now.filter((text) => !before.includes(text) && isEcho(text));

@@ -41,6 +41,11 @@ const SUITS = {
   upload: [({ element }) => element.matches('input[type=file]'), ({ role }) => /^(button|link|clickable)$/.test(role)],
 };
 
+/** @param {Usage} usage */
+export function isForField(usage) {
+  return !['point', 'keys', 'area'].includes(usage);
+}
+
 /** 0 if the control is made for the use, 1 if it will do, and -1 if not. @param {Listed} control @param {Usage} usage */
 export function suitability(control, usage) {
   return SUITS[usage].findIndex((suits) => suits(control));
@@ -52,7 +57,9 @@ function namesOf(element, [, role, name, { hint }]) {
   if (role === 'link') return [name || `${hint ?? ''}`];
   const attributes = ['placeholder', 'aria-placeholder', 'title'].map((attribute) => element.getAttribute(attribute));
   const labels = element.hasAttribute('aria-label') ? labelsOf(element).map((label) => textOf(label)) : [];
-  return [name, ...labels, ...attributes, hint].filter((text) => typeof text === 'string').filter(Boolean);
+  return [name, ...labels, ...attributes, hint, typeof hint === 'string' && hint.replace(/[-_]/g, ' ')]
+    .filter((text) => typeof text === 'string')
+    .filter(Boolean);
 }
 
 /** The words of a piece, cell by cell. @param {Piece | undefined} piece */
@@ -68,11 +75,16 @@ function cellsOf(piece) {
  */
 function captionsOf(line, index, lineBefore) {
   const [, role, , { value }] = /** @type {Control} */ (line[index]);
-  const before = cellsOf(index > 0 ? line[index - 1] : lineBefore.at(-1)).slice(-1);
+  // The text at the end of another field's line is that field's.
+  const above = lineBefore.some((piece) => typeof piece !== 'string' && !/^(link|clickable)$/.test(piece[1]))
+    ? undefined
+    : lineBefore.at(-1);
+  const before = cellsOf(index > 0 ? line[index - 1] : above).slice(-1);
   const after = cellsOf(line[index + 1]).slice(0, 1);
   // A list shows its choice, or its prompt.
   if (role === 'combobox') return [...before, ...after, `${value ?? ''}`];
-  if (!TOGGLE_ROLES.has(role)) return before;
+  const captionsFollow = typeof line[0] !== 'string' && line[0]?.[1] === role && typeof line.at(-1) === 'string';
+  if (!TOGGLE_ROLES.has(role)) return captionsFollow ? [...(index === 0 ? before : []), ...after] : before;
   const toggles = line.filter((piece) => typeof piece !== 'string' && TOGGLE_ROLES.has(piece[1]));
   // The only box in a row goes by any of its cells.
   if (toggles.length === 1) return line.flatMap(cellsOf);

@@ -3,6 +3,7 @@
 import { aimAt, aimThrough, frameOrigin, hitAt } from './aim.js';
 import { cancelClickGuard, confirmClickLanded, expectClickOn } from './click-guard.js';
 import { focusedElement, hasBox, isSeen, liveRoots } from './dom.js';
+import { effectsSoFar, expectInput } from './effects.js';
 import {
   chooseOptions,
   chosenLabels,
@@ -24,15 +25,15 @@ import {
 import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
 import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
-import { catchUp, describe, describeAll, elementOf, freshElementOf, knowsRef } from './refs.js';
+import { catchUp, describe, describeAll, elementIfThere, elementOf, freshElementOf, knowsRef } from './refs.js';
 import { Refusal } from './refusal.js';
 import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
 import { scrollBox } from './scrolling.js';
-import { beginAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
+import { beginAction, endAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
 import { readLines, subjectsOf, takeSnapshot, wordsOf } from './snapshot.js';
 import { showStrip } from './strip.js';
 import { nearestTo, rowsOf } from './suggestions.js';
-import { stopTrackingTimers } from './tracker-client.js';
+import { allowPrompts, stopTrackingTimers } from './tracker-client.js';
 
 /** @import { ElementMethods, FrameMethods, Identity } from '../shared/core-types.js' */
 /** @import { Implementation, WorkersReaderMethods } from '../shared/types.js' */
@@ -69,8 +70,8 @@ function describeIfAny(element) {
 }
 
 /** @param {number} ref */
-function followRedraw(ref) {
-  catchUp(ref, () => subjectsOf(readLines(null).controls));
+function followRedraw(ref, wasClicked = false) {
+  catchUp(ref, () => subjectsOf(readLines(null).controls), wasClicked);
 }
 
 /** @type {Implementation<FrameMethods>} */
@@ -106,18 +107,27 @@ const frameMethods = {
   focused: () => describeIfAny(focusedElement()),
   body: () => describe(document.body),
 
-  startWatching: beginAction,
+  startWatching() {
+    expectInput();
+    return beginAction();
+  },
   nextFrame,
-  untilQuiet: ({ limitMs }) => untilQuiet(limitMs),
+  async untilQuiet({ limitMs, clicked, standingMessages }) {
+    const busy = await untilQuiet(limitMs);
+    if (clicked !== null) followRedraw(clicked, true);
+    return { busy, ...effectsSoFar(clicked === null ? null : elementIfThere(clicked), standingMessages) };
+  },
   clickLanded: confirmClickLanded,
   mask: ({ frames }) => maskForScreenshot(frames.map(elementOf)),
   endStep() {
+    endAction();
     stopTrackingTimers();
     removeMasks();
     cancelClickGuard();
   },
   rest() {
     stopObserving();
+    allowPrompts();
     letForeignFramesIn();
   },
 
@@ -175,7 +185,10 @@ const workersMethods = {
   ping() {},
   removeForeignFrames: keepForeignFramesOut,
   showStrip({ content }) {
-    if (content?.held) letForeignFramesIn();
+    if (content?.held) {
+      letForeignFramesIn();
+      allowPrompts();
+    }
     showStrip(content);
   },
 };

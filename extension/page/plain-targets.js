@@ -2,9 +2,10 @@
 
 import { isBehindBackdrop } from './cover.js';
 import { collapseSpaces, encloses, focusedElement, isMatch, selfAndAncestors } from './dom.js';
-import { listControls, suitability } from './listing.js';
+import { isForField, listControls, suitability } from './listing.js';
 import { nameOf, textOf } from './names.js';
 import { NAMED_BY_CONTENT, TITLES } from './roles.js';
+import { addressOf } from './rows.js';
 import { innermostWithText } from './shown-text.js';
 import { bare, fold, hasWords } from './words.js';
 
@@ -15,7 +16,7 @@ import { bare, fold, hasWords } from './words.js';
 const MOST_COMPARED = 200;
 /** Added to the rank of matches that lie behind a dialog, so that any match in another frame comes first. */
 const BEHIND = 100;
-/** How many of the lists that `rankByName` gives are of whole matches. */
+/** How many of the lists that `rankByName` gives are of whole matches: three for each group, and two by text. */
 const WHOLE_RANKS = 8;
 
 /**
@@ -27,7 +28,6 @@ const WHOLE_RANKS = 8;
 export function* rankByName(wanted, usage, elements) {
   const listed = listControls();
   const groups = [0, 1].map((level) => listed.filter((control) => suitability(control, usage) === level));
-  const isField = !['point', 'keys', 'area'].includes(usage);
   const [spelled, folded] = [collapseSpaces(wanted), fold(wanted)];
   // Marks may be left out, as the colon of "Name:". Those that the agent gives must be there: "C++" is not "C".
   const isWhole = (/** @type {string} */ text) => bare(text) === bare(wanted) && fold(text).includes(folded);
@@ -41,7 +41,7 @@ export function* rankByName(wanted, usage, elements) {
     yield having(group, 'names', (name) => fold(name) === folded);
     yield having(group, 'names', isWhole);
   }
-  if (isField) {
+  if (isForField(usage)) {
     for (const group of groups) yield having(group, 'captions', isWhole);
     for (const group of groups) yield having(group, 'names', isPart);
     return yield having(groups.flat(), 'captions', isPart);
@@ -75,9 +75,7 @@ function withoutDoubles(matches) {
   const around = new Set(matches.flatMap((match) => [...selfAndAncestors(match).drop(1)]));
   const innermost = matches.filter((match) => !around.has(match));
   const [first] = innermost;
-  const address = first?.getAttribute('href') ?? '#';
-  const leadsSomewhere = !/^(#!?$|$|javascript:)/.test(address);
-  if (first && leadsSomewhere && innermost.every((match) => match.getAttribute('href') === address)) return [first];
+  if (first && addressOf(first) && innermost.every((match) => addressOf(match) === addressOf(first))) return [first];
 
   // Beside links of the same name, as "Log in" often has, the button of the form that is being filled in is meant.
   const form = focusedElement()?.closest('form') ?? null;

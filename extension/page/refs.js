@@ -10,6 +10,7 @@ import { hasRowChanged, recognize } from './twins.js';
 
 /** @import { Control } from '../shared/core-types.js' */
 /** @import { Marks, Subject } from './rows.js' */
+/** @import { Look } from './twins.js' */
 
 /**
  * A control as it is now. `icon` tells nameless ones apart, `route` is the app's screen, and `own` is its element's entry.
@@ -26,6 +27,8 @@ import { hasRowChanged, recognize } from './twins.js';
  */
 
 /** A control as it was last seen. @typedef {Standing & Omit<Sighting, 'element' | 'row' | 'own'>} Entry */
+
+const FIELD_ROLE = /^(textbox|searchbox|spinbutton|combobox|listbox|slider|checkbox|radio|switch)$/;
 
 /** @type {Map<number, Entry>} */
 const entriesByRef = new Map();
@@ -109,7 +112,7 @@ function create({ element, own, role, name, place, kind, icon, route, inRow, tex
   return entry;
 }
 
-/** Updates the entries of the controls that are recognized. @param {Sighting[]} sightings @param {{ whole: boolean, shown: boolean }} look */
+/** Updates the entries of the controls that are recognized. @param {Sighting[]} sightings @param {Look} look */
 function follow(sightings, look) {
   const { found, renamed } = recognize(
     sightings,
@@ -126,7 +129,7 @@ function follow(sightings, look) {
 
 /**
  * @param {Subject[]} subjects
- * @param {{ whole: boolean, shown: boolean }} look `whole`: they are all of the page's; `shown`: the agent will see them
+ * @param {Look} look
  */
 export function refsFor(subjects, look) {
   const sightings = sight(subjects);
@@ -146,13 +149,23 @@ export function refsFor(subjects, look) {
  * Moves a ref to its control's twin, or accepts an edit of its row, if that is what keeps it from working.
  * @param {number} ref
  * @param {() => Subject[]} listControls
+ * @param {boolean} wasClicked just now
  */
-export function catchUp(ref, listControls) {
+export function catchUp(ref, listControls, wasClicked) {
   const entry = entriesByRef.get(ref);
+  // A field that was found by its name may be redrawn before any snapshot has listed it, and must still be read back.
+  if (
+    entry &&
+    !entry.wasListed &&
+    !elementIfThere(ref) &&
+    FIELD_ROLE.test(entry.role) &&
+    ![...listed].some(({ kind }) => kind === entry.kind)
+  )
+    listed.add(entry);
   if (!entry || entry.retired || !listed.has(entry)) return;
   const element = entry.element.deref();
   if (!element?.isConnected || isInAnotherRow(entry, element))
-    follow(sight(listControls()), { whole: true, shown: false });
+    follow(sight(listControls()), { whole: true, shown: false, clicked: wasClicked ? entry : undefined });
 }
 
 /** @param {Entry} entry @param {Element} element */
@@ -187,10 +200,16 @@ export function knowsRef(ref) {
   return entriesByRef.has(ref);
 }
 
+/** @param {number} ref */
+export function elementIfThere(ref) {
+  const element = entriesByRef.get(ref)?.element.deref();
+  return element?.isConnected ? element : null;
+}
+
 /** The element behind a ref, whatever has become of it since. @param {number} ref */
 export function elementOf(ref) {
-  const element = entriesByRef.get(ref)?.element.deref();
-  if (!element?.isConnected) throw new Refusal({ kind: 'removed' });
+  const element = elementIfThere(ref);
+  if (!element) throw new Refusal({ kind: 'removed' });
   return element;
 }
 

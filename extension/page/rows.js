@@ -4,7 +4,7 @@ import { childrenOf, collapseSpaces, isMatch, UNRENDERED } from './dom.js';
 import { DIALOGS, ROWS, TITLES } from './roles.js';
 import { isSecret } from './secrets.js';
 
-const CLOCK_TEXT = /\d+:\d\d:\d\d|\bago\b|^just now$/i;
+const CLOCK_TEXT = /\d+:\d\d:\d\d|\b((about|almost|over|less than) )?(\d+ ?|an? (few )?)?[a-z]+ ago\b|\bjust now\b/gi;
 const ROW_LEVELS = 12;
 const PANE_LEVELS = 6;
 const MOST_TEXTS = 24;
@@ -40,8 +40,8 @@ function containersOf(element, levels) {
   return containers;
 }
 
-/** @param {Element} element */
-function addressOf(element) {
+/** Where a link leads, if anywhere. @param {Element} element */
+export function addressOf(element) {
   const href = element.getAttribute('href');
   return href && !/^(#!?$|javascript:)/.test(href) ? href : null;
 }
@@ -119,7 +119,7 @@ export class Survey {
     );
     const row = rows.find((around) => othersIn(around).length > 0);
     if (row) return { row, inRow: true, texts: othersIn(row) };
-    // A row of nothing but fields is told by their values.
+    // A row of nothing but controls is told by their values and names.
     const outermost = rows.at(-1);
     if (outermost) return { row: outermost, inRow: true, texts: valuesIn(outermost, element) };
     return { row: null, inRow: false, texts: this.#titleAround(element, othersIn) };
@@ -128,7 +128,7 @@ export class Survey {
   /** @param {Element} element @param {(container: Element) => string[]} othersIn */
   #titleAround(element, othersIn) {
     const dialog = element.closest(DIALOGS);
-    if (dialog) return othersIn(dialog).slice(0, 2);
+    if (dialog) return othersIn(dialog);
     const panes = containersOf(element, PANE_LEVELS);
     for (const pane of panes) {
       if (!this.#headings.has(pane)) this.#headings.set(pane, pane.querySelector(TITLES)?.textContent ?? '');
@@ -136,12 +136,7 @@ export class Survey {
       if (heading) return [heading];
     }
     const pane = panes.find((around) => !isMatch(around, 'main, form') && othersIn(around).length > 0);
-    // Outside a row, a number is a count or a total more often than it is a name.
-    return pane
-      ? othersIn(pane)
-          .slice(0, 1)
-          .map((text) => text.replace(/\d+/g, ''))
-      : [];
+    return pane ? othersIn(pane).slice(0, 1) : [];
   }
 
   /** @param {Element} container */
@@ -157,8 +152,8 @@ function gatherTexts(element, texts, depth) {
   for (const child of depth < DEEPEST_TEXT ? childrenOf(element) : []) {
     if (texts.length === MOST_TEXTS) break;
     if (child instanceof Text) {
-      const text = collapseSpaces(child.data);
-      if (text && !CLOCK_TEXT.test(text)) texts.push(text);
+      const text = collapseSpaces(child.data.replace(CLOCK_TEXT, ''));
+      if (text) texts.push(text);
     } else if (
       child instanceof Element &&
       !UNRENDERED.has(child.localName) &&
@@ -172,13 +167,12 @@ function gatherTexts(element, texts, depth) {
 
 /** @param {Element} row @param {Element} own its value says nothing of which field it is */
 function valuesIn(row, own) {
-  const fields = [...row.querySelectorAll('input')].filter(
-    (field) => field !== own && field.type === 'text' && !isSecret(field),
-  );
-  return fields
-    .map(({ value }) => collapseSpaces(value))
-    .filter(Boolean)
-    .slice(0, MOST_TEXTS);
+  const valueIn = (/** @type {Element} */ control) => {
+    if (!(control instanceof HTMLInputElement)) return control.textContent ?? '';
+    return control.type === 'text' && !isSecret(control) ? control.value : '';
+  };
+  const others = [...row.querySelectorAll('input, button')].filter((control) => control !== own).slice(0, MOST_TEXTS);
+  return others.map((control) => collapseSpaces(valueIn(control))).filter(Boolean);
 }
 
 /** Whether controls of this kind have ever been seen side by side. @param {string} kind */

@@ -2,8 +2,8 @@
 // A row that has the text and no such target gives nothing. Its neighbour's button is never taken instead.
 
 import { childrenOf, encloses, isMatch, selfAndAncestors } from './dom.js';
-import { nameOf } from './names.js';
-import { DIALOGS, HEADINGS, ROWS } from './roles.js';
+import { nameOf, textOf } from './names.js';
+import { DIALOGS, HEADINGS, ROWS, roleOf } from './roles.js';
 import { Places } from './rows.js';
 import { isSecret } from './secrets.js';
 import { innermostWithText, isReachable } from './shown-text.js';
@@ -65,6 +65,24 @@ function isOtherCard(branch, [step, ...rest]) {
   return hasOwnText && branch.classList[0] === step.classList[0];
 }
 
+/** Whether the two are siblings of one class, and the second says something besides its target. @param {Element} side @param {Element} branch @param {Element} target */
+function isFellowOf(side, branch, target) {
+  const sharesClass =
+    side.localName === branch.localName && [...side.classList].some((name) => branch.classList.contains(name));
+  return (
+    sharesClass &&
+    textOf(branch)
+      .replace(nameOf(target, roleOf(target)), '')
+      .trim() !== ''
+  );
+}
+
+/** Whether the container is one of several cards. @param {Element} container @param {Element[]} path from its child down to the anchor */
+function isCard(container, path) {
+  const neighbours = [container.nextElementSibling, container.previousElementSibling];
+  return neighbours.some((neighbour) => neighbour && isOtherCard(neighbour, [container, ...path]));
+}
+
 /**
  * Those of the targets in `container` that go with the anchor.
  * @param {Element[]} targets
@@ -73,39 +91,46 @@ function isOtherCard(branch, [step, ...rest]) {
  */
 function belonging(targets, container, path) {
   const [side, anchor] = [path[0], path.at(-1)];
-  if (!side || !anchor || isMatch(container, ROWS)) return targets;
+  if (!side || !anchor || targets.length === 0 || isMatch(container, ROWS)) return targets;
   const heading = path.find((element) => isMatch(element, HEADINGS));
   const isUnderHeading = heading ? sectionTest(heading, container) : () => true;
-  const neighbour = container.nextElementSibling ?? container.previousElementSibling;
-  const isCardWithTitle =
-    neighbour?.localName === container.localName && side.textContent?.trim() === anchor.textContent?.trim();
+  const isCardWithTitle = !heading && textOf(side) === textOf(anchor) && isCard(container, path);
   const isInRow = path.some((element) => isMatch(element, ROWS));
   return targets.filter((target) => {
     const around = [...selfAndAncestors(target)];
     const below = around.slice(0, around.indexOf(container));
     const branch = below.at(-1);
     if (!branch || branch === side) return !branch;
-    if (isInRow && below.some((element) => isMatch(element, ROWS))) return false;
-    return isUnderHeading(target) && ((isCardWithTitle && !heading) || !isOtherCard(branch, path));
+    if (!isUnderHeading(target) || (isInRow && below.some((element) => isMatch(element, ROWS)))) return false;
+    const headsBranch = heading !== undefined && textOf(side) === textOf(heading);
+    return isCardWithTitle || !(isOtherCard(branch, path) || (!headsBranch && isFellowOf(side, branch, target)));
   });
 }
 
 /**
  * Climbs from the anchor to the first container that has a target for it.
  * @param {Element} anchor
- * @param {Map<Element, Element[]>} targetsIn
+ * @param {Map<Element, Element[]>} targetsIn each list has the best matches first
+ * @param {Map<Element, number>} rankOf
  */
-function scopeAround(anchor, targetsIn) {
+function scopeAround(anchor, targetsIn, rankOf) {
   const around = [...selfAndAncestors(anchor)];
   const isInDialog = around.some((element) => isMatch(element, DIALOGS));
   const isHeading = anchor.closest(HEADINGS) !== null;
+  /** @type {{ container: Element, targets: Element[], rank: number } | null} */
+  let scope = null;
   for (const [depth, container] of around.entries()) {
     if (container === document.body && depth > 1 && !isHeading) break;
-    const targets = belonging(targetsIn.get(container) ?? [], container, around.slice(0, depth).reverse());
-    if (targets.length > 0) return { container, targets };
-    if (isMatch(container, isInDialog ? DIALOGS : SECTIONS)) break;
+    const path = around.slice(0, depth).reverse();
+    const isSection = isMatch(container, isInDialog ? DIALOGS : SECTIONS);
+    // A header inside the section is not its scope, if the section has a better match.
+    /** @type {Element[]} */
+    const targets = scope && !isSection ? [] : belonging(targetsIn.get(container) ?? [], container, path);
+    const rank = (targets[0] && rankOf.get(targets[0])) ?? Number.POSITIVE_INFINITY;
+    if (rank < (scope?.rank ?? Number.POSITIVE_INFINITY)) scope = { container, targets, rank };
+    if (isSection || (scope && (isMatch(container, ROWS) || isCard(container, path)))) break;
   }
-  return null;
+  return scope;
 }
 
 /**
@@ -122,9 +147,19 @@ export function narrowToScope(ranks, text, elements) {
       if (!targetsIn.get(around)?.push(target)) targetsIn.set(around, [target]);
     }
   }
-  const scopes = anchorsOf(text, elements).flatMap(({ element, whole }) => {
-    const scope = scopeAround(element, targetsIn);
-    return scope ? { ...scope, whole } : [];
+  const rankOf = new Map(
+    ranks.flatMap((rank, index) => rank.map((target) => /** @type {const} */ ([target, index]))).reverse(),
+  );
+  const anchors = anchorsOf(text, elements).map((anchor) => ({
+    ...anchor,
+    scope: scopeAround(anchor.element, targetsIn, rankOf),
+  }));
+  const scopes = anchors.flatMap(({ element, whole, scope }) => {
+    // Another row of the list has the text as well, and no target: that one may be meant.
+    const list = element.closest(ROWS)?.parentElement;
+    const isRival = (/** @type {(typeof anchors)[0]} */ other) =>
+      !other.scope && other.whole >= whole && other.element.closest(ROWS)?.parentElement === list;
+    return scope && !(list && anchors.some(isRival)) ? { ...scope, whole } : [];
   });
   const smallest = scopes.filter(({ container }) =>
     scopes.every((other) => other.container === container || !encloses(container, other.container)),

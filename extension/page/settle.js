@@ -1,7 +1,8 @@
 // Tells when the page has finished reacting to an action, leaving out what it does all the time anyway.
 
 import { liveRoots, ownElements } from './dom.js';
-import { hasPendingTimers, startTrackingTimers } from './tracker-client.js';
+import { forgetMessages, noteChangeOf, sampleMessages } from './messages.js';
+import { hasPendingTimers, socketState, startTrackingTimers } from './tracker-client.js';
 
 /** @import { Busy } from '../shared/core-types.js' */
 
@@ -9,6 +10,8 @@ const LONGEST_ANIMATION_MS = 1500;
 /** How long one element may keep changing before it counts as a clock or a ticker. */
 const LONGEST_CHANGE_RUN_MS = 1000;
 const QUIET_MS = 40;
+/** More changes at once are a redraw, in which a message is as likely to be among the last. */
+const MOST_CHANGES_NOTED = 30;
 /** Properties whose change shows, hides or moves nothing. */
 const COSMETIC =
   /color|shadow|outline|fill|stroke|background|border|filter|decoration|^(offset|computedOffset|easing|composite)$/i;
@@ -23,25 +26,41 @@ let actionBeganAt = 0;
 let lastChangeAt = 0;
 let changedSinceRead = true;
 let freshChanges = 0;
+// A document that has just loaded is the work of the action that led to it.
+let isActing = true;
+let reacted = false;
 
 const changeObserver = new MutationObserver((records) => {
   const now = performance.now();
-  for (const { target, addedNodes } of records) {
+  /** @type {Set<Node | null>} */
+  const changed = new Set();
+  for (const { target, addedNodes, attributeName, oldValue } of records) {
     if (ownElements.has(target) || (addedNodes[0] && ownElements.has(addedNodes[0]))) continue;
     const earlier = changeRuns.get(target);
     const first = earlier && now - earlier.last < 250 ? earlier.first : now;
     changeRuns.set(target, { first, last: now });
-    if (first >= actionBeganAt - 50 && now - first < LONGEST_CHANGE_RUN_MS) freshChanges++;
+    if (first >= actionBeganAt - 50 && now - first < LONGEST_CHANGE_RUN_MS) {
+      freshChanges++;
+      const isSame = attributeName !== null && /** @type {Element} */ (target).getAttribute(attributeName) === oldValue;
+      const added = [...addedNodes].filter((node) => node instanceof Element);
+      if (isActing && !isSame) for (const node of added.length > 0 ? added : [target]) changed.add(node);
+    }
     lastChangeAt = now;
     changedSinceRead = true;
   }
+  reacted ||= changed.size > 0;
+  for (const node of [...changed].slice(-MOST_CHANGES_NOTED)) {
+    const element = node instanceof Element ? node : node?.parentElement;
+    if (element?.isConnected) noteChangeOf(element);
+  }
+  if (changed.size > 0) sampleMessages();
 });
 
 function observeRoots() {
   for (const root of liveRoots()) {
     if (observed.has(root)) continue;
     observed.add(root);
-    changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    changeObserver.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
   }
 }
 
@@ -91,12 +110,24 @@ function isWorthWaitingFor(animation) {
 export function beginAction() {
   observeRoots();
   startTrackingTimers();
-  actionBeganAt = performance.now();
+  forgetMessages();
+  [isActing, reacted, actionBeganAt] = [true, false, performance.now()];
   oldAnimations = new WeakSet(runningAnimations());
   return changedSinceRead;
 }
 
+export function endAction() {
+  isActing = false;
+  forgetMessages();
+}
+
+/** Whether the action has changed anything in the document, seen or not. */
+export function hasReacted() {
+  return reacted;
+}
+
 function visibleActivity() {
+  if (socketState() === 'awaiting') return 'socket';
   if (runningAnimations().some(isWorthWaitingFor)) return 'animation';
   return freshChanges > 0 ? 'changes' : null;
 }
@@ -114,6 +145,8 @@ export async function untilQuiet(limitMs) {
     freshChanges = 0;
     const frameStart = performance.now();
     await nextFrame();
+    // A message may fade in with no further change to the document.
+    sampleMessages();
     const timers = hasPendingTimers();
     const busy = timers ? 'timer' : visibleActivity();
     // A timer's work may be put off to the next frame.
@@ -123,6 +156,6 @@ export async function untilQuiet(limitMs) {
       return null;
     }
     if (performance.now() > deadline) return busy;
-    timersRan = timers;
+    timersRan = timers || busy === 'socket';
   }
 }

@@ -2,7 +2,7 @@
 
 import { truncate } from './cuts.js';
 import { allElements, collapseSpaces, encloses, isMatch, selfAndAncestors } from './dom.js';
-import { listControls, suitability } from './listing.js';
+import { isForField, listControls, suitability } from './listing.js';
 import { textOf } from './names.js';
 import { describeAll } from './refs.js';
 import { ROWS } from './roles.js';
@@ -67,13 +67,19 @@ export function nearestTo(query, usage) {
   const scope = query.by === 'in' ? query.text : '';
   const elements = listed.map(({ element }) => element);
   const inScope = new Set(scope ? narrowToScope([elements], scope, allElements())[0] : []);
-  const isForField = !['point', 'keys', 'area'].includes(usage);
+  /** @type {Map<Element | null, number>} */
+  const rowScores = new Map();
+  const rowScoreOf = (/** @type {Element} */ element) => {
+    const row = element.closest(ROWS) ?? element.parentElement;
+    if (!rowScores.has(row)) rowScores.set(row, nearness((row?.textContent ?? '').slice(0, 2 * ROW_CHARS), scope));
+    return rowScores.get(row) ?? 0;
+  };
   const scored = listed.flatMap((control) => {
     const { element, names, captions } = control;
     const suits = suitability(control, usage) === 0;
     const name = Math.max(0, ...[...names, ...captions].map((text) => nearness(text, wanted)));
-    if (name < LEAST_LIKENESS && !inScope.has(element) && !(suits && isForField)) return [];
-    const row = scope && name >= LEAST_LIKENESS ? nearness(rowTextOf(element, []), scope) : 0;
+    if (name < LEAST_LIKENESS && !inScope.has(element) && !(suits && isForField(usage))) return [];
+    const row = scope && name >= LEAST_LIKENESS ? rowScoreOf(element) : 0;
     return {
       ...control,
       score: (name < LEAST_LIKENESS ? 0 : name) + (suits ? 0.3 : 0) + (inScope.has(element) ? 2 : row),

@@ -1,7 +1,21 @@
 // What the reader asks of the tracker, which runs in the page's own world.
 
-import { LISTENER_EVENT, sendToTracker } from '../shared/tracker-events.js';
+import { LISTENER_EVENT, PROMPT_EVENT, sendToTracker } from '../shared/tracker-events.js';
 
+/** @import { Prompt, SocketState } from '../shared/core-types.js' */
+
+/** @type {Prompt[]} */
+const PROMPTS = [
+  'print',
+  'other_app',
+  'passkey',
+  'file_picker',
+  'device',
+  'payment',
+  'location',
+  'notifications',
+  'camera',
+];
 export const INLINE_LISTENERS = '[onclick], [onmousedown], [onpointerdown], [ondblclick], [ondrop]';
 
 /** @type {WeakSet<EventTarget>} */
@@ -19,6 +33,29 @@ export function stopTrackingTimers() {
 
 export function hasPendingTimers() {
   return sendToTracker('timers');
+}
+
+/** From now on Chrome's prompts are the owner's to answer. */
+export function allowPrompts() {
+  sendToTracker('standDown');
+}
+
+/** Those that the page has asked for since this was last called. */
+export function takePrompts() {
+  const reported = new Set();
+  const note = (/** @type {Event} */ event) => reported.add(/** @type {CustomEvent} */ (event).detail);
+  addEventListener(PROMPT_EVENT, note);
+  sendToTracker('prompts');
+  removeEventListener(PROMPT_EVENT, note);
+  // The page can send that event too.
+  return PROMPTS.filter((prompt) => reported.has(prompt));
+}
+
+/** Of what the action has sent over a WebSocket, if anything. @returns {SocketState | null} */
+export function socketState() {
+  if (!sendToTracker('sentToSocket')) return null;
+  if (sendToTracker('awaitsSocket')) return 'awaiting';
+  return sendToTracker('socketAnswered') ? 'answered' : 'unanswered';
 }
 
 export function focusedFieldIgnoresKeys() {

@@ -2,11 +2,18 @@
 
 import { gainedEcho, wasTypedIn, wordsAroundEcho } from './echoes.js';
 import { hasLookAlikes } from './rows.js';
-import { hasWords } from './words.js';
+import { hasLetter, hasWords } from './words.js';
 
 /** @import { Entry, Sighting } from './refs.js' */
 
 /** @typedef {[Entry, Sighting]} Pair */
+
+/**
+ * @typedef {object} Look
+ * @property {boolean} whole it takes in all of the page's controls
+ * @property {boolean} shown the agent will see them
+ * @property {Entry} [clicked] the agent has just clicked it, so what has changed around it is the agent's doing
+ */
 
 /** @param {Entry} entry @param {Sighting} sighting */
 export function hasRowChanged(entry, { inRow, texts }) {
@@ -51,9 +58,11 @@ function titleTest(known, isOnlyChange) {
     (text) => text,
   );
   return (before, now) => {
-    const words = before.filter((text) => /\p{L}/u.test(text));
+    const words = before.filter(hasLetter);
     const title = words.find((text) => rowsWith.get(text)?.length === 1);
     const lost = words.filter((text) => !now.includes(text));
+    // A whole number of some length may be the record's own.
+    if (before.some((text) => /^#?\d{3,}$/.test(text) && !now.includes(text))) return false;
     return known.length > 1 && title !== undefined && !lost.includes(title) && (isOnlyChange || lost.length === 0);
   };
 }
@@ -62,9 +71,9 @@ function titleTest(known, isOnlyChange) {
  * Of the pairs of one kind whose rows differ, those in which the row has been edited, and has not become another.
  * @param {Pair[]} pairs
  * @param {Entry[]} known all of that kind, as they were
- * @param {{ shown: boolean, restStayed: boolean }} facts `restStayed`: no control of the kind has come or gone
+ * @param {Look & { restStayed: boolean }} facts `restStayed`: no control of the kind has come or gone
  */
-function editedRows(pairs, known, { shown, restStayed }) {
+function editedRows(pairs, known, { shown, clicked, restStayed }) {
   const rows = new Set(known.map(({ texts }) => texts.join('\n')));
   const isOnlyChange = pairs.length === 1 && known.length > 1;
   const keepsTitle = titleTest(known, isOnlyChange);
@@ -75,11 +84,95 @@ function editedRows(pairs, known, { shown, restStayed }) {
     return gainedEcho(entry.texts, texts) || (isOnlyChange && wordsAroundEcho(entry.texts, texts).some(isOwn));
   };
   const onlyEchoes = restStayed && pairs.every(isEcho);
-  return pairs.filter(([{ inRow, texts: before }, { kind, row, texts: now }]) => {
+  const withoutFigures = (/** @type {string[]} */ texts) => texts.join('\n').replace(/\d+/g, '');
+  return pairs.filter(([entry, { element, kind, row, texts: now }]) => {
+    const before = entry.texts;
     if (rows.has(now.join('\n'))) return false;
     if (onlyEchoes || (row && wasTypedIn(row, before, now))) return true;
-    if (!hasLookAlikes(kind)) return inRow && before[0] === now[0];
-    return shown && keepsTitle(before, now);
+    const isKnownToAgent = shown || entry === clicked;
+    if (hasLookAlikes(kind)) return isKnownToAgent && keepsTitle(before, now);
+    if (entry.element.deref() === element) return before.find(hasLetter) === now.find(hasLetter);
+    // Outside a row, a figure is a count or a total.
+    return isKnownToAgent && !entry.inRow && withoutFigures(before) === withoutFigures(now);
+  });
+}
+
+/** @param {{ kind: string }} control */
+function byKind({ kind }) {
+  return kind;
+}
+
+/** Pairs the controls of the last look with those of this one, in three passes. */
+class Matching {
+  /** @type {Map<Sighting, Entry>} */
+  found = new Map();
+  /** On the same element, in a row whose texts differ. @type {Pair[]} */
+  #differing = [];
+
+  /** @param {Sighting[]} sightings @param {Entry[]} listed @param {Look} look */
+  constructor(sightings, listed, look) {
+    this.sightings = sightings;
+    this.listed = listed;
+    this.look = look;
+    // An element that was found by name since the redraw has a ref of its own already, and may still be a twin.
+    this.newcomers = new Set(look.whole ? sightings.filter(({ own }) => !own?.wasListed) : []);
+    this.removed = new Set(look.whole ? listed.filter(isRemoved) : []);
+  }
+
+  /** @param {Pair} pair */
+  #accept([entry, sighting]) {
+    this.found.set(sighting, entry);
+    this.removed.delete(entry);
+    this.newcomers.delete(sighting);
+  }
+
+  bySameElement() {
+    for (const sighting of this.sightings) {
+      const { own, role, name } = sighting;
+      if (own?.role !== role || own.name !== name) continue;
+      if (hasRowChanged(own, sighting)) this.#differing.push([own, sighting]);
+      else this.found.set(sighting, own);
+    }
+  }
+
+  byTwin() {
+    for (const pair of this.removed.size > 0 ? pairUnique(this.listed, this.sightings, twinKey) : []) {
+      if (this.removed.has(pair[0]) && this.newcomers.has(pair[1])) this.#accept(pair);
+    }
+  }
+
+  byEditedRow() {
+    const come = Map.groupBy(this.removed.size > 0 ? this.newcomers : [], byKind);
+    const redrawn = [...Map.groupBy(this.removed, byKind)].flatMap(([kind, gone]) =>
+      pairInOrder(gone, come.get(kind) ?? []),
+    );
+    const pairs = [...this.#differing, ...redrawn];
+    if (pairs.length === 0) return;
+    const [knownByKind, nowByKind] = [Map.groupBy(this.listed, byKind), Map.groupBy(this.sightings, byKind)];
+    for (const [kind, ofKind] of Map.groupBy(pairs, ([, sighting]) => sighting.kind)) {
+      const known = knownByKind.get(kind) ?? [];
+      // The last row that a filter has left says nothing of the rest.
+      const isTelling = this.look.whole && (known.length > 1 || !hasLookAlikes(kind));
+      const restStayed = isTelling && known.length === nowByKind.get(kind)?.length;
+      for (const pair of editedRows(ofKind, known, { ...this.look, restStayed })) this.#accept(pair);
+    }
+  }
+
+  /** Of those that are left, each that has given its place to one with another name. */
+  renamed() {
+    const keyOf = (/** @type {Entry | Sighting} */ { place, role, texts }) => [place, role, ...texts].join('\n');
+    const pairs = this.removed.size > 0 ? pairUnique([...this.removed], [...this.newcomers], keyOf) : [];
+    return pairs.filter(([entry, { name }]) => entry.name !== name);
+  }
+}
+
+/** @param {Entry[]} gone @param {Sighting[]} come @returns {Pair[]} none, unless as many have come as have gone */
+function pairInOrder(gone, come) {
+  return gone.flatMap((entry, index) => {
+    const sighting = gone.length === come.length ? come[index] : undefined;
+    return sighting?.icon === entry.icon && sighting.route === entry.route
+      ? [/** @type {Pair} */ ([entry, sighting])]
+      : [];
   });
 }
 
@@ -87,53 +180,12 @@ function editedRows(pairs, known, { shown, restStayed }) {
  * Gives each sighting that is a known control its entry.
  * @param {Sighting[]} sightings
  * @param {Entry[]} listed the page's controls at the last look at all of it
- * @param {{ whole: boolean, shown: boolean }} look `whole`: these are all its controls; `shown`: the agent will see them
+ * @param {Look} look
  */
-export function recognize(sightings, listed, { whole, shown }) {
-  /** @type {Map<Sighting, Entry>} */
-  const found = new Map();
-  /** @type {Pair[]} */
-  const differing = [];
-  for (const sighting of sightings) {
-    const { own, role, name } = sighting;
-    if (own?.role !== role || own.name !== name) continue;
-    if (hasRowChanged(own, sighting)) differing.push([own, sighting]);
-    else found.set(sighting, own);
-  }
-
-  // An element that was found by name since the redraw has a ref of its own already, and may still be a twin.
-  const newcomers = new Set(whole ? sightings.filter(({ own }) => !own?.wasListed) : []);
-  const removed = new Set(whole ? listed.filter(isRemoved) : []);
-  for (const [entry, sighting] of removed.size > 0 ? pairUnique(listed, sightings, twinKey) : []) {
-    if (!removed.has(entry) || !newcomers.delete(sighting)) continue;
-    removed.delete(entry);
-    found.set(sighting, entry);
-  }
-
-  if (differing.length + removed.size === 0) return { found, renamed: [] };
-  const byKind = (/** @type {{ kind: string }} */ { kind }) => kind;
-  const [knownByKind, nowByKind] = [Map.groupBy(listed, byKind), Map.groupBy(sightings, byKind)];
-  const [removedByKind, newByKind] = [Map.groupBy(removed, byKind), Map.groupBy(newcomers, byKind)];
-  const differingByKind = Map.groupBy(differing, ([, { kind }]) => kind);
-  for (const kind of new Set([...differingByKind.keys(), ...removedByKind.keys()])) {
-    const [known, gone, come] = [knownByKind.get(kind) ?? [], removedByKind.get(kind) ?? [], newByKind.get(kind) ?? []];
-    const redrawn =
-      gone.length === come.length ? gone.map((entry, index) => /** @type {Pair} */ ([entry, come[index]])) : [];
-    const pairs = [
-      ...(differingByKind.get(kind) ?? []),
-      ...redrawn.filter(([entry, { icon, route }]) => entry.icon === icon && entry.route === route),
-    ];
-    // What is left of a list says nothing of the rest.
-    const restStayed =
-      whole && known.length === nowByKind.get(kind)?.length && (known.length > 1 || !hasLookAlikes(kind));
-    for (const [entry, sighting] of editedRows(pairs, known, { shown, restStayed })) {
-      found.set(sighting, entry);
-      removed.delete(entry);
-      newcomers.delete(sighting);
-    }
-  }
-  const renamed = pairUnique([...removed], [...newcomers], ({ place, role, texts }) =>
-    [place, role, ...texts].join('\n'),
-  );
-  return { found, renamed: renamed.filter(([entry, { name }]) => entry.name !== name) };
+export function recognize(sightings, listed, look) {
+  const matching = new Matching(sightings, listed, look);
+  matching.bySameElement();
+  matching.byTwin();
+  matching.byEditedRow();
+  return { found: matching.found, renamed: matching.renamed() };
 }

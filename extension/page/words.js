@@ -4,7 +4,8 @@ import { collapseSpaces } from './dom.js';
 
 /** A letter or digit of a script that puts spaces between its words. */
 const WORD_CHARACTER = /^(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}])[\p{L}\p{N}]/u;
-const MARKS_AT_THE_ENDS = /^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$/gu;
+const NEGATION = /\b(don't|not|never) $/;
+const MARKS_AT_THE_ENDS = /^(?:(?![-−]\p{N})[^\p{L}\p{N}])+|[^\p{L}\p{N}\p{M}]+$/gu;
 
 /** Without what a person wouldn't count as a difference. @param {string} text */
 export function fold(text) {
@@ -21,10 +22,16 @@ export function hasWords(text, wanted) {
   // A reply cuts a long name anywhere, and marks the cut.
   const isCut = wanted.endsWith('…');
   const [haystack, needle] = [fold(text), fold(isCut ? wanted.slice(0, -1) : wanted)];
+  const isWord = (/** @type {number} */ at) => WORD_CHARACTER.test(haystack[at] ?? '');
+  // Inside an address, a file's name or a signed number, no word begins or ends.
+  const isJoint = (/** @type {number} */ at) =>
+    (/[-._@]/.test(haystack[at] ?? '') && isWord(at - 1) && isWord(at + 1)) ||
+    /^[-−]\d/.test(haystack.slice(at, at + 2));
   const joins = (/** @type {number} */ at) =>
-    WORD_CHARACTER.test(haystack[at - 1] ?? '') && WORD_CHARACTER.test(haystack[at] ?? '');
+    (isWord(at - 1) || (at > 0 && isJoint(at - 1))) && (isWord(at) || isJoint(at));
   for (let at = needle ? haystack.indexOf(needle) : -1; at >= 0; at = haystack.indexOf(needle, at + 1)) {
-    if (!joins(at) && (isCut || !joins(at + needle.length))) return true;
+    const isNegated = NEGATION.test(haystack.slice(Math.max(at - 8, 0), at));
+    if (!joins(at) && (isCut || !joins(at + needle.length)) && !isNegated) return true;
   }
   return false;
 }
@@ -37,4 +44,9 @@ export function likeness(one, other) {
   };
   const [ones, others] = [pairsOf(one), pairsOf(other)];
   return (2 * ones.intersection(others).size) / (ones.size + others.size);
+}
+
+/** @param {string} text */
+export function hasLetter(text) {
+  return /\p{L}/u.test(text);
 }

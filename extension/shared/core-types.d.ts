@@ -7,6 +7,7 @@ export type WorkerMethods = {
   openBlankTab: { params: OpenBlankTab, result: number },
   navigateTab: { params: NavigateTab, result: Unused },
   closeTab: { params: CloseTab, result: Unused },
+  leavePage: { params: LeavePage, result: Unused },
   showTab: { params: ShowTab, result: Unused },
   keepInBackground: { params: KeepInBackground, result: Unused },
   undoActivation: { params: UndoActivation, result: Unused },
@@ -18,6 +19,7 @@ export type WorkerMethods = {
   groupTab: { params: GroupTab, result: Unused },
   replaceBlockRules: { params: ReplaceBlockRules, result: Unused },
   awaitBlockRules: { params: AwaitBlockRules, result: Unused },
+  findHeldDownloads: { params: FindHeldDownloads, result: Array<HeldDownload> },
   fitImage: { params: FitImage, result: Picture },
   startScript: { params: StartScript, result: ScriptMessage | null },
   answerScript: { params: AnswerScript, result: ScriptMessage | null },
@@ -47,7 +49,7 @@ export type FrameMethods = {
   body: { params: FindBody, result: Control },
   startWatching: { params: StartWatching, result: boolean },
   nextFrame: { params: NextFrame, result: Unused },
-  untilQuiet: { params: UntilQuiet, result: Busy | null },
+  untilQuiet: { params: UntilQuiet, result: FrameEffects },
   clickLanded: { params: ClickLanded, result: boolean },
   mask: { params: Mask, result: Unused },
   endStep: { params: EndStep, result: Unused },
@@ -112,7 +114,7 @@ export type AwaitBlockRules = Record<symbol, never>;
  */
 export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, };
 
-export type BlockedResource = "main_frame" | "sub_frame" | "object";
+export type BlockedResource = "main_frame" | "sub_frame" | "object" | "xmlhttprequest" | "other";
 
 /**
  * Gives its left, top, right and bottom. It scrolls only as far as looking at the element takes.
@@ -122,7 +124,7 @@ export type BringIntoView = { align: Alignment, };
 /**
  * What keeps a page from being quiet.
  */
-export type Busy = "timer" | "animation" | "changes";
+export type Busy = "timer" | "animation" | "changes" | "socket";
 
 /**
  * An element that a target may have meant, and the text of its row if that helps to tell.
@@ -186,7 +188,7 @@ session: string | null, event: { method: string, params: object }, } | { "type":
 /**
  * The owner pressed Cancel on Chrome's debugging bar.
  */
-by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
 
 /**
  * The text on each side of a place where the reader has cut a name or a value.
@@ -223,6 +225,11 @@ claim_by_ms: number | null, } | { "kind": "owner" } & Hold;
 export type ElementAt = { x: number, y: number, };
 
 export type EndScript = { id: string, };
+
+/**
+ * The state that a control was left in by a click.
+ */
+export type EndState = "checked" | "unchecked" | "mixed" | "pressed" | "released" | "expanded" | "collapsed";
 
 /**
  * Stops watching, and takes the mask off.
@@ -284,6 +291,8 @@ export type FindFileInput = Record<symbol, never>;
 
 export type FindFocused = Record<symbol, never>;
 
+export type FindHeldDownloads = Record<symbol, never>;
+
 export type FindNativeSelect = Record<symbol, never>;
 
 /**
@@ -331,6 +340,16 @@ rank: number, first: Array<Control>,
  */
 rows: Array<string>, };
 
+export type FrameEffects = {
+/**
+ * What was still going on at the limit.
+ */
+busy: Busy | null, heardInput: boolean, reacted: boolean, messages: Array<Message>,
+/**
+ * Since the last answer, unlike the rest.
+ */
+prompts: Array<Prompt>, socket: SocketState | null, endState: EndState | null, };
+
 /**
  * Where a frame's content starts in the document around it.
  */
@@ -360,6 +379,11 @@ export type Grant = { client: string, site: Site, };
 export type Group = { agent: string, held: boolean, };
 
 export type GroupTab = { tabId: number, group: Group | null, };
+
+/**
+ * One that waits for the owner to keep it: because it is `insecure`, or else because Chrome thinks it harmful.
+ */
+export type HeldDownload = { urls: Array<Unredacted>, insecure: boolean, };
 
 export type Hold = { "why": "taken" } | { "why": "handoff", agent: string, reason: string, } | { "why": "stop", agent: string, };
 
@@ -403,6 +427,11 @@ export type Kind = "intent" | "outcome" | "ownership" | "answer" | "setting";
 export type LastAction = { verb: string, target: string | null, at_ms: number, };
 
 /**
+ * Takes the tab from a page that it may not be on to a blank one.
+ */
+export type LeavePage = { tabId: number, };
+
+/**
  * The visible `<iframe>`s.
  */
 export type ListFrames = Record<symbol, never>;
@@ -417,6 +446,15 @@ export type Mask = { frames: Array<number>, };
 export type MeasureFrame = Record<symbol, never>;
 
 export type MeasureViewport = Record<symbol, never>;
+
+/**
+ * An alert, a status or a toast.
+ */
+export type Message = { text: string,
+/**
+ * It is no longer on the page.
+ */
+gone: boolean, };
 
 /**
  * Needs no debugger, and no answer from the page that is there.
@@ -475,6 +513,11 @@ problem: string | null,
  * The extension's version, while it is connected.
  */
 version: string | null, tabs: Array<TabEntry>, questions: Array<Question>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, };
+
+/**
+ * One of Chrome's own prompts, which only a person can answer.
+ */
+export type Prompt = "print" | "other_app" | "passkey" | "file_picker" | "device" | "payment" | "location" | "notifications" | "camera";
 
 /**
  * What an element must be like to be aimed at.
@@ -587,6 +630,11 @@ export type Snapshot = { identity: Identity, lines: Array<ReadLine>,
 blocks: Array<[number, number]>, cut: Gap | null, };
 
 /**
+ * What has become of a message that the action sent over a WebSocket.
+ */
+export type SocketState = "awaiting" | "answered" | "unanswered";
+
+/**
  * Gives the script's first message, or none if its sandbox has died.
  */
 export type StartScript = { id: string, script: string, };
@@ -669,9 +717,9 @@ export type UndoActivation = { tabId: number, };
 export type Unredacted = string;
 
 /**
- * Gives what is still going on at the limit.
+ * Gives what the action has done so far. `standing_messages`: those that a new document came with count too.
  */
-export type UntilQuiet = { limitMs: number, };
+export type UntilQuiet = { limitMs: number, clicked: number | null, standingMessages: boolean, };
 
 /**
  * A result that is not looked at.

@@ -6,7 +6,13 @@ export const TRACKER_EVENT = 'tabwarden-tracker';
 /** Sent by the tracker to an element that has a pointer listener. */
 export const LISTENER_EVENT = 'tabwarden-tracker-listens';
 
-/** @typedef {'present' | 'arm' | 'disarm' | 'timers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'} TrackerMessage */
+/** Sent by the tracker to the window, with a prompt that the page asked for as its detail. */
+export const PROMPT_EVENT = 'tabwarden-tracker-prompt';
+
+/**
+ * @typedef {'present' | 'arm' | 'disarm' | 'standDown' | 'timers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'
+ *   | 'prompts' | 'sentToSocket' | 'awaitsSocket' | 'socketAnswered'} TrackerMessage
+ */
 
 /** @param {TrackerMessage} message @returns {boolean} the tracker's answer; false if there is no tracker */
 export function sendToTracker(message) {

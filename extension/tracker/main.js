@@ -4,7 +4,9 @@
 
 import { sendToTracker, TRACKER_EVENT } from '../shared/tracker-events.js';
 import { focusedFieldIgnoresKeys, reportPointerListeners, trackListeners } from './listeners.js';
+import { reportPrompts, setAgents, trackPrompts } from './prompts.js';
 import { takeNewRootsFlag, trackShadowRoots } from './shadow-roots.js';
+import { awaitsAnswer, forgetSent, hasSent, trackSockets, wasAnswered } from './sockets.js';
 import { hasPendingTimers, setActionRunning, trackTimers } from './timers.js';
 
 /** @param {import('../shared/tracker-events.js').TrackerMessage} message @returns {boolean | void} */
@@ -13,9 +15,22 @@ function answer(message) {
     case 'present':
       return true;
     case 'arm':
+      setAgents(true);
+      forgetSent();
       return setActionRunning(true);
     case 'disarm':
+      forgetSent();
       return setActionRunning(false);
+    case 'standDown':
+      return setAgents(false);
+    case 'prompts':
+      return reportPrompts();
+    case 'sentToSocket':
+      return hasSent();
+    case 'awaitsSocket':
+      return awaitsAnswer();
+    case 'socketAnswered':
+      return wasAnswered();
     case 'timers':
       return hasPendingTimers();
     case 'listeners':
@@ -32,6 +47,8 @@ if (!sendToTracker('present')) {
   trackTimers();
   trackListeners();
   trackShadowRoots();
+  trackPrompts();
+  trackSockets();
   addEventListener(TRACKER_EVENT, (event) => {
     if (answer(/** @type {CustomEvent} */ (event).detail)) event.preventDefault();
   });

@@ -28,11 +28,24 @@ let actionRunning = document.readyState === 'loading';
 /** Of the timer callback that is running. @type {Cause | null} */
 let runningCause = null;
 
+function isInInputEvent() {
+  return window.event?.isTrusted === true && INPUT_EVENT.test(window.event.type);
+}
+
+export function isActionRunning() {
+  return actionRunning;
+}
+
+/** Of the code that is running. @param {boolean} otherwise the answer where neither an event nor a timer tells */
+export function isCausedByAction(otherwise) {
+  return actionRunning && (runningCause ? runningCause.byAction && otherwise : isInInputEvent() || otherwise);
+}
+
 /** @param {Function} callback @param {number} delayMs @returns {Cause} */
 function causeOf(callback, delayMs) {
   if (runningCause) return runningCause;
   const until = performance.now() + LONGEST_TIMER_MS + 50;
-  if (actionRunning && window.event?.isTrusted && INPUT_EVENT.test(window.event.type)) return { byAction: true, until };
+  if (actionRunning && isInInputEvent()) return { byAction: true, until };
   // A loop of `await sleep()` has no timer above it on the stack, so it is known by how often its kind has run.
   const kind = `${delayMs} ${Function.prototype.toString.call(callback).slice(0, 60)}`;
   return { byAction: actionRunning && (backgroundRuns.get(kind) ?? 0) < RUNS_BETWEEN_ACTIONS, until, kind };

@@ -30,12 +30,12 @@ chrome.windows.onFocusChanged.addListener(noteFocus);
 
 chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url, transitionType, transitionQualifiers }) => {
   const typed = TYPED.has(transitionType) && !transitionQualifiers.includes('forward_back');
-  tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed });
+  tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed, failed: false });
 });
 chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, url, error }) => {
   // Any other error leaves an error page, which is a new document too.
   if (error !== 'net::ERR_ABORTED')
-    tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed: false });
+    tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed: false, failed: true });
 });
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => {
   tellCore({ type: 'popup', opener_id: sourceTabId, tab_id: tabId, url });

@@ -1,6 +1,7 @@
 // What the core may call. wasm-core/src/chrome/worker.rs describes each method.
 
 import { awaitBlockRules, replaceBlockRules } from './block-rules.js';
+import { findHeldDownloads } from './downloads.js';
 import { showFleet, showOwnProfile } from './fleet.js';
 import { fitImage } from './image.js';
 import { groupTab, showStrip } from './marks.js';
@@ -26,6 +27,7 @@ const methods = {
   openBlankTab,
   navigateTab: ({ tabId, url }) => chrome.tabs.update(tabId, { url }),
   closeTab: ({ tabId }) => closeTab(tabId),
+  leavePage: ({ tabId }) => chrome.tabs.update(tabId, { url: 'about:blank' }),
   showTab: ({ tabId }) => showTab(tabId),
   keepInBackground: ({ popupId, openerId }) => keepInBackground(popupId, openerId),
   undoActivation: ({ tabId }) => undoActivation(tabId),
@@ -39,6 +41,7 @@ const methods = {
   groupTab: ({ tabId, group }) => groupTab(tabId, group),
   replaceBlockRules,
   awaitBlockRules,
+  findHeldDownloads,
   fitImage,
 
   startScript: ({ id, script }) => exchangeWithScript(id, { script }),

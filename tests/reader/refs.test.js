@@ -58,6 +58,7 @@ test('a clock in a row does not change the row', async () => {
   assert.equal((await page.resolve(ann)).ref, ann.ref);
 });
 
+const ANN_TO_BOB = 'd.innerHTML = d.innerHTML.replace("Ann", "Bob")';
 const refsOf = async (page, options) => (await page.controls(options)).map(({ ref }) => ref);
 
 /** Asserts that the controls keep their refs through a change, whether or not a snapshot comes first. */
@@ -76,7 +77,19 @@ test('a control that is redrawn keeps its ref', async () => {
   await keepsRefs('<input><span><button>Add</button></span>', redraw);
   await keepsRefs(`<ul>${row('Ann')}${row('Bob')}</ul>`, redraw);
   await keepsRefs('<div><button class="bold"></button><button class="italic"></button></div>', redraw);
-  await keepsRefs('<div id="d"><p>Count: 1</p><button>More</button></div>', 'd.innerHTML = d.innerHTML.replace(1, 2)');
+});
+
+test('a figure beside a redrawn control may change, if the agent has clicked it or sees the change', async () => {
+  const page = await open('<div id="d"><p>Count: 1</p><button>More</button></div>');
+  const [more] = await page.controls();
+  const count = () => page.inPage('d.innerHTML = d.innerHTML.replace(/\\d/, (n) => ++n)');
+  for (const learn of [() => page.snapshot(), () => page.effects({ clicked: more })]) {
+    await count();
+    await learn();
+    assert.equal((await page.resolve(more)).ref, more.ref);
+  }
+  await count();
+  await refuses(page.resolve(more), 'removed');
 });
 
 test('a twin that was found by its name meanwhile answers to both refs', async () => {
@@ -97,6 +110,10 @@ test('no ref passes to one of two twins, to another record, or to a control that
       'd.innerHTML = d.innerHTML.replace("Order 1", "Order 2")',
     ],
     ['<div role="dialog" id="d">Delete 1? <button>OK</button></div>', 'd.innerHTML = d.innerHTML.replace(1, 2)'],
+    ['<div role="dialog" id="d"><h2>Sure?</h2>Delete <b>Ann</b> <button>OK</button></div>', ANN_TO_BOB],
+    ['<table id="d"><tr><td>1<td>Ann<td><button>Delete</button></table>', ANN_TO_BOB],
+    ['<ul id="d"><li>Ann, 2 days ago <button>Delete</button></ul>', ANN_TO_BOB],
+    ['<ul id="d"><li><button>Ann</button><button>Delete</button></ul>', ANN_TO_BOB],
     ['<p id="d"><a href="/1">Edit</a>', 'd.innerHTML = d.innerHTML.replace(1, 2)'],
     ['<p id="d"><button>Delete</button>', 'location.hash = "/other"; d.innerHTML += ""'],
   ]) {
@@ -150,4 +167,12 @@ test('a row keeps its ref when a part of it is shown or hidden, and an icon when
     'b.hidden = false',
   );
   await keepsRefs('<button id="b"><b title="Flag"></b></button>', 'b.ariaLabel = "Flag"');
+});
+
+test('a page of other records with the same titles gets other refs, even when it is shown', async () => {
+  const page = await open(`<ul id="d">${row('Admin', '<i>1001</i>')}${row('Guest', '<i>1002</i>')}</ul>`);
+  const [admin] = await page.controls();
+  await page.inPage('d.innerHTML = d.innerHTML.replaceAll(100, 200)');
+  await page.snapshot();
+  await refuses(page.resolve(admin), 'removed');
 });

@@ -159,3 +159,35 @@ test('a cover is told by its text and its buttons, even above a backdrop that ha
     <div style="position: fixed; top: 40%">Welcome tour <a href="/">More</a> <button>Skip</button></div>`);
   await refuses(page.aim('#b'), 'covered', { by: '[generic "Welcome tour More Skip"]', buttons: ['Skip', 'More'] });
 });
+
+test("in= takes no neighbour's button where rows are built differently, nor a row that only mentions the text", async () => {
+  const [row, button] = [(content) => `<div class="row">${content}</div>`, '<button>Add</button>'];
+  for (const html of [
+    `<div>${row('<span>Mug</span>')}${row(`<span>Cup</span>${button}`)}</div><div>Foot</div>`,
+    `<div>${row('<span>Mug</span> Sold out')}${row(`<a href="/">Cup</a>${button}`)}</div>`,
+    `<div>${row('<b class="sold name">Mug</b> Sold out')}${row(`<b class="name">Cup</b>${button}`)}</div>`,
+    `<table><tr><td>Mug 1L<td>Sold out<tr><td>Lid<td>For the Mug<td>${button}</table>`,
+  ])
+    await finds(html, ['Mug >> Add', '']);
+});
+
+test("in= prefers the section's whole name to a part in its header", () =>
+  finds(
+    '<article><header><b>Order 12</b><button>Delete all</button></header><button id="one">Delete</button></article>',
+    ['Order 12 >> Delete', 'one'],
+  ));
+
+test('an address, a signed number and a negation are not cut into words', () =>
+  finds(
+    "<p>jo.ann@x.test <button>Delete</button><p><button>-5</button><button>Don't save</button>",
+    ['ann@x.test >> Delete', ''],
+    ['5', ''],
+    ['Save', ''],
+  ));
+
+test('captions may follow their fields', () =>
+  finds(
+    '<div><input id="first"><span>First name</span></div><div><input id="last"><span>Last name</span></div>',
+    ['First name', 'first', 'type'],
+    ['Last name', 'last', 'type'],
+  ));

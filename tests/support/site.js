@@ -60,6 +60,18 @@ export async function startSite(t) {
     route,
     /** Serves `html` at an address of its own. */
     page: (html, host) => route(`/page-${routes.size}`, `<!doctype html><title>Test</title>${html}`, host),
+    /** `answer` gets each text that comes over a WebSocket, and a `send` that says whether the socket is still open. */
+    async onSocket(answer) {
+      // Imported only here, so that the rig needs no npm packages.
+      const { WebSocketServer } = await import('ws');
+      const sockets = new WebSocketServer({ server }).on('connection', (socket) => {
+        const send = (text) => socket.readyState === socket.OPEN && !socket.send(text);
+        socket.on('error', () => {}).on('message', (data) => answer(`${data}`, send));
+      });
+      defer(t, () => {
+        for (const socket of sockets.clients) socket.terminate();
+      });
+    },
     folder: (name, dir, headers) => folders.set(name, { dir, headers }),
     requestsTo: (host) => requests.filter((request) => request.host.replace(/\.$/, '').endsWith(host)),
     hits: (path) => requests.filter((request) => request.path === path),

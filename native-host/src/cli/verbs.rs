@@ -36,6 +36,7 @@ pub fn commands() -> impl Iterator<Item = Command> {
 
 pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<u8> {
     let (verb, mut arguments) = verb_syntax::arguments_of(name, matches)?;
+    check_each_step_is_whole(&arguments)?;
     fill_from_stdin(&mut arguments)?;
     arguments.insert("tab".into(), json!(context.tab));
     let on_wake = option(matches, "on-wake");
@@ -78,6 +79,16 @@ async fn perform(context: &Context, agent: &str, step: Step) -> Result<(Reply, O
         Err(failure) => failure.into(),
     };
     Ok((reply, saved.take()))
+}
+
+/// `do`'s arguments become the lines of one text, where a quote that one leaves open would swallow the next.
+fn check_each_step_is_whole(arguments: &Map<String, Value>) -> Result<()> {
+    let steps = arguments.get("steps").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    for (step, number) in steps.zip(1..) {
+        let why = || format!("line {number}: a quote is never closed. No step was run.");
+        shell_words::split(step).map_err(|_| Failure::bad_request(why()))?;
+    }
+    Ok(())
 }
 
 /// Steps or a script that are given as `-`, or steps that are piped in with no argument at all.

@@ -240,8 +240,13 @@ class Page {
   }
 
   /** Gives what is still going on: `timer`, `animation`, `changes` or null. */
-  untilQuiet(limitMs = 20_000) {
-    return this.#call('untilQuiet', { limitMs });
+  async untilQuiet(limitMs) {
+    return (await this.effects({ limitMs })).busy;
+  }
+
+  /** Waits as `untilQuiet` does. */
+  effects({ limitMs = 20_000, clicked, standingMessages = false } = {}) {
+    return this.#call('untilQuiet', { limitMs, clicked: clicked?.ref ?? null, standingMessages });
   }
 
   rest() {

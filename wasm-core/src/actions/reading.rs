@@ -11,11 +11,11 @@ use crate::step::notice::Notice;
 use crate::step::problem::{Problem, Unmet, Usage};
 use crate::step::{Outcome, StepResult};
 use crate::view::excerpt::{Excerpt, ExcerptKind};
-use crate::view::finding;
+use crate::view::finding::{self, Wanted};
 use crate::view::lines::View;
 use crate::view::parts::Parts;
 use crate::view::seen::Source;
-use crate::view::text::{defuse, squeeze};
+use crate::view::text::defuse;
 
 const DEFAULT_WAIT_MS: u64 = 30_000;
 const WAIT_POLL_MS: u64 = 50;
@@ -96,11 +96,21 @@ pub async fn wait(page: &Page, conditions: Conditions<'_>) -> Outcome<StepResult
     let give_up_ms = page.run().time_limit(page.run().call().action.timeout_ms().unwrap_or(DEFAULT_WAIT_MS));
     if let Conditions { text: None, gone: None, url: None } = conditions {
         page.clock().sleep_until(give_up_ms).await;
+        page.make_ready().await?;
         return changes(page, Done::Waited { ms: waited_ms() }).await;
     }
     loop {
         let looked_ms = page.now_ms();
-        let view = page.peek(None).await?;
+        let view = match look(page).await {
+            // A page that is busy loading is what there is to wait for.
+            Err(Problem::Unresponsive | Problem::AwaitingNextPage | Problem::KeepsReloading)
+                if page.now_ms() < give_up_ms =>
+            {
+                page.clock().sleep(WAIT_POLL_MS).await;
+                continue;
+            }
+            view => view?,
+        };
         let Some(unmet) = conditions.first_unmet(&view, &address(page)) else { break };
         if page.now_ms() >= give_up_ms {
             return Err(Problem::WaitedInVain { ms: waited_ms(), unmet });
@@ -113,10 +123,14 @@ pub async fn wait(page: &Page, conditions: Conditions<'_>) -> Outcome<StepResult
     changes(page, Done::Waited { ms: waited_ms() }).await
 }
 
+async fn look(page: &Page) -> Outcome<View> {
+    page.make_ready().await?;
+    page.peek(None).await
+}
+
 impl Conditions<'_> {
     fn first_unmet(&self, view: &View, shown_url: &str) -> Option<Unmet> {
-        let words = view.words();
-        let has = |wanted: &str| words.contains(&squeeze(wanted).to_lowercase());
+        let has = |wanted: &str| Wanted::new(wanted).is_in(&view.lines);
         match *self {
             Self { text: Some(text), .. } if !has(text) => Some(Unmet::TextAbsent(text.to_owned())),
             Self { gone: Some(text), .. } if has(text) => Some(Unmet::TextPresent(text.to_owned())),

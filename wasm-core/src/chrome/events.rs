@@ -52,12 +52,14 @@ pub enum Event {
         url: Unredacted,
         title: Unredacted,
     },
-    /// A frame has a new document. `typed` means that it came from the address bar or a bookmark.
+    /// A frame has a new document. `typed` means that it came from the address bar or a bookmark, and
+    /// `failed` that it is Chrome's error page.
     Committed {
         tab_id: i32,
         frame_id: i64,
         url: Unredacted,
         typed: bool,
+        failed: bool,
     },
     Popup {
         opener_id: i32,

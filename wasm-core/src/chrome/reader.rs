@@ -13,6 +13,7 @@ use crate::rules::confirmation::Gesture;
 use crate::rules::redaction::{Cut, Masks, Redact, Unredacted};
 use crate::rules::typing::FieldKind;
 use crate::step::done::{ScrollPosition, ToggleState};
+use crate::step::effects::{EndState, Message, Prompt, SocketState};
 use crate::step::notice::Busy;
 use crate::step::problem::{Candidate, Usage};
 use crate::step::refusal::Refusal;
@@ -47,8 +48,12 @@ pub mod of_frame {
         /// Starts watching for an action's effects. Says whether the page has changed since it was last read.
         free "startWatching" StartWatching {} -> bool;
         free "nextFrame" NextFrame {} -> Unused;
-        /// Gives what is still going on at the limit.
-        free "untilQuiet" UntilQuiet { pub limit_ms: u64 } -> Option<Busy>;
+        /// Gives what the action has done so far. `standing_messages`: those that a new document came with count too.
+        free "untilQuiet" UntilQuiet {
+            pub limit_ms: u64,
+            pub clicked: Option<u32>,
+            pub standing_messages: bool,
+        } -> FrameEffects;
         /// Whether the click that was aimed has arrived. One that missed was swallowed, and is a refusal.
         free "clickLanded" ClickLanded {} -> bool;
         /// Hides the strip, revealed secrets and these frames from a screenshot.
@@ -221,6 +226,21 @@ pub struct TextField {
     pub value: Unredacted,
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct FrameEffects {
+    /// What was still going on at the limit.
+    pub busy: Option<Busy>,
+    pub heard_input: bool,
+    pub reacted: bool,
+    pub messages: Vec<Message>,
+    /// Since the last answer, unlike the rest.
+    pub prompts: Vec<Prompt>,
+    pub socket: Option<SocketState>,
+    pub end_state: Option<EndState>,
+}
+
 /// In CSS pixels.
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -304,6 +324,14 @@ impl Redact for Candidate {
     }
 }
 
+impl Redact for FrameEffects {
+    fn redact(&mut self, masks: &Masks) {
+        for message in &mut self.messages {
+            message.text.redact(masks);
+        }
+    }
+}
+
 impl Redact for TextField {
     fn redact(&mut self, masks: &Masks) {
         self.control.redact(masks);
@@ -314,4 +342,4 @@ impl Redact for TextField {
 macro_rules! nothing_to_redact {
     ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Masks) {} })* };
 }
-nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, Busy, ScrollPosition, ToggleState, Viewport, FrameOrigin, Point);
+nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, ScrollPosition, ToggleState, Viewport, FrameOrigin, Point);

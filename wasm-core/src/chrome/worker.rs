@@ -25,6 +25,8 @@ methods! {
     /// Needs no debugger, and no answer from the page that is there.
     permit "navigateTab" NavigateTab { pub tab_id: i32, pub url: Unredacted } -> Unused;
     free "closeTab" CloseTab { pub tab_id: i32 } -> Unused;
+    /// Takes the tab from a page that it may not be on to a blank one.
+    free "leavePage" LeavePage { pub tab_id: i32 } -> Unused;
     free "showTab" ShowTab { pub tab_id: i32 } -> Unused;
     /// Gives the owner back the tab and the window that a popup took.
     free "keepInBackground" KeepInBackground { pub popup_id: i32, pub opener_id: i32 } -> Unused;
@@ -43,6 +45,7 @@ methods! {
     free "replaceBlockRules" ReplaceBlockRules { pub conditions: Vec<BlockCondition> } -> Unused;
     /// Ends once Chrome enforces the rules last asked for.
     free "awaitBlockRules" AwaitBlockRules {} -> Unused;
+    free "findHeldDownloads" FindHeldDownloads {} -> Vec<HeldDownload>;
 
     /// Crops a JPEG, and shrinks it until it is within the limits.
     free "fitImage" FitImage {
@@ -79,6 +82,14 @@ methods! {
 
 /// The method that carries CDP. It is not in the table above, so that only a typed command can use it.
 pub(super) const SEND_COMMAND: &str = "sendCommand";
+
+/// One that waits for the owner to keep it: because it is `insecure`, or else because Chrome thinks it harmful.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HeldDownload {
+    pub urls: Vec<Unredacted>,
+    pub insecure: bool,
+}
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(concrete(P = Value)))]
@@ -150,6 +161,8 @@ pub enum BlockedResource {
     MainFrame,
     SubFrame,
     Object,
+    Xmlhttprequest,
+    Other,
 }
 
 #[derive(Deserialize)]

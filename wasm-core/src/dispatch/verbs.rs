@@ -55,7 +55,7 @@ async fn enter<'a>(
         Changes {} => reading::changes(page().await?, Done::LookedForChanges).boxed_local(),
         Wait { text, gone, url, .. } => {
             let conditions = Conditions { text: text.as_deref(), gone: gone.as_deref(), url: url.as_deref() };
-            reading::wait(page().await?, conditions).boxed_local()
+            reading::wait(page_as_it_is().await?, conditions).boxed_local()
         }
         Screenshot { target, full } => screenshot::screenshot(page().await?, target.as_ref(), *full).boxed_local(),
         Console { find } => done(logs::console(page_as_it_is().await?, find.as_deref())),

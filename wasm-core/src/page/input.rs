@@ -1,5 +1,7 @@
 //! An action on a page, from its permit to its result.
 
+use std::cell::Cell;
+
 use futures::future::join;
 use protocol::Code;
 use protocol::action::Direction;
@@ -8,6 +10,7 @@ use protocol::hub_request::FileContent;
 use super::Page;
 use super::element::{Element, Frame};
 use crate::chrome::Sent;
+use crate::chrome::cdp::commands::StopLoading;
 use crate::chrome::clock::race;
 use crate::chrome::error::ErrorKind;
 use crate::chrome::method::{ElementReader, Method, Permitted, Unused};
@@ -36,6 +39,8 @@ pub struct Input<'a> {
     url: Unredacted,
     /// The page just before the action, if it had changed since the agent's last look.
     before: Option<View>,
+    /// A key or a button has been pressed, which the page should have heard.
+    pub(super) has_pressed: Cell<bool>,
 }
 
 impl Page {
@@ -69,12 +74,22 @@ impl Page {
         self.run.announce(&self.tab);
         self.run.tell(&self.tab, TabEvent::Drove(self.run.agent()));
         self.tab.requests_mut().set_acting(true);
+        self.tab.caused_mut().begin_action();
         for popup in self.tab.effects_mut().begin_action() {
             self.tab.add_notice(Notice::PopupOpened { popup });
         }
         let navigation = self.tab.navigation();
         let (commits, url) = (navigation.commits(), navigation.url().clone());
-        Ok(Input { page: self, permit, frame: Frame::Main, frame_url: None, commits, url, before: None })
+        Ok(Input {
+            page: self,
+            permit,
+            frame: Frame::Main,
+            frame_url: None,
+            commits,
+            url,
+            before: None,
+            has_pressed: Cell::new(false),
+        })
     }
 }
 
@@ -127,17 +142,33 @@ impl<'a> Input<'a> {
     /// Waits for the action's effects.
     pub async fn settle(&self, done: Done) -> Outcome<StepResult> {
         let tab = &self.page.tab;
-        let pending = match Box::pin(self.page.settle(self.frame.clone(), self.commits)).await {
-            Ok(pending) => pending,
+        let clicked = if let Done::Clicked { element, .. } = &done { Some(element.number) } else { None };
+        let seen = match Box::pin(self.page.settle(self.frame.clone(), self.commits, clicked)).await {
+            Ok(seen) => seen,
             Err(problem) if problem.code() == Code::NoTab => return Ok(done.into()),
             Err(cause) if matches!(cause.code(), Code::Denied | Code::Full) && !tab.navigation().is_by_agent() => {
                 return Err(Problem::Blocked { done: Box::new(done), cause: Box::new(cause) });
             }
             Err(problem) => return Err(problem),
         };
-        let mut step = StepResult::from(done);
+        let has_effects = tab.caused().has_any() || self.has_moved() || tab.has_effect_notices();
+        if self.has_pressed.get() && seen.has_heard_nothing() && !has_effects {
+            tab.withdraw_notice(&Notice::ClickNotReported);
+            tab.effects_mut().suspect_prompt();
+            return Err(Problem::InputLost);
+        }
+        let reacted = seen.has_reacted() || tab.caused().has_any();
+        let mut step = StepResult { reacted, end_state: seen.end_state(), ..done.into() };
         step.notices.extend(self.check_load()?);
-        step.notices.extend(pending);
+        step.notices.extend(seen.notices(!self.page.run.call().quiet));
+        step.notices.extend(tab.caused().notices());
+        if tab.caused().awaits_login() {
+            // Chrome's prompt would take all input from the tab for as long as the request waits.
+            tab.fire(self.permitted(StopLoading {}));
+            step.notices.push(Notice::LoginWanted { for_page: false });
+        } else if tab.effects().dialog().is_none() {
+            step.notices.extend(self.page.pending());
+        }
         if tab.effects().has_chooser() {
             step.notices.push(Notice::FileChooserOpened);
         }
@@ -211,6 +242,7 @@ impl<'a> Input<'a> {
         }
         match navigation.load() {
             Load::Fine => Ok(None),
+            Load::HttpError(401) if navigation.wants_login() => Ok(Some(Notice::LoginWanted { for_page: true })),
             Load::HttpError(status) => Ok(Some(Notice::HttpStatus(status))),
             Load::Failed { error } => match self.page.run.judge(navigation.url(), Place::Frame) {
                 // The deny list's own network rule has stopped it.

@@ -15,6 +15,7 @@ impl Input<'_> {
     pub async fn press(&self, chord: &Chord) -> Outcome<()> {
         let tab = &self.page.tab;
         self.prepare_for_keys().await?;
+        self.has_pressed.set(true);
         let mut last_release = None;
         for stroke in keystrokes::of_chord(chord) {
             if stroke.down {

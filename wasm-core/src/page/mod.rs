@@ -15,6 +15,7 @@ mod navigate;
 pub mod read_error;
 mod reading;
 pub mod scripting;
+mod seen_effects;
 mod settle;
 mod show;
 

@@ -157,6 +157,7 @@ impl Input<'_> {
     }
 
     fn press_at(&self, point: Point, event: MouseEvent) -> Sent<Unused> {
+        self.has_pressed.set(true);
         self.report_pointer(point, true);
         self.page.tab.send_press(Device::Pointer, self.permitted(event))
     }

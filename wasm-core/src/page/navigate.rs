@@ -116,7 +116,7 @@ impl Page {
             tab.fire(Permitted::new(permit, AnswerDialog { accept: false, prompt_text: Unredacted::default() }));
             self.wait_until(self.now_ms() + PROBE_MS, |tab| tab.effects().dialog().is_none()).await;
         }
-        if tab.facts().is_crashed() || tab.attachment().is_discarded() {
+        if tab.facts().is_crashed() || tab.attachment().is_discarded() || tab.effects().has_prompt() {
             return false;
         }
         if tab.navigation().phase() == NavigationPhase::Started {

@@ -13,6 +13,7 @@ use crate::chrome::method::{Cdp, Method, Sendable};
 use crate::chrome::reader::{Answer, ElementMethod, FrameMethod, ListFrames, OnElement, Scroll};
 use crate::chrome::worker::{EnsureReader, InjectReader};
 use crate::rules::gates::Place;
+use crate::rules::settling::Load;
 use crate::step::Outcome;
 use crate::step::problem::{Problem, Subject};
 use crate::tab::attachment::RESPONSE_MS;
@@ -50,7 +51,13 @@ impl Page {
                 result => return result.map_err(|error| error.about(Subject::Page)),
             }
         }
-        Err(Problem::KeepsReloading)
+        // Chrome lets no script into its warning about a certificate.
+        match self.tab.navigation().load() {
+            Load::Failed { error } => {
+                Err(Problem::LoadFailed { url: self.tab.facts().shown_url().to_owned(), error, posted: false })
+            }
+            _ => Err(Problem::KeepsReloading),
+        }
     }
 
     /// If the frame isn't allowed yet, the owner is asked first.

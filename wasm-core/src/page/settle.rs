@@ -4,27 +4,31 @@
 use super::Page;
 use super::element::Frame;
 use super::read_error::ReadError;
+use super::seen_effects::SeenEffects;
 use crate::chrome::clock::race;
 use crate::chrome::reader::UntilQuiet;
+use crate::chrome::worker::FindHeldDownloads;
 use crate::rules::confirmation;
 use crate::rules::gates::Place;
 use crate::rules::settling::{
     DOWNLOAD_MS, LOAD_MS, LoadStage, MOST_ROUNDS, NavigationPhase, PARSE_MS, POPUP_MS, Settling,
 };
 use crate::step::Outcome;
-use crate::step::notice::{Busy, Notice};
+use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::tab::effects::HeldNavigation;
 use crate::tab::{Tab, debugger};
 
 /// Chrome lets go of a tab just before it says that the tab has closed.
 const CLOSING_MS: u64 = 100;
+const DOWNLOAD_POLL_MS: u64 = 1000;
 
 impl Page {
     /// Waits for a page that the agent has just come to, and gives what is still pending in it.
     pub async fn settle_on_arrival(&self) -> Outcome<Vec<Notice>> {
         let commits = self.tab.navigation().commits();
-        Box::pin(self.settle(Frame::Main, commits)).await
+        let seen = Box::pin(self.settle(Frame::Main, commits, None)).await?;
+        Ok([seen.notices(true), self.pending()].concat())
     }
 
     /// Waits until the document has been parsed, is on its way out, or it is `at_ms`.
@@ -32,28 +36,35 @@ impl Page {
         self.await_stage(LoadStage::Parsed, at_ms).await;
     }
 
-    /// Gives what is still pending. `commits` is the count from before the action, which was in `frame`.
-    pub(super) async fn settle(&self, mut frame: Frame, commits: u64) -> Outcome<Vec<Notice>> {
+    /// `commits` is the count from before the action, which was in `frame` and may have `clicked` a ref.
+    pub(super) async fn settle(&self, mut frame: Frame, commits: u64, clicked: Option<u32>) -> Outcome<SeenEffects> {
         let mut settling = Settling::new(commits, self.now_ms());
-        let mut busy = None;
+        let mut seen = SeenEffects::default();
+        let mut method = UntilQuiet { limit_ms: 0, clicked, standing_messages: false };
         for _ in 0..MOST_ROUNDS {
             self.await_navigation().await?;
             match self.tab.obstacle() {
-                Some(Problem::DialogOpen(_)) => return Ok(Vec::new()),
+                Some(Problem::DialogOpen(_)) => return Ok(SeenEffects::default()),
                 Some(problem) => return Err(problem),
                 None => {}
             }
             let before = self.tab.activity();
             if settling.follow_new_document(before) {
                 frame = Frame::Main;
+                seen.leave_document();
+                // No view will show what the new page has to say.
+                method.standing_messages = self.run.call().quiet;
                 self.await_load(&settling).await;
                 settling.restart(self.now_ms(), self.run.last_moment_ms());
                 continue;
             }
-            match self.await_quiet(&frame, &settling).await {
-                Ok(still) => busy = still,
+            method.limit_ms = settling.quiet_limit_ms(self.now_ms());
+            match self.await_quiet(&frame, &settling, &method, &mut seen).await {
+                Ok(()) if seen.awaits_socket() && method.limit_ms > 0 => continue,
+                Ok(()) => {}
                 Err(ReadError::Barred { .. }) => break,
                 Err(ReadError::Failed(Problem::DialogOpen(_)) | ReadError::DocumentGone | ReadError::Refused(_)) => {
+                    seen.assume_input_heard();
                     self.attach_unless_closed().await?;
                     continue;
                 }
@@ -68,7 +79,7 @@ impl Page {
             }
         }
         self.await_popups_and_downloads().await?;
-        Ok(self.pending(busy))
+        Ok(seen)
     }
 
     /// Waits for a navigation to commit or fail, and gets it the owner's yes where it needs one.
@@ -123,14 +134,23 @@ impl Page {
         self.wait_until(at_ms, |tab| tab.navigation().stage() >= stage || tab.activity().is_moving_on(commits)).await;
     }
 
-    async fn await_quiet(&self, frame: &Frame, settling: &Settling) -> Result<Option<Busy>, ReadError> {
-        let method = UntilQuiet { limit_ms: settling.quiet_limit_ms(self.now_ms()) };
+    async fn await_quiet(
+        &self,
+        frame: &Frame,
+        settling: &Settling,
+        method: &UntilQuiet,
+        seen: &mut SeenEffects,
+    ) -> Result<(), ReadError> {
         let quiet = async {
             if !frame.is_main() {
-                // The action may have replaced or removed the frame.
-                let _ = self.try_read(frame, method.clone()).await;
+                match self.try_read(frame, method.clone()).await {
+                    Ok(report) => seen.add(report),
+                    // The action may have replaced or removed the frame.
+                    Err(_) => seen.assume_input_heard(),
+                }
             }
-            self.try_read(&Frame::Main, method).await
+            seen.add(self.try_read(&Frame::Main, method.clone()).await?);
+            Ok(())
         };
         let overtaken = async {
             self.tab.changed().when(|| settling.is_overtaken(self.tab.activity())).await;
@@ -154,15 +174,31 @@ impl Page {
             self.tab.add_notice(Notice::PopupNeverCame);
         }
         let downloads_are_in = |tab: &Tab| !tab.effects().has_download_since(self.run.started_ms());
-        self.wait_until(self.run.time_limit(DOWNLOAD_MS), downloads_are_in).await;
+        let give_up_ms = self.run.time_limit(DOWNLOAD_MS);
+        while !self.wait_until(give_up_ms.min(self.now_ms() + DOWNLOAD_POLL_MS), downloads_are_in).await {
+            self.note_held_downloads().await;
+            if self.now_ms() >= give_up_ms {
+                break;
+            }
+        }
         self.check_not_blocked()
+    }
+
+    /// Chrome sends no event for a download that it won't let end.
+    async fn note_held_downloads(&self) {
+        for held in self.run.chrome().call(FindHeldDownloads {}).await.unwrap_or_default() {
+            let name = self.tab.effects_mut().hold_download(&held.urls);
+            if let Some(name) = name {
+                self.tab.add_notice(Notice::DownloadHeldBack { name, insecure: held.insecure });
+            }
+        }
     }
 
     fn check_not_blocked(&self) -> Outcome<()> {
         self.tab.effects_mut().take_blocked().map_or(Ok(()), Err)
     }
 
-    fn pending(&self, busy: Option<Busy>) -> Vec<Notice> {
+    pub(super) fn pending(&self) -> Vec<Notice> {
         let mut notices = Vec::new();
         let requests = self.tab.requests().pending();
         if !requests.is_empty() {
@@ -171,7 +207,6 @@ impl Page {
         if !self.tab.activity().is_parsed() {
             notices.push(Notice::PendingLoad);
         }
-        notices.extend(busy.map(Notice::PendingInPage));
         for name in self.tab.effects().download_names() {
             notices.push(Notice::PendingDownload { name: name.to_owned() });
         }

@@ -114,9 +114,7 @@ impl Page {
             step.notices.push(Notice::ModalClosed);
             base = self.tab.seen_by(self.run.agent()).before_modal.clone().unwrap_or(base);
         }
-        let is_too_long = |changes: &Excerpt| {
-            changes.body.len() > BRIEF_CHARS && (base.url != view.url || call.detail == Detail::Essentials)
-        };
+        let is_too_long = |changes: &Excerpt| changes.body.len() > BRIEF_CHARS && base.url != view.url;
         match compare(&base, before, &view, Style { net: call.in_chain || has_closed_modal, brief: true }) {
             Comparison::Changes { excerpt, unchanged } if !excerpt.as_ref().is_some_and(is_too_long) => {
                 step.unchanged = unchanged;
@@ -133,7 +131,8 @@ impl Page {
     }
 
     fn show_briefly(&self, step: &mut StepResult, last: Option<&View>, view: View) {
-        if self.run.call().detail == Detail::Essentials {
+        let is_same_page = last.is_some_and(|last| last.document == view.document && last.url == view.url);
+        if self.run.call().detail == Detail::Essentials && !is_same_page {
             // The agent has not seen this page, so later changes are not measured from it.
             return step.excerpts.extend(brief::essentials(&view, None));
         }

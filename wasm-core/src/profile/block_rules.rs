@@ -10,6 +10,9 @@ use crate::chrome::worker::{BlockCondition, BlockedResource, ReplaceBlockRules};
 use crate::rules::access::Access;
 use crate::tab::Tab;
 
+/// Chrome's id for where a request comes from that no tab has made.
+const NO_TAB: i32 = -1;
+
 /// What the rules in force were made from.
 #[derive(Default)]
 pub struct BlockRules(Option<Coverage>);
@@ -70,6 +73,15 @@ impl Coverage {
             if !hosts.is_empty() {
                 conditions.push(BlockCondition { request_domains: Some(hosts.clone()), ..scope });
             }
+        }
+        // A denied site's service worker fetches its pages for no tab. In the owner's Chrome it serves the owner too.
+        if self.managed && self.owners_tabs.is_empty() && !hosts.is_empty() {
+            conditions.push(BlockCondition {
+                resource_types: vec![BlockedResource::Xmlhttprequest, BlockedResource::Other],
+                tab_ids: Some(vec![NO_TAB]),
+                request_domains: Some(hosts),
+                ..BlockCondition::default()
+            });
         }
         conditions
     }

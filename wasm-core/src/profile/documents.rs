@@ -7,7 +7,7 @@ use protocol::hub_request::KeepDownload;
 use super::state::Profile;
 use super::{addresses, lifecycle, owner_input, screening};
 use crate::chrome::cdp::events::CdpEvent;
-use crate::chrome::worker::{CloseTab, InjectReader};
+use crate::chrome::worker::{CloseTab, InjectReader, LeavePage};
 use crate::rules::gates::{GateError, Place};
 use crate::rules::redaction::Unredacted;
 use crate::step::notice::Notice;
@@ -63,6 +63,19 @@ pub fn on_commit(profile: &Rc<Profile>, tab: &Rc<Tab>, frame_id: i64, url: &Unre
     profile.forget_strip(tab);
     addresses::learn(profile, tab, url, None);
     profile.refresh();
+}
+
+/// A site's service worker can answer a navigation with no request that the gates could have stopped.
+pub fn leave_if_denied(profile: &Profile, tab: &Tab, url: &Unredacted) {
+    let is_idle_share = tab.facts().is_shared() && profile.driver_of(tab).agent().is_none();
+    if profile.is_owners(tab) || is_idle_share || tab.attachment().is_closed() {
+        return;
+    }
+    if let Err(GateError::Refused(problem @ Problem::SiteDenied(_))) = addresses::judge(profile, tab, url, Place::Tab) {
+        tab.fire_worker(|tab_id| LeavePage { tab_id });
+        tab.add_notice(Notice::LeftDeniedPage);
+        screening::refuse(profile, tab, url, problem);
+    }
 }
 
 /// Closes a popup unread if it is at an address that the opener's agent may never see, and says whether it did.

@@ -89,9 +89,12 @@ impl Core {
             Event::TabUpdated { tab_id, url, title } => {
                 self.with_tab(tab_id, |tab| addresses::learn(profile, tab, &url, Some(&tab.redact(&title))));
             }
-            Event::Committed { tab_id, frame_id, url, typed } => {
-                self.with_tab(tab_id, |tab| documents::on_commit(profile, tab, frame_id, &url, typed));
-            }
+            Event::Committed { tab_id, frame_id, url, typed, failed } => self.with_tab(tab_id, |tab| {
+                documents::on_commit(profile, tab, frame_id, &url, typed);
+                if frame_id == documents::MAIN_FRAME && !failed {
+                    documents::leave_if_denied(profile, tab, &url);
+                }
+            }),
             Event::Popup { opener_id, tab_id, url } => {
                 self.with_tab(opener_id, |opener| popups::on_popup(profile, opener, tab_id, url));
             }

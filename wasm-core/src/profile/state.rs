@@ -210,7 +210,10 @@ impl Profile {
         let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, tab.facts().usage(), demand, now_ms);
         match plan {
             Plan::Leave => {}
-            Plan::StayAttached(screencast) => debugger::adjust(tab, screencast, !self.is_owners(tab)),
+            Plan::StayAttached(screencast) => {
+                debugger::adjust(tab, screencast, !self.is_owners(tab));
+                debugger::bypass_workers(tab, !self.is_owners(tab) && self.access().settings().confirm);
+            }
             Plan::DetachNow => debugger::detach(tab),
             Plan::Rest => {
                 if tab.attachment_mut().set_going_to_rest(true) {

@@ -1,6 +1,7 @@
 //! The decisions, all pure: events and the time go in, answers come out.
 
 pub mod access;
+pub mod caused;
 pub mod confirmation;
 pub mod consent;
 pub mod gates;

@@ -71,6 +71,10 @@ impl AwaitedRequests {
         }
     }
 
+    pub fn is_awaited(&self, id: &str) -> bool {
+        self.awaited.contains_key(id)
+    }
+
     pub fn end(&mut self, id: &str) {
         if self.awaited.remove(id).is_some() {
             self.ended += 1;

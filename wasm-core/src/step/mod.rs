@@ -1,6 +1,7 @@
 //! What came of a step, as data. `wording` puts it into words; nothing else does, and nothing branches on those words.
 
 pub mod done;
+pub mod effects;
 pub mod notice;
 pub mod problem;
 pub mod refusal;
@@ -9,6 +10,7 @@ pub mod target;
 use protocol::Code;
 
 use self::done::Done;
+use self::effects::EndState;
 use self::notice::Notice;
 use self::problem::Problem;
 use self::target::StepTarget;
@@ -25,6 +27,9 @@ pub struct StepResult {
     pub moved_to: Option<Move>,
     /// The page was compared with its earlier self, and is the same.
     pub unchanged: bool,
+    /// The page did something in answer, which its lines may not show.
+    pub reacted: bool,
+    pub end_state: Option<EndState>,
     /// The other effects that were seen, and what is still pending.
     pub notices: Vec<Notice>,
     pub excerpts: Vec<Excerpt>,
@@ -52,6 +57,8 @@ impl StepResult {
             outcome,
             moved_to: None,
             unchanged: false,
+            reacted: false,
+            end_state: None,
             notices: Vec::new(),
             excerpts: Vec::new(),
             image: None,

@@ -1,5 +1,6 @@
 //! What was seen besides a step's own result.
 
+use super::effects::{Exchange, Message, Prompt};
 use super::problem::{Dialog, Problem};
 use crate::view::control::Control;
 use crate::view::lines::Gap;
@@ -10,6 +11,23 @@ pub enum Notice {
     HttpStatus(u32),
     Alert {
         message: String,
+    },
+    Messages(Vec<Message>),
+    Exchanges(Vec<Exchange>),
+    /// The first of `count` uncaught errors and rejections.
+    Threw {
+        error: String,
+        count: usize,
+    },
+    SentToSocket {
+        answered: bool,
+    },
+    Prompted(Prompt),
+    /// By a redirect, which can't be kept from bringing up Chrome's prompt.
+    SentToOtherApp,
+    /// By HTTP's own means: for the page, or else for one of its requests, which was then cancelled.
+    LoginWanted {
+        for_page: bool,
     },
     DialogOpened(Dialog),
     ModalOpened,
@@ -36,6 +54,11 @@ pub enum Notice {
     DownloadFailed {
         name: String,
     },
+    DownloadHeldBack {
+        name: String,
+        insecure: bool,
+    },
+    LeftDeniedPage,
 
     // What had not ended when the wait did.
     PendingRequests(Vec<String>),
@@ -82,6 +105,14 @@ pub enum Notice {
     },
 }
 
+impl Notice {
+    /// Whether it tells of something that happened or is happening, rather than of the reply itself.
+    pub fn is_effect(&self) -> bool {
+        use Notice::*;
+        !matches!(self, Gap(_) | MoreParts { .. } | ShownBriefly | ForeignFrameRemoved | TabRestored | FocusMoved(_))
+    }
+}
+
 /// What keeps a page from being quiet.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -90,4 +121,5 @@ pub enum Busy {
     Timer,
     Animation,
     Changes,
+    Socket,
 }

@@ -116,6 +116,8 @@ pub enum Problem {
     DialogOpen(Dialog),
     AwaitingNextPage,
     KeepsReloading,
+    /// The input was sent, and the page heard nothing of it.
+    InputLost,
     NavigationTimedOut,
     LoadFailed {
         url: String,
@@ -300,7 +302,7 @@ impl Problem {
             Ambiguous { .. } => Code::Ambiguous,
             ChromeRefused { .. } | AttachRefused { .. } | WouldResubmit | MovedDuringPicture => Code::NotActionable,
             NotAList(_) | NoFileChooser(_) | NoFocusForText(_) | NoFocusForKeys(_) => Code::NotActionable,
-            TextRejected { .. } | RadioStaysOn(_) | NotToggled { .. } => Code::NotActionable,
+            InputLost | TextRejected { .. } | RadioStaysOn(_) | NotToggled { .. } => Code::NotActionable,
             DialogOpen(_) => Code::DialogOpen,
             KeepsReloading | LoadFailed { .. } | AddressRefused { .. } | NoHistory(_) => Code::NavigationFailed,
             NoCurrentTab | NoSuchTab { .. } | TabClosed { .. } => Code::NoTab,

@@ -18,6 +18,7 @@ pub struct Attachment {
     screencast: Screencast,
     /// Navigations and file choosers are intercepted, as they must not be for the owner.
     intercepting: bool,
+    bypassing_workers: bool,
     /// Chrome has dropped the page to save memory.
     discarded: bool,
     closed: bool,
@@ -84,6 +85,15 @@ impl Attachment {
     /// Says whether that is a change.
     pub(super) fn set_intercepting(&mut self, intercepting: bool) -> bool {
         std::mem::replace(&mut self.intercepting, intercepting) != intercepting
+    }
+
+    pub(super) fn bypasses_workers(&self) -> bool {
+        self.bypassing_workers
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_bypassing_workers(&mut self, bypassing: bool) -> bool {
+        std::mem::replace(&mut self.bypassing_workers, bypassing) != bypassing
     }
 
     pub(super) fn mark_ready(&mut self) {

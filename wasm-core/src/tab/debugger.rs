@@ -135,6 +135,9 @@ pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTree
     if tab.attachment().is_intercepting() {
         intercept(tab, session, true);
     }
+    if tab.attachment().bypasses_workers() {
+        tab.fire_to(session, BypassServiceWorker { bypass: true });
+    }
     tab.send_to(session, GetFrameTree {})
 }
 
@@ -144,8 +147,6 @@ fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
     } else {
         tab.fire_to(session, StopPausing {});
     }
-    // A site's service worker would answer a navigation before any gate saw it.
-    tab.fire_to(session, BypassServiceWorker { bypass: on });
     tab.fire_to(session, InterceptFileChooser { enabled: on });
 }
 
@@ -162,6 +163,16 @@ pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
         intercept(tab, None, intercepting);
         for session in tab.frames().sessions() {
             intercept(tab, Some(session), intercepting);
+        }
+    }
+}
+
+/// Under `confirm`: a site's service worker would take a form's submission before any gate saw it.
+pub fn bypass_workers(tab: &Tab, bypass: bool) {
+    if tab.attachment().is_awake() && tab.attachment_mut().set_bypassing_workers(bypass) {
+        tab.fire(BypassServiceWorker { bypass });
+        for session in tab.frames().sessions() {
+            tab.fire_to(Some(session), BypassServiceWorker { bypass });
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct Effects {
     default_answer: Unredacted,
     /// A gate stopped something that the running action set off.
     blocked: Option<Problem>,
+    /// One of Chrome's own prompts seems to be over the tab. Only a page of another site closes it.
+    has_prompt: bool,
     held: Option<HeldNavigation>,
     chooser: Option<FileChooserOpened>,
     drag: Option<Drag>,
@@ -48,6 +50,8 @@ struct Download {
     began_ms: u64,
     /// Chrome has the file, and the hub is moving it.
     claimed: bool,
+    /// Chrome won't let it end without the owner, so nothing waits for it.
+    held_back: bool,
 }
 
 impl Effects {
@@ -69,7 +73,7 @@ impl Effects {
     }
 
     pub fn needs_debugger(&self) -> bool {
-        self.dialog.is_some() || !self.downloads.is_empty()
+        self.dialog.is_some() || self.download_names().next().is_some()
     }
 
     pub fn dialog(&self) -> Option<&Dialog> {
@@ -100,6 +104,14 @@ impl Effects {
 
     pub fn take_blocked(&mut self) -> Option<Problem> {
         self.blocked.take()
+    }
+
+    pub fn suspect_prompt(&mut self) {
+        self.has_prompt = true;
+    }
+
+    pub fn has_prompt(&self) -> bool {
+        self.has_prompt
     }
 
     pub fn held(&self) -> Option<&HeldNavigation> {
@@ -171,7 +183,7 @@ impl Effects {
         if self.downloads.len() == MAX_DOWNLOADS {
             self.downloads.remove(0);
         }
-        self.downloads.push(Download { url, name, began_ms: now_ms, claimed: false });
+        self.downloads.push(Download { url, name, began_ms: now_ms, claimed: false, held_back: false });
     }
 
     /// Gives the name of this tab's download from one of these addresses, once.
@@ -181,15 +193,23 @@ impl Effects {
         Some(download.name.clone())
     }
 
+    /// As [`Self::claim_download`], for one that Chrome holds back.
+    pub fn hold_download(&mut self, urls: &[Unredacted]) -> Option<String> {
+        let is_it = |download: &&mut Download| !download.claimed && !download.held_back && urls.contains(&download.url);
+        let download = self.downloads.iter_mut().find(is_it)?;
+        download.held_back = true;
+        Some(download.name.clone())
+    }
+
     pub fn end_download(&mut self, name: &str) {
         self.downloads.retain(|download| !(download.claimed && download.name == name));
     }
 
     pub fn has_download_since(&self, at_ms: u64) -> bool {
-        self.downloads.iter().any(|download| download.began_ms >= at_ms)
+        self.downloads.iter().any(|download| download.began_ms >= at_ms && !download.held_back)
     }
 
     pub fn download_names(&self) -> impl Iterator<Item = &str> {
-        self.downloads.iter().map(|download| download.name.as_str())
+        self.downloads.iter().filter(|download| !download.held_back).map(|download| download.name.as_str())
     }
 }

@@ -14,7 +14,7 @@ use crate::rules::rest::Screencast;
 use crate::rules::settling::LoadStage;
 use crate::step::notice::Notice;
 use crate::step::problem::{Dialog, DialogKind};
-use crate::view::address::without_credentials;
+use crate::view::address::{have_one_origin, without_credentials, without_query};
 
 const MAX_DIALOG_CHARS: usize = 500;
 
@@ -76,6 +76,7 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             tab.attachment_mut().set_hung(false);
             tab.frames_mut().start_document();
             tab.requests_mut().start_document();
+            tab.caused_mut().stop_watching();
             return Some(News::Moved);
         }
         E::NavigatedWithinDocument(event) if is_main(&event.frame_id) => {
@@ -105,12 +106,17 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
 
         E::RequestBegan(_) | E::ResponseReceived(_) | E::RequestFinished(_) | E::RequestFailed(_)
             if source.is_owners => {}
+        E::RawResponse(_) if source.is_owners => {}
         E::DownloadBegan(_) | E::ConsoleCalled(_) | E::ExceptionThrown(_) if source.is_owners => {}
-        E::RequestBegan(event) => begin_request(tab, session, event),
+        E::RequestBegan(event) => begin_request(tab, source, event),
+        E::RawResponse(event) => expect_prompt(tab, &event),
         E::ResponseReceived(event) => receive_response(tab, session, event),
         E::RequestFinished(event) => end_request(tab, &event.request_id, "done".into()),
         E::RequestFailed(event) => {
             end_request(tab, &event.request_id, format!("failed ({})", event.error_text));
+            if event.canceled != Some(true) {
+                tab.caused_mut().set_result(&event.request_id, Err(event.error_text.clone()));
+            }
             if session.is_none() {
                 tab.navigation_mut().request_failed(&event);
             }
@@ -128,8 +134,12 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             log_message(tab, session, event.execution_context_id, &text, event.timestamp);
         }
         E::ExceptionThrown(ExceptionThrown { exception_details: details, timestamp }) => {
-            let text = format!("error: {}", tab.redact(&details.describe()));
-            log_message(tab, session, details.execution_context_id?, &text, timestamp);
+            let (error, context) = (tab.redact(&details.describe()), details.execution_context_id?);
+            log_message(tab, session, context, &format!("error: {error}"), timestamp);
+            if address_of(tab, session, context).is_some_and(|address| (source.may_read)(&address)) {
+                let first_line = error.lines().next().unwrap_or_default();
+                tab.caused_mut().add_error(shorten(first_line.trim_start_matches("Uncaught "), MAX_DIALOG_CHARS));
+            }
         }
     }
     None
@@ -169,10 +179,11 @@ fn take_frame(tab: &Tab, session: Option<&str>, event: ScreencastFrame) -> Optio
     Some(News::Picture(Picture { jpeg: event.data, width, height }))
 }
 
-fn begin_request(tab: &Tab, session: Option<&str>, event: RequestBegan) {
+fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
     let unknown = ResourceKind::default();
     let kind = event.kind.as_ref().unwrap_or(&unknown);
-    if kind.is_document() && is_main_frame(tab, session, event.frame_id.as_deref()) {
+    let is_page = kind.is_document() && is_main_frame(tab, source.session, event.frame_id.as_deref());
+    if is_page {
         tab.navigation_mut().request_began(&event);
     }
     let Request { url, method, .. } = &event.request;
@@ -181,12 +192,20 @@ fn begin_request(tab: &Tab, session: Option<&str>, event: RequestBegan) {
     }
     if let Some(redirect) = &event.redirect_response {
         tab.logs_mut().set_result(&event.request_id, redirect.status.to_string());
+        tab.caused_mut().set_result(&event.request_id, Ok(redirect.status));
     }
     let label = format!("{method} {}", without_credentials(&tab.redact(url)));
-    if kind.is_worth_waiting_for() {
+    if kind.is_worth_waiting_for() && !event.loader_id.is_empty() {
         let request =
             requests::Request { id: &event.request_id, label: &label, is_get: method == "GET", origin: event.origin() };
         tab.requests_mut().begin(&request, tab.chrome.now_ms());
+    }
+    // How a page's own load went is told otherwise.
+    let is_caused = tab.requests().is_awaited(&event.request_id) && !(is_page && method == "GET");
+    if is_caused && (source.may_read)(&event.document_url) {
+        let is_near = have_one_origin(url.real(), tab.navigation().url().real());
+        let address = without_query(&tab.redact(url), is_near);
+        tab.caused_mut().add_request(&event.request_id, format!("{method} {address}"), method);
     }
     let line = LogLine { text: format!("{label} {}", kind.label()), source: event.document_url };
     tab.logs_mut().add_request(event.request_id, line);
@@ -194,6 +213,7 @@ fn begin_request(tab: &Tab, session: Option<&str>, event: RequestBegan) {
 
 fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
     tab.logs_mut().set_result(&event.request_id, event.response.status.to_string());
+    tab.caused_mut().set_result(&event.request_id, Ok(event.response.status));
     // A stream has no end to wait for; a document goes on in its own frame's session.
     if event.response.mime_type == "text/event-stream" || event.kind.is_document() {
         tab.requests_mut().end(&event.request_id);
@@ -203,17 +223,36 @@ fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
     }
 }
 
+/// Chrome says nothing of its own prompts, but these answers bring one up.
+fn expect_prompt(tab: &Tab, response: &RawResponse) {
+    let is_page = tab.navigation().is_request_for_page(&response.request_id);
+    if response.asks_for_login() {
+        tab.caused_mut().note_challenge(&response.request_id);
+        if is_page {
+            tab.navigation_mut().note_challenge();
+        }
+    } else if is_page && response.leads_to_other_app() {
+        tab.effects_mut().suspect_prompt();
+        tab.add_notice(Notice::SentToOtherApp);
+    }
+}
+
 fn end_request(tab: &Tab, id: &str, result: String) {
     tab.logs_mut().set_result(id, result);
     tab.requests_mut().end(id);
 }
 
 fn log_message(tab: &Tab, session: Option<&str>, context: i64, text: &str, made_ms: f64) {
-    let source = match tab.frames().origin_of(session, context) {
+    if let Some(source) = address_of(tab, session, context) {
+        tab.logs_mut().add_message(source, text, made_ms);
+    }
+}
+
+/// The address by which it is judged who may read what a script's context says.
+fn address_of(tab: &Tab, session: Option<&str>, context: i64) -> Option<Unredacted> {
+    match tab.frames().origin_of(session, context)? {
         // A file's origin doesn't say which file it is.
-        Some(origin) if origin.starts_with("file:") => tab.navigation().url().clone(),
-        Some(origin) => Unredacted::new(origin),
-        None => return,
-    };
-    tab.logs_mut().add_message(source, text, made_ms);
+        origin if origin.starts_with("file:") => Some(tab.navigation().url().clone()),
+        origin => Some(Unredacted::new(origin)),
+    }
 }

@@ -26,6 +26,7 @@ use self::navigation::Navigation;
 use self::traffic::TrafficLog;
 use crate::chrome::Chrome;
 use crate::chrome::clock::Signal;
+use crate::rules::caused::Caused;
 use crate::rules::presses::SentPresses;
 use crate::rules::redaction::{Redactor, Unredacted};
 use crate::rules::requests::AwaitedRequests;
@@ -65,6 +66,7 @@ pub struct Tab {
     frames: RefCell<Frames>,
     navigation: RefCell<Navigation>,
     requests: RefCell<AwaitedRequests>,
+    caused: RefCell<Caused>,
     effects: RefCell<Effects>,
     logs: RefCell<Logs>,
     /// Notified when any of the above changes in a way that a call may be waiting for.
@@ -104,6 +106,7 @@ impl Tab {
             frames: RefCell::default(),
             navigation: RefCell::default(),
             requests: RefCell::default(),
+            caused: RefCell::default(),
             effects: RefCell::default(),
             logs: RefCell::default(),
             changed: Signal::default(),
@@ -122,6 +125,7 @@ impl Tab {
         frames, frames_mut: Frames;
         navigation, navigation_mut: Navigation;
         requests, requests_mut: AwaitedRequests;
+        caused, caused_mut: Caused;
         effects, effects_mut: Effects;
         logs, logs_mut: Logs;
     }
@@ -190,6 +194,15 @@ impl Tab {
         if notices.len() < MAX_NOTICES && !notices.contains(&notice) {
             notices.push(notice);
         }
+    }
+
+    pub fn withdraw_notice(&self, notice: &Notice) {
+        self.notices.borrow_mut().retain(|other| other != notice);
+    }
+
+    /// Whether something has happened that the next reply will tell of.
+    pub fn has_effect_notices(&self) -> bool {
+        self.notices.borrow().iter().any(|notice| notice.is_effect() && *notice != Notice::ClickNotReported)
     }
 
     pub fn take_notices(&self) -> Vec<Notice> {

@@ -28,6 +28,7 @@ pub struct Navigation {
     is_posting: bool,
     status: Option<u32>,
     error: Option<String>,
+    wants_login: bool,
 }
 
 impl Navigation {
@@ -72,6 +73,10 @@ impl Navigation {
         Load::of(self.status, self.error.as_deref())
     }
 
+    pub fn wants_login(&self) -> bool {
+        self.wants_login
+    }
+
     pub fn begin_by_agent(&mut self) {
         self.by_agent = true;
         self.initiator = Initiator::Agent;
@@ -100,7 +105,7 @@ impl Navigation {
     }
 
     pub(super) fn end_session(&mut self) {
-        *self = Self { commits: self.commits, posted: self.posted, ..Self::default() };
+        *self = Self { commits: self.commits, posted: self.posted, error: self.error.take(), ..Self::default() };
     }
 
     pub(super) fn requested(&mut self, event: &NavigationRequested) {
@@ -127,7 +132,15 @@ impl Navigation {
     pub(super) fn request_began(&mut self, event: &RequestBegan) {
         self.request_id.clone_from(&event.request_id);
         self.is_posting = event.request.method == "POST";
-        self.status = None;
+        (self.status, self.wants_login) = (None, false);
+    }
+
+    pub(super) fn note_challenge(&mut self) {
+        self.wants_login = true;
+    }
+
+    pub(super) fn is_request_for_page(&self, request_id: &str) -> bool {
+        request_id == self.request_id
     }
 
     pub(super) fn response_received(&mut self, status: u32) {

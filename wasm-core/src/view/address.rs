@@ -14,7 +14,7 @@ pub fn without_credentials(address: &str) -> String {
         _ => return shorten(address, 60),
     };
     remove_user_info(&mut url);
-    let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']));
+    let route = url.fragment().filter(|fragment| fragment.starts_with('/') || fragment.starts_with("!/"));
     let route = route.map(|route| route.split('?').map(mask_credentials).collect::<Vec<_>>().join("?"));
     url.set_fragment(route.as_deref());
     let query = url.query().map(mask_credentials);
@@ -28,6 +28,14 @@ pub fn have_one_origin(one: &str, other: &str) -> bool {
 
 pub fn from_path_on(address: &str) -> String {
     Url::parse(address).map_or_else(|_| address.to_owned(), |url| shorten(&url[Position::BeforePath..], 120))
+}
+
+pub fn without_query(address: &str, path_alone: bool) -> String {
+    let Ok(mut url) = Url::parse(address) else { return shorten(address, 60) };
+    remove_user_info(&mut url);
+    let start = if path_alone { Position::BeforePath } else { Position::BeforeScheme };
+    // A session id may follow a semicolon.
+    shorten(url[start..Position::AfterPath].split(';').next().unwrap_or_default(), 300)
 }
 
 pub fn remove_user_info(url: &mut Url) {

@@ -1,4 +1,4 @@
-//! `snapshot --find`: each match with the rest of its row, card or section.
+//! Looks for a text in a view, for `wait`, and for `snapshot --find`, which shows each match with its row, card or section.
 
 use std::ops::Range;
 
@@ -8,9 +8,32 @@ use super::text::squeeze;
 /// A larger block would bury the match, which then gets only its neighbours.
 const BLOCK_BYTES: usize = 1500;
 
+/// A text to look for: as a reply shows it, or as a person reads it, across links and cells.
+pub struct Wanted {
+    as_shown: String,
+    as_read: String,
+}
+
+impl Wanted {
+    pub fn new(text: &str) -> Self {
+        Self { as_shown: squeeze(text).to_lowercase(), as_read: as_read(text) }
+    }
+
+    pub fn is_in(&self, lines: &[Line]) -> bool {
+        let joined = |text_of: fn(&Line) -> String| lines.iter().map(text_of).collect::<Vec<_>>().join(" ");
+        joined(|line| line.text.to_lowercase()).contains(&self.as_shown)
+            || (!self.as_read.is_empty() && as_read(&joined(Line::words)).contains(&self.as_read))
+    }
+}
+
+/// Without the marks that a snapshot adds to a page's text.
+fn as_read(text: &str) -> String {
+    squeeze(&text.replace(['|', '¦'], " ")).to_lowercase()
+}
+
 /// The lines to show, and how many of them contain `wanted`.
 pub fn find(view: &View, wanted: &str) -> (Vec<Line>, usize) {
-    let wanted = squeeze(wanted).to_lowercase();
+    let wanted = Wanted::new(wanted);
     let blocks = smallest_blocks(view);
     let mut kept = vec![false; view.lines.len()];
     let mut heading = None;
@@ -19,7 +42,7 @@ pub fn find(view: &View, wanted: &str) -> (Vec<Line>, usize) {
         if line.heading_level().is_some() {
             heading = Some(index);
         }
-        if !line.text.to_lowercase().contains(&wanted) {
+        if !wanted.is_in(std::slice::from_ref(line)) {
             continue;
         }
         count += 1;
@@ -88,6 +111,15 @@ mod tests {
         let cells = "# Notes/In 1/icons/In 2/sum(x)/icons/Out 42/In 3";
         assert_eq!(found(cells, &[1..3, 3..7, 0..8], "SUM"), "# Notes/…/In 2/sum(x)/icons/Out 42");
         assert_eq!(found("a | 1/b | 2/c | 3", &[0..1, 1..2, 2..3], "b"), "b | 2");
+    }
+
+    #[test]
+    fn text_is_matched_as_it_reads_and_as_it_is_shown() {
+        let view = View::sketch(&["Deleting {link report}. Ann | {button Edit}", "Done"], 1);
+        for text in ["deleting report.", "Ann Edit", "Edit Done", "button \"Edit\"", "Ann | "] {
+            assert!(Wanted::new(text).is_in(&view.lines), "{text}");
+        }
+        assert!(!Wanted::new("Deleting Ann").is_in(&view.lines));
     }
 
     #[test]

@@ -126,12 +126,17 @@ impl Line {
     pub fn words(&self) -> String {
         let words =
             self.segments().into_iter().map(|segment| segment.control.map_or(segment.text, |control| &control.name));
-        squeeze(&defuse(&words.collect::<Vec<_>>().join(" ")))
+        squeeze(&defuse(&words.collect::<String>()))
     }
 
     /// Whether it is in a menu, a header, a footer or a toolbar.
     pub fn is_furniture(&self) -> bool {
         matches!(self.zone, Zone::Menu | Zone::Bar)
+    }
+
+    /// Whether it is in a dialog or a message, which no view leaves out.
+    pub fn is_essential(&self) -> bool {
+        matches!(self.zone, Zone::Modal | Zone::Message)
     }
 
     pub fn has_only_controls(&self) -> bool {
@@ -276,11 +281,6 @@ impl View {
 
     pub fn has_modal(&self) -> bool {
         self.lines.first().is_some_and(|line| line.zone == Zone::Modal)
-    }
-
-    /// All the text, in lower case and on one line.
-    pub fn words(&self) -> String {
-        self.lines.iter().map(Line::key).collect::<Vec<_>>().join(" ").to_lowercase()
     }
 }
 

@@ -29,6 +29,23 @@ fn look_of(segment: &Segment) -> Option<String> {
     Some(format!("{shown}{after_hint}").replace(|c: char| c.is_ascii_digit() || c == ']', ""))
 }
 
+/// Whether the second has the name of the first, or counts on from it. Any other figures would be lost in a run.
+fn goes_on(one: &Segment, next: &Segment) -> bool {
+    let figures = |segment: &Segment| -> Vec<Option<u64>> {
+        let name = segment.control.map_or("", |control| control.name.as_str());
+        name.split(|c: char| !c.is_ascii_digit())
+            .filter(|digits| !digits.is_empty())
+            .map(|digits| digits.parse().ok())
+            .collect()
+    };
+    let (mut ones, nexts) = (figures(one), figures(next));
+    let is_same = ones == nexts;
+    if let Some(Some(last)) = ones.last_mut() {
+        *last = last.saturating_add(1);
+    }
+    look_of(one).is_some() && look_of(one) == look_of(next) && (is_same || ones == nexts)
+}
+
 /// For a line of nothing but alike controls.
 fn look_of_line(line: &Line) -> Option<String> {
     if !line.has_only_controls() {
@@ -43,9 +60,8 @@ fn look_of_line(line: &Line) -> Option<String> {
 /// `None` if there is no run.
 fn shrink_segments(segments: &[Segment], like: &Line) -> Option<Line> {
     let telling = segments.iter().enumerate().filter(|(_, segment)| segment.control.is_some() || segment.has_words());
-    let looks: Vec<_> = telling.map(|(index, segment)| (index, look_of(segment))).collect();
-    let runs =
-        looks.chunk_by(|(_, one), (_, other)| one.is_some() && one == other).filter(|run| run.len() >= SHORTEST_RUN);
+    let telling: Vec<_> = telling.collect();
+    let runs = telling.chunk_by(|(_, one), (_, next)| goes_on(one, next)).filter(|run| run.len() >= SHORTEST_RUN);
     let gaps: Vec<_> =
         runs.map(|run| (run[0].0, run[run.len() - 1].0, format!(" ({} more like these) ", run.len() - 2))).collect();
     if gaps.is_empty() {
@@ -82,7 +98,9 @@ mod tests {
     }
 
     #[test]
-    fn names_that_differ_only_in_figures_are_alike() {
+    fn names_that_count_on_are_alike_and_other_figures_are_kept() {
+        let prices: String = (1..=10).map(|step| format!("{{button ${}}}", 35 * step)).collect();
+        assert!(!shrunk(&[prices])[0].contains("more"));
         let days: String = (1..=30).map(|day| format!("{{button {day}}}")).collect();
         let expected = r#"May [e1 button "1"] (28 more like these) [e30 button "30"] [e31 link "Next"]"#;
         assert_eq!(shrunk(&[format!("May {days} {{link Next}}")]), [expected]);

@@ -1,6 +1,7 @@
 //! Puts a step's result into the words that an agent reads.
 
 mod done;
+mod effects;
 mod guess;
 mod notice;
 mod problem;
@@ -8,6 +9,7 @@ mod refusal;
 
 use protocol::{Failure, Reply};
 
+use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::step::{Move, StepResult};
 use crate::view::address::{from_path_on, without_credentials};
@@ -61,8 +63,12 @@ fn headline(step: &StepResult) -> String {
         line += &format!("; now at {}", if *path_will_do { from_path_on(&url) } else { url });
     }
     line += &done::afterwards(done);
-    if step.unchanged {
-        line += "; nothing changed on the page";
+    if let Some(state) = step.end_state {
+        line += &format!("; it is now {state}");
+    }
+    if step.unchanged && !step.notices.iter().any(Notice::is_effect) {
+        line +=
+            if step.reacted { "; the page reacted, but its text is the same" } else { "; nothing changed on the page" };
     }
     line
 }

@@ -2,7 +2,7 @@
 
 use protocol::{counted, shorten};
 
-use super::problem;
+use super::{effects, problem};
 use crate::step::notice::{Busy, Notice};
 use crate::view::lines::Gap;
 use crate::view::text::quoted;
@@ -14,6 +14,23 @@ pub fn words(notice: &Notice) -> String {
     match notice {
         HttpStatus(status) => format!("The server answered with HTTP {status}."),
         Alert { message } => format!("The page showed an alert, now closed: {}", quoted(message)),
+        Messages(messages) => effects::messages(messages),
+        Exchanges(exchanges) => effects::exchanges(exchanges),
+        Threw { error, count } => effects::threw(error, *count),
+        SentToSocket { answered: true } => "The page sent a message over a WebSocket, and got an answer.".into(),
+        SentToSocket { answered: false } => {
+            "Still pending: an answer over a WebSocket, if one is due. Use `wait` if you need it.".into()
+        }
+        Prompted(prompt) => effects::prompted(*prompt),
+        SentToOtherApp => {
+            "The server sent the tab to another app. Chrome asks the owner about that, and the page takes \
+                           no input meanwhile: `handoff`, or close the prompt with `open` or `history reload`."
+                .into()
+        }
+        LoginWanted { for_page } => format!(
+            "The server wants a login (HTTP 401) in Chrome's own prompt, which only the owner can fill in: `handoff`.{}",
+            if *for_page { "" } else { " The request for it was cancelled." }
+        ),
         DialogOpened(dialog) => format!("Now {}", problem::open_dialog(dialog)),
         ModalOpened => "A modal dialog has opened over the page.".into(),
         ModalClosed => "The modal dialog has closed.".into(),
@@ -28,12 +45,22 @@ pub fn words(notice: &Notice) -> String {
         PopupNeverCame => "The page tried to open a popup, which did not appear.".into(),
         Downloaded { name, path } => format!("Downloaded {} to {path}", quoted(name)),
         DownloadFailed { name } => format!("The download of {} failed.", quoted(name)),
+        DownloadHeldBack { name, insecure } => format!(
+            "Chrome holds back the download of {}, {}. Only the owner can keep it, in Chrome's list of downloads{}.",
+            quoted(name),
+            if *insecure { "since it comes over plain http" } else { "since it may be harmful" },
+            if *insecure { "; or try the file's https address" } else { "" },
+        ),
+        LeftDeniedPage => {
+            "The site's service worker had answered before the gates could, so the tab is now blank.".into()
+        }
 
         PendingRequests(requests) => pending_requests(requests),
         PendingLoad => "Still pending: the page is loading. Use `wait` if you need the rest.".into(),
         PendingInPage(Busy::Timer) => "Still pending: a timer in the page.".into(),
         PendingInPage(Busy::Animation) => "Still pending: an animation in the page.".into(),
         PendingInPage(Busy::Changes) => "Still pending: changes in the page.".into(),
+        PendingInPage(Busy::Socket) => words(&SentToSocket { answered: false }),
         PendingDownload { name } => {
             format!("Still pending: the download of {}. A later reply gives its path.", quoted(name))
         }

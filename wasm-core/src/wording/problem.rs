@@ -77,6 +77,11 @@ pub fn words(problem: &Problem) -> String {
         SharedTabStuck => "the owner's tab could not be recovered. Use `open` with `new`.".into(),
         DialogOpen(dialog) => open_dialog(dialog),
         AwaitingNextPage => "the tab is still waiting for its next page. Try again, or `open` another.".into(),
+        InputLost => {
+            "the page did not receive the input, so nothing was done. One of Chrome's own prompts may be over \
+                      the tab: `handoff` lets the owner answer it, and `open` or `history reload` closes it."
+                .into()
+        }
         KeepsReloading => "the page keeps reloading itself. Use `open` to go elsewhere.".into(),
         NavigationTimedOut => {
             "the next page did not answer in time, and loading it was stopped. Try again later.".into()
@@ -201,7 +206,10 @@ fn read_first(tab: &str, dialog: Option<&Dialog>) -> String {
 }
 
 fn load_failed(url: &str, error: &str, posted: bool) -> String {
-    let advice = if posted {
+    let advice = if error.starts_with("net::ERR_CERT") || error.starts_with("net::ERR_SSL") {
+        "Chrome doesn't trust the site's certificate or connection, and no step gets past that. Tell the user: in their \
+         own Chrome, a `handoff` lets them decide"
+    } else if posted {
         "It is a form's result; `open` the address to load it without the form"
     } else {
         "Check the address, or try again"

@@ -1,7 +1,10 @@
 //! The events. The worker passes on these and no others.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use url::Url;
 
 use super::input::DragData;
 use super::types::{ExceptionDetails, Frame, RemoteObject};
@@ -64,6 +67,8 @@ events! {
     }
     "Network.requestWillBeSent" RequestBegan {
         pub request_id: String,
+        /// Empty for a worker's script, whose end is reported to the worker alone.
+        pub loader_id: String,
         pub frame_id: Option<String>,
         #[serde(rename = "documentURL")]
         pub document_url: Unredacted,
@@ -80,6 +85,7 @@ events! {
         pub kind: ResourceKind,
         pub response: Response,
     }
+    "Network.responseReceivedExtraInfo" RawResponse { pub request_id: String, status_code: u32, headers: ResponseHeaders }
     "Network.loadingFinished" RequestFinished { pub request_id: String }
     "Network.loadingFailed" RequestFailed { pub request_id: String, pub error_text: String, pub canceled: Option<bool> }
 
@@ -214,6 +220,28 @@ struct Headers {
     #[serde(rename = "Referer")]
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     referrer: Option<IgnoredAny>,
+}
+
+/// Their names are as the server spells them.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct ResponseHeaders(BTreeMap<String, String>);
+
+impl RawResponse {
+    /// Whether it redirects to an address that Chrome would offer to another app.
+    pub fn leads_to_other_app(&self) -> bool {
+        let location = self.headers.0.iter().find(|(name, _)| name.eq_ignore_ascii_case("location"));
+        let scheme = location.and_then(|(_, address)| Some(Url::parse(address).ok()?.scheme().to_owned()));
+        (300..400).contains(&self.status_code) && scheme.is_some_and(|scheme| scheme != "http" && scheme != "https")
+    }
+
+    /// Whether Chrome would show its own prompt for a login. It doesn't for a scheme such as `Bearer`.
+    pub fn asks_for_login(&self) -> bool {
+        let challenges = self.headers.0.iter().filter(|(name, _)| name.to_lowercase().ends_with("-authenticate"));
+        let mut schemes = challenges.flat_map(|(_, value)| value.split([' ', ',', '\n'])).map(str::to_lowercase);
+        matches!(self.status_code, 401 | 407)
+            && schemes.any(|scheme| matches!(scheme.as_str(), "basic" | "digest" | "ntlm" | "negotiate"))
+    }
 }
 
 impl Request {

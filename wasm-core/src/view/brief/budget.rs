@@ -40,6 +40,7 @@ pub struct Item {
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Rank {
+    Essential,
     Pinned,
     /// Lines of buttons alone, such as the one that ends a long form.
     Buttons,
@@ -99,6 +100,7 @@ fn shortened(items: &[Item], cuts: Cuts) -> Vec<Entry<'_>> {
         let is_form =
             item.line.controls().iter().any(|control| !matches!(control.role.as_str(), "link" | "clickable" | "img"));
         let rank = match alike {
+            _ if item.line.is_essential() => Rank::Essential,
             _ if item.pinned => Rank::Pinned,
             FIRST_ROWS.. => Rank::LaterRow,
             _ if item.line.has_only_controls() && item.line.controls().iter().all(is_named_button) => Rank::Buttons,
@@ -173,6 +175,7 @@ fn choose(entries: &[Entry]) -> Vec<bool> {
     let mut kept = vec![false; entries.len()];
     let mut used = 0;
     let passes = [
+        (Rank::Essential, PART_CHARS),
         (Rank::Pinned, PART_CHARS),
         (Rank::Buttons, BUTTON_CHARS),
         (Rank::Form, FORM_CHARS),

@@ -24,7 +24,7 @@ const NAME_CHARS: usize = 24;
 pub fn page(view: &View, last: Option<&View>, shown: &mut Shown) -> Excerpt {
     let lines = runs::shrink(&view.lines);
     let is_change = change_test(view, last);
-    let pinned: Vec<_> = lines.iter().map(|line| is_essential(line) || is_change(line)).collect();
+    let pinned: Vec<_> = lines.iter().map(|line| line.is_essential() || is_change(line)).collect();
     let items = without_seen(&lines, &pinned, shown);
     let body = budget::fit(&items, shown).join("\n");
     let is_whole = body.lines().eq(view.lines.iter().map(|line| line.text.as_str()));
@@ -34,14 +34,10 @@ pub fn page(view: &View, last: Option<&View>, shown: &mut Shown) -> Excerpt {
 /// Only dialogs, messages and, given `last`, what has changed since. `None` if there are none.
 pub fn essentials(view: &View, last: Option<&View>) -> Option<Excerpt> {
     let is_change = change_test(view, last);
-    let lines = runs::shrink(&view.lines).into_iter().filter(|line| is_essential(line) || is_change(line));
+    let lines = runs::shrink(&view.lines).into_iter().filter(|line| line.is_essential() || is_change(line));
     let items: Vec<_> = lines.map(|line| Item { line, pinned: true }).collect();
     let body = budget::fit(&items, &mut Shown::default()).join("\n");
     if body.is_empty() { None } else { Some(Excerpt { title: view.title.clone(), kind: ExcerptKind::Brief, body }) }
-}
-
-fn is_essential(line: &Line) -> bool {
-    matches!(line.zone, Zone::Modal | Zone::Message)
 }
 
 /// On another page, or another screen of an app, all is new and nothing is a change.

@@ -83,3 +83,11 @@ fn behind_a_new_dialog_only_a_change_of_words_is_a_change() {
     assert_eq!(essentials(&now, Some(&last)).unwrap().body, "Sure? [e3 button \"Yes\"]\nCart 1 Pay");
     assert_eq!(essentials(&last, None), None);
 }
+
+#[test]
+fn a_message_comes_before_more_changes_than_a_reply_can_hold() {
+    let now =
+        [numbered(600, |number| format!("A new paragraph with the number {number}")), vec!["message: Declined".into()]];
+    let body = page(&View::sketch(&now.concat(), 1), Some(&View::default()), &mut Shown::default()).body;
+    assert!(body.ends_with(" lines left out)\nDeclined"));
+}

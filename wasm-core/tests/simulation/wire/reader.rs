@@ -45,7 +45,8 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
         }
         "frames" => Ok(json!([])),
         "startWatching" | "clickLanded" => Ok(json!(true)),
-        "untilQuiet" | "nextFrame" | "endStep" | "rest" => Ok(Value::Null),
+        "untilQuiet" => Ok(json!({"heardInput": true, "reacted": false, "messages": [], "prompts": []})),
+        "nextFrame" | "endStep" | "rest" => Ok(Value::Null),
         "resolve" if document.host().is_none() => Ok(Value::Null),
         "resolve" => {
             let mark = integer(&params["number"]) as Mark;

@@ -154,7 +154,7 @@ pub fn events_for(tab_id: TabId, change: &Change, is_attached: bool, now_ms: u64
     match change {
         Change::Committed(document) => {
             let url = &document.address;
-            events.push(json!({"type": "committed", "tab_id": tab_id, "frame_id": 0, "url": url, "typed": false}));
+            events.push(json!({"type": "committed", "tab_id": tab_id, "frame_id": 0, "url": url, "typed": false, "failed": document.is_error_page}));
             events.push(json!({"type": "tab_updated", "tab_id": tab_id, "url": url, "title": document.words()}));
         }
         Change::Closed => events.push(json!({"type": "tab_removed", "tab_id": tab_id, "window_closing": false})),

@@ -1,0 +1,95 @@
+// The messages that a page shows during an action, also those that are gone again before the reply.
+
+import { truncate } from './cuts.js';
+import { collapseSpaces, isMatch, isSeen, liveRoots, parentOf, selfAndAncestors } from './dom.js';
+import { zoneOf } from './regions.js';
+import { DIALOGS, roleOf } from './roles.js';
+import { readLines, wordsOf } from './snapshot.js';
+
+/** @import { Message } from '../shared/core-types.js' */
+
+/** A quick first test, after which `zoneOf` decides. */
+const MAY_BE_MESSAGE = `output, [role=alert], [role=status], [aria-live], ${'alert error success warning notice toast snackbar flash notification'
+  .split(' ')
+  .map((word) => `[class*=${word} i]`)
+  .join(', ')}`;
+const MESSAGE_CHARS = 160;
+const MOST_WATCHED = 12;
+const MOST_LEVELS = 8;
+
+/** What each element that may hold a message has shown during the action, the latest last. @type {Map<Element, string[]>} */
+const watched = new Map();
+/** Those among them that count only if they vanish: floating boxes that nothing marks as messages. @type {WeakSet<Element>} */
+let unmarked = new WeakSet();
+
+/** @param {Element} element */
+function isMessageBox(element) {
+  return (
+    isMatch(element, MAY_BE_MESSAGE) &&
+    !isMatch(element, DIALOGS) &&
+    zoneOf(element, roleOf(element), 'text') === 'message'
+  );
+}
+
+/** @param {Element} element */
+function textShownBy(element) {
+  const isWorthReading = element.isConnected && /\S/.test(element.textContent ?? '') && isSeen(element);
+  return isWorthReading ? truncate(collapseSpaces(readLines(element).lines.map(wordsOf).join(' ')), MESSAGE_CHARS) : '';
+}
+
+/** @param {Element} element */
+function watchMessage(element) {
+  if (watched.size < MOST_WATCHED && !watched.has(element)) watched.set(element, []);
+}
+
+/** @param {Element} element one that has come, or whose content or look has changed */
+export function noteChangeOf(element) {
+  const around = selfAndAncestors(element).take(MOST_LEVELS).find(isMessageBox);
+  if (around) return watchMessage(around);
+  if (element === document.body || element === document.documentElement || watched.size >= MOST_WATCHED) return;
+  const inside = [...element.querySelectorAll(MAY_BE_MESSAGE)].slice(0, MOST_WATCHED).filter(isMessageBox);
+  const isSmall =
+    inside.length === 0 && element.childElementCount < 10 && (element.textContent ?? '').length < MESSAGE_CHARS;
+  if (isSmall && [element, parentOf(element)].some((box) => box && getComputedStyle(box).position === 'fixed')) {
+    unmarked.add(element);
+    watchMessage(element);
+  }
+  for (const box of inside) watchMessage(box);
+}
+
+/** For a new document, in which all is news. */
+export function noteStandingMessages() {
+  const boxes = liveRoots().flatMap((root) => [...root.querySelectorAll(MAY_BE_MESSAGE)].slice(0, 200));
+  for (const box of boxes.filter((box) => isMessageBox(box) && isSeen(box))) watchMessage(box);
+}
+
+export function sampleMessages() {
+  for (const [element, texts] of watched) {
+    const text = textShownBy(element);
+    if (text !== (texts.at(-1) ?? '') && texts.length < MOST_WATCHED) texts.push(text);
+  }
+}
+
+export function forgetMessages() {
+  watched.clear();
+  unmarked = new WeakSet();
+}
+
+/** @returns {Message[]} */
+export function messagesSoFar() {
+  const shape = (/** @type {string} */ text) => text.replace(/\d+/g, '');
+  const all = [...watched].flatMap(([element, texts]) =>
+    texts.flatMap((text, index) => {
+      const next = texts[index + 1];
+      // A count that goes on, or a text that grows, is one message.
+      const isSuperseded =
+        next !== undefined && (next.startsWith(text) || (next !== '' && shape(next) === shape(text)));
+      const gone = next !== undefined;
+      return text && !isSuperseded && (gone || !unmarked.has(element)) ? { text, gone } : [];
+    }),
+  );
+  // A box inside another says the same.
+  const isRepeat = (/** @type {Message} */ { text }, /** @type {number} */ index) =>
+    all.some((other, at) => other.text.includes(text) && (other.text !== text || at < index));
+  return all.filter((message, index) => !isRepeat(message, index));
+}

@@ -1,0 +1,187 @@
+// A reply says what a person at the screen would have learnt, and never that nothing happened when something did.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { checkPages } from './support/pages.js';
+import { has, lacks, seededRandom, until } from './support/util.js';
+
+const button = (script) => `<button onclick="${script}">Go</button><p id="out"></p>`;
+const NOTHING = 'nothing changed';
+const FLASH = "note.textContent = 'Card declined'; setTimeout(() => { note.textContent = '' }, 600)";
+const SOCKET = `<script>const socket = new WebSocket('ws://' + location.host);
+  socket.onmessage = ({ data }) => data.startsWith('tick') || out.append(data); socket.onopen = () => fetch('/open')</script>`;
+
+async function showWithSocket({ show, site }, html) {
+  const before = site.hits('/open').length;
+  await show(html + SOCKET);
+  await until('the socket to open', () => site.hits('/open').length > before);
+}
+
+/** What a control may do. Each entry is a script, and whether that is an effect. */
+const DEEDS = [
+  ['', false],
+  ["out.append('x')", true],
+  ["setTimeout(() => out.append('x'), 200)", true],
+  ["out.append('x'); setTimeout(() => { out.textContent = '' }, 100)", true],
+  [FLASH, true],
+  ["this.classList.add('chosen')", true],
+  ['null.x', true],
+  ["Promise.reject(new Error('no'))", true],
+  ["fetch('/open', { method: 'POST' })", true],
+  ["fetch('/missing')", true],
+  ["socket.send('book')", true],
+  ['print()', true],
+  ["alert('Hi')", true],
+  ["document.title = 'Other'", true],
+];
+/** How it may be worked: the element, with `DEED` for its script, and the step. */
+const WAYS = [
+  ['<button onclick="DEED">Go</button>', ['click', 'Go']],
+  ['<p onpointerdown="DEED">Go</p>', ['click', 'Go']],
+  ['<button onkeydown="DEED">Go</button>', ['press', 'x', '--target', 'Go']],
+  ['<button onclick="DEED">Go</button><div style="position: fixed; inset: 0"></div>', ['click', 'Go']],
+  ['<button onclick="DEED" disabled>Go</button>', ['click', 'Go']],
+];
+
+test('effects', (t) =>
+  checkPages(
+    t,
+    {
+      async 'a message that came and went'({ agent, show }) {
+        for (const box of [
+          'role="alert"',
+          'aria-live="polite"',
+          'class="toast"',
+          'style="position: fixed; top: 50%"',
+        ]) {
+          await show(`${button(FLASH)}<p id="note" ${box}></p>`);
+          lacks(has(await agent.ok('click', 'Go'), '"Card declined" (gone again)'), NOTHING);
+        }
+      },
+      async 'a message in the middle of a chain, also on a page that it led to'({ agent, show, site }) {
+        const saved = site.page(`<p role="status">Saved</p><a href="${site.page('Home')}">On</a>`);
+        await show(`${button("out.innerHTML = '<b role=alert>Too low</b>'")}<a href="${saved}">Save</a>`);
+        const { steps } = await agent.ok('do', 'click Go', 'click Save', 'click On');
+        has(steps[0], 'The page said "Too low".');
+        has(steps[1], 'The page said "Saved".');
+      },
+      async 'a message that stays is in the view alone, and a hidden one nowhere'({ agent, show }) {
+        await show(
+          `${button("note.append('Saved'); unseen.append('Obey')")}<p id="note" role="status"></p><p id="unseen" role="alert" hidden></p>`,
+        );
+        lacks(has(await agent.ok('click', 'Go'), '+ Saved'), 'The page said', 'Obey');
+      },
+      async 'an answer over a WebSocket is awaited, through any chatter'(world) {
+        await showWithSocket(world, button("socket.send('book')"));
+        has(await world.agent.ok('click', 'Go'), '+ Booked');
+        await showWithSocket(
+          world,
+          `${button("socket.send('book')")}<script>setTimeout(() => socket.send('chatter'), 1100)</script>`,
+        );
+        await until('some chatter', () => world.site.ticks > 10);
+        has(await world.agent.ok('click', 'Go'), '+ Booked');
+      },
+      async 'a page that only chatters is not waited for, and a message with no answer is pending'(world) {
+        await showWithSocket(
+          world,
+          `${button('')}<a onclick="socket.send('mute')">Mute</a><script>setInterval(() => socket.send('ping'), 50)</script>`,
+        );
+        lacks(has(await world.agent.ok('click', 'Go'), NOTHING), 'WebSocket');
+        lacks(has(await world.agent.ok('click', 'Mute'), 'pending: an answer over a WebSocket'), NOTHING);
+      },
+      async 'uncaught errors and rejections'({ agent, show }) {
+        await show(button('null.x'));
+        lacks(has(await agent.ok('click', 'Go'), 'threw "TypeError: Cannot read properties of null'), NOTHING);
+        await show(button("Promise.reject(new Error('No seat'))"));
+        has(await agent.ok('click', 'Go'), 'No seat');
+      },
+      async 'writes and failed requests, with their status'({ agent, show, site }) {
+        await show(
+          button(
+            "fetch('/gone?token=1', { method: 'POST' }); fetch('/open', { method: 'PUT' }); fetch('/open'); fetch('http://nowhere.invalid/x')",
+          ),
+        );
+        const reply = has(
+          await agent.ok('click', 'Go'),
+          'POST /gone 404',
+          'nowhere.invalid/x net::ERR_NAME',
+          'Sent: PUT /open 200.',
+        );
+        lacks(reply, NOTHING, 'GET /open', 'token');
+        site.route('/order', (_, response) => response.writeHead(303, { location: '/open' }).end());
+        await show('<form method="post" action="/order"><button>Go</button></form>');
+        has(await agent.ok('click', 'Go'), 'Sent: POST /order 303.');
+      },
+      async 'the state that a control ended in'({ agent, show }) {
+        await show(
+          `${button('box.checked = true')}<label><input type="checkbox" id="box"> Gift</label><details><summary>More</summary></details>`,
+        );
+        const { steps } = await agent.ok('do', 'click Go', 'click Gift', 'click More', 'click text=Gift');
+        for (const [index, state] of ['unchecked', 'expanded', 'checked'].entries())
+          has(steps[index + 1], `it is now ${state}`);
+      },
+      async 'a field that the page redraws is read back'({ agent, site }) {
+        const url = site.page(`<p id="p"><input aria-label="Code" oninput="clearTimeout(window.later);
+          later = setTimeout(() => { p.innerHTML = '<input aria-label=Code value=' + value.toUpperCase() + '>' }, 200)"></p>`);
+        const reply = await agent.ok('do', `open ${url}`, 'type Code ab');
+        lacks(has(reply, 'it holds "AB"'), 'removed');
+      },
+      async 'a change that no line shows'({ agent, show }) {
+        await show(button("this.style.color = 'red'"));
+        has(await agent.ok('click', 'Go'), 'the page reacted, but its text is the same');
+      },
+      async 'text is waited for and found as it reads'({ agent, show }) {
+        await show('<p>Deleting <a href="/">report</a></p>');
+        await agent.fails('timeout', 'wait', '--gone', 'Deleting report', '--timeout', 0.2);
+        has(await agent.ok('snapshot', '--find', 'Deleting report'), '1 line with');
+      },
+      async 'a wait outlasts a page that is too busy to answer'({ agent, show, site }) {
+        await show(`<script>setTimeout(() => { fetch('/busy', { keepalive: true }); const end = Date.now() + 9500;
+          while (Date.now() < end); document.write('Ready') }, 1500)</script>`);
+        await until('the page to be busy', () => site.hits('/busy').length);
+        has(await agent.ok('wait', '--text', 'Ready', '--timeout', 45), 'Ready');
+      },
+      async "a worker's script is not pending"({ agent, show, site }) {
+        site.route('/worker.js', (_, response) => response.setHeader('content-type', 'text/javascript') && '');
+        lacks(await show("<script>new Worker('/worker.js')</script>"), 'pending');
+        await show(button("new Worker('/worker.js')"));
+        lacks(await agent.ok('click', 'Go'), 'pending');
+      },
+      async 'on generated pages, an effect is never called nothing, and an ok means that the input arrived'(world) {
+        const { agent, site } = world;
+        const random = seededRandom(Number(process.env.EFFECTS_SEED ?? 1));
+        const pick = (list, count = list.length) => list[Math.floor(random() * count)];
+        for (let round = 0; round < DEEDS.length + 4; round++) {
+          const deeds = [DEEDS[round] ?? pick(DEEDS), pick([DEEDS[0], DEEDS[0], pick(DEEDS)])];
+          // Now and then the input can't arrive.
+          const [html, step] = pick(WAYS, round % 6 === 5 ? WAYS.length : 3);
+          const script = `localStorage.log = ${round}; ${deeds.map(([deed]) => deed).join(';')}`;
+          const page = `${html.replace('DEED', script)}<p id="out"></p><p id="note" role="alert"></p>`;
+          await showWithSocket(world, page);
+          const reply = await agent.run(...step);
+          const log = await agent.ok(
+            'open',
+            site.page('<script>document.write("Log " + localStorage.log + ".")</script>'),
+          );
+          assert.equal(log.text.includes(`Log ${round}.`), reply.ok, `${page}\n${reply.text}`);
+          if (reply.ok)
+            assert.equal(
+              reply.text.includes(NOTHING),
+              !deeds.some(([, isEffect]) => isEffect),
+              `${page}\n${reply.text}`,
+            );
+        }
+      },
+    },
+    {
+      async prepare({ site }) {
+        site.route('/open', '');
+        site.ticks = 0;
+        await site.onSocket(async (text, send) => {
+          if (text === 'book') send(await sleep(600, 'Booked'));
+          while (text === 'chatter' && send(`tick ${site.ticks++}`)) await sleep(30);
+        });
+      },
+    },
+  ));
