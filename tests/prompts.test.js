@@ -42,7 +42,7 @@ for (const where of BOTH) {
     checkPages(
       t,
       {
-        async 'what only the owner could answer is named, and the tab works on'({ agent, show, site }) {
+        async 'what only the owner could answer is named, and the tab works on'({ agent, show }) {
           for (const [html, words] of [
             [`<a href="notes-app://open">Go</a>${OTHER}`, 'to open another app'],
             [button("location = 'mailto:ann@site.test'"), 'to open another app'],
@@ -50,7 +50,6 @@ for (const where of BOTH) {
             [button(`navigator.credentials.get({ publicKey: { ${KEY} } }).catch(() => {})`), 'for a passkey'],
             [button('showOpenFilePicker().catch(() => {})'), 'file picker'],
             [button('navigator.geolocation.getCurrentPosition(() => {})'), 'know the location'],
-            [button("fetch('/basic')"), 'wants a login'],
           ]) {
             await show(html, SECURE);
             lacks(has(await agent.run('click', 'Go'), words), 'nothing changed');

@@ -10,7 +10,6 @@ use protocol::hub_request::FileContent;
 use super::Page;
 use super::element::{Element, Frame};
 use crate::chrome::Sent;
-use crate::chrome::cdp::commands::StopLoading;
 use crate::chrome::clock::race;
 use crate::chrome::error::ErrorKind;
 use crate::chrome::method::{ElementReader, Method, Permitted, Unused};
@@ -154,19 +153,19 @@ impl<'a> Input<'a> {
         let has_effects = tab.caused().has_any() || self.has_moved() || tab.has_effect_notices();
         if self.has_pressed.get() && seen.has_heard_nothing() && !has_effects {
             tab.withdraw_notice(&Notice::ClickNotReported);
-            tab.effects_mut().suspect_prompt();
+            tab.effects_mut().set_has_prompt(true);
             return Err(Problem::InputLost);
+        }
+        if self.has_pressed.get() && !tab.has_effect_notices() {
+            // The owner has answered it, if there was one.
+            tab.effects_mut().set_has_prompt(false);
         }
         let reacted = seen.has_reacted() || tab.caused().has_any();
         let mut step = StepResult { reacted, end_state: seen.end_state(), ..done.into() };
         step.notices.extend(self.check_load()?);
         step.notices.extend(seen.notices(!self.page.run.call().quiet));
         step.notices.extend(tab.caused().notices());
-        if tab.caused().awaits_login() {
-            // Chrome's prompt would take all input from the tab for as long as the request waits.
-            tab.fire(self.permitted(StopLoading {}));
-            step.notices.push(Notice::LoginWanted { for_page: false });
-        } else if tab.effects().dialog().is_none() {
+        if tab.effects().dialog().is_none() {
             step.notices.extend(self.page.pending());
         }
         if tab.effects().has_chooser() {
@@ -242,7 +241,7 @@ impl<'a> Input<'a> {
         }
         match navigation.load() {
             Load::Fine => Ok(None),
-            Load::HttpError(401) if navigation.wants_login() => Ok(Some(Notice::LoginWanted { for_page: true })),
+            Load::HttpError(401) if navigation.wants_login() => Ok(Some(Notice::LoginWanted)),
             Load::HttpError(status) => Ok(Some(Notice::HttpStatus(status))),
             Load::Failed { error } => match self.page.run.judge(navigation.url(), Place::Frame) {
                 // The deny list's own network rule has stopped it.

@@ -134,6 +134,7 @@ impl Page {
         tab.fire_worker(|tab_id| Permitted::new(permit, NavigateTab { tab_id, url: Unredacted::new(BLANK) }));
         let blanked = poll_tab(&self.run, tab, BLANKING_MS, |found| found.url.real() == BLANK && found.loaded).await;
         tab.facts_mut().set_crashed(false);
+        tab.effects_mut().set_has_prompt(false);
         if blanked {
             return Ok(());
         }

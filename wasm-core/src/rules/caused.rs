@@ -22,7 +22,6 @@ struct CausedRequest {
     label: String,
     is_write: bool,
     result: Option<Result<u32, String>>,
-    wants_login: bool,
 }
 
 impl Caused {
@@ -37,7 +36,7 @@ impl Caused {
     pub fn add_request(&mut self, id: &str, label: String, method: &str) {
         if self.watching && self.requests.len() < MOST_KEPT {
             let is_write = !matches!(method, "GET" | "HEAD" | "OPTIONS");
-            self.requests.push(CausedRequest { id: id.to_owned(), label, is_write, result: None, wants_login: false });
+            self.requests.push(CausedRequest { id: id.to_owned(), label, is_write, result: None });
         }
     }
 
@@ -46,17 +45,6 @@ impl Caused {
         if let Some(request) = self.requests.iter_mut().rfind(|request| request.id == id) {
             request.result.get_or_insert(result);
         }
-    }
-
-    pub fn note_challenge(&mut self, id: &str) {
-        if let Some(request) = self.requests.iter_mut().rfind(|request| request.id == id) {
-            request.wants_login = true;
-        }
-    }
-
-    /// Whether a request waits for a login. If Chrome had known one, the request would have gone on by itself.
-    pub fn awaits_login(&self) -> bool {
-        self.requests.iter().any(|request| request.wants_login && request.result.is_none())
     }
 
     pub fn add_error(&mut self, error: String) {

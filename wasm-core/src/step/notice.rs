@@ -25,10 +25,8 @@ pub enum Notice {
     Prompted(Prompt),
     /// By a redirect, which can't be kept from bringing up Chrome's prompt.
     SentToOtherApp,
-    /// By HTTP's own means: for the page, or else for one of its requests, which was then cancelled.
-    LoginWanted {
-        for_page: bool,
-    },
+    /// By HTTP's own means, and not by a form.
+    LoginWanted,
     DialogOpened(Dialog),
     ModalOpened,
     ModalClosed,

@@ -63,9 +63,9 @@ impl Effects {
         self.take_popups()
     }
 
-    /// A download outlasts the debugger's session, and nothing else does.
+    /// Downloads and Chrome's prompts outlast the debugger's session, and nothing else does.
     pub(super) fn end_session(&mut self) {
-        *self = Self { downloads: std::mem::take(&mut self.downloads), ..Self::default() };
+        *self = Self { downloads: std::mem::take(&mut self.downloads), has_prompt: self.has_prompt, ..Self::default() };
     }
 
     pub(super) fn needs_attention(&self) -> bool {
@@ -106,8 +106,8 @@ impl Effects {
         self.blocked.take()
     }
 
-    pub fn suspect_prompt(&mut self) {
-        self.has_prompt = true;
+    pub fn set_has_prompt(&mut self, has_prompt: bool) {
+        self.has_prompt = has_prompt;
     }
 
     pub fn has_prompt(&self) -> bool {

@@ -106,7 +106,7 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
 
         E::RequestBegan(_) | E::ResponseReceived(_) | E::RequestFinished(_) | E::RequestFailed(_)
             if source.is_owners => {}
-        E::RawResponse(_) if source.is_owners => {}
+        E::RawResponse(event) if source.is_owners || !tab.navigation().is_request_for_page(&event.request_id) => {}
         E::DownloadBegan(_) | E::ConsoleCalled(_) | E::ExceptionThrown(_) if source.is_owners => {}
         E::RequestBegan(event) => begin_request(tab, source, event),
         E::RawResponse(event) => expect_prompt(tab, &event),
@@ -225,14 +225,10 @@ fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
 
 /// Chrome says nothing of its own prompts, but these answers bring one up.
 fn expect_prompt(tab: &Tab, response: &RawResponse) {
-    let is_page = tab.navigation().is_request_for_page(&response.request_id);
     if response.asks_for_login() {
-        tab.caused_mut().note_challenge(&response.request_id);
-        if is_page {
-            tab.navigation_mut().note_challenge();
-        }
-    } else if is_page && response.leads_to_other_app() {
-        tab.effects_mut().suspect_prompt();
+        tab.navigation_mut().note_challenge();
+    } else if response.leads_to_other_app() {
+        tab.effects_mut().set_has_prompt(true);
         tab.add_notice(Notice::SentToOtherApp);
     }
 }

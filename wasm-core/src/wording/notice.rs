@@ -27,10 +27,10 @@ pub fn words(notice: &Notice) -> String {
                            no input meanwhile: `handoff`, or close the prompt with `open` or `history reload`."
                 .into()
         }
-        LoginWanted { for_page } => format!(
-            "The server wants a login (HTTP 401) in Chrome's own prompt, which only the owner can fill in: `handoff`.{}",
-            if *for_page { "" } else { " The request for it was cancelled." }
-        ),
+        LoginWanted => {
+            "The server wants a login (HTTP 401) in Chrome's own prompt, which only the owner can fill in: `handoff`."
+                .into()
+        }
         DialogOpened(dialog) => format!("Now {}", problem::open_dialog(dialog)),
         ModalOpened => "A modal dialog has opened over the page.".into(),
         ModalClosed => "The modal dialog has closed.".into(),
