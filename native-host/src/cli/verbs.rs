@@ -73,7 +73,7 @@ async fn perform(context: &Context, agent: &str, step: Step) -> Result<(Reply, O
             let call_step = async |step, options| {
                 call(step, options).await.unwrap_or_else(|error| Failure::unavailable(format!("{error:#}")).into())
             };
-            batch::run(|step, options| call_step(step, options), &step, &plan, CallOptions { budget_ms, ..options })
+            batch::run(call_step, &step, &plan, CallOptions { budget_ms, ..options })
                 .await
         }
         Err(failure) => failure.into(),

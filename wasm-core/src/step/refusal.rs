@@ -24,7 +24,7 @@ pub enum Refusal {
     IgnoresPointer,
     /// `text` is the cover's, unless its name says as much.
     Covered {
-        by: Control,
+        by: Box<Control>,
         text: String,
         buttons: Vec<Control>,
     },

@@ -107,11 +107,7 @@ fn shortened(items: &[Item], cuts: Cuts) -> Vec<Entry<'_>> {
             _ if is_form || item.line.heading_level().is_some() => Rank::Form,
             _ => Rank::Text,
         };
-        let text = if item.pinned {
-            item.line.text.clone()
-        } else {
-            cut_short(&item.line, row_above.filter(|_| alike > 0), cuts)
-        };
+        let text = cut_short(&item.line, row_above.filter(|_| alike > 0), if item.pinned { Cuts::NONE } else { cuts });
         let sources = if text.len() < item.line.key().len() { Vec::new() } else { vec![item.line.key()] };
         row_above = if shape.is_some() { Some(&item.line) } else { None };
         entries.push(Entry { text, rank, sources });
