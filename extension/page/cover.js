@@ -1,7 +1,8 @@
 // What lies over an element.
 
+import { fillsViewport } from './backdrop.js';
 import { truncate } from './cuts.js';
-import { allElements, elementAt, encloses, isSeen, selfAndAncestors } from './dom.js';
+import { allElements, boxesOf, elementAt, encloses, isSeen, selfAndAncestors } from './dom.js';
 import { textOf } from './names.js';
 import { describe, describeAll } from './refs.js';
 import { Refusal } from './refusal.js';
@@ -18,7 +19,8 @@ function floats(element) {
 
 /** What is on top at the element's middle, or as near to that as the viewport goes. @param {Element} element */
 function topAt(element) {
-  const { left, top, width, height } = element.getBoundingClientRect();
+  const { left, top, width, height } =
+    (element.localName === 'area' && boxesOf(element)[0]) || element.getBoundingClientRect();
   const inside = (/** @type {number} */ at, /** @type {number} */ size) => Math.min(Math.max(at, 1), size - 20);
   return elementAt(inside(left + width / 2, innerWidth), inside(top + height / 2, innerHeight));
 }
@@ -26,12 +28,10 @@ function topAt(element) {
 /** Whether a dialog or its backdrop lies over the element. A sticky header, which a scroll gets past, is neither. @param {Element} element */
 export function isBehindBackdrop(element) {
   const modal = openModal();
-  const fillsViewport = (/** @type {Element} */ layer) => {
-    const { width, height } = layer.getBoundingClientRect();
-    return width > 0.95 * innerWidth && height > 0.95 * innerHeight && getComputedStyle(layer).position === 'fixed';
-  };
+  const isBackdrop = (/** @type {Element} */ layer) =>
+    fillsViewport(layer) && getComputedStyle(layer).position === 'fixed';
   return selfAndAncestors(topAt(element)).some(
-    (layer) => (layer === modal || fillsViewport(layer)) && !encloses(layer, element) && !encloses(element, layer),
+    (layer) => (layer === modal || isBackdrop(layer)) && !encloses(layer, element) && !encloses(element, layer),
   );
 }
 

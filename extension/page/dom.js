@@ -1,5 +1,7 @@
 // The tree as it is rendered: through shadow roots and slots, and without what is hidden.
 
+import { areaBox, imageOf } from './image-maps.js';
+import { awaitsScroll, isSetToFadeIn } from './reveal.js';
 import { mayHaveNewShadowRoots, receiveListenerReportsIn } from './tracker-client.js';
 
 const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
@@ -136,7 +138,10 @@ export function elementAt(x, y) {
  * @param {string} display
  */
 export function isHiddenByStyle(element, style, display) {
-  if (style.opacity === '0') return !element.getAnimations().some(({ playState }) => playState === 'running');
+  if (style.opacity === '0') {
+    if (element.getAnimations().some(({ playState }) => playState === 'running')) return false;
+    return !(isSetToFadeIn(style) && awaitsScroll(element, style));
+  }
   if (display === 'inline' || display === 'contents') return false;
   if (style.contentVisibility === 'hidden') return true;
   const position = style.position;
@@ -149,6 +154,17 @@ export function isHiddenByStyle(element, style, display) {
   if (position === 'fixed') return box.width > 0 && (box.right <= 0 || box.left >= innerWidth);
   if (!placed || (box.right >= -500 && box.bottom >= -500)) return false;
   return (box.right + scrollX < -500 || box.bottom + scrollY < -500) && !isScrolledAway(element);
+}
+
+/**
+ * Whether the element and all in it are left out of every view of the page's text.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ */
+export function isLeftOut(element, style, display) {
+  if (display === 'none' || UNRENDERED.has(element.localName) || ownElements.has(element)) return true;
+  return isMatch(element, '[inert]') || isHiddenByStyle(element, style, display);
 }
 
 /** A fixed box escapes the clip of an empty one around it. @param {Element} element */
@@ -179,6 +195,10 @@ export function hasBox(element) {
  * @returns {DOMRect[]}
  */
 export function boxesOf(element) {
+  if (element instanceof HTMLAreaElement) {
+    const image = imageOf(element);
+    return image && hasBox(image) ? [areaBox(element, image)].filter((box) => box.width > 0 && box.height > 0) : [];
+  }
   const style = getComputedStyle(element);
   if (style.visibility !== 'visible') return [];
   if (style.display !== 'contents' && !element.checkVisibility()) return [];
@@ -196,7 +216,8 @@ export function boxesOf(element) {
 /** Whether a person could see the element, given a scroll. @param {Element} element */
 export function isSeen(element) {
   if (!hasBox(element)) return false;
-  return !selfAndAncestors(element).some((around) => {
+  const drawn = element instanceof HTMLAreaElement ? imageOf(element) : element;
+  return !selfAndAncestors(drawn).some((around) => {
     const style = getComputedStyle(around);
     const exempt = around === element && element.matches('input, select');
     return around.hasAttribute('inert') || (!exempt && isHiddenByStyle(around, style, style.display));

@@ -1,6 +1,7 @@
 // The controls that a snapshot would show, each with all that an agent might call it.
 
 import { collapseSpaces } from './dom.js';
+import { withoutMarks } from './marks.js';
 import { labelsOf, textOf } from './names.js';
 import { CONTROL_ROLES, isEditingHost, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { readLines } from './snapshot.js';
@@ -11,6 +12,7 @@ import { readLines } from './snapshot.js';
  * @typedef {object} Listed
  * @property {Element} element
  * @property {string} role
+ * @property {string} name as a snapshot has it
  * @property {string[]} names its accessible name, label, placeholder, tooltip and hint
  * @property {string[]} captions the texts beside a field that has no label
  */
@@ -24,7 +26,9 @@ function takesText({ element, role }) {
 
 /** @param {Listed} control */
 function isForClicks(control) {
-  return (control.role === 'clickable' || CONTROL_ROLES.has(control.role)) && !takesText(control);
+  return (
+    (/^(clickable|gridcell|columnheader)$/.test(control.role) || CONTROL_ROLES.has(control.role)) && !takesText(control)
+  );
 }
 
 /** For each use: what is made for it, and what will do as well. @type {Record<Usage, ((control: Listed) => boolean)[]>} */
@@ -64,8 +68,12 @@ function namesOf(element, [, role, name, { hint }]) {
 
 /** The words of a piece, cell by cell. @param {Piece | undefined} piece */
 function cellsOf(piece) {
-  const text = typeof piece === 'string' ? piece : piece?.[1] === 'clickable' || piece?.[1] === 'link' ? piece[2] : '';
-  return text.split(' | ').map(collapseSpaces).filter(Boolean);
+  const text =
+    typeof piece === 'string' ? piece : piece && /^(clickable|link|gridcell)$/.test(piece[1]) ? piece[2] : '';
+  return text
+    .split(' | ')
+    .map((cell) => collapseSpaces(withoutMarks(cell)))
+    .filter(Boolean);
 }
 
 /**
@@ -102,12 +110,15 @@ export function listControls() {
     line.flatMap((piece, index) => {
       const element = typeof piece !== 'string' && elements.get(piece);
       if (!element) return [];
+      // A row's name is all of its cells, each of which is a better match.
+      if (piece[1] === 'row') return [];
       const role = piece[1];
-      const isField = !/^(link|button|clickable)$/.test(role) || element.matches('input[type=file]');
+      const isField =
+        !/^(link|button|clickable|row|gridcell|(row|column)header)$/.test(role) || element.matches('input[type=file]');
       const isUnlabelled = isField && !labelsOf(element).some((label) => textOf(label));
       const captions = isUnlabelled ? captionsOf(line, index, filled[number - 1] ?? []) : [];
       const isCaption = (/** @type {string} */ text) => text !== '' && text.length <= LONGEST_CAPTION;
-      return { element, role, names: namesOf(element, piece), captions: captions.filter(isCaption) };
+      return { element, role, name: piece[2], names: namesOf(element, piece), captions: captions.filter(isCaption) };
     }),
   );
 }

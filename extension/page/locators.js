@@ -1,6 +1,8 @@
 // Finds the elements that a locator or a plain name stands for, among those that a person could see.
 
 import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } from './dom.js';
+import { listControls } from './listing.js';
+import { withoutMarks } from './marks.js';
 import { labelsOf, nameOf } from './names.js';
 import { breakTie, rankByName } from './plain-targets.js';
 import { Refusal } from './refusal.js';
@@ -14,6 +16,12 @@ import { fold } from './words.js';
 /** @import { Query, Usage } from '../shared/core-types.js' */
 
 /** Lists of matches, from the best kind of match to the worst. @typedef {Iterable<Element[]>} Ranks */
+
+/** An agent can't tell these from a snapshot, in which both are plain cells. */
+const NARROWER_ROLES = new Map([
+  ['cell', 'gridcell'],
+  ['columnheader', 'rowheader'],
+]);
 
 /** @param {string} wanted @param {boolean} exact @returns {(text: string) => boolean} */
 function textTest(wanted, exact) {
@@ -33,7 +41,8 @@ function bySelector(selector, elements) {
 
 /** @param {string} role @param {string | null} name @param {Element[]} elements @returns {Ranks} */
 function* byRole(role, name, elements) {
-  const withRole = elements.filter((element) => (role === 'clickable' ? shownRoleOf : roleOf)(element) === role);
+  const roles = [role, NARROWER_ROLES.get(role)];
+  const withRole = elements.filter((element) => roles.includes((role === 'clickable' ? shownRoleOf : roleOf)(element)));
   if (name === null) return yield withRole;
   const hasName = textTest(name, false);
   const near = withRole.filter((element) => hasName(nameOf(element, role)));
@@ -60,6 +69,10 @@ function* byText(text, exact, elements) {
   yield matches.map(({ element }) => element);
   // A snapshot prints names too, so text that is nowhere on the page may be a label.
   yield* byLabel(text, exact, elements);
+  const fits = textTest(text, exact);
+  const named = listControls().filter(({ name }) => name && fits(name));
+  yield named.filter(({ name }) => fold(name) === fold(text)).map(({ element }) => element);
+  yield named.map(({ element }) => element);
 }
 
 /** @param {Ranks} ranks @returns {Ranks} */
@@ -120,9 +133,17 @@ function isPlain(query) {
 export function findRanked(query, usage = 'point') {
   updateListeners();
   const elements = allElements();
-  const ranks = ranksOf(query, usage, elements);
-  if (isPlain(query)) return breakTie(ranks);
-  return { found: bestOf(ranks), rank: 0 };
+  /** @param {Query} query */
+  const search = (query) => {
+    const ranks = ranksOf(query, usage, elements);
+    return isPlain(query) ? breakTie(ranks) : { found: bestOf(ranks), rank: 0 };
+  };
+  const asGiven = search(query);
+  // The page may have those very characters, so the marks of a snapshot are dropped only now.
+  const unmarked = JSON.stringify(query, (key, value) =>
+    (key === 'text' || key === 'name') && value ? withoutMarks(value) : value,
+  );
+  return asGiven.found.length > 0 || unmarked === JSON.stringify(query) ? asGiven : search(JSON.parse(unmarked));
 }
 
 /** The control that a piece of text or an icon belongs to, or else the element itself. @param {Element} element */

@@ -1,7 +1,7 @@
 // The main content of a page as Markdown.
 
 import { childrenOf, collapseSpaces, isHiddenByStyle, isSeen, ownElements, showsText, UNRENDERED } from './dom.js';
-import { DEEPEST_NESTING } from './snapshot.js';
+import { DEEPEST_NESTING } from './walk.js';
 
 const NOT_MAIN_CONTENT =
   'nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo], body > header, body > footer';

@@ -2,6 +2,8 @@
 
 import { truncate } from './cuts.js';
 import { childrenOf, collapseSpaces, UNRENDERED } from './dom.js';
+import { generatedName, mayGenerateText } from './generated.js';
+import { marksIn, NO_MARKS, withMarks } from './marks.js';
 import { NAMED_BY_CONTENT } from './roles.js';
 
 export const LONGEST_NAME = 150;
@@ -9,34 +11,24 @@ const LONGEST_NAME_WITH_PSEUDO_TEXT = 40;
 const DEEPEST_NAME = 40;
 const LONGEST_HINT = 40;
 const DEVELOPERS_NAMES = ['data-icon', 'data-testid', 'data-test-id'];
-const NAMED_BY_TEXT = new Set([...NAMED_BY_CONTENT, 'clickable', 'heading', 'cell', 'columnheader', 'row', 'listitem']);
+const NAMED_BY_TEXT = new Set([
+  ...NAMED_BY_CONTENT,
+  ...'clickable heading cell gridcell columnheader rowheader row listitem'.split(' '),
+]);
 
-/** @typedef {{ subject: Element, withHidden: boolean, withPseudoText: boolean }} Naming */
+/**
+ * @typedef {object} Naming
+ * @property {Element} subject
+ * @property {boolean} withHidden
+ * @property {'likely' | 'all' | 'tooltips'} generated where to look for generated text, and whether to take what is hidden
+ * @property {boolean} [marked] with the marks of raised, lowered and struck text
+ */
 
 /** Chrome's own names are in the case that the page displays. @param {string} text @param {string} transform */
 function asDisplayed(text, transform) {
   if (transform === 'uppercase') return text.toUpperCase();
   if (transform === 'capitalize') return text.replace(/(?<![\p{L}'’])\p{L}/gu, (letter) => letter.toUpperCase());
   return transform === 'lowercase' ? text.toLowerCase() : text;
-}
-
-/** @param {Element} element @param {string} which */
-function pseudoText(element, which) {
-  const style = getComputedStyle(element, which);
-  const strings = style.content
-    .split('" / ')
-    .at(-1)
-    ?.match(/"(?:[^"\\]|\\.)*"/g);
-  if (!strings || style.display === 'none' || style.content.startsWith('url')) return '';
-  // Icon fonts draw with private-use characters, which say nothing.
-  return strings
-    .map((string) =>
-      string
-        .slice(1, -1)
-        .replace(/\\(.)/g, '$1')
-        .replace(/\p{Co}/gu, ''),
-    )
-    .join('');
 }
 
 /**
@@ -55,7 +47,9 @@ function contentText(element, naming, depth) {
     } else if (child instanceof Element) text += descendantText(child, naming, depth + 1);
     if (text.length > 4 * LONGEST_NAME && collapseSpaces(text).length > LONGEST_NAME) break;
   }
-  return naming.withPseudoText ? pseudoText(element, '::before') + text + pseudoText(element, '::after') : text;
+  if (naming.generated === 'likely' && !mayGenerateText(element)) return text;
+  const withTooltips = naming.generated === 'tooltips';
+  return generatedName(element, '::before', withTooltips) + text + generatedName(element, '::after', withTooltips);
 }
 
 /**
@@ -77,7 +71,8 @@ function descendantText(element, naming, depth) {
   if (label) return ` ${label} `;
   const content = contentText(element, naming, depth);
   const isBareIcon = !content.trim() && element.matches('img, svg, i');
-  const text = isBareIcon ? (element.getAttribute('title') ?? content) : content;
+  let text = isBareIcon ? (element.getAttribute('title') ?? content) : content;
+  if (naming.marked) text = withMarks(text, marksIn(element, style, display, NO_MARKS));
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;
 }
 
@@ -107,7 +102,7 @@ function textOfAll(subject, sources, referenced) {
     return (
       source.getAttribute('aria-label') ||
       alternativeText(source) ||
-      contentText(source, { subject, withHidden, withPseudoText: true }, 0)
+      contentText(source, { subject, withHidden, generated: 'all' }, 0)
     );
   });
   return collapseSpaces(texts.join(' '));
@@ -127,9 +122,15 @@ function nativeName(element) {
   return type === 'button' ? value : '';
 }
 
-/** The text in an element, as a name would have it. @param {Element} element @param {boolean} [withPseudoText] */
-export function textOf(element, withPseudoText = false) {
-  return collapseSpaces(contentText(element, { subject: element, withHidden: false, withPseudoText }, 0));
+/** The text in an element, as a name would have it. @param {Element} element @param {Naming['generated']} [generated] */
+export function textOf(element, generated = 'likely') {
+  return collapseSpaces(contentText(element, { subject: element, withHidden: false, generated }, 0));
+}
+
+/** The same, with what is raised, lowered or struck in it marked. @param {Element} element */
+export function markedTextOf(element) {
+  const text = contentText(element, { subject: element, withHidden: false, generated: 'likely', marked: true }, 0);
+  return truncate(collapseSpaces(text), LONGEST_NAME);
 }
 
 /** Without those that a tool has made up, and those that another only extends, as `icon-trash` does `icon`. @param {string[]} names */
@@ -170,16 +171,15 @@ export function iconHint(element) {
 }
 
 /**
- * Generated content costs two style lookups an element, which a page of ten thousand links can't afford. So it is
- * looked for where it may be all that a name has.
+ * Generated content costs two style lookups an element, which a page of ten thousand links can't afford. So each
+ * element is asked only where that may be much of the name.
  * @param {Element} element
  * @param {string} role
  */
 function nameFromContent(element, role) {
   const text = textOf(element);
-  if (text && role === 'link') return text;
-  if (text.length < LONGEST_NAME_WITH_PSEUDO_TEXT) return textOf(element, true);
-  return `${pseudoText(element, '::before')} ${text} ${pseudoText(element, '::after')}`;
+  if ((text && role === 'link') || text.length >= LONGEST_NAME_WITH_PSEUDO_TEXT) return text;
+  return textOf(element, text ? 'all' : 'tooltips');
 }
 
 /** @param {Element} element @param {string} role */

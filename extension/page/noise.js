@@ -1,12 +1,13 @@
 // Keeps out of a snapshot what a person would not count as a control of its own.
 
-import { isMatch, shadowOf } from './dom.js';
+import { isLeftOut, isMatch, parentOf, selfAndAncestors, shadowOf } from './dom.js';
+import { textOf } from './names.js';
 import { TOGGLE_ROLES } from './roles.js';
 
 /** @import { Control } from '../shared/core-types.js' */
 
 /** An element with more parts than this is taken to show something. */
-const MOST_BLANK_PARTS = 4;
+const MOST_BLANK_PARTS = 60;
 
 /**
  * Makes one control of a wrapper and the button in it, if that is what they are.
@@ -41,24 +42,47 @@ export function isBoxOf(element, before) {
   return x >= real.left && x <= real.right && y >= real.top && y <= real.bottom;
 }
 
+/** @param {string} color */
+function isClear(color) {
+  return /^rgba\(.*, 0\)$/.test(color);
+}
+
 /** @param {Element} element */
+function colorBehind(element) {
+  const colors = selfAndAncestors(parentOf(element)).map((around) => getComputedStyle(around).backgroundColor);
+  return colors.find((color) => !isClear(color)) ?? 'rgb(255, 255, 255)';
+}
+
+/** @param {CSSStyleDeclaration} style @param {Element} element that has it */
+function paintsBox({ backgroundColor, backgroundImage, borderWidth, borderColor, boxShadow }, element) {
+  if (backgroundImage !== 'none' || boxShadow !== 'none') return true;
+  // A line along one side only divides the page.
+  const isFramed = borderWidth !== '0px' && !(isClear(borderColor) && borderColor.lastIndexOf('rgb') === 0);
+  if (isFramed && !/^(1px 0px 0px|0px 0px 1px|0px 1px 0px 0px|0px 0px 0px 1px)$/.test(borderWidth)) return true;
+  return !isClear(backgroundColor) && backgroundColor !== colorBehind(element);
+}
+
+/** Whether anything is drawn for the element or its parts. @param {Element} element @returns {boolean} */
 function paints(element) {
+  const style = getComputedStyle(element);
+  if (isLeftOut(element, style, style.display)) return false;
   if (
     isMatch(element, 'img, svg, canvas, video, i, slot, [title], [aria-label], [draggable=true]') ||
     shadowOf(element)
   )
     return true;
-  const { backgroundColor, backgroundImage, borderWidth, boxShadow, content } = getComputedStyle(element);
-  const hasPseudo = ['::before', '::after'].some((which) =>
-    /^(?!none|normal|"")/.test(getComputedStyle(element, which).content),
-  );
-  const isClear = /^rgba\(.*, 0\)$/.test(backgroundColor) && backgroundImage === 'none' && content === 'normal';
-  return !isClear || borderWidth !== '0px' || boxShadow !== 'none' || hasPseudo;
+  const hasPseudo = ['::before', '::after'].some((which) => {
+    const pseudo = getComputedStyle(element, which);
+    return pseudo.content !== 'none' && (!/^" ?"$/.test(pseudo.content) || paintsBox(pseudo, element));
+  });
+  const paintsItself = hasPseudo || style.content !== 'normal' || paintsBox(style, element);
+  return (paintsItself && style.visibility === 'visible') || [...element.children].some(paints);
 }
 
 /** Whether nothing is to be seen of the element, so that only its listener tells of it. @param {Element} element */
 export function looksBlank(element) {
-  if (element instanceof SVGElement || element.textContent?.trim()) return false;
-  const parts = [element, ...element.querySelectorAll('*')];
-  return parts.length <= MOST_BLANK_PARTS && !parts.some(paints);
+  if (element instanceof SVGElement || textOf(element)) return false;
+  // A name leaves out the text that is hidden from screen readers.
+  if (element instanceof HTMLElement && element.innerText.trim()) return false;
+  return element.querySelectorAll('*').length <= MOST_BLANK_PARTS && !paints(element);
 }

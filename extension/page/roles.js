@@ -1,6 +1,6 @@
 // Which elements are controls, and their ARIA roles.
 
-import { childrenOf, parentOf } from './dom.js';
+import { childrenOf, isMatch, parentOf } from './dom.js';
 import { hasPointerListener } from './tracker-client.js';
 
 /** Controls that take their name from what is in them. */
@@ -17,6 +17,7 @@ export const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
 export const HEADINGS = 'h1, h2, h3, h4, h5, h6, [role=heading]';
 export const TITLES = `${HEADINGS}, legend, caption`;
 
+const LONGEST_CLICKABLE_TEXT = 200;
 const CONTROL_SELECTOR = `a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable], iframe,
   ${[...CONTROL_ROLES].map((role) => `[role=${role}]`).join(', ')}`;
 
@@ -58,6 +59,8 @@ const TAG_ROLES = roleTable({
   columnheader: 'th',
   paragraph: 'p',
   status: 'output',
+  video: 'video',
+  audio: 'audio',
 });
 
 /** @param {Element} element */
@@ -76,7 +79,10 @@ function nativeRole(element) {
     return element.list && role !== 'slider' ? 'combobox' : role;
   }
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
-  return isEditingHost(element) ? 'textbox' : (TAG_ROLES.get(tag) ?? '');
+  if (isEditingHost(element)) return 'textbox';
+  if (tag === 'td' && element.closest('table')?.matches('[role=grid], [role=treegrid]')) return 'gridcell';
+  if (tag === 'th' && element.getAttribute('scope') === 'row') return 'rowheader';
+  return TAG_ROLES.get(tag) ?? '';
 }
 
 /** The element's role, or '' if it has none. @param {Element} element */
@@ -90,16 +96,77 @@ export function roleOf(element) {
   return given === 'image' ? 'img' : given;
 }
 
-/** @param {Element} element @returns {boolean} */
+/** The items of a closed menu don't count: it is the element around them that opens it. @param {Element} element @returns {boolean} */
 function holdsControls(element) {
-  if (element.querySelector(CONTROL_SELECTOR)) return true;
+  const isThere = (/** @type {Element} */ control) =>
+    control.checkVisibility({ visibilityProperty: true }) || getComputedStyle(control).display === 'contents';
+  const first = element.querySelector(CONTROL_SELECTOR);
+  if (first && (isThere(first) || element.querySelectorAll(CONTROL_SELECTOR).values().some(isThere))) return true;
   const inner = element.localName.includes('-') || element.querySelector('slot') ? childrenOf(element) : [];
   return inner.some((child) => child instanceof Element && (child.matches(CONTROL_SELECTOR) || holdsControls(child)));
+}
+
+/** @param {Element} element */
+function isTabStop(element) {
+  return Number.parseInt(element.getAttribute('tabindex') ?? '', 10) >= 0;
+}
+
+/** Whether its attributes say that it opens or does something, where no listener need be on it. @param {Element} element */
+function invitesInput(element) {
+  const opens = isMatch(element, '[aria-expanded], [aria-haspopup]:not([aria-haspopup=false])');
+  if (!opens && !isTabStop(element)) return false;
+  // A panel or a code sample is a tab stop so that keys can scroll it.
+  const isPlain = isMatch(element, 'div, span, a, li, i, img, svg') && /^(|listitem|img|menu)$/.test(roleOf(element));
+  return isPlain && !/auto|scroll/.test(getComputedStyle(element).overflow);
+}
+
+/** @param {Element} row */
+function isOperableRow(row) {
+  return isMatch(row, '[tabindex], [aria-expanded], [aria-selected], [aria-level]');
+}
+
+/**
+ * Whether an element has a ref under a role that mostly has none, such as a row that can be selected.
+ * @param {Element} element
+ * @param {string} role
+ */
+export function isOperablePart(element, role) {
+  switch (role) {
+    case 'row':
+      return isOperableRow(element);
+    case 'columnheader':
+    case 'rowheader':
+      return (element.hasAttribute('aria-sort') || isTabStop(element)) && !holdsControls(element);
+    case 'gridcell': {
+      if (!isMatch(element, '[tabindex], [aria-selected], [aria-expanded]')) return false;
+      if (isMatch(element, '[aria-selected=true], [aria-expanded]')) return true;
+      // Where the rows have refs, one for each cell would double the size of the view.
+      const row = element.closest('tr, [role=row]');
+      return (isTabStop(element) || !row || !isOperableRow(row)) && !holdsControls(element);
+    }
+    case 'separator':
+    case 'scrollbar':
+    case 'application':
+      return isTabStop(element);
+    case 'video':
+    case 'audio':
+      return element.hasAttribute('controls');
+    default:
+      return false;
+  }
 }
 
 /** @param {Element} item */
 function isInListeningList({ parentElement }) {
   return parentElement !== null && hasPointerListener(parentElement);
+}
+
+/** @param {Element} element */
+function showsLittleText(element) {
+  const length = (element.textContent ?? '').trim().length;
+  if (length < LONGEST_CLICKABLE_TEXT || !(element instanceof HTMLElement)) return length < LONGEST_CLICKABLE_TEXT;
+  // Most of it may be in a closed menu.
+  return isTabStop(element) && element.innerText.length < LONGEST_CLICKABLE_TEXT;
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -118,12 +185,15 @@ export function isClickable(element, startsPointer) {
   // A list's listener is there for its items.
   const listens =
     tag !== 'ul' && tag !== 'ol' && (hasPointerListener(element) || (tag === 'li' && isInListeningList(element)));
-  if (!startsPointer && !draggable && !listens) return false;
+  if (!startsPointer && !draggable && !listens && !invitesInput(element)) return false;
   if (element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (draggable || tag === 'tr') return true;
+  // A tab stop with a listener and a text of its own is a control, even while the menu in it is open.
+  const hasOwnText = () => childrenOf(element).some((child) => child instanceof Text && child.data.trim());
+  if (listens && isTabStop(element) && isMatch(element, '[role=menu], [aria-haspopup]') && hasOwnText()) return true;
   // A listener around controls or much text is there for its descendants.
-  return !holdsControls(element) && (startsPointer || (element.textContent ?? '').trim().length < 200);
+  return !holdsControls(element) && (startsPointer || showsLittleText(element));
 }
 
 /** The role that a ref to this element shows. @param {Element} element */
@@ -131,5 +201,6 @@ export function shownRoleOf(element) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role) || role === 'document') return role;
   const pointer = (/** @type {Element | null} */ at) => at !== null && hasPointerCursor(getComputedStyle(at));
+  if (isOperablePart(element, role) && role !== 'row') return role;
   return isClickable(element, pointer(element) && !pointer(parentOf(element))) ? 'clickable' : role || 'generic';
 }

@@ -1,8 +1,18 @@
 // Fields whose values never leave the page: passwords, one-time codes and cards.
 
-const SECRET_AUTOCOMPLETE = /\b(current-password|new-password|one-time-code|cc-(number|csc|exp))/i;
+const SECRET_AUTOCOMPLETE = /\b(current-password|one-time-code|cc-(number|csc|exp))/i;
+const PLAIN_AUTOCOMPLETE = /\b(username|email|name|postal-code|address|country|organization|url|bday)\b/i;
 const SECRET_WORD =
   /\b(pass(word|wd|code|phrase)?\d?|pwd|t?otp|[2m]fa|pin|cv[vc]2?|csc|(card|cc) ?(number|num|no)|(one time|security|verification) code)\b/;
+/** Phrases in which one of those words names no secret. */
+const HARMLESS_PHRASE =
+  /\b((boarding|season|day|bus|rail|ski|guest|parking) pass|pass (type|holder|rate|mark)|password (hint|length|policy)|(map|gpio) pin|pin (name|title|label|colou?r|count))\b/g;
+/** Words that are enough beside `autocomplete=new-password`. */
+const NEW_PASSWORD_WORD =
+  /pass|secret|token|key|code|confirm|repeat|again|retype|kennwort|contraseña|senha|wachtwoord|hasło|heslo|lösenord|şifre|parol|пароль|密[码碼]|パスワード|비밀번호/;
+/** Fields that show what is typed by their nature. */
+const OPEN_FIELDS = `[role=combobox], [role=searchbox], [list], [aria-autocomplete=list], [aria-autocomplete=both],
+  [type=search], [type=email], [type=url], [type=date], [type=time]`;
 const SHORTEST_REMEMBERED_SECRET = 4;
 
 /** Once secret, always secret: "show password" only changes the field's type. @type {WeakSet<Node>} */
@@ -13,12 +23,23 @@ const secretValues = new Set();
 /** @param {Element} field */
 function looksSecret(field) {
   if (field.getAttribute('type')?.toLowerCase() === 'password') return true;
-  if (SECRET_AUTOCOMPLETE.test(field.getAttribute('autocomplete') ?? '')) return true;
-  if (!(field instanceof HTMLInputElement)) return false;
-  const clues = ['name', 'id', 'aria-label', 'placeholder'].map((name) => field.getAttribute(name));
-  const words = [...clues, field.labels?.[0]?.textContent].join(' | ').replace(/([a-z])([A-Z])/g, '$1 $2');
-  if (SECRET_WORD.test(words.toLowerCase().replace(/[-_]/g, ' '))) return true;
-  return !['', 'none'].includes(getComputedStyle(field).getPropertyValue('-webkit-text-security'));
+  const autocomplete = field.getAttribute('autocomplete') ?? '';
+  if (SECRET_AUTOCOMPLETE.test(autocomplete)) return true;
+  const asksForNewPassword = /\bnew-password/i.test(autocomplete);
+  if (!(field instanceof HTMLInputElement) && !asksForNewPassword) return false;
+  if (!['', 'none'].includes(getComputedStyle(field).getPropertyValue('-webkit-text-security'))) return true;
+  if (field.matches(OPEN_FIELDS) || PLAIN_AUTOCOMPLETE.test(autocomplete)) return false;
+  const label = /** @type {HTMLInputElement} */ (field).labels?.[0]?.textContent;
+  const shown = [field.getAttribute('aria-label'), field.getAttribute('placeholder'), label];
+  const words = [field.getAttribute('name'), field.id, ...shown]
+    .join(' | ')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replace(/[-_]/g, ' ')
+    .replace(HARMLESS_PHRASE, '');
+  if (SECRET_WORD.test(words)) return true;
+  // Pages also put `new-password` on ordinary fields, to keep autofill away. Their labels say what they are.
+  return asksForNewPassword && (NEW_PASSWORD_WORD.test(words) || !/\p{L}{2}/u.test(shown.join(' ')));
 }
 
 /** @param {Element} field */

@@ -1,10 +1,43 @@
 // Finds the elements that show a text.
 
-import { childrenOf, collapseSpaces, hasBox, isMatch, isSeen, selfAndAncestors } from './dom.js';
+import { childrenOf, collapseSpaces, hasBox, isLeftOut, isMatch, isSeen, selfAndAncestors, showsText } from './dom.js';
+import { generatedText, mayGenerateText } from './generated.js';
 import { labelsOf, nameOf } from './names.js';
 
-/** A person reads a space between two of these. */
-const SET_APART = /^(td|th|li|dt|dd|p|div|br|h[1-6])$/;
+/** What is written inside these is not what they show. */
+const OPAQUE_TAGS = /^(textarea|select|iframe|canvas|video|audio|object|progress|meter)$/;
+const DEEPEST_OWN_TEXT = 30;
+
+/** The text that a snapshot has for the element. @param {Element} element @param {(child: Element) => string} textOfChild */
+function composeText(element, textOfChild) {
+  const style = getComputedStyle(element);
+  const display = style.display;
+  if (isLeftOut(element, style, display)) return '';
+  const tag = element.localName;
+  if (tag === 'br' || OPAQUE_TAGS.test(tag)) return ' ';
+  if (tag === 'input')
+    return isMatch(element, '[type=submit], [type=button], [type=reset]') ? ` ${nameOf(element, 'button')} ` : ' ';
+  let text = '';
+  /** @type {boolean | undefined} */
+  let shown;
+  for (const child of childrenOf(element)) {
+    if (child instanceof Element) text += textOfChild(child);
+    else if (child instanceof Text) {
+      if (/\S/.test(child.data)) shown ??= style.visibility === 'visible' && showsText(style);
+      text += shown ? child.data : ' ';
+    }
+  }
+  if (mayGenerateText(element)) text = generatedText(element, '::before') + text + generatedText(element, '::after');
+  return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+}
+
+/** @param {Element} element @param {string} apart selects the parts whose text is not the element's own */
+export function ownShownText(element, apart) {
+  /** @param {Element} at @param {number} depth @returns {string} */
+  const textAt = (at, depth) =>
+    composeText(at, (child) => (depth > DEEPEST_OWN_TEXT || isMatch(child, apart) ? ' ' : textAt(child, depth + 1)));
+  return collapseSpaces(textAt(element, 0));
+}
 
 /**
  * The innermost elements whose text fits, each with that text.
@@ -20,16 +53,11 @@ export function innermostWithText(elements, length, fits) {
   const shownText = (element) => {
     let shown = texts.get(element);
     if (shown !== undefined) return shown;
-    const isInputButton = isMatch(element, 'input[type=submit], input[type=button], input[type=reset]');
-    shown = isInputButton ? nameOf(element, 'button') : '';
     const rendered = element.checkVisibility() || getComputedStyle(element).display === 'contents';
-    const showsChildren = rendered && !isMatch(element, 'textarea, select, script, style');
-    for (const child of showsChildren ? childrenOf(element) : []) {
-      if (child instanceof Text) shown += child.data;
-      // A long child has matched already, if it matches at all.
-      else if (child instanceof Element) shown += shownText(child).length > limit ? '\0' : shownText(child);
-    }
-    if (rendered && SET_APART.test(element.localName)) shown = ` ${shown} `;
+    // A long child has matched already, if it matches at all.
+    shown = rendered
+      ? composeText(element, (child) => (shownText(child).length > limit ? '\0' : shownText(child)))
+      : '';
     texts.set(element, shown);
     return shown;
   };

@@ -2,9 +2,11 @@
 
 import { truncate } from './cuts.js';
 import { collapseSpaces, focusedElement, selfAndAncestors } from './dom.js';
+import { formattingOf, selectionIn } from './editors.js';
 import { iconHint, textOf } from './names.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';
+import { ownShownText } from './shown-text.js';
 
 const LONGEST_VALUE = 1000;
 const MOST_OPTIONS = 25;
@@ -82,7 +84,34 @@ function addAriaStates(element, states) {
     else if (value === 'mixed') states.mixed = true;
     else if (state === 'current' && value && value !== 'false') states.current = true;
     else if (state === 'valuenow' && !states.secret) states.value ??= element.getAttribute('aria-valuetext') ?? value;
+    else if (/^value(min|max)$/.test(state) && value) states[state.slice(5)] ??= value;
+    else if (state === 'level' && value) states.level = value;
+    else if (state === 'multiselectable' && value === 'true') states.multiple = true;
   }
+}
+
+/** A tree may give its levels by nesting alone. @param {Element} item @param {States} states */
+function addTreeLevel(item, states) {
+  const around = [...selfAndAncestors(item)].map((element) => element.getAttribute('role'));
+  const level = 1 + around.slice(0, around.indexOf('tree')).filter((role) => role === 'group').length;
+  if (level > 1) states.level ??= `${level}`;
+}
+
+/** @param {HTMLElement} host @param {States} states */
+function addEditorStates(host, states) {
+  const text = editorText(host);
+  if (!text.trim()) return;
+  states.value = truncate(text, 10 * LONGEST_VALUE);
+  const [formatting, selection] = [formattingOf(host), selectionIn(host)];
+  if (formatting) states.formatting = formatting;
+  if (selection) states.selection = selection;
+}
+
+/** The choice that a list drawn by the page shows, without its options and its buttons. @param {Element} combobox */
+function shownChoice(combobox) {
+  const parts =
+    'button, [role=button], [role=listbox], [role=option], [role=menu], [role=tree], [role=grid], [role=dialog]';
+  return truncate(ownShownText(combobox, parts), LONGEST_VALUE);
 }
 
 /** @param {Element} element @param {boolean} secret */
@@ -114,10 +143,21 @@ export function statesOf(element, role, name, focused = focusedElement()) {
   else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     states.value = `${element.value}`;
   else if (element.localName === 'summary') states[element.closest('details')?.open ? 'expanded' : 'collapsed'] = true;
-  else if (element instanceof HTMLElement && isEditingHost(element) && editorText(element).trim()) {
-    states.value = truncate(editorText(element), 10 * LONGEST_VALUE);
+  else if (element instanceof HTMLMediaElement) states[element.paused ? 'paused' : 'playing'] = true;
+  else if (element instanceof HTMLElement && isEditingHost(element)) addEditorStates(element, states);
+  else if (role === 'combobox' && shownChoice(element)) states.value = shownChoice(element);
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
+    if (element.max !== 1) states.max = `${element.max}`;
+  }
+  if (element === focused && states.value && element.matches('input, textarea')) {
+    const selection = selectionIn(/** @type {HTMLElement} */ (element));
+    if (selection) states.selection = selection;
   }
   addAriaStates(element, states);
+  if (role === 'treeitem') addTreeLevel(element, states);
+  // The order is an attribute of the header, and the button in it has the ref.
+  const sort = element.closest('[aria-sort]')?.getAttribute('aria-sort');
+  if (sort && sort !== 'none') states.sort = sort;
   if (role !== 'link') {
     if (element.matches(':disabled')) states.disabled = true;
     if (element.matches(':required')) states.required = true;

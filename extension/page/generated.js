@@ -1,0 +1,136 @@
+// Text that a style sheet adds: `::before`, `::after`, and the numbers of a list.
+
+import { isMatch, shadowOf, shadowRoots, showsText } from './dom.js';
+
+/** @typedef {'::before' | '::after'} Pseudo */
+
+/** Arrows, bullets and slashes only decorate. */
+const TELLING_TEXT = /[\p{L}\p{N}\p{Sc}%*+−✓✔✗✘★☆]/u;
+const CSS_STRING = /"(?:[^"\\]|\\.)*"/g;
+const PSEUDO_SELECTOR = /::(before|after)\b/g;
+/** Where a sheet from another origin can't be read, each element is asked, if the page has no more than these. */
+const MOST_ASKED = 8000;
+
+/** @type {WeakMap<CSSStyleSheet, { rules: number, selectors: string[] }>} */
+const scannedSheets = new WeakMap();
+/** For each root, what may have generated text. It lasts until the page's scripts can run again. @type {Map<Node, string>} */
+const generatorsByRoot = new Map();
+
+/** @param {CSSRuleList} rules @param {string} parent the selector that they are nested in @returns {string[]} */
+function generatorsIn(rules, parent) {
+  return [...rules].flatMap((rule) => {
+    if (rule instanceof CSSImportRule) return rule.styleSheet ? generatorsIn(rule.styleSheet.cssRules, '') : [];
+    const { style, selectorText, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
+    const selector = selectorText?.replaceAll('&', parent ? `:is(${parent})` : '*') ?? parent;
+    const nested = cssRules?.length ? generatorsIn(cssRules, selector) : [];
+    const content = selector.includes('::') ? (style?.content ?? '') : '';
+    const mayTell = /\b(attr|var)\(/.test(content) || TELLING_TEXT.test(stringsIn(content));
+    if (!mayTell) return nested;
+    return [selector.replace(/(^|[\s>+~])(?=::)/g, '$1*').replace(PSEUDO_SELECTOR, ''), ...nested];
+  });
+}
+
+/** @param {CSSStyleSheet} sheet */
+function generatorsOfSheet(sheet) {
+  try {
+    const known = scannedSheets.get(sheet);
+    if (known?.rules === sheet.cssRules.length) return known.selectors;
+    const selectors = generatorsIn(sheet.cssRules, '');
+    // An imported sheet may still be on its way.
+    if (document.readyState === 'complete') scannedSheets.set(sheet, { rules: sheet.cssRules.length, selectors });
+    return selectors;
+  } catch {
+    return document.getElementsByTagName('*').length > MOST_ASKED ? [] : ['*'];
+  }
+}
+
+/** @param {Node} root */
+function generatorsOfRoot(root) {
+  let selector = generatorsByRoot.get(root);
+  if (selector !== undefined) return selector;
+  const { styleSheets = [], adoptedStyleSheets = [] } = /** @type {Document} */ (root);
+  const selectors = [...styleSheets, ...adoptedStyleSheets].flatMap(generatorsOfSheet);
+  // `:is` forgives a selector that it doesn't know.
+  selector = selectors.includes('*') ? '*' : selectors.length > 0 ? `:is(${selectors.join()})` : '';
+  if (generatorsByRoot.size === 0) queueMicrotask(() => generatorsByRoot.clear());
+  generatorsByRoot.set(root, selector);
+  return selector;
+}
+
+/** The style of a pseudo-element is slow to get, so the style sheets say where it is worth it. @param {Element} element */
+export function mayGenerateText(element) {
+  const hasRoots = shadowRoots.size > 0;
+  const selector = generatorsOfRoot(hasRoots ? element.getRootNode() : document);
+  if (selector && isMatch(element, selector)) return true;
+  const own = hasRoots && shadowOf(element);
+  return own ? generatorsOfRoot(own).includes(':host') : false;
+}
+
+/** @param {string} content a value of the property */
+function stringsIn(content) {
+  const strings = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, '').match(CSS_STRING) ?? [];
+  const unescaped = strings.map((string) =>
+    string.slice(1, -1).replace(/\\(?:[0-9a-f]{1,2} |(.))/g, (_, character) => character ?? ' '),
+  );
+  // Icon fonts draw with private-use characters, which say nothing.
+  return unescaped.join('').replace(/\p{Co}/gu, '');
+}
+
+/** @param {CSSStyleDeclaration} style of a pseudo-element */
+function isPseudoShown(style) {
+  if (style.visibility !== 'visible' || style.opacity === '0' || !showsText(style)) return false;
+  const isFlat = Number.parseFloat(style.width) <= 1 || Number.parseFloat(style.height) <= 1;
+  return !(isFlat && style.overflow !== 'visible') && !/^matrix\(0, 0, 0, /.test(style.transform);
+}
+
+/** @param {string} text @param {CSSStyleDeclaration} style */
+function spacedAs(text, style) {
+  const isApart = style.display !== 'inline' || style.marginLeft !== '0px' || style.marginRight !== '0px';
+  return text && isApart ? ` ${text} ` : text;
+}
+
+/**
+ * What a pseudo-element adds to a name. One that is hidden or floats may be a tooltip, which comes and goes.
+ * @param {Element} element
+ * @param {Pseudo} which
+ * @param {boolean} withTooltips
+ */
+export function generatedName(element, which, withTooltips) {
+  const style = getComputedStyle(element, which);
+  const content = style.content;
+  if (!content.includes('"') || style.display === 'none') return '';
+  if (!withTooltips && (/absolute|fixed/.test(style.position) || !isPseudoShown(style))) return '';
+  return stringsIn(content.split(/(?<=[")]) \/ (?=")/).at(-1) ?? '');
+}
+
+/** What a person reads in a pseudo-element. @param {Element} element @param {Pseudo} which */
+export function generatedText(element, which) {
+  const style = getComputedStyle(element, which);
+  const content = style.content;
+  // No script can learn a counter's value, and the words around it mislead without it.
+  if (!content.includes('"') || /\bcounters?\(/.test(content) || style.display === 'none') return '';
+  const text = stringsIn(content.split(/(?<=[")]) \/ (?=")/)[0] ?? '');
+  const isIcon = /icon|symbols|glyph/i.test(style.fontFamily.split(',')[0] ?? '');
+  return TELLING_TEXT.test(text) && !isIcon && isPseudoShown(style) ? spacedAs(text, style) : '';
+}
+
+/** The number of each item of a list. @param {HTMLOListElement} list @returns {Map<Element, number>} */
+export function itemNumbersOf(list) {
+  const items = [...list.children].filter((item) => item instanceof HTMLLIElement && item.checkVisibility());
+  const step = list.reversed ? -1 : 1;
+  let next = list.reversed && !list.hasAttribute('start') ? items.length : list.start;
+  return new Map(
+    items.map((item) => {
+      const number = item.hasAttribute('value') ? /** @type {HTMLLIElement} */ (item).value : next;
+      next = number + step;
+      return [item, number];
+    }),
+  );
+}
+
+/** @param {number} number @param {string} type a `list-style-type` */
+export function itemLabel(number, type) {
+  if (type.startsWith('decimal')) return `${number}. `;
+  if (!/-(alpha|latin)$/.test(type) || number < 1 || number > 26) return '';
+  return `${String.fromCharCode((type.startsWith('upper') ? 64 : 96) + number)}. `;
+}

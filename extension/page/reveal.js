@@ -1,0 +1,25 @@
+// Content that a page keeps transparent until it is scrolled to.
+
+/** Pages start the fade when the top of the content is about this far down the viewport. */
+const REVEAL_LINE = 0.75;
+const LOWEST_SECTION = 48;
+const SHORTEST_PASSAGE = 40;
+
+/** Whether a transparent element is a part of the page's flow that has yet to come into view. @param {Element} element @param {CSSStyleDeclaration} style */
+export function awaitsScroll(element, style) {
+  if (/absolute|fixed/.test(style.position) || style.visibility !== 'visible') return false;
+  if (/^(inline|contents|table-)/.test(style.display)) return false;
+  const { top, bottom, width, height } = element.getBoundingClientRect();
+  if (width <= 1 || height <= 1 || (top < REVEAL_LINE * innerHeight && bottom > 0)) return false;
+  if (bottom <= innerHeight && bottom > 0 && document.documentElement.scrollHeight <= innerHeight) return false;
+  // The buttons that come with the pointer are transparent too, but small.
+  const text = (element.textContent ?? '').trim();
+  return height >= LOWEST_SECTION || text.length >= SHORTEST_PASSAGE || /^(p|h[1-6]|section)$/.test(element.localName);
+}
+
+/** Whether its style shows that a fade is prepared. Text that is merely hidden has no such sign. @param {CSSStyleDeclaration} style */
+export function isSetToFadeIn(style) {
+  const fades = /opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration);
+  const isOffset = style.transform !== 'none' || style.translate !== 'none';
+  return fades || isOffset || style.animationName !== 'none' || style.willChange.includes('opacity');
+}
