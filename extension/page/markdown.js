@@ -1,93 +1,177 @@
 // The main content of a page as Markdown.
 
-import { childrenOf, collapseSpaces, isHiddenByStyle, isSeen, ownElements, showsText, UNRENDERED } from './dom.js';
+import { findContent } from './article.js';
+import { childrenOf, collapseSpaces, isLeftOut, isMatch, showsText } from './dom.js';
+import { generatedText, itemNumbersOf, mayGenerateText } from './generated.js';
+import { areasOf } from './image-maps.js';
+import { marksIn, NO_MARKS, withMarks } from './marks.js';
+import { nameOf } from './names.js';
+import { NOT_PROSE } from './prose.js';
+import { awaitsScroll } from './reveal.js';
 import { DEEPEST_NESTING } from './walk.js';
 
-const NOT_MAIN_CONTENT =
-  'nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo], body > header, body > footer';
-const NOT_PROSE = 'input, select, textarea, svg, iframe, canvas, video, audio, [inert]';
+/** @import { Mark } from './marks.js' */
+
+/**
+ * What an element inherits from those around it.
+ * @typedef {object} Reading
+ * @property {(element: Element) => boolean} leavesOut
+ * @property {number} depth
+ * @property {readonly Mark[]} marks
+ * @property {boolean} inCode
+ * @property {Map<Element, number>} [itemNumbers] of the list around it
+ */
+
 const BREAK = '\n\n';
+
+/** Stands for a line break in code, so that tidying leaves its blank lines and its indentation alone. */
+const CODE_BREAK = '\0';
+/** Where a block inside code begins or ends. */
+const CODE_EDGE = '\u0001';
+const EMPHASES = new Map(Object.entries({ code: '`', strong: '**', b: '**', em: '*' }));
 
 /** @param {string} text */
 function tidy(text) {
   return text
-    .replace(/[ \t]+\n/g, '\n')
+    .replace(/(?<![ \t])[ \t]+\n/g, '\n')
     .replace(/\n{3,}/g, BREAK)
-    .replace(/\n\n (?! )/g, BREAK)
+    .replace(/\n\n +/g, BREAK)
     .trim();
 }
 
-/** @param {string} mark @param {string} text */
-function marked(mark, text) {
-  return text.trim()
-    ? text.replace(/^(\s*)(.*?)(\s*)$/s, (_, before, core, after) => before + mark + core + mark + after)
-    : text;
+/** @param {string} text @param {string} prefix of each line but the first */
+function indented(text, prefix) {
+  return text.replaceAll('\n', `\n${prefix}`).replaceAll(CODE_BREAK, CODE_BREAK + prefix);
 }
 
-/** @param {HTMLTableElement} table @param {number} depth */
-function tableMarkdown(table, depth) {
-  const rows = [...table.rows].filter((row) => row.checkVisibility());
-  const cells = rows.map((row) =>
-    [...row.cells].map((cell) => collapseSpaces(markdownOf(cell, depth + 1)).replaceAll('|', '\\|')),
-  );
-  cells.splice(
-    1,
-    0,
-    (cells[0] ?? []).map(() => '---'),
-  );
-  const caption = table.caption ? markdownOf(table.caption, depth + 1) : '';
+/** @param {string} text */
+function oneLine(text) {
+  return collapseSpaces(text.replaceAll(CODE_BREAK, ' '));
+}
+
+/** @param {string} text */
+function codeMarkdown(text) {
+  const lines = text.replace(new RegExp(`${CODE_EDGE}*\n${CODE_EDGE}*|${CODE_EDGE}+`, 'g'), '\n');
+  const code = lines.replace(/^\n+/, '').trimEnd();
+  const fence = code.includes('```') ? '````' : '```';
+  return code ? BREAK + `${fence}\n${code}\n${fence}`.replaceAll('\n', CODE_BREAK) + BREAK : '';
+}
+
+/** @param {HTMLTableElement} table @param {Reading} reading */
+function tableMarkdown(table, reading) {
+  const isShown = (/** @type {Element | null} */ element) => {
+    if (!element || reading.leavesOut(element)) return false;
+    const style = getComputedStyle(element);
+    return !isLeftOut(element, style, style.display) && style.visibility === 'visible';
+  };
+  const cellsOf = (/** @type {HTMLTableRowElement} */ row) => {
+    const marks = marksIn(row, getComputedStyle(row), 'table-row', NO_MARKS);
+    const texts = [...row.cells]
+      .filter((cell) => cell.checkVisibility())
+      .map((cell) => oneLine(markdownOf(cell, reading)));
+    return texts.map((text) => withMarks(text.replaceAll('|', '\\|'), marks));
+  };
+  const cells = [...table.rows].filter((row) => isShown(row) && isShown(row.parentElement)).map(cellsOf);
+  if (cells[0]) cells.splice(1, 0, Array(cells[0].length).fill('---'));
+  const caption = table.caption ? markdownOf(table.caption, reading) : '';
   return `${caption}${BREAK}${cells.map((row) => `| ${row.join(' | ')} |`).join('\n')}${BREAK}`;
 }
 
-/** @param {Element} item @param {string} text */
-function itemMarkdown(item, text) {
-  const list = item.parentElement;
-  const numbered = list instanceof HTMLOListElement && list.childElementCount < 5000;
-  const bullet = numbered ? `${list.start + [...list.children].indexOf(item)}. ` : '- ';
-  return `\n${bullet}${tidy(text).replace(/\n+/g, `\n${' '.repeat(bullet.length)}`)}`;
+/** @param {string} text @param {number | undefined} number */
+function itemMarkdown(text, number) {
+  const bullet = number === undefined ? '- ' : `${number}. `;
+  return text.trim() ? `\n${bullet}${indented(tidy(text).replace(/\n+/g, '\n'), ' '.repeat(bullet.length))}` : '';
 }
 
-/** @param {Element} element @param {number} depth @returns {string} */
-function markdownOf(element, depth) {
-  const tag = element.localName;
-  if (UNRENDERED.has(tag) || ownElements.has(element) || element.matches(NOT_PROSE)) return '';
-  if (depth > DEEPEST_NESTING) return ' (more, nested too deep to read) ';
-  const style = getComputedStyle(element);
-  const display = style.display;
-  if (
-    display === 'none' ||
-    isHiddenByStyle(element, style, display) ||
-    (depth > 0 && element.matches(NOT_MAIN_CONTENT))
-  )
-    return '';
-  if (tag === 'br') return '\n';
-  if (tag === 'hr') return `${BREAK}---${BREAK}`;
-  if (element instanceof HTMLImageElement) return element.alt ? `![${collapseSpaces(element.alt)}]` : '';
-  if (element instanceof HTMLPreElement) return `${BREAK}\`\`\`\n${element.innerText.trimEnd()}\n\`\`\`${BREAK}`;
-  if (element instanceof HTMLTableElement && !element.querySelector('table, pre')) return tableMarkdown(element, depth);
+/** @param {Element} link @param {string} text */
+function linkMarkdown(link, text) {
+  const { href } = /** @type {HTMLAnchorElement} */ (link);
+  if (!/^(https?|mailto|file):/.test(href) || !text.trim()) return text;
+  return withMarks(text.replace(/\s+/g, ' '), ['['], () => `](${href.replaceAll(')', '%29')})`);
+}
 
+/** @param {HTMLImageElement} image */
+function imageMarkdown(image) {
+  const links = areasOf(image).map((area) => linkMarkdown(area, nameOf(area, 'link')));
+  return [image.alt && `![${collapseSpaces(image.alt)}]`, ...links].filter(Boolean).join(' ');
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Reading} reading */
+function contentMarkdown(element, style, reading) {
   let text = '';
   for (const child of childrenOf(element)) {
-    if (child instanceof Element) text += markdownOf(child, depth + 1);
-    else if (child instanceof Text && style.visibility === 'visible' && showsText(style))
-      text += child.data.replace(/\s+/g, ' ');
+    if (child instanceof Element) text += markdownOf(child, reading);
+    else if (child instanceof Text && style.visibility === 'visible' && showsText(style)) {
+      const data = child.data.replaceAll(CODE_BREAK, '');
+      const keepsBreaks = data.includes('\n') && style.whiteSpaceCollapse !== 'collapse';
+      if (reading.inCode) text += keepsBreaks ? data : data.replace(/\s*\n\s*/g, ' ');
+      else text += data.replace(keepsBreaks ? /[^\S\n]+/g : /\s+/g, ' ');
+    }
   }
-  if (element instanceof HTMLAnchorElement && /^(https?|mailto|file):/.test(element.href) && text.trim()) {
-    text = `[${collapseSpaces(text)}](${element.href.replaceAll(')', '%29')})`;
+  if (reading.inCode || !mayGenerateText(element)) return text;
+  return generatedText(element, '::before') + text + generatedText(element, '::after');
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isCodeBlock(element, style) {
+  if (element.localName === 'pre') return true;
+  const keepsSpaces = /^(preserve|break-spaces)$/.test(style.whiteSpaceCollapse);
+  return keepsSpaces && /monospace/.test(style.fontFamily);
+}
+
+/** A table that lays out a page has tables, code or headings in its cells. @param {Element} element @returns {element is HTMLTableElement} */
+function isDataTable(element) {
+  return element instanceof HTMLTableElement && !element.querySelector('table, pre, h1, h2, h3, p + p + p');
+}
+
+/** @param {Element} element @param {Reading} outer @returns {string} */
+function markdownOf(element, outer) {
+  const tag = element.localName;
+  if (outer.leavesOut(element) || isMatch(element, NOT_PROSE)) return '';
+  if (outer.depth > DEEPEST_NESTING) return ' (more, nested too deep to read) ';
+  const style = getComputedStyle(element);
+  const display = style.display;
+  if (isLeftOut(element, style, display)) {
+    const mayAppear = style.opacity === '0' && element.textContent?.trim() && awaitsScroll(element, style);
+    return mayAppear ? `${BREAK}(more may appear here when scrolled to)${BREAK}` : '';
   }
-  if (/^h[1-6]$/.test(tag)) return `${BREAK}${'#'.repeat(Number(tag[1]))} ${collapseSpaces(text)}${BREAK}`;
-  if (tag === 'li') return itemMarkdown(element, text);
-  if (tag === 'blockquote') return `${BREAK}${tidy(text).replace(/^/gm, '> ')}${BREAK}`;
-  const mark = { code: '`', strong: '**', b: '**', em: '*' }[tag];
-  if (typeof mark === 'string') text = marked(mark, text);
-  return display.startsWith('inline') || display === 'contents' ? text : BREAK + text + BREAK;
+  if (tag === 'br') return '\n';
+  const isInline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
+  const reading = { ...outer, depth: outer.depth + 1 };
+  if (outer.inCode) {
+    const code = contentMarkdown(element, style, reading);
+    const isInLine = isInline || display === 'table-cell' || isInFlexRow(element);
+    return isInLine ? code : CODE_EDGE + code + CODE_EDGE;
+  }
+  if (tag === 'hr') return `${BREAK}---${BREAK}`;
+  if (element instanceof HTMLImageElement) return style.visibility === 'visible' ? imageMarkdown(element) : '';
+  if (!isInline && isCodeBlock(element, style))
+    return codeMarkdown(contentMarkdown(element, style, { ...reading, inCode: true }));
+  if (isDataTable(element)) return tableMarkdown(element, reading);
+
+  reading.marks = marksIn(element, style, display, outer.marks);
+  if (element instanceof HTMLOListElement) reading.itemNumbers = itemNumbersOf(element);
+  let text = contentMarkdown(element, style, reading);
+  const added = reading.marks.slice(outer.marks.length);
+  if (added.length > 0) text = text.replace(/[^\n]+/g, (line) => withMarks(line, added));
+  if (element instanceof HTMLAnchorElement) text = linkMarkdown(element, text);
+  if (/^h[1-6]$/.test(tag)) return text.trim() ? `${BREAK}${'#'.repeat(Number(tag[1]))} ${oneLine(text)}${BREAK}` : '';
+  if (tag === 'li') return itemMarkdown(text, outer.itemNumbers?.get(element));
+  if (tag === 'blockquote') return `${BREAK}> ${indented(tidy(text), '> ')}${BREAK}`;
+  const emphasis = EMPHASES.get(tag);
+  if (emphasis && !text.includes(CODE_BREAK)) text = withMarks(text, [emphasis], (mark) => mark);
+  if (!isInline) return BREAK + text + BREAK;
+  return display.startsWith('inline-') ? ` ${text} ` : text;
+}
+
+/** @param {Element} element */
+function isInFlexRow({ parentElement }) {
+  const style = parentElement && getComputedStyle(parentElement);
+  return style?.display.endsWith('flex') === true && style.flexDirection.startsWith('row');
 }
 
 export function readMarkdown() {
-  const only = (/** @type {string} */ selector) => {
-    const found = [...document.querySelectorAll(selector)].filter(isSeen);
-    return found.length === 1 ? found[0] : null;
-  };
-  const root = only('main, [role=main]') ?? only('article') ?? document.body ?? document.documentElement;
-  return tidy(markdownOf(root, 0));
+  const { root, leavesOut } = findContent();
+  const text = markdownOf(root, { leavesOut, depth: 0, marks: NO_MARKS, inCode: false });
+  return tidy(text).replaceAll(CODE_BREAK, '\n');
 }
