@@ -1,7 +1,7 @@
 // Finds what `read` gives: an article without what is around it, or else the page's main content.
 
 import { isMatch, isSeen } from './dom.js';
-import { ASIDES, isComments, isIntruder, isNamedFurniture, PAGE_MENUS } from './furniture.js';
+import { ASIDES, isComments, isIntruder, isNamedFurniture, isNamedMenu, PAGE_MENUS } from './furniture.js';
 import { linkShare, measureParts, pathUp } from './prose.js';
 import { fold } from './words.js';
 
@@ -52,9 +52,12 @@ function bodyIn(root, proseOf) {
 /** @param {Part[]} parts @param {Part} body */
 function titleOf(parts, body) {
   const start = parts.find((part) => part.order >= body.order && part.prose > 0 && part.element.localName === 'p');
-  const headings = parts
+  const before = parts
     .slice(0, start?.order ?? body.order + 20)
     .filter(({ element, text }) => text > 0 && /^h[1-3]$/.test(element.localName));
+  // The name of the site is often a heading too, and also in the tab's title.
+  const own = before.filter(({ element }) => element.closest('main, [role=main], article')?.contains(body.element));
+  const headings = own.some(({ element }) => element.localName === 'h1') ? own : before;
   const isInTabTitle = (/** @type {Part} */ { element, text }) =>
     text > document.title.length / 3 && fold(document.title).includes(fold(element.textContent ?? ''));
   return headings.findLast(isInTabTitle) ?? headings.findLast(({ element }) => element.localName === 'h1');
@@ -75,7 +78,7 @@ function isListing(body) {
  * Whether a part beside the way down to the body goes on with the article.
  * @param {Part} part
  * @param {Part} way its sibling, which holds the body
- * @param {boolean} inArticle they are inside the element that holds both title and body
+ * @param {boolean} inArticle they are inside the element that holds all of the article
  */
 function continues(part, way, inArticle) {
   const { element } = part;
@@ -85,22 +88,27 @@ function continues(part, way, inArticle) {
   if (isAlike && isMatch(element, 'section')) return true;
   if (isMatch(element, TEXT_TAGS)) return true;
   if (element.querySelector('table, pre, dl, [role^=doc-]')) return true;
-  return linkShare(part) < 0.3 && (part.prose > 0 || part.text === 0 || element.querySelector('li, figure') !== null);
+  if (linkShare(part) >= 0.3) return false;
+  // Where no markup says that it is an article, a short text may be a price or a total.
+  if (!element.closest('article')) return true;
+  return part.prose > 0 || part.text === 0 || element.querySelector('li, figure') !== null;
 }
 
-/** @param {Element} page @returns {Content | null} null if the page is no article */
-function findArticle(page) {
-  const parts = measureParts(page);
+/** @param {Part[]} parts @returns {Set<Element> | null} what is around the article and intrudes on it; null if there is none */
+function apartFromArticle(parts) {
   const [root] = parts;
   if (!root || root.prose < SHORTEST_ARTICLE) return null;
   const proseOf = ownProseOf(parts);
-  const body = bodyIn(root, proseOf);
+  const declared = parts.filter(
+    ({ element, prose }) => prose > 0 && element.getAttribute('itemprop') === 'articleBody',
+  );
+  const body = declared.length === 1 && declared[0] ? declared[0] : bodyIn(root, proseOf);
   if (proseOf(body) < SHORTEST_ARTICLE || isListing(body)) return null;
 
   const title = titleOf(parts, body);
   const [toBody, toTitle] = [pathUp(body), pathUp(title ?? null)];
   const joint = toBody.find((part) => toTitle.includes(part)) ?? body.parent ?? body;
-  const article = toBody.find(({ element }) => isMatch(element, 'article'));
+  const article = toBody.find(({ element }) => isMatch(element, 'article, main, [role=main]'));
   const bound = article && article.order < joint.order ? article : joint;
   /** @type {Set<Element>} */
   const left = new Set();
@@ -115,7 +123,7 @@ function findArticle(page) {
     if (part === title) return;
     if (toTitle.includes(part)) return part.children.forEach((child) => void sift(child, way));
     const isLead = title !== undefined && part.order > title.order && part.order < body.order;
-    const inArticle = way.order > bound.order && (!title || part.order > title.order);
+    const inArticle = way.order > bound.order && (!title || part.order > title.order || part.prose > 0);
     const belongs = isLead ? linkShare(part) < 0.6 : continues(part, way, inArticle);
     const isFurniture = isComments(part) || (isNamedFurniture(part) && !isMatch(part.element, '[role^=doc-]'));
     if (belongs && !(isFurniture && (!inArticle || isIntruder(part)))) prune(part);
@@ -123,15 +131,28 @@ function findArticle(page) {
   };
   body.children.forEach(prune);
   for (const way of toBody) for (const part of way.parent?.children ?? []) if (part !== way) sift(part, way);
-  return { root: page, leavesOut: (element) => left.has(element) };
+  return left;
+}
+
+/** The menus of a page whose markup doesn't say where its main content is. @param {Part[]} parts */
+function menusIn(parts) {
+  const isMenu = (/** @type {Part} */ part) =>
+    linkShare(part) > 0.6 &&
+    part.text < (parts[0]?.text ?? 0) / 2 &&
+    isNamedMenu(part) &&
+    !part.element.closest('li, tr');
+  return new Set(parts.filter(isMenu).map(({ element }) => element));
 }
 
 /** @returns {Content} */
 export function findContent() {
-  const main = onlyShown('main, [role=main]');
   const page = document.body ?? document.documentElement;
-  const article = findArticle(page);
-  if (article) return article;
-  const root = main ?? onlyShown('article') ?? page;
-  return { root, leavesOut: (element) => element !== root && isMatch(element, `${PAGE_MENUS}, ${ASIDES}`) };
+  const parts = measureParts(page);
+  const apart = apartFromArticle(parts);
+  if (apart) return { root: page, leavesOut: (element) => apart.has(element) };
+  const root = onlyShown('main, [role=main]') ?? onlyShown('article') ?? page;
+  const menus = root === page ? menusIn(parts) : new Set();
+  const isAround = (/** @type {Element} */ element) =>
+    menus.has(element) || isMatch(element, `${PAGE_MENUS}, ${ASIDES}`);
+  return { root, leavesOut: (element) => element !== root && isAround(element) };
 }

@@ -10,6 +10,7 @@ export const PAGE_MENUS =
 export const ASIDES = 'aside, [role=complementary]';
 const WIDGETS = 'dialog, [role=dialog], [role=alertdialog], [role=search], [role=toolbar], [role=menu]';
 const COMMENT_WORD = /\b(comments?|commentlist|disqus|respond|replies)\b/;
+const MENU_WORD = /\b(nav|navbar|navigation|menu|breadcrumbs?|sidebar|masthead|header|footer)\b/;
 const FURNITURE_WORD = new RegExp(
   `\\b(${[
     'nav|navbar|navigation|menu|breadcrumbs?|pager|pagination|sidebar|rail|masthead|footer|toolbar|skip',
@@ -29,8 +30,10 @@ const MOST_STRAY_PROSE = 400;
 function codeWordsOf(element) {
   const id = element.getAttribute('id') ?? '';
   // The id of a section is often made of its title, which may be "Comments" or "Cookies".
-  const isSection = element.firstElementChild && element.querySelector(':scope > :is(h1, h2, h3, h4, h5, h6)');
-  const isSlug = isSection && [element.previousElementSibling, element.nextElementSibling].some(isTitledSection);
+  const isSlug =
+    id !== '' &&
+    [element.previousElementSibling, element.nextElementSibling].some(isTitledSection) &&
+    element.querySelector(':scope > :is(h1, h2, h3, h4, h5, h6)') !== null;
   // A blog gives a post a class for each of its subjects, and a layout says what it has room for.
   const classes = [...element.classList].filter((name) => !/^(tag|category|has|with|no|is)-|[[:]/.test(name));
   return [isSlug ? '' : id, ...classes, element.localName.includes('-') ? element.localName : '']
@@ -65,6 +68,11 @@ function isTeasers(part) {
   return cards.length > 1 && cards.reduce((sum, card) => sum + card.text, 0) > 0.8 * text;
 }
 
+/** @param {Part} part */
+export function isNamedMenu({ element, isBlock }) {
+  return isBlock && MENU_WORD.test(codeWordsOf(element));
+}
+
 /** Whether its markup alone says that it is no part of an article. @param {Part} part */
 export function isNamedFurniture({ element, isBlock }) {
   if (isMatch(element, `${PAGE_MENUS}, ${ASIDES}, ${WIDGETS}, footer`)) return true;
@@ -74,7 +82,8 @@ export function isNamedFurniture({ element, isBlock }) {
 /** Whether a part that lies within an article's text doesn't belong to it. When in doubt, it does. @param {Part} part */
 export function isIntruder(part) {
   const { element } = part;
-  if (isMatch(element, `${PAGE_MENUS}, ${WIDGETS}`)) return true;
+  if (part.text === 0 && part.links === 0) return false;
+  if (part.isBlock && isMatch(element, `${PAGE_MENUS}, ${WIDGETS}`)) return true;
   if (isMatch(element, 'button')) return element.closest('h1, h2, h3, h4, h5, h6, p, dt, th, [aria-expanded]') === null;
   if (!part.isBlock || element.closest('pre, table')) return false;
   const words = codeWordsOf(element);

@@ -59,11 +59,10 @@ function generatorsOfRoot(root) {
 
 /** The style of a pseudo-element is slow to get, so the style sheets say where it is worth it. @param {Element} element */
 export function mayGenerateText(element) {
-  const hasRoots = shadowRoots.size > 0;
-  const selector = generatorsOfRoot(hasRoots ? element.getRootNode() : document);
-  if (selector && isMatch(element, selector)) return true;
-  const own = hasRoots && shadowOf(element);
-  return own ? generatorsOfRoot(own).includes(':host') : false;
+  const own = shadowOf(element);
+  if (own && generatorsOfRoot(own).includes(':host')) return true;
+  const selector = generatorsOfRoot(shadowRoots.size > 0 ? element.getRootNode() : document);
+  return selector !== '' && isMatch(element, selector);
 }
 
 /** @param {string} content a value of the property */

@@ -51,7 +51,7 @@ function oneLine(text) {
 
 /** @param {string} text */
 function codeMarkdown(text) {
-  const lines = text.replace(new RegExp(`${CODE_EDGE}*\n${CODE_EDGE}*|${CODE_EDGE}+`, 'g'), '\n');
+  const lines = text.replace(new RegExp(`\n?${CODE_EDGE}+`, 'g'), '\n');
   const code = lines.replace(/^\n+/, '').trimEnd();
   const fence = code.includes('```') ? '````' : '```';
   return code ? BREAK + `${fence}\n${code}\n${fence}`.replaceAll('\n', CODE_BREAK) + BREAK : '';
@@ -104,6 +104,8 @@ function contentMarkdown(element, style, reading) {
     else if (child instanceof Text && style.visibility === 'visible' && showsText(style)) {
       const data = child.data.replaceAll(CODE_BREAK, '');
       const keepsBreaks = data.includes('\n') && style.whiteSpaceCollapse !== 'collapse';
+      // The spaces between the items of a grid or a flex box are not laid out.
+      if (reading.inCode && !data.trim() && /grid|flex/.test(style.display)) continue;
       if (reading.inCode) text += keepsBreaks ? data : data.replace(/\s*\n\s*/g, ' ');
       else text += data.replace(keepsBreaks ? /[^\S\n]+/g : /\s+/g, ' ');
     }
@@ -115,6 +117,7 @@ function contentMarkdown(element, style, reading) {
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function isCodeBlock(element, style) {
   if (element.localName === 'pre') return true;
+  if (element.localName !== 'div' && element.localName !== 'code') return false;
   const keepsSpaces = /^(preserve|break-spaces)$/.test(style.whiteSpaceCollapse);
   return keepsSpaces && /monospace/.test(style.fontFamily);
 }

@@ -6,6 +6,8 @@ export const STRUCK = '~~';
 /** @type {readonly Mark[]} */
 export const NO_MARKS = [];
 
+const FIGURE_TAGS = new Set(['span', 'small', 'div', 'b', 'i', 'em', 'strong']);
+
 /** @param {Mark} mark */
 export function closerOf(mark) {
   return mark === STRUCK ? STRUCK : '}';
@@ -42,7 +44,7 @@ export function marksIn(element, style, display, outer) {
   const align = tag === 'sup' || tag === 'sub' ? tag : display.startsWith('inline') ? style.verticalAlign : '';
   if (align === 'sub') return [...marks, '_{'];
   if (align === 'sup' || align === 'super') return [...marks, '^{'];
-  return display !== 'table-cell' && isRaisedFigure(element) ? [...marks, '^{'] : marks;
+  return FIGURE_TAGS.has(tag) && isRaisedFigure(element) ? [...marks, '^{'] : marks;
 }
 
 /** @param {string} text @param {readonly string[]} marks the outermost first @param {(mark: any) => string} [closer] */

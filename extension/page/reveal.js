@@ -1,5 +1,7 @@
 // Content that a page keeps transparent until it is scrolled to.
 
+import { zoneOf } from './regions.js';
+
 /** Pages start the fade when the top of the content is about this far down the viewport. */
 const REVEAL_LINE = 0.75;
 const LOWEST_SECTION = 48;
@@ -12,6 +14,10 @@ export function awaitsScroll(element, style) {
   const { top, bottom, width, height } = element.getBoundingClientRect();
   if (width <= 1 || height <= 1 || (top < REVEAL_LINE * innerHeight && bottom > 0)) return false;
   if (bottom <= innerHeight && bottom > 0 && document.documentElement.scrollHeight <= innerHeight) return false;
+  // A slide that is not in front, or a message that waits for its occasion.
+  if (element.getAttribute('aria-hidden') === 'true' || (height < LOWEST_SECTION && element.closest('form')))
+    return false;
+  if (zoneOf(element, element.getAttribute('role') ?? '', 'text') === 'message') return false;
   // The buttons that come with the pointer are transparent too, but small.
   const text = (element.textContent ?? '').trim();
   return height >= LOWEST_SECTION || text.length >= SHORTEST_PASSAGE || /^(p|h[1-6]|section)$/.test(element.localName);

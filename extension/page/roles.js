@@ -161,6 +161,12 @@ function isInListeningList({ parentElement }) {
   return parentElement !== null && hasPointerListener(parentElement);
 }
 
+/** @param {HTMLElement} element */
+function showsAnything(element) {
+  const icons = element.querySelectorAll('img, svg, i').values();
+  return icons.some((icon) => icon.checkVisibility({ visibilityProperty: true })) || element.innerText.trim() !== '';
+}
+
 /** @param {Element} element */
 function showsLittleText(element) {
   const length = (element.textContent ?? '').trim().length;
@@ -192,6 +198,9 @@ export function isClickable(element, startsPointer) {
   // A tab stop with a listener and a text of its own is a control, even while the menu in it is open.
   const hasOwnText = () => childrenOf(element).some((child) => child instanceof Text && child.data.trim());
   if (listens && isTabStop(element) && isMatch(element, '[role=menu], [aria-haspopup]') && hasOwnText()) return true;
+  // Around buttons that come with the pointer, there is nothing to click yet.
+  if (element instanceof HTMLElement && element.querySelector(CONTROL_SELECTOR) && !showsAnything(element))
+    return false;
   // A listener around controls or much text is there for its descendants.
   return !holdsControls(element) && (startsPointer || showsLittleText(element));
 }

@@ -31,11 +31,11 @@ function composeText(element, textOfChild) {
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;
 }
 
-/** @param {Element} element @param {string} apart selects the parts whose text is not the element's own */
-export function ownShownText(element, apart) {
+/** @param {Element} element @param {(part: Element) => boolean} isApart whether its text is not the element's own */
+export function ownShownText(element, isApart) {
   /** @param {Element} at @param {number} depth @returns {string} */
   const textAt = (at, depth) =>
-    composeText(at, (child) => (depth > DEEPEST_OWN_TEXT || isMatch(child, apart) ? ' ' : textAt(child, depth + 1)));
+    composeText(at, (child) => (depth > DEEPEST_OWN_TEXT || isApart(child) ? ' ' : textAt(child, depth + 1)));
   return collapseSpaces(textAt(element, 0));
 }
 

@@ -1,7 +1,7 @@
 // What a control shows besides its role and name.
 
 import { truncate } from './cuts.js';
-import { collapseSpaces, focusedElement, selfAndAncestors } from './dom.js';
+import { collapseSpaces, focusedElement, isMatch, selfAndAncestors } from './dom.js';
 import { formattingOf, selectionIn } from './editors.js';
 import { iconHint, textOf } from './names.js';
 import { isEditingHost } from './roles.js';
@@ -10,6 +10,8 @@ import { ownShownText } from './shown-text.js';
 
 const LONGEST_VALUE = 1000;
 const MOST_OPTIONS = 25;
+const COMBOBOX_PARTS =
+  'button, [role=button], [role=listbox], [role=option], [role=menu], [role=tree], [role=grid], [role=dialog]';
 /** Input types that take a value in a set format, not keystrokes. */
 export const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 
@@ -109,9 +111,14 @@ function addEditorStates(host, states) {
 
 /** The choice that a list drawn by the page shows, without its options and its buttons. @param {Element} combobox */
 function shownChoice(combobox) {
-  const parts =
-    'button, [role=button], [role=listbox], [role=option], [role=menu], [role=tree], [role=grid], [role=dialog]';
-  return truncate(ownShownText(combobox, parts), LONGEST_VALUE);
+  const own = combobox.getBoundingClientRect();
+  const isApart = (/** @type {Element} */ part) => {
+    if (isMatch(part, COMBOBOX_PARTS)) return true;
+    if (!/absolute|fixed/.test(getComputedStyle(part).position)) return false;
+    const { top, height } = part.getBoundingClientRect();
+    return top + height / 2 < own.top || top + height / 2 > own.bottom;
+  };
+  return truncate(ownShownText(combobox, isApart), LONGEST_VALUE);
 }
 
 /** @param {Element} element @param {boolean} secret */

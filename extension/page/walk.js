@@ -129,8 +129,11 @@ export class Walk {
     const spacesMatter = own.includes('\n') || (!writer.line && /^\s/.test(own));
     const collapse = spacesMatter ? style.whiteSpaceCollapse : 'collapse';
     if (collapse === 'collapse') return writer.add(own, context);
+    // A row is one line, unless that would run the lines of a program together.
+    const isCode = context.inRow && own.trim().includes('\n') && /monospace/.test(style.fontFamily);
     own.split('\n').forEach((part, index) => {
-      if (index > 0) this.breakLine(context);
+      if (index > 0 && isCode) writer.endLine();
+      else if (index > 0) this.breakLine(context);
       if (index > 0 && !writer.prefix.trim()) writer.prefix = '';
       if (collapse === 'preserve-breaks') writer.add(part, context);
       else writer.addIndented(part, context);
@@ -201,7 +204,8 @@ export class Walk {
       const isNoise = !isPart && (isBoxOf(element, this.controls.at(-1)) || (!startsPointer && looksBlank(element)));
       if (isNoise) return { ...context, pointer };
       const name = this.addControl(element, clickable ? 'clickable' : role, context);
-      const coveringName = name.length <= LONGEST_NAME && role !== 'row' && role !== 'application' ? name : null;
+      const hasLines = role === 'row' || role === 'application' || tag === 'pre' || element.querySelector('pre');
+      const coveringName = name.length <= LONGEST_NAME && !hasLines ? name : null;
       const wrapper = clickable ? this.lastControl(element) : null;
       return { ...context, coveringName, named: [element, element], pointer, wrapper };
     }
@@ -305,12 +309,14 @@ export class Walk {
    */
   visitChildren(element, facts, context, depth) {
     const generates = mayGenerateText(element);
-    const addGenerated = (/** @type {string} */ text) => {
-      if (text && !this.isInName(text, context)) this.writer.add(text, context);
-    };
-    if (generates) addGenerated(generatedText(element, '::before'));
+    if (generates) this.addGenerated(generatedText(element, '::before'), context);
     this.visitNodes(element, facts, context, depth);
-    if (generates) addGenerated(generatedText(element, '::after'));
+    if (generates) this.addGenerated(generatedText(element, '::after'), context);
+  }
+
+  /** @param {string} text @param {Context} context */
+  addGenerated(text, context) {
+    if (text && !this.isInName(text, context)) this.writer.add(text, context);
   }
 
   /** Whether a control's name has said the text already. @param {string} text @param {Context} context */

@@ -71,3 +71,36 @@ test('only frames with a box are listed', async () => {
   const page = await open('<iframe title="Seen"></iframe><iframe title="Unseen" hidden></iframe>');
   assert.deepEqual((await page.frames()).map(String), ['[document "Seen"]']);
 });
+
+test('every view leaves out the same text', async () => {
+  const hidden = ['opacity: 0', 'visibility: hidden', 'font-size: 0', 'position: absolute; clip: rect(0 0 0 0)'];
+  const parts = hidden.map((style) => `<span style="${style}">secret </span>`).join('');
+  const page = await open(`<div>One ${parts}two <button>Go</button></div><pre>a${parts}b</pre>
+    <table><tr><td>Row<tr style="opacity: 0"><td>secret<tbody style="opacity: 0"><tr><td>secret</table>`);
+  assert.deepEqual(await page.lines(), ['One two [button "Go"]', 'ab', 'Row']);
+  assert.doesNotMatch(await page.markdown(), /secret/);
+  for (const query of [{ text: 'secret' }, 'secret', 'secret >> Go']) assert.deepEqual(await page.find(query), []);
+  for (const query of [{ text: 'One two' }, 'One two', 'One two >> Go'])
+    assert.equal((await page.find(query)).length, 1);
+});
+
+test('what is set to fade in further down is shown', async () => {
+  const page = await open(`<div style="height: 2000px"></div>
+    <section style="opacity: 0; transition: opacity 1s">Prices</section><p style="opacity: 0; translate: 0 20px">Team</p>`);
+  assert.deepEqual(await page.lines(), ['Prices', 'Team']);
+  assert.equal(await page.markdown(), 'Prices\n\nTeam');
+  assert.equal((await page.find({ text: 'Prices' })).length, 1);
+});
+
+test('with no sign of a fade, only its place is shown', async () => {
+  const page = await open('<div style="height: 2000px"></div><section style="opacity: 0">Prices</section>');
+  assert.deepEqual(await page.lines(), ['[generic hidden="may appear when scrolled to"]']);
+  assert.equal(await page.markdown(), '(more may appear here when scrolled to)');
+});
+
+test('what waits for something else than a scroll stays hidden', async () => {
+  const fading = 'style="opacity: 0; transition: opacity 1s"';
+  const html = `<p ${fading}>In view</p><div style="height: 2000px"></div><p role="alert" ${fading}>Declined</p>
+    <section aria-hidden="true" ${fading}>Slide</section><div ${fading}><button>Edit</button></div>`;
+  assert.deepEqual(await linesOf(html), []);
+});

@@ -47,3 +47,9 @@ test('only CSS finds what is hidden or behind a modal', async () => {
 test('a bad selector is refused', async () => {
   await refuses((await open('')).find({ css: 'a[' }), 'bad_selector');
 });
+
+test('a name finds its control, though a part of it is only for screen readers', async () => {
+  const page = await open('<button>Edit<span style="position: absolute; clip: rect(0 0 0 0)">profile</span></button>');
+  for (const query of [{ text: 'Edit profile' }, { text: 'Edit', exact: true }, 'Edit profile', 'Edit'])
+    assert.deepEqual(await found(page, query), ['button Edit profile']);
+});

@@ -31,3 +31,18 @@ test('quotations and pictures, without fields or the addresses of scripts', asyn
   const html = '<blockquote><img alt="Mug"> <a href="javascript:go()">Buy</a><textarea>draft</textarea></blockquote>';
   assert.equal(await markdownOf(html), '> ![Mug] Buy');
 });
+
+test('code keeps its lines, however they are made', async () => {
+  const blocks = [
+    '<pre>a\n\n\n  b</pre>',
+    '<pre><div>a</div><div><br></div><div>\n</div><div>  b</div></pre>',
+    '<pre><code style="display: grid"><span>a</span>\n<span>\n</span><span>\n</span><span>  b</span></code></pre>',
+    '<div style="white-space: pre; font-family: monospace">a<br><br><br>  b</div>',
+  ];
+  for (const html of blocks) assert.equal(await markdownOf(html), '```\na\n\n\n  b\n```', html);
+  assert.equal(await markdownOf('<ul><li>Run<pre>a\n\nb</pre></ul>'), '- Run\n  ```\n  a\n  \n  b\n  ```');
+});
+
+test('text that keeps its line breaks', async () => {
+  assert.equal(await markdownOf('<p style="white-space: pre-line">Roses\nViolets</p>'), 'Roses\nViolets');
+});

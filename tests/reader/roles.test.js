@@ -45,3 +45,34 @@ test('a listener inside a shadow root', async () => {
     root.innerHTML = '<span>Inner</span>'; root.firstChild.addEventListener('click', () => {})</script>`;
   assert.deepEqual(await controlsOf(html), ['[clickable "Inner"]']);
 });
+
+test('a menu that holds its items is a control, closed or open', async () => {
+  const menu = (hidden) => `<div role="menu" tabindex="0" onclick="">Sort<p role="menuitem" ${hidden}>Newest</p></div>`;
+  assert.deepEqual(await controlsOf(menu('hidden')), ['[clickable "Sort"]']);
+  assert.equal(await rolesOf(menu('')), 'clickable menuitem');
+});
+
+test('tab stops, splitters and players, but not what takes the focus only to be read', async () => {
+  const html = `<span tabindex="0">Chip</span><div aria-haspopup="true">More</div><hr role="separator" tabindex="0">
+    <video controls></video><pre tabindex="0">Code</pre><div role="tabpanel" tabindex="0">Panel</div><div tabindex="-1">Target</div>`;
+  assert.equal(await rolesOf(html), 'clickable clickable separator video');
+});
+
+test("a grid's cells are found by their role, and have refs if they take the focus", async () => {
+  const page = await open('<table role="grid"><tr><td>14<td tabindex="0">15<td tabindex="-1">16</table>');
+  assert.deepEqual(await page.lines(), ['14 | [gridcell "15"] | [gridcell "16"]']);
+  for (const query of [{ role: 'gridcell', name: '15' }, { role: 'cell', name: '15' }, '15'])
+    assert.deepEqual((await page.find(query)).map(String), ['[gridcell "15"]']);
+});
+
+test('layout boxes with a listener are no controls', async () => {
+  const box = (style, html = '') => `<div onclick="" style="height: 50px; ${style}">${html}</div>`;
+  const html = [
+    box('background: white'),
+    box('border-bottom: 1px solid'),
+    box('', '<p></p>'.repeat(9)),
+    box('', '<p hidden>Later<img alt=""></p>'),
+    box('cursor: pointer', '<button style="visibility: hidden">Copy</button>'),
+  ];
+  assert.deepEqual(await linesOf(html.join('')), []);
+});

@@ -48,3 +48,17 @@ test('a screenshot is taken with secrets dotted and denied frames clipped, and t
   await page.endAction();
   assert.deepEqual(await styles(), before);
 });
+
+test('new-password, put on an ordinary field to keep autofill away', async () => {
+  const field = (attributes) => `<input autocomplete="new-password" value="v" ${attributes}>`;
+  const plain = ['role="combobox"', 'type="search"', 'placeholder="City"'];
+  const secret = ['', 'type="password" role="combobox"', 'placeholder="Repeat it"', 'aria-label="Contraseña"'];
+  const page = await open([...plain, ...secret].map(field).join(''));
+  assert.deepEqual(await secrecyOf(page), [...plain.map(() => 'v'), ...secret.map(() => true)]);
+});
+
+test("a secret's word in the name of something else", async () => {
+  const page = await open(`<input name="boarding_pass" value="a"><input id="password-reset" type="email" value="b">
+    <input aria-label="PIN code" autocomplete="postal-code" value="c"><input name="user_pass" value="d">`);
+  assert.deepEqual(await secrecyOf(page), ['a', 'b', 'c', true]);
+});

@@ -116,3 +116,29 @@ test("a grid's rows are in the order of their numbers, with their pinned columns
   const html = `<div role="grid">${rows('a2', 'a1')}${rows('b1', 'b2')}</div><table><tr onclick=""><td>c<td>d</table>`;
   assert.deepEqual(await linesOf(html), ['a1 | b1', 'a2 | b2', '[clickable] c | d']);
 });
+
+test('a dialog above a backdrop is a modal, and one without is not', async () => {
+  const FILLS = 'position: fixed; inset: 0';
+  const dialog = '<div role="dialog" style="position: fixed; inset: 30%; background: white">Sure?</div>';
+  const firstZone = async (html) => (await (await open(html)).snapshot()).zones[0];
+  assert.equal(await firstZone(`Page<div style="${FILLS}; background: #0008"></div>${dialog}`), 'modal');
+  assert.equal(await firstZone(`Page<div style="${FILLS}">${dialog}</div>`), 'modal');
+  assert.equal(await firstZone(`Page<div role="dialog" style="${FILLS}">Sure?</div>`), 'modal');
+  assert.equal(await firstZone(`Page${dialog}`), 'text');
+  assert.equal(await firstZone(`<div style="${FILLS}">Page${dialog}</div>`), 'text');
+  assert.equal(await firstZone(`Page${dialog}<div style="${FILLS}"></div>`), 'text');
+});
+
+test('code keeps its lines in a cell, and in what copies it on a click', async () => {
+  const html = `<table><tr><td>Run<td><code style="white-space: pre">a\nb</code></table><pre onclick="">c\nd</pre>`;
+  assert.deepEqual(await linesOf(html), ['Run | a', 'b', '[clickable "c d"] c', 'd']);
+});
+
+test('code keeps its indentation, and no other line has any', async () => {
+  const page = await open('<p>\n  Text</p><pre>if a:\n  <b>b</b>\n  \n    c</pre><p>End');
+  const { result } = JSON.parse(await page.inReader(() => tabwarden.answer('snapshot', { within: null }, 1, 0)));
+  assert.deepEqual(
+    result.Ok.lines.map(([, , pieces]) => pieces.join('')),
+    ['Text', 'if a:', '  b', '    c', 'End'],
+  );
+});
