@@ -8,6 +8,7 @@ import { marksIn, NO_MARKS, withMarks } from './marks.js';
 import { nameOf } from './names.js';
 import { NOT_PROSE } from './prose.js';
 import { awaitsScroll } from './reveal.js';
+import { HEADINGS } from './roles.js';
 import { DEEPEST_NESTING } from './walk.js';
 
 /** @import { Mark } from './marks.js' */
@@ -119,7 +120,7 @@ function isCodeBlock(element, style) {
   if (element.localName === 'pre') return true;
   if (element.localName !== 'div' && element.localName !== 'code') return false;
   const keepsSpaces = /^(preserve|break-spaces)$/.test(style.whiteSpaceCollapse);
-  return keepsSpaces && /monospace/.test(style.fontFamily);
+  return keepsSpaces && /monospace/.test(style.fontFamily) && !element.closest(HEADINGS);
 }
 
 /** A table that lays out a page has tables, code or headings in its cells. @param {Element} element @returns {element is HTMLTableElement} */

@@ -61,9 +61,9 @@ export function takeSnapshot(within, shown) {
   for (const [index, [element, control]] of controls.entries()) {
     const name = control[2];
     control[0] = refs[index] ?? 0;
-    // A row's cells follow it, as does the whole text of a name that was cut.
+    // A row's cells follow it, as does the whole text of a name that was cut. Hidden text stays hidden.
     const isRow = control[1] === 'row' || (control[1] === 'clickable' && roleOf(element) === 'row');
-    if (isRow && !element.matches('[aria-label], [aria-labelledby]')) control[2] = '';
+    if (control[3].hidden || (isRow && !element.matches('[aria-label], [aria-labelledby]'))) control[2] = '';
     else if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
       control[2] = truncate(name, CUT_NAME);
   }
@@ -72,8 +72,8 @@ export function takeSnapshot(within, shown) {
 
 /** A line as plain words, with each control by its name. @param {ReadLine} line */
 export function wordsOf([, , pieces]) {
-  const wordsOfControl = (/** @type {Control} */ [, role, name, { value, options }]) => {
-    if (role === 'row') return '';
+  const wordsOfControl = (/** @type {Control} */ [, role, name, { value, options, hidden }]) => {
+    if (role === 'row' || hidden) return '';
     return role === 'combobox' && value && !options ? ` ${name} ${value} ` : name;
   };
   return collapseSpaces(pieces.map((piece) => (typeof piece === 'string' ? piece : wordsOfControl(piece))).join(''));

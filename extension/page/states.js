@@ -118,7 +118,8 @@ function shownChoice(combobox) {
     const { top, height } = part.getBoundingClientRect();
     return top + height / 2 < own.top || top + height / 2 > own.bottom;
   };
-  return truncate(ownShownText(combobox, isApart), LONGEST_VALUE);
+  // An empty one keeps its height with a space of no width.
+  return truncate(ownShownText(combobox, isApart).replace(/[\u200b\ufeff]/g, ''), LONGEST_VALUE);
 }
 
 /** @param {Element} element @param {boolean} secret */
@@ -152,7 +153,10 @@ export function statesOf(element, role, name, focused = focusedElement()) {
   else if (element.localName === 'summary') states[element.closest('details')?.open ? 'expanded' : 'collapsed'] = true;
   else if (element instanceof HTMLMediaElement) states[element.paused ? 'paused' : 'playing'] = true;
   else if (element instanceof HTMLElement && isEditingHost(element)) addEditorStates(element, states);
-  else if (role === 'combobox' && shownChoice(element)) states.value = shownChoice(element);
+  else if (role === 'combobox') {
+    const choice = shownChoice(element);
+    if (choice) states.value = choice;
+  }
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     if (element.max !== 1) states.max = `${element.max}`;
   }

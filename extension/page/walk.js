@@ -287,8 +287,9 @@ export class Walk {
   noteHidden(element, style, context) {
     if (style.opacity !== '0' || context.inert || !element.textContent?.trim() || !awaitsScroll(element, style)) return;
     this.breakLine(context);
+    const role = shownRoleOf(element);
     /** @type {Control} */
-    const control = [0, shownRoleOf(element), '', { hidden: 'may appear when scrolled to' }];
+    const control = [0, role, nameOf(element, role), { hidden: 'may appear when scrolled to' }];
     this.controls.push([element, control]);
     this.writer.add(control, context);
     this.breakLine(context);

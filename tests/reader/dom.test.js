@@ -98,6 +98,12 @@ test('with no sign of a fade, only its place is shown', async () => {
   assert.equal(await page.markdown(), '(more may appear here when scrolled to)');
 });
 
+test('that place can be pointed at', async () => {
+  const page = await open('<div style="height: 2000px"></div><h2 style="opacity: 0">Prices</h2>');
+  const [place] = await page.controls();
+  assert.deepEqual([place.name, await page.text('body'), (await page.aim(place, 'point')).scrolled], ['', '', true]);
+});
+
 test('what waits for something else than a scroll stays hidden', async () => {
   const fading = 'style="opacity: 0; transition: opacity 1s"';
   const html = `<p ${fading}>In view</p><div style="height: 2000px"></div><p role="alert" ${fading}>Declined</p>

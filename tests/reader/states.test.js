@@ -69,6 +69,7 @@ test('the text in a drawn list is its value, without its options', async () => {
   const lines = ['[combobox "Pet" value="Dog"] [listbox] [option "Dog"]', '[combobox value="Size"]'];
   assert.equal((await page.lines()).join(' '), lines.join(' '));
   assert.equal((await page.find('Size', 'select')).length, 1);
+  assert.deepEqual(await statesOf('<div role="combobox">&ZeroWidthSpace;</div>'), [{}]);
 });
 
 test("an editor's formatting and selection", async () => {
