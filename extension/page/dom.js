@@ -146,9 +146,7 @@ export function isHiddenByStyle(element, style, display) {
   if (style.contentVisibility === 'hidden') return true;
   const position = style.position;
   const placed = position === 'absolute' || position === 'fixed';
-  // The shorthand is several times slower to read.
-  const overflows = style.overflowX === 'visible' && style.overflowY === 'visible';
-  const clips = !overflows && element !== document.body && element !== document.documentElement;
+  const clips = style.overflow !== 'visible' && element !== document.body && element !== document.documentElement;
   if (!placed && !clips) return false;
   if (placed && (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath))) return true;
   const box = element.getBoundingClientRect();

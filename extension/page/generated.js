@@ -1,6 +1,7 @@
 // Text that a style sheet adds: `::before`, `::after`, and the numbers of a list.
 
 import { isMatch, shadowOf, shadowRoots, showsText } from './dom.js';
+import { keptForNow, RuleFinder } from './style-rules.js';
 
 /** @typedef {'::before' | '::after'} Pseudo */
 
@@ -10,59 +11,42 @@ const CSS_STRING = /"(?:[^"\\]|\\.)*"/g;
 const PSEUDO_SELECTOR = /::(before|after)\b/g;
 /** Where a sheet from another origin can't be read, each element is asked, if the page has no more than these. */
 const MOST_ASKED = 8000;
+const MOST_MATCHED = 200;
 
-/** @type {WeakMap<CSSStyleSheet, { rules: number, selectors: string[] }>} */
-const scannedSheets = new WeakMap();
-/** For each root, what may have generated text. It lasts until the page's scripts can run again. @type {Map<Node, string>} */
-const generatorsByRoot = new Map();
+const generatingRules = new RuleFinder(
+  (style, selector) =>
+    selector.includes('::') && (/\b(attr|var)\(/.test(style.content) || TELLING_TEXT.test(stringsIn(style.content))),
+);
 
-/** @param {CSSRuleList} rules @param {string} parent the selector that they are nested in @returns {string[]} */
-function generatorsIn(rules, parent) {
-  return [...rules].flatMap((rule) => {
-    if (rule instanceof CSSImportRule) return rule.styleSheet ? generatorsIn(rule.styleSheet.cssRules, '') : [];
-    const { style, selectorText, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
-    const selector = selectorText?.replaceAll('&', parent ? `:is(${parent})` : '*') ?? parent;
-    const nested = cssRules?.length ? generatorsIn(cssRules, selector) : [];
-    const content = selector.includes('::') ? (style?.content ?? '') : '';
-    const mayTell = /\b(attr|var)\(/.test(content) || TELLING_TEXT.test(stringsIn(content));
-    if (!mayTell) return nested;
-    return [selector.replace(/(^|[\s>+~])(?=::)/g, '$1*').replace(PSEUDO_SELECTOR, ''), ...nested];
-  });
-}
-
-/** @param {CSSStyleSheet} sheet */
-function generatorsOfSheet(sheet) {
-  try {
-    const known = scannedSheets.get(sheet);
-    if (known?.rules === sheet.cssRules.length) return known.selectors;
-    const selectors = generatorsIn(sheet.cssRules, '');
-    // An imported sheet may still be on its way.
-    if (document.readyState === 'complete') scannedSheets.set(sheet, { rules: sheet.cssRules.length, selectors });
-    return selectors;
-  } catch {
-    return document.getElementsByTagName('*').length > MOST_ASKED ? [] : ['*'];
-  }
-}
-
-/** @param {Node} root */
-function generatorsOfRoot(root) {
-  let selector = generatorsByRoot.get(root);
-  if (selector !== undefined) return selector;
-  const { styleSheets = [], adoptedStyleSheets = [] } = /** @type {Document} */ (root);
-  const selectors = [...styleSheets, ...adoptedStyleSheets].flatMap(generatorsOfSheet);
+/** A selector for what may have generated text, or ''. */
+const generatorsOfRoot = keptForNow((root) => {
+  const { selectors, isComplete } = generatingRules.find(root);
+  if (!isComplete && document.getElementsByTagName('*').length <= MOST_ASKED) return '*';
+  const owners = selectors.map((selector) =>
+    selector.replace(/(^|[\s>+~])(?=::)/g, '$1*').replace(PSEUDO_SELECTOR, ''),
+  );
   // `:is` forgives a selector that it doesn't know.
-  selector = selectors.includes('*') ? '*' : selectors.length > 0 ? `:is(${selectors.join()})` : '';
-  if (generatorsByRoot.size === 0) queueMicrotask(() => generatorsByRoot.clear());
-  generatorsByRoot.set(root, selector);
-  return selector;
-}
+  return owners.length > 0 ? `:is(${owners.join()})` : '';
+});
+
+/** One query of the document is faster than thousands of matches, and slower than a few. */
+const generatorTestFor = keptForNow((root) => {
+  const selector = generatorsOfRoot(root);
+  let asked = 0;
+  /** @type {Set<Element> | undefined} */
+  let all;
+  return (/** @type {Element} */ element) => {
+    if (selector === '' || selector === '*') return selector === '*';
+    if (++asked > MOST_MATCHED) all ??= new Set(/** @type {Document} */ (root).querySelectorAll(selector));
+    return all ? all.has(element) : isMatch(element, selector);
+  };
+});
 
 /** The style of a pseudo-element is slow to get, so the style sheets say where it is worth it. @param {Element} element */
 export function mayGenerateText(element) {
   const own = shadowOf(element);
   if (own && generatorsOfRoot(own).includes(':host')) return true;
-  const selector = generatorsOfRoot(shadowRoots.size > 0 ? element.getRootNode() : document);
-  return selector !== '' && isMatch(element, selector);
+  return generatorTestFor(shadowRoots.size > 0 ? element.getRootNode() : document)(element);
 }
 
 /** @param {string} content a value of the property */

@@ -1,5 +1,8 @@
 // Raised, lowered and struck text, which means something else than the same characters on the line.
 
+import { shadowRoots } from './dom.js';
+import { keptForNow, RuleFinder } from './style-rules.js';
+
 /** @typedef {'^{' | '_{' | '~~'} Mark what opens it */
 
 export const STRUCK = '~~';
@@ -7,6 +10,27 @@ export const STRUCK = '~~';
 export const NO_MARKS = [];
 
 const FIGURE_TAGS = new Set(['span', 'small', 'div', 'b', 'i', 'em', 'strong']);
+
+const MARKED_BY_MARKUP =
+  's, del, strike, sup, sub, [text-decoration], [style*=decoration i], [style*=vertical-align i]';
+
+const markingRules = new RuleFinder(
+  (style) =>
+    /line-through|var\(/.test(style.textDecorationLine || style.textDecoration) ||
+    /su[bp]|var\(/.test(style.verticalAlign),
+);
+
+/** The elements whose style may mark their text; null if any may. */
+const markableIn = keptForNow((root) => {
+  const { selectors, isComplete } = markingRules.find(root);
+  const selector = `:is(${[MARKED_BY_MARKUP, ...selectors].join()})`;
+  return isComplete ? new Set(/** @type {Document} */ (root).querySelectorAll(selector)) : null;
+});
+
+/** A rule may reach across the edge of a shadow root, so where there is one each element is asked. @param {Element} element */
+function mayBeMarked(element) {
+  return shadowRoots.size > 0 || (markableIn(document)?.has(element) ?? true);
+}
 
 /** @param {Mark} mark */
 export function closerOf(mark) {
@@ -37,11 +61,13 @@ function isRaisedFigure(element) {
  * @returns {readonly Mark[]} `outer` itself, if the element adds none
  */
 export function marksIn(element, style, display, outer) {
-  const isStruck = style.textDecorationLine.includes('line-through') && !outer.includes(STRUCK);
+  const isAsked = mayBeMarked(element);
+  const isStruck = isAsked && style.textDecorationLine.includes('line-through') && !outer.includes(STRUCK);
   const marks = isStruck ? /** @type {Mark[]} */ ([...outer, STRUCK]) : outer;
   const tag = element.localName;
   // Style resets take the alignment from these two tags, and move them by an offset instead.
-  const align = tag === 'sup' || tag === 'sub' ? tag : display.startsWith('inline') ? style.verticalAlign : '';
+  const align =
+    tag === 'sup' || tag === 'sub' ? tag : isAsked && display.startsWith('inline') ? style.verticalAlign : '';
   if (align === 'sub') return [...marks, '_{'];
   if (align === 'sup' || align === 'super') return [...marks, '^{'];
   return FIGURE_TAGS.has(tag) && isRaisedFigure(element) ? [...marks, '^{'] : marks;

@@ -21,6 +21,17 @@ test('by style, and not where style takes the line away', async () => {
   await assertBothViews(html, ['10^{3} ~~old price~~ kept x^{2}']);
 });
 
+test('by a rule, whether or not its sheet may be read', async () => {
+  const page =
+    await open(`<style>.was { text-decoration: line-through } @media screen { p { & i { vertical-align: sub } } }</style>
+    <p><span class="was">$30</span> CO<i>2</i>`);
+  assert.deepEqual(await page.lines(), ['~~$30~~ CO_{2}']);
+  await page.inReader(() => {
+    Object.defineProperty(CSSStyleSheet.prototype, 'cssRules', { get: () => null.refused });
+  });
+  assert.deepEqual(await page.lines(), ['~~$30~~ CO_{2}']);
+});
+
 test('cents that only their place shows to be raised', async () => {
   const price = (style) => `<p style="font-size: 30px">$24<span style="${style}">99</span></p>`;
   const styles = [

@@ -1,0 +1,68 @@
+// Which elements the style sheets may give some rare style. Asking each element of a large page is far slower.
+
+/** @typedef {(style: CSSStyleDeclaration, selector: string) => boolean} RuleTest */
+
+/** @param {CSSRuleList} rules @param {string} parent the selector that they are nested in @param {RuleTest} fits @returns {string[]} */
+function selectorsIn(rules, parent, fits) {
+  return [...rules].flatMap((rule) => {
+    if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet.cssRules, '', fits) : [];
+    const { style, selectorText, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
+    const selector = selectorText?.replaceAll('&', parent ? `:is(${parent})` : '*') ?? parent;
+    const nested = cssRules?.length ? selectorsIn(cssRules, selector, fits) : [];
+    if (!style || !selector || !fits(style, selector)) return nested;
+    // Outside its `@scope` rule, `:scope` would mean another element.
+    return [selector.replaceAll(':scope', ':is(*)'), ...nested];
+  });
+}
+
+export class RuleFinder {
+  /** @type {WeakMap<CSSStyleSheet, { rules: number, first: CSSRule | undefined, selectors: string[] }>} */
+  #scanned = new WeakMap();
+  #fits;
+
+  /** @param {RuleTest} fits */
+  constructor(fits) {
+    this.#fits = fits;
+  }
+
+  /** The selectors of the rules that fit. A sheet from another origin can't be read. @param {Node} root */
+  find(root) {
+    const { styleSheets = [], adoptedStyleSheets = [] } = /** @type {Document} */ (root);
+    const found = [...styleSheets, ...adoptedStyleSheets].map((sheet) => this.#scan(sheet));
+    return { selectors: found.flatMap((selectors) => selectors ?? []), isComplete: !found.includes(null) };
+  }
+
+  /** @param {CSSStyleSheet} sheet */
+  #scan(sheet) {
+    try {
+      const [known, rules] = [this.#scanned.get(sheet), sheet.cssRules];
+      if (known?.rules === rules.length && known.first === rules[0]) return known.selectors;
+      const selectors = selectorsIn(rules, '', this.#fits);
+      // An imported sheet may still be on its way.
+      if (document.readyState === 'complete')
+        this.#scanned.set(sheet, { rules: rules.length, first: rules[0], selectors });
+      return selectors;
+    } catch {
+      return null;
+    }
+  }
+}
+
+/**
+ * Remembers each root's answer until the page's scripts can run again.
+ * @template T
+ * @param {(root: Node) => T} compute
+ * @returns {(root: Node) => T}
+ */
+export function keptForNow(compute) {
+  /** @type {Map<Node, T>} */
+  const answers = new Map();
+  return (root) => {
+    const known = answers.get(root);
+    if (known !== undefined) return known;
+    if (answers.size === 0) queueMicrotask(() => answers.clear());
+    const answer = compute(root);
+    answers.set(root, answer);
+    return answer;
+  };
+}
