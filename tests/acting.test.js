@@ -176,7 +176,7 @@ test('fields', (t) =>
     async 'a list that the page draws itself'({ agent, show }) {
       await show(`<div role="combobox" id="c" aria-label="Pet" aria-controls="l" onclick="l.hidden = false">Choose</div>
         <ul role="listbox" id="l" hidden onclick="c.textContent = event.target.textContent; hidden = true"><li role="option">Cat<li role="option">Dog</ul>`);
-      has(await agent.ok('select', 'e1', 'dog'), 'selected "Dog"', '] Dog');
+      has(await agent.ok('select', 'e1', 'dog'), 'selected "Dog"', 'value="Dog"');
     },
   }));
 

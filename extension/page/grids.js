@@ -1,15 +1,24 @@
-// A virtual grid places its rows by script, and may cut each in pieces to pin some columns. Their numbers tell which is which.
+// A virtual grid places its rows and cells by script, and may cut each in pieces to pin some columns. Their numbers tell which is which.
 
 /** @param {Node} node */
 function rowNumberOf(node) {
   return node instanceof Element ? Number(node.getAttribute('aria-rowindex')) : 0;
 }
 
-/** The children in the order of their numbers, if they are numbered rows. @param {Element} element */
-export function numberedRowsOf(element) {
-  if (!element.firstElementChild?.hasAttribute('aria-rowindex')) return null;
+/** The children in the order of their numbers, if they are numbered rows or cells. @param {Element} element */
+export function numberedChildrenOf(element) {
+  const index = element.getAttribute('role') === 'row' ? 'aria-colindex' : 'aria-rowindex';
+  if (!element.firstElementChild?.hasAttribute(index)) return null;
+  const numberOf = (/** @type {Element} */ child) => Number(child.getAttribute(index));
   const children = [...element.children];
-  return children.every(rowNumberOf) ? children.sort((one, other) => rowNumberOf(one) - rowNumberOf(other)) : null;
+  return children.every(numberOf) ? children.sort((one, other) => numberOf(one) - numberOf(other)) : null;
+}
+
+/** Whether another cell of its row is shown before it. @param {Element} cell */
+export function followsCell(cell) {
+  const cells =
+    cell.hasAttribute('aria-colindex') && cell.parentElement ? numberedChildrenOf(cell.parentElement) : null;
+  return cells ? cells[0] !== cell : cell.previousElementSibling !== null;
 }
 
 /** Remembers a value for each numbered row of each grid. @template T */

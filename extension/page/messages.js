@@ -14,7 +14,7 @@ const MAY_BE_MESSAGE = `output, [role=alert], [role=status], [aria-live], ${'ale
   .map((word) => `[class*=${word} i]`)
   .join(', ')}`;
 const MESSAGE_CHARS = 160;
-const MOST_WATCHED = 12;
+const MOST_MESSAGES = 12;
 const MOST_LEVELS = 8;
 
 /** What each element that may hold a message has shown during the action, the latest last. @type {Map<Element, string[]>} */
@@ -39,15 +39,15 @@ function textShownBy(element) {
 
 /** @param {Element} element */
 function watchMessage(element) {
-  if (watched.size < MOST_WATCHED && !watched.has(element)) watched.set(element, []);
+  if (watched.size < MOST_MESSAGES && !watched.has(element)) watched.set(element, []);
 }
 
 /** @param {Element} element one that has come, or whose content or look has changed */
 export function noteChangeOf(element) {
   const around = selfAndAncestors(element).take(MOST_LEVELS).find(isMessageBox);
   if (around) return watchMessage(around);
-  if (element === document.body || element === document.documentElement || watched.size >= MOST_WATCHED) return;
-  const inside = [...element.querySelectorAll(MAY_BE_MESSAGE)].slice(0, MOST_WATCHED).filter(isMessageBox);
+  if (element === document.body || element === document.documentElement || watched.size >= MOST_MESSAGES) return;
+  const inside = [...element.querySelectorAll(MAY_BE_MESSAGE)].slice(0, MOST_MESSAGES).filter(isMessageBox);
   const isSmall =
     inside.length === 0 && element.childElementCount < 10 && (element.textContent ?? '').length < MESSAGE_CHARS;
   if (isSmall && [element, parentOf(element)].some((box) => box && getComputedStyle(box).position === 'fixed')) {
@@ -66,7 +66,7 @@ export function noteStandingMessages() {
 export function sampleMessages() {
   for (const [element, texts] of watched) {
     const text = textShownBy(element);
-    if (text !== (texts.at(-1) ?? '') && texts.length < MOST_WATCHED) texts.push(text);
+    if (text !== (texts.at(-1) ?? '') && texts.length < MOST_MESSAGES) texts.push(text);
   }
 }
 

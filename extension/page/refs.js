@@ -49,7 +49,7 @@ function forgetIfGone(entry) {
 /** The name by which a control is recognized. @param {Subject} subject */
 function lastingName({ element, role, name }) {
   // A row's name is all that it shows at the moment, down to the buttons that come with the pointer. Its texts say which it is.
-  if (role === 'clickable' && roleOf(element) === 'row') return '';
+  if (role === 'row' || (role === 'clickable' && roleOf(element) === 'row')) return '';
   // A tooltip comes and goes, and so moves between an icon's hint and its name.
   const own = entriesByElement.get(element);
   if (own && !own.name && name && own.icon.startsWith(`${name}\n`)) return '';

@@ -13,7 +13,7 @@ import {
   UNRENDERED,
 } from './dom.js';
 import { generatedText, itemLabel, itemNumbersOf, mayGenerateText } from './generated.js';
-import { GridRows, numberedRowsOf } from './grids.js';
+import { followsCell, GridRows, numberedChildrenOf } from './grids.js';
 import { areasOf } from './image-maps.js';
 import { LineWriter } from './lines.js';
 import { marksIn, NO_MARKS, STRUCK, withBrokenBars } from './marks.js';
@@ -246,7 +246,7 @@ export class Walk {
     const cell = display === 'table-cell' || CELL_ROLES.has(role);
     const block = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
     const breaks = block && !cell && (!inFlexRow || role === 'heading' || role === 'row');
-    if (cell && outer.inRow && element.previousElementSibling) this.writer.addCellBar(outer);
+    if (cell && outer.inRow && followsCell(element)) this.writer.addCellBar(outer);
     else if (breaks || (cell && !outer.inRow)) this.breakLine(outer);
     else if (display !== 'inline' && display !== 'contents') this.writer.add(' ', outer);
 
@@ -358,7 +358,7 @@ export class Walk {
       if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, inFlexRow);
       else if (type === TEXT_NODE) addText(child.nodeValue ?? '');
     };
-    const children = isOrdinary ? numberedRowsOf(element) : childrenOf(element);
+    const children = isOrdinary ? numberedChildrenOf(element) : childrenOf(element);
     if (children) return children.forEach(visitChild);
     for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
   }

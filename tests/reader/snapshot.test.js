@@ -142,3 +142,8 @@ test('code keeps its indentation, and no other line has any', async () => {
     ['Text', 'if a:', '  b', '    c', 'End'],
   );
 });
+
+test("a grid's cells are in the order of their columns", async () => {
+  const cells = [2, 1, 3].map((column) => `<div role="gridcell" aria-colindex="${column}">c${column}</div>`);
+  assert.deepEqual(await linesOf(`<div role="grid"><div role="row">${cells.join('')}</div></div>`), ['c1 | c2 | c3']);
+});

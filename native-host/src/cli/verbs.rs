@@ -73,8 +73,7 @@ async fn perform(context: &Context, agent: &str, step: Step) -> Result<(Reply, O
             let call_step = async |step, options| {
                 call(step, options).await.unwrap_or_else(|error| Failure::unavailable(format!("{error:#}")).into())
             };
-            batch::run(call_step, &step, &plan, CallOptions { budget_ms, ..options })
-                .await
+            batch::run(call_step, &step, &plan, CallOptions { budget_ms, ..options }).await
         }
         Err(failure) => failure.into(),
     };

@@ -28,7 +28,8 @@ impl Wanted {
 
 /// Without the marks that a snapshot adds to a page's text.
 fn as_read(text: &str) -> String {
-    squeeze(&text.replace(['|', '¦'], " ")).to_lowercase()
+    let unmarked = ["~~", "^{", "_{", "}"].iter().fold(text.to_owned(), |text, mark| text.replace(mark, ""));
+    squeeze(&unmarked.replace(['|', '¦'], " ")).to_lowercase()
 }
 
 /// The lines to show, and how many of them contain `wanted`.
@@ -115,8 +116,8 @@ mod tests {
 
     #[test]
     fn text_is_matched_as_it_reads_and_as_it_is_shown() {
-        let view = View::sketch(&["Deleting {link report}. Ann | {button Edit}", "Done"], 1);
-        for text in ["deleting report.", "Ann Edit", "Edit Done", "button \"Edit\"", "Ann | "] {
+        let view = View::sketch(&["Deleting {link report}. Ann | {button Edit}", "Done ~~$30~~ $24"], 1);
+        for text in ["deleting report.", "Ann Edit", "Edit Done", "$30 $24", "button \"Edit\"", "Ann | "] {
             assert!(Wanted::new(text).is_in(&view.lines), "{text}");
         }
         assert!(!Wanted::new("Deleting Ann").is_in(&view.lines));

@@ -10,6 +10,7 @@ use super::text::{self, defuse, squeeze};
 
 /// A longer line is wrapped, so that one change doesn't repeat a whole essay.
 const WRAP_BYTES: usize = 1500;
+const MOST_INDENTATION: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -72,6 +73,8 @@ pub struct Line {
 pub struct Span {
     pub role: String,
     pub name: String,
+    /// What a list shows as its choice.
+    choice: Option<String>,
     /// Where it is in the line's key.
     at: Range<usize>,
 }
@@ -124,9 +127,12 @@ impl Line {
 
     /// As a person would read it, with each control by its name.
     pub fn words(&self) -> String {
-        let words =
-            self.segments().into_iter().map(|segment| segment.control.map_or(segment.text, |control| &control.name));
-        squeeze(&defuse(&words.collect::<String>()))
+        let words_of = |Segment { text, control }| match control {
+            Some(Span { name, choice: Some(choice), .. }) => format!("{name} {choice}"),
+            Some(Span { name, .. }) => name.clone(),
+            None => text.to_owned(),
+        };
+        squeeze(&defuse(&self.segments().into_iter().map(words_of).collect::<String>()))
     }
 
     /// Whether it is in a menu, a header, a footer or a toolbar.
@@ -182,7 +188,7 @@ struct Draft {
 
 impl Draft {
     fn add_space(&mut self) {
-        if !self.text.is_empty() {
+        if !self.text.trim_start().is_empty() {
             self.text.push(' ');
         }
     }
@@ -215,6 +221,10 @@ impl View {
     }
 
     fn add_text(&mut self, draft: &mut Draft, words: &str, spaced: bool) {
+        // The reader starts a line with spaces only where they are code's indentation.
+        if draft.text.is_empty() {
+            draft.text.extend(words.chars().take_while(|c| matches!(c, ' ' | '\t')).take(MOST_INDENTATION));
+        }
         for (index, chunk) in text::chunks(&squeeze(&defuse(words)), WRAP_BYTES).enumerate() {
             if index > 0 {
                 self.end_line(draft);
@@ -240,8 +250,10 @@ impl View {
             draft.focus_at = Some(draft.text.len() - 1);
             self.focus = Some(control.clone());
         }
-        let Control { role, name, .. } = control;
-        draft.controls.push(Span { role, name, at: start..draft.text.len() });
+        let Control { role, name, states, .. } = control;
+        let choice =
+            states.into_iter().find(|(state, _)| role == "combobox" && state == "value").and_then(|(_, value)| value);
+        draft.controls.push(Span { role, name, choice, at: start..draft.text.len() });
     }
 
     fn end_line(&mut self, draft: &mut Draft) {
@@ -251,7 +263,7 @@ impl View {
             line.unfocused = Some(line.text.clone());
             line.text.insert_str(at, " focused");
         }
-        if !line.text.trim_start_matches('#').trim_matches(['|', ' ']).is_empty() {
+        if !line.text.trim_start_matches('#').trim_matches(['|', ' ', '\t']).is_empty() {
             self.lines.push(line);
         }
     }
@@ -325,6 +337,12 @@ mod tests {
     fn text_and_controls_touch_only_where_they_do_on_the_page() {
         let line = line_of(r#"["text", 2, ["See (", [1, "link", "a", {}], [2, "link", "b", {}], "), or ", "not"]]"#);
         assert_eq!(line.text, r#"## See ([e1 link "a"] [e2 link "b"]), or not"#);
+    }
+
+    #[test]
+    fn code_keeps_its_indentation() {
+        assert_eq!(line_of(r#"["text", 0, ["    let  x"]]"#).text, "    let x");
+        assert_eq!(line_of(r#"["text", 0, ["  ", [1, "link", "a", {}]]]"#).text, r#"  [e1 link "a"]"#);
     }
 
     #[test]
