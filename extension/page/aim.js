@@ -2,6 +2,8 @@
 
 import { coveredBy } from './cover.js';
 import { boxesOf, elementAt, encloses, hasBox, ownElements, selfAndAncestors } from './dom.js';
+import { drawnEditorOf } from './drawn-editors.js';
+import { imageOf } from './image-maps.js';
 import { labelsOf, textOf } from './names.js';
 import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf } from './roles.js';
@@ -22,6 +24,19 @@ const SPOTS = [
   [0.5, 0.85],
 ];
 
+/** Parts of a field's face that do something else, such as clearing it. */
+const OWN_ACTIONS = 'a[href], button, input, [role=button], [role=img], [role=option], svg';
+
+/** What a person takes for a field whose own input is unseen, or lies under the text that it shows. @param {Element} element */
+function faceOf(element) {
+  if (!element.matches('input[role=combobox]')) return drawnEditorOf(element)?.surface;
+  const isFace = (/** @type {Element} */ box) => box.clientWidth > 30 && box.clientHeight > 10;
+  const face = selfAndAncestors(element).drop(1).take(4).find(isFace);
+  if (!face || face.matches('body, form') || face.clientHeight > element.clientHeight + 40) return undefined;
+  // A toolbar around an input that can be seen is no part of it.
+  return element.clientWidth <= 30 || face.clientWidth <= element.clientWidth + 80 ? face : undefined;
+}
+
 /** Whether input that hits `hit` works `element`. @param {Element} element @param {Element | null} hit */
 export function reaches(element, hit) {
   if (!hit) return false;
@@ -29,12 +44,15 @@ export function reaches(element, hit) {
   const index = path.findIndex((at) => at === element || (at instanceof HTMLLabelElement && at.control === element));
   // Text in a slot is reported as its host.
   if (index < 0) {
+    const face = faceOf(element);
+    if (face && path.includes(face)) return !path.slice(0, path.indexOf(face)).some((at) => at.matches(OWN_ACTIONS));
     const inShadow = element.getRootNode() instanceof ShadowRoot;
     return inShadow && encloses(hit, element) && element.querySelector('slot') !== null;
   }
-  // A button inside a card, or a link inside a label, would take the click for itself.
+  // A button inside a card, a link inside a label, or an option inside its dropdown would take the click for itself.
   const takesClickItself = (/** @type {Element} */ at) =>
-    at.matches('a[href], button, [role=button]') && !isWrapper(element, at);
+    (at.matches('a[href], button, [role=button]') && !isWrapper(element, at)) ||
+    (at.matches('[role=option]') && element.hasAttribute('aria-expanded'));
   return !path.slice(0, index).some(takesClickItself);
 }
 
@@ -58,17 +76,40 @@ function isDecorationOf(field, hit) {
   );
 }
 
+/** @param {Element} element @param {Element | null} hit @param {Purpose} purpose */
+function serves(element, hit, purpose) {
+  if (purpose === 'wheel') return encloses(element, hit) && !hit?.matches('iframe, frame');
+  return reaches(element, hit) || (purpose === 'fill' && isDecorationOf(element, hit));
+}
+
+/** The box of a tree's item may hold its children, and blank space that takes no click. @param {Element} surface */
+function titleBoxesOf(surface) {
+  if (surface.getAttribute('role') !== 'treeitem') return [];
+  const walker = document.createTreeWalker(surface, NodeFilter.SHOW_TEXT);
+  const range = new Range();
+  while (walker.nextNode()) {
+    range.selectNode(walker.currentNode);
+    const box = range.getBoundingClientRect();
+    if (/[\p{L}\p{N}]/u.test(`${range}`) && box.width > 1) return [box];
+  }
+  return [];
+}
+
+/** A cell that shows only an icon may act on the icon alone. @param {Element} surface */
+function iconBoxesOf(surface) {
+  const icon = surface.childElementCount === 1 && surface.matches('td, th, li') ? surface.firstElementChild : null;
+  return icon && !surface.textContent?.trim() ? boxesOf(icon) : [];
+}
+
 /** @param {Element} surface @returns {Point[]} */
 function pointsOn(surface) {
   const view = visualViewport ?? { width: innerWidth, height: innerHeight };
-  return boxesOf(surface)
-    .slice(0, 4)
-    .flatMap((box) => {
-      const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-      const [width, height] = [Math.min(box.right, view.width) - left, Math.min(box.bottom, view.height) - top];
-      if (width < 1 || height < 1) return [];
-      return SPOTS.map(([x = 0, y = 0]) => ({ x: left + width * x, y: top + height * y }));
-    });
+  return [...titleBoxesOf(surface), ...iconBoxesOf(surface), ...boxesOf(surface)].slice(0, 4).flatMap((box) => {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, view.width) - left, Math.min(box.bottom, view.height) - top];
+    if (width < 1 || height < 1) return [];
+    return SPOTS.map(([x = 0, y = 0]) => ({ x: left + width * x, y: top + height * y }));
+  });
 }
 
 /** What is really hit at a point, the strip having moved out of the way. @param {Point} point */
@@ -92,27 +133,31 @@ async function holdsStill(element) {
   return before.every((value, index) => Math.abs(value - (after[index] ?? 0)) < 0.5);
 }
 
+/** @param {Element} surface @param {ScrollLogicalPosition} block */
+function bringIntoView(surface, block) {
+  const drawn = surface instanceof HTMLAreaElement ? imageOf(surface) : surface;
+  drawn?.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+}
+
 /**
  * @param {Element} element
  * @param {Purpose} purpose
  * @returns {Promise<Point & { scrolled: boolean }>}
  */
 export async function aimAt(element, purpose) {
-  const surfaces = [element, ...labelsOf(element)].filter(hasBox);
+  const surfaces = [element, faceOf(element) ?? [], labelsOf(element)].flat().filter(hasBox);
   const [first] = surfaces;
   if (!first) throw new Refusal({ kind: 'not_visible' });
-  if (purpose !== 'point' && isDisabled(element)) throw new Refusal({ kind: 'disabled' });
+  if ((purpose === 'click' || purpose === 'fill') && isDisabled(element)) throw new Refusal({ kind: 'disabled' });
   if (!(await holdsStill(first))) throw new Refusal({ kind: 'moving' });
 
   // A sticky header or footer covers one alignment, but seldom all three.
   /** @type {(ScrollLogicalPosition | null)[]} */
   const alignments = [null, 'center', 'end', 'start', 'center'];
   for (const block of alignments) {
-    if (block) surfaces.at(-1)?.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
-    if (block && !pointsOn(first).length) first.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
-    const point = surfaces
-      .flatMap(pointsOn)
-      .find((point) => reaches(element, hitAt(point)) || (purpose === 'fill' && isDecorationOf(element, hitAt(point))));
+    if (block) bringIntoView(surfaces.at(-1) ?? first, block);
+    if (block && !pointsOn(first).length) bringIntoView(first, block);
+    const point = surfaces.flatMap(pointsOn).find((point) => serves(element, hitAt(point), purpose));
     if (point) return { ...point, scrolled: block !== null };
   }
   const [middle] = surfaces.flatMap(pointsOn);

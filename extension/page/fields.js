@@ -1,16 +1,19 @@
 // Prepares fields for input, sets those that take no keystrokes, and reads them back.
 
 import { allElements, collapseSpaces, encloses, focusedElement, hasBox } from './dom.js';
-import { findRanked } from './locators.js';
-import { nameOf } from './names.js';
+import { drawnEditorOf, drawnInputFor, drawnText, editContextOf } from './drawn-editors.js';
+import { firstCodeBoxIn, guardKeys, isInCodeRow, spreadValue } from './key-guard.js';
 import { Refusal } from './refusal.js';
 import { isEditingHost, roleOf, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
+import { nextFrame } from './settle.js';
 import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
+import { isStepper, segmentsOf, stepperValue } from './steppers.js';
 import { focusedFieldIgnoresKeys } from './tracker-client.js';
 
 /** @import { FieldKind, FileContent, Gesture, OtherVerb, ToggleState } from '../shared/core-types.js' */
 
+const FRAMES_TO_STEP = 6;
 /** @type {Record<string, string>} */
 const FORMAT_EXAMPLES = {
   date: '2025-12-31',
@@ -37,15 +40,25 @@ function fieldIn(element, fits) {
 
 /** @param {Element} element */
 export function textFieldOf(element) {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  const segments = segmentsOf(control);
+  if (segments.length > 0) return /** @type {HTMLElement} */ (segments.includes(control) ? control : segments[0]);
   const editor = element instanceof HTMLElement && element.isContentEditable && element.closest('[contenteditable]');
-  const field = editor || fieldIn(element, (candidate) => candidate.matches(TEXT_FIELDS) || isEditingHost(candidate));
+  const takesText = (/** @type {Element} */ at) =>
+    at.matches(TEXT_FIELDS) || isEditingHost(at) || editContextOf(at) !== null;
+  const field =
+    editor ||
+    fieldIn(element, takesText) ||
+    drawnInputFor(element) ||
+    firstCodeBoxIn(element) ||
+    fieldIn(element, isStepper);
   if (field) return /** @type {HTMLElement} */ (field);
   throw new Refusal({ kind: 'takes_no_text', instead: verbFor(element) });
 }
 
 /** @param {Element} element one that takes no text @returns {OtherVerb} */
 function verbFor(element) {
-  if (element.matches('select')) return 'select';
+  if (element.matches('select, [role=combobox], [role=listbox], [aria-haspopup=listbox]')) return 'select';
   if (element.matches('[type=file]')) return 'upload';
   return 'click';
 }
@@ -53,19 +66,50 @@ function verbFor(element) {
 /** @param {Element} field @returns {FieldKind} */
 function fieldKind(field) {
   if (field instanceof HTMLInputElement) return FORMATTED_TYPES.test(field.type) ? 'formatted' : 'line';
+  if (drawnEditorOf(field)) return 'drawn';
+  if (isStepper(field)) return 'stepped';
+  if (segmentsOf(field).length > 0) return 'segments';
   return field instanceof HTMLTextAreaElement ? 'lines' : 'editor';
 }
 
 /** @param {Element} field */
 export function inspectField(field) {
+  // A dropdown without a search has such an input.
+  if (field.matches('[readonly][role=combobox]')) throw new Refusal({ kind: 'takes_no_text', instead: 'select' });
   if (field.matches('[readonly], [aria-readonly=true]')) throw new Refusal({ kind: 'read_only' });
   return { kind: fieldKind(field), secret: isSecret(field), value: fieldValue(field) };
 }
 
 /** @param {Element} field */
 export function fieldValue(field) {
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
-  return editorText(/** @type {HTMLElement} */ (field));
+  if (field instanceof HTMLInputElement) return spreadValue(field) ?? field.value;
+  const editor = drawnEditorOf(field);
+  if (editor) return drawnText(editor);
+  if (field instanceof HTMLTextAreaElement) return field.value;
+  if (isStepper(field)) return `${stepperValue(field) ?? ''}`;
+  return editContextOf(field)?.text ?? editorText(/** @type {HTMLElement} */ (field));
+}
+
+/**
+ * Selects all of a field's text, or goes to its end, without the shortcut, which a page may block.
+ * @param {Element} field
+ * @param {boolean} toEnd
+ * @returns {boolean} whether that is sure to have worked
+ */
+export function ensureSelection(field, toEnd) {
+  const context = editContextOf(field);
+  if (context) {
+    context.updateSelection(toEnd ? context.text.length : 0, context.text.length);
+  } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+    // The caret of an address or a number can't be placed by a script.
+    if (toEnd && field.selectionStart === null) return false;
+    if (toEnd) field.setSelectionRange(field.value.length, field.value.length);
+    else field.select();
+    return true;
+  } else if (!toEnd && getSelection()?.isCollapsed && field.getRootNode() === document) {
+    getSelection()?.selectAllChildren(field);
+  }
+  return false;
 }
 
 /** @param {Element} element @returns {boolean} whether it, or something in it, has the focus now */
@@ -85,6 +129,8 @@ export function selectIfKeysAreIgnored(field, length) {
   // One box for each digit of a code passes the focus on as it fills.
   if (field.maxLength >= 0 && field.maxLength < length) return false;
   if (!focusedFieldIgnoresKeys()) return false;
+  guardKeys(field, length);
+  if (isInCodeRow()) return false;
   field.select();
   return true;
 }
@@ -155,43 +201,36 @@ export function selectOf(element) {
  * @param {(option: T) => string[]} spellingsOf its label first
  * @param {string} wanted
  */
-function pickOption(options, spellingsOf, wanted) {
+export function matchOption(options, spellingsOf, wanted) {
   // A snapshot shows a bar inside a label as a broken one.
   const text = collapseSpaces(wanted).replaceAll('¦', '|');
-  const found =
-    options.find((option) => spellingsOf(option)[0] === text) ??
-    options.find((option) => spellingsOf(option).includes(text)) ??
-    options.find((option) => spellingsOf(option).some((spelling) => spelling.toLowerCase() === text.toLowerCase()));
-  if (found) return found;
-  const near = options.filter((option) => spellingsOf(option)[0]?.toLowerCase().includes(text.toLowerCase()));
-  const listed = (near.length > 0 && options.length > 20 ? near : options).slice(0, 300);
-  const labels = listed.map((option) => spellingsOf(option)[0] ?? '');
-  throw new Refusal({ kind: 'no_such_option', wanted, labels, partial: listed.length < options.length });
+  const spellings = options.map(spellingsOf);
+  /** @type {((spelled: string[]) => boolean)[]} */
+  const tests = [
+    (spelled) => spelled[0] === text,
+    (spelled) => spelled.includes(text),
+    (spelled) => spelled.some((spelling) => spelling.toLowerCase() === text.toLowerCase()),
+  ];
+  return tests.map((test) => options[spellings.findIndex(test)]).find(Boolean);
 }
 
-/** Whether the element is, or opens, a list that the page draws itself. @param {Element} element */
-export function offersOptions(element) {
-  const isList = (/** @type {Element} */ at) => at.matches('[role=combobox], [role=listbox], [aria-haspopup=listbox]');
-  return fieldIn(element, isList) !== null || allElements().some((at) => isList(at) && encloses(element, at));
-}
-
-/** @param {Element} widget @param {string} label */
-export function widgetOption(widget, label) {
-  const root = /** @type {Document | ShadowRoot} */ (widget.getRootNode());
-  const list =
-    root.getElementById(widget.getAttribute('aria-controls') ?? widget.getAttribute('aria-owns') ?? '') ?? widget;
-  const visible = findRanked({ by: 'role', role: 'option', name: null }).found;
-  const own = visible.filter((option) => encloses(list, option));
-  const spellings = (/** @type {Element} */ option) => [nameOf(option, 'option'), option.getAttribute('value') ?? ''];
-  return pickOption(own.length > 0 || list !== widget ? own : visible, spellings, label);
+/** @param {string[]} all the labels that there are @param {string} wanted @param {boolean} complete */
+export function noSuchOption(all, wanted, complete) {
+  const near = all.filter((label) => label.toLowerCase().includes(collapseSpaces(wanted).toLowerCase()));
+  const labels = (near.length > 0 && all.length > 20 ? near : all).slice(0, 300);
+  return new Refusal({ kind: 'no_such_option', wanted, labels, partial: !complete || labels.length < all.length });
 }
 
 /** @param {HTMLSelectElement} select @param {string[]} values */
 export function chooseOptions(select, values) {
   if (values.length > 1 && !select.multiple) throw new Refusal({ kind: 'one_option_only' });
-  const chosen = values.map((value) =>
-    pickOption([...select.options], (option) => [collapseSpaces(option.label), option.value], value),
-  );
+  const options = [...select.options];
+  const labelOf = (/** @type {HTMLOptionElement} */ option) => collapseSpaces(option.label);
+  const chosen = values.map((value) => {
+    const found = matchOption(options, (option) => [labelOf(option), option.value], value);
+    if (!found) throw noSuchOption(options.map(labelOf), value, true);
+    return found;
+  });
   const disabled = chosen.find((option) => option.matches(':disabled'));
   if (disabled) throw new Refusal({ kind: 'option_disabled', label: disabled.label });
   select.focus();
@@ -231,14 +270,8 @@ export function fileInputOf(element) {
   return fieldIn(element, (candidate) => candidate.matches('input[type=file]'));
 }
 
-/**
- * Bytes go in through a DataTransfer, which needs no file access for the extension.
- * @param {HTMLInputElement} input
- * @param {FileContent[]} files
- */
-export function giveFiles(input, files) {
-  if (isDisabled(input)) throw new Refusal({ kind: 'disabled' });
-  if (files.length > 1 && !input.multiple) throw new Refusal({ kind: 'one_file_only' });
+/** Bytes go in through a DataTransfer, which needs no file access for the extension. @param {FileContent[]} files */
+export function transferOf(files) {
   const transfer = new DataTransfer();
   for (const { name, type, base64 } of files) {
     const text = atob(base64);
@@ -246,7 +279,14 @@ export function giveFiles(input, files) {
     for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
     transfer.items.add(new File([bytes], name, { type }));
   }
-  input.files = transfer.files;
+  return transfer;
+}
+
+/** @param {HTMLInputElement} input @param {FileContent[]} files */
+export function giveFiles(input, files) {
+  if (isDisabled(input)) throw new Refusal({ kind: 'disabled' });
+  if (files.length > 1 && !input.multiple) throw new Refusal({ kind: 'one_file_only' });
+  input.files = transferOf(files).files;
   dispatchChangeEvents(input);
 }
 
@@ -267,4 +307,11 @@ export function submissionOf(element, gesture) {
     hash = (Math.imul(hash, 31) + (char.codePointAt(0) ?? 0)) | 0;
   }
   return `${hash}`;
+}
+
+/** The value, once the page has had time to move it from `before`. @param {Element} stepper @param {number} before */
+export async function valueAfterStep(stepper, before) {
+  await nextFrame();
+  for (let frames = 1; frames < FRAMES_TO_STEP && stepperValue(stepper) === before; frames++) await nextFrame();
+  return stepperValue(stepper) ?? before;
 }

@@ -1,18 +1,22 @@
 // What the core and the worker can ask of one frame. wasm-core/src/chrome/reader.rs describes the core's methods.
 
 import { aimAt, aimThrough, frameOrigin, hitAt } from './aim.js';
+import { beginChoosing, blurWidget, endChoosing, inspectMenu, refuseOption, sweepMenu } from './choosing.js';
 import { cancelClickGuard, confirmClickLanded, expectClickOn } from './click-guard.js';
 import { focusedElement, hasBox, isSeen, liveRoots } from './dom.js';
+import { dropdownOf } from './dropdowns.js';
+import { dropFiles, probeDropZone } from './drops.js';
+import { copyFrom, pasteInto } from './editor-clipboard.js';
 import { effectsSoFar, expectInput } from './effects.js';
 import {
   chooseOptions,
   chosenLabels,
+  ensureSelection,
   fieldValue,
   fileInputOf,
   focusOn,
   giveFiles,
   inspectField,
-  offersOptions,
   selectIfKeysAreIgnored,
   selectOf,
   setFormatted,
@@ -20,9 +24,10 @@ import {
   textFieldOf,
   toggleOf,
   toggleState,
-  widgetOption,
+  valueAfterStep,
 } from './fields.js';
 import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
+import { cancelKeyGuard, endTyping, guardKeys, prepareForKey } from './key-guard.js';
 import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
 import { catchUp, describe, describeAll, elementIfThere, elementOf, freshElementOf, knowsRef } from './refs.js';
@@ -31,9 +36,11 @@ import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
 import { scrollBox } from './scrolling.js';
 import { beginAction, endAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
 import { readLines, subjectsOf, takeSnapshot, wordsOf } from './snapshot.js';
+import { planSegments, planSteps } from './steppers.js';
 import { showStrip } from './strip.js';
 import { nearestTo, rowsOf } from './suggestions.js';
 import { allowPrompts, stopTrackingTimers } from './tracker-client.js';
+import { innerScroller, planScroll, stopWatchingWheel, watchWheel, wheelMoved } from './wheel.js';
 
 /** @import { ElementMethods, FrameMethods, Identity } from '../shared/core-types.js' */
 /** @import { Implementation, WorkersReaderMethods } from '../shared/types.js' */
@@ -124,6 +131,9 @@ const frameMethods = {
     stopTrackingTimers();
     removeMasks();
     cancelClickGuard();
+    cancelKeyGuard();
+    endChoosing();
+    stopWatchingWheel();
   },
   rest() {
     stopObserving();
@@ -131,6 +141,19 @@ const frameMethods = {
     letForeignFramesIn();
   },
 
+  planScroll: ({ around, direction }) => planScroll(around === null ? null : elementOf(around), direction),
+  innerScroller: () => describeIfAny(innerScroller()),
+  wheelMoved,
+  menu: ({ label }) => inspectMenu(label),
+  refuseOption: ({ label, complete }) => refuseOption(label, complete),
+
+  sweepMenu: ({ label, fromTop }) => sweepMenu(label, fromTop),
+  blur: blurWidget,
+  prepareForKey: async () => describeIfAny(await prepareForKey()),
+  endTyping({ next }) {
+    const { thief, held } = endTyping(next);
+    return { thief: describeIfAny(thief), held };
+  },
   scroll: ({ around, direction }) => scrollBox(around === null ? null : elementOf(around), direction),
   giveFiles: ({ input, files }) =>
     giveFiles(/** @type {HTMLInputElement} */ (input === null ? chooserInput : elementOf(input)), files),
@@ -158,8 +181,14 @@ const elementMethods = {
   holdsOnly: ({ ref, text }) => fieldValue(elementOf(ref)) === text && focusedElement() === elementOf(ref),
   nativeSelect: ({ ref }) => describeIfAny(selectOf(elementOf(ref))),
   chosenLabels: ({ ref }) => chosenLabels(/** @type {HTMLSelectElement} */ (elementOf(ref))),
-  offersOptions: ({ ref }) => offersOptions(elementOf(ref)),
-  option: ({ ref, label }) => describe(widgetOption(elementOf(ref), label)),
+  dropdown: ({ ref }) => describeIfAny(dropdownOf(elementOf(ref))),
+  beginChoosing({ ref }) {
+    beginChoosing(elementOf(ref));
+  },
+  planSteps: ({ ref, text }) => planSteps(elementOf(ref), text),
+  valueAfterStep: ({ ref, before }) => valueAfterStep(elementOf(ref), before),
+  planSegments: ({ ref, text }) =>
+    planSegments(elementOf(ref), text).map(({ segment, text }) => ({ control: describe(segment), text })),
   toggle: ({ ref }) => describe(toggleOf(elementOf(ref))),
   toggleState: ({ ref }) => toggleState(elementOf(ref)),
   fileInput: ({ ref }) => describeIfAny(fileInputOf(elementOf(ref))),
@@ -176,6 +205,16 @@ const elementMethods = {
   aimThrough: ({ ref, x, y }) => ({ ...aimThrough(elementOf(ref), { x, y }), viewport: measureViewport() }),
   focus: ({ ref }) => focusOn(elementOf(ref)),
   selectIfKeysAreIgnored: ({ ref, length }) => selectIfKeysAreIgnored(elementOf(ref), length),
+  guardKeys: ({ ref, length }) => ({
+    checkEachKey: guardKeys(elementOf(ref), length),
+    value: fieldValue(elementOf(ref)),
+  }),
+  ensureSelection: ({ ref, toEnd }) => ensureSelection(elementOf(ref), toEnd),
+  paste: ({ ref, text }) => pasteInto(elementOf(ref), text),
+  copy: ({ ref }) => copyFrom(elementOf(ref)),
+  probeDropZone: ({ ref }) => probeDropZone(elementOf(ref)),
+  dropFiles: ({ ref, files }) => dropFiles(elementOf(ref), files),
+  watchWheel: ({ ref }) => watchWheel(elementOf(ref)),
   setFormatted: ({ ref, text }) => setFormatted(/** @type {HTMLInputElement} */ (elementOf(ref)), text),
   chooseOptions: ({ ref, values }) => chooseOptions(/** @type {HTMLSelectElement} */ (elementOf(ref)), values),
 };

@@ -7,6 +7,7 @@ import { nameOf, textOf } from './names.js';
 import { NAMED_BY_CONTENT, TITLES } from './roles.js';
 import { addressOf } from './rows.js';
 import { innermostWithText } from './shown-text.js';
+import { widgetsNamed } from './widget-targets.js';
 import { bare, fold, hasWords } from './words.js';
 
 /** @import { Usage } from '../shared/core-types.js' */
@@ -44,7 +45,9 @@ export function* rankByName(wanted, usage, elements) {
   if (isForField(usage)) {
     for (const group of groups) yield having(group, 'captions', isWhole);
     for (const group of groups) yield having(group, 'names', isPart);
-    return yield having(groups.flat(), 'captions', isPart);
+    yield having(groups.flat(), 'captions', isPart);
+    yield widgetsNamed(usage, elements, wanted.length, isWhole);
+    return yield widgetsNamed(usage, elements, wanted.length, isPart);
   }
 
   const labelled = elements.filter((element) => isMatch(element, '[aria-label], [aria-labelledby], [title]'));
@@ -70,8 +73,13 @@ function sectionOf(title) {
   return selfAndAncestors(title).find(holdsMore) ?? title;
 }
 
-/** Leaves one of those matches that a person would take for the same thing. @param {Element[]} matches */
-function withoutDoubles(matches) {
+/** Leaves one of those matches that a person would take for the same thing. @param {Element[]} all */
+function withoutDoubles(all) {
+  // A tree's item may give its name to its checkbox, which is what `check` is for.
+  const items = new Set(all.filter((match) => isMatch(match, '[role=treeitem]')));
+  const isBoxOfItem = (/** @type {Element} */ match) =>
+    isMatch(match, '[role=checkbox], [type=checkbox]') && items.has(match.closest('[role=treeitem]') ?? match);
+  const matches = all.filter((match) => !isBoxOfItem(match));
   const around = new Set(matches.flatMap((match) => [...selfAndAncestors(match).drop(1)]));
   const innermost = matches.filter((match) => !around.has(match));
   const [first] = innermost;

@@ -1,6 +1,7 @@
 // Which elements are controls, and their ARIA roles.
 
 import { childrenOf, isMatch, parentOf } from './dom.js';
+import { editContextOf } from './drawn-editors.js';
 import { hasPointerListener } from './tracker-client.js';
 
 /** Controls that take their name from what is in them. */
@@ -65,7 +66,7 @@ const TAG_ROLES = roleTable({
 
 /** @param {Element} element */
 export function isEditingHost(element) {
-  if (element === document.body && document.designMode === 'on') return true;
+  if (editContextOf(element) || (element === document.body && document.designMode === 'on')) return true;
   if (!element.hasAttribute('contenteditable') || !(element instanceof HTMLElement)) return false;
   return element.isContentEditable && !element.parentElement?.isContentEditable;
 }

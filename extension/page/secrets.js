@@ -20,11 +20,18 @@ const secretFields = new WeakSet();
 /** So that a field which the page swaps in to reveal a secret is known too. @type {Set<string>} */
 const secretValues = new Set();
 
+/** Of a row of boxes for a one-time code, often only one says what it is. @param {Element} field */
+function isBoxOfCode(field) {
+  if (!(field instanceof HTMLInputElement) || field.maxLength !== 1) return false;
+  const rows = [field.parentElement, field.parentElement?.parentElement];
+  return rows.some((row) => row?.querySelector('input[autocomplete~=one-time-code i]'));
+}
+
 /** @param {Element} field */
 function looksSecret(field) {
   if (field.getAttribute('type')?.toLowerCase() === 'password') return true;
   const autocomplete = field.getAttribute('autocomplete') ?? '';
-  if (SECRET_AUTOCOMPLETE.test(autocomplete)) return true;
+  if (SECRET_AUTOCOMPLETE.test(autocomplete) || isBoxOfCode(field)) return true;
   const asksForNewPassword = /\bnew-password/i.test(autocomplete);
   if (!(field instanceof HTMLInputElement) && !asksForNewPassword) return false;
   if (!['', 'none'].includes(getComputedStyle(field).getPropertyValue('-webkit-text-security'))) return true;

@@ -1,6 +1,7 @@
 // Finds the elements that show a text.
 
 import { childrenOf, collapseSpaces, hasBox, isLeftOut, isMatch, isSeen, selfAndAncestors, showsText } from './dom.js';
+import { drawnEditorOf } from './drawn-editors.js';
 import { generatedText, mayGenerateText } from './generated.js';
 import { labelsOf, nameOf } from './names.js';
 
@@ -72,5 +73,5 @@ export function innermostWithText(elements, length, fits) {
 
 /** Whether a person could see the element or its label. @param {Element} element */
 export function isReachable(element) {
-  return isSeen(element) || labelsOf(element).some(hasBox);
+  return isSeen(drawnEditorOf(element)?.surface ?? element) || labelsOf(element).some(hasBox);
 }

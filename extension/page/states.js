@@ -2,6 +2,7 @@
 
 import { truncate } from './cuts.js';
 import { collapseSpaces, focusedElement, isMatch, selfAndAncestors } from './dom.js';
+import { drawnEditorOf, drawnText } from './drawn-editors.js';
 import { formattingOf, selectionIn } from './editors.js';
 import { iconHint, textOf } from './names.js';
 import { isEditingHost } from './roles.js';
@@ -146,7 +147,10 @@ function invalidState(element, secret) {
 export function statesOf(element, role, name, focused = focusedElement()) {
   /** @type {States} */
   const states = {};
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) addFieldStates(element, states);
+  const drawn = role === 'textbox' ? drawnEditorOf(element) : null;
+  if (drawn) Object.assign(states, drawnText(drawn) && { value: truncate(drawnText(drawn), 10 * LONGEST_VALUE) });
+  else if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)
+    addFieldStates(element, states);
   else if (element instanceof HTMLSelectElement) addSelectStates(element, states);
   else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     states.value = `${element.value}`;

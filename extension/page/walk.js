@@ -12,6 +12,7 @@ import {
   showsText,
   UNRENDERED,
 } from './dom.js';
+import { drawnEditorParts, editContextOf } from './drawn-editors.js';
 import { generatedText, itemLabel, itemNumbersOf, mayGenerateText } from './generated.js';
 import { followsCell, GridRows, numberedChildrenOf } from './grids.js';
 import { areasOf } from './image-maps.js';
@@ -32,6 +33,7 @@ import {
   shownRoleOf,
 } from './roles.js';
 import { scrollState, statesOf } from './states.js';
+import { segmentsOf } from './steppers.js';
 import { hasAddedListener, INLINE_LISTENERS } from './tracker-client.js';
 
 /** @import { Control, Gap, Piece, Zone } from '../shared/core-types.js' */
@@ -111,6 +113,7 @@ export class Walk {
   notPlain = new Set();
   /** The modal, once it has been walked. @type {Element | null} */
   skipped = null;
+  editorParts = drawnEditorParts();
   /** Controls whose names hide raised, lowered or struck text. @type {Map<Element, { source: Element, struck: boolean }>} */
   markedNames = new Map();
   /** @type {Map<Element, number>} */
@@ -229,15 +232,21 @@ export class Walk {
   visit(element, outer, depth, inFlexRow) {
     const tag = element.localName;
     if (UNRENDERED.has(tag) || element === this.skipped || ownElements.has(element) || this.hitsLimit(depth)) return;
+    const editorInput = this.editorParts.get(element);
+    if (editorInput) this.addControl(editorInput, 'textbox', outer);
+    if (editorInput !== undefined) return;
     const style = getComputedStyle(element);
     const display = style.display;
-    const plain = PLAIN_TAGS.has(tag) && !this.notPlain.has(element) && !hasAddedListener(element);
+    const plain =
+      PLAIN_TAGS.has(tag) && !editContextOf(element) && !this.notPlain.has(element) && !hasAddedListener(element);
     if (display === 'none' || (!plain && element.hasAttribute('inert'))) return;
     if (tag === 'br') return this.breakLine(outer);
     // A transparent input over a drawn one is how pages style checkboxes and uploads.
     const styledOver =
       (tag === 'input' || tag === 'select') &&
-      (isShownByLabel(element) || element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range]'));
+      (isShownByLabel(element) ||
+        segmentsOf(element).length > 0 ||
+        element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range]'));
     if (!styledOver && isHiddenByStyle(element, style, display)) return this.noteHidden(element, style, outer);
     // Its picture lists it.
     if (tag === 'area') return;

@@ -54,6 +54,15 @@ export type FrameMethods = {
   mask: { params: Mask, result: Unused },
   endStep: { params: EndStep, result: Unused },
   rest: { params: Rest, result: Unused },
+  planScroll: { params: PlanScroll, result: ScrollPlan },
+  innerScroller: { params: FindInnerScroller, result: Control | null },
+  wheelMoved: { params: WheelMoved, result: boolean },
+  menu: { params: InspectMenu, result: Menu },
+  refuseOption: { params: RefuseOption, result: Unused },
+  sweepMenu: { params: SweepMenu, result: Sweep },
+  blur: { params: Blur, result: Unused },
+  prepareForKey: { params: PrepareForKey, result: Control | null },
+  endTyping: { params: EndTyping, result: TypingEnd },
   scroll: { params: Scroll, result: ScrollPosition | null },
   giveFiles: { params: GiveFiles, result: Unused },
 };
@@ -69,8 +78,11 @@ export type ElementMethods = {
   holdsOnly: { params: HoldsOnly, result: boolean },
   nativeSelect: { params: FindNativeSelect, result: Control | null },
   chosenLabels: { params: ReadChosenLabels, result: Array<string> },
-  offersOptions: { params: OffersOptions, result: boolean },
-  option: { params: FindOption, result: Control },
+  dropdown: { params: FindDropdown, result: Control | null },
+  beginChoosing: { params: BeginChoosing, result: Unused },
+  planSteps: { params: PlanSteps, result: Stepping },
+  valueAfterStep: { params: ValueAfterStep, result: number },
+  planSegments: { params: PlanSegments, result: Array<Segment> },
   toggle: { params: FindToggle, result: Control },
   toggleState: { params: ReadToggleState, result: ToggleState },
   fileInput: { params: FindFileInput, result: Control | null },
@@ -79,9 +91,18 @@ export type ElementMethods = {
   aimThrough: { params: AimThrough, result: Point },
   focus: { params: Focus, result: boolean },
   selectIfKeysAreIgnored: { params: SelectIfKeysAreIgnored, result: boolean },
+  guardKeys: { params: GuardKeys, result: GuardedField },
+  ensureSelection: { params: EnsureSelection, result: boolean },
+  paste: { params: Paste, result: boolean },
+  copy: { params: CopySelection, result: Unredacted | null },
+  probeDropZone: { params: ProbeDropZone, result: DropZone },
+  dropFiles: { params: DropFiles, result: Unused },
+  watchWheel: { params: WatchWheel, result: Unused },
   setFormatted: { params: SetFormatted, result: Unredacted },
   chooseOptions: { params: ChooseOptions, result: Array<string> },
 };
+
+export type AfterTyping = "commit" | "enter" | "nothing";
 
 /**
  * Scrolls it into view, and finds a point at which nothing covers it.
@@ -110,11 +131,18 @@ export type AttachDebugger = { tabId: number, };
 export type AwaitBlockRules = Record<symbol, never>;
 
 /**
+ * Notes what the page shows before this dropdown opens.
+ */
+export type BeginChoosing = Record<symbol, never>;
+
+/**
  * The condition of a `declarativeNetRequest` rule.
  */
 export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, };
 
 export type BlockedResource = "main_frame" | "sub_frame" | "object" | "xmlhttprequest" | "other";
+
+export type Blur = Record<symbol, never>;
 
 /**
  * Gives its left, top, right and bottom. It scrolls only as far as looking at the element takes.
@@ -180,6 +208,11 @@ fingerprint: string, };
 
 export type Control = [ref: number, role: string, name: string, states: Record<string, string | true>];
 
+/**
+ * The editor's selection.
+ */
+export type CopySelection = Record<symbol, never>;
+
 export type CoreEvent = { "type": "tick" } | { "type": "warning", message: string, } | { "type": "port_opened" } | { "type": "port_closed", error: string | null, } | { "type": "hub", message: unknown, } | { "type": "cdp", tab_id: number,
 /**
  * Set for a frame in another process.
@@ -222,6 +255,13 @@ export type Driver = { "kind": "free" } | { "kind": "agent", name: string, until
  */
 claim_by_ms: number | null, } | { "kind": "owner" } & Hold;
 
+export type DropFiles = { files: Array<FileContent>, };
+
+/**
+ * Whether an element takes dropped files.
+ */
+export type DropZone = "none" | "perhaps" | "surely";
+
 export type ElementAt = { x: number, y: number, };
 
 export type EndScript = { id: string, };
@@ -236,10 +276,17 @@ export type EndState = "checked" | "unchecked" | "mixed" | "pressed" | "released
  */
 export type EndStep = Record<symbol, never>;
 
+export type EndTyping = { next: AfterTyping, };
+
 /**
  * Into the main frame, unless it is there already. Says whether it is there now.
  */
 export type EnsureReader = { tabId: number, };
+
+/**
+ * Selects its text, or goes to the end, without a shortcut. Says whether that is sure to have worked.
+ */
+export type EnsureSelection = { toEnd: boolean, };
 
 /**
  * A record with its place in the chain.
@@ -273,7 +320,7 @@ origin: string, tracker_source: string, reader_source: string, };
 
 export type Failure = { code: Code, message: string, };
 
-export type FieldKind = "line" | "lines" | "editor" | "formatted";
+export type FieldKind = "line" | "lines" | "editor" | "formatted" | "drawn" | "stepped" | "segments";
 
 export type FileContent = { name: string,
 /**
@@ -287,11 +334,21 @@ export type Find = { query: Query, usage: Usage, most: number, };
 
 export type FindBody = Record<symbol, never>;
 
+/**
+ * The list, drawn by the page itself, that it is or opens.
+ */
+export type FindDropdown = Record<symbol, never>;
+
 export type FindFileInput = Record<symbol, never>;
 
 export type FindFocused = Record<symbol, never>;
 
 export type FindHeldDownloads = Record<symbol, never>;
+
+/**
+ * The box or frame that holds most of the page, and scrolls by itself.
+ */
+export type FindInnerScroller = Record<symbol, never>;
 
 export type FindNativeSelect = Record<symbol, never>;
 
@@ -301,8 +358,6 @@ export type FindNativeSelect = Record<symbol, never>;
 export type FindNearest = { query: Query, usage: Usage, };
 
 export type FindNth = { query: Query, usage: Usage, index: number, };
-
-export type FindOption = { label: string, };
 
 /**
  * The field that takes the element's text: itself, its label's control, or the only one in it.
@@ -381,6 +436,17 @@ export type Group = { agent: string, held: boolean, };
 export type GroupTab = { tabId: number, group: Group | null, };
 
 /**
+ * Until `endTyping`, keys that would land outside it are swallowed.
+ */
+export type GuardKeys = { length: number, };
+
+export type GuardedField = { value: Unredacted,
+/**
+ * The text may run on into other boxes, or the focus may go where keys can't be swallowed.
+ */
+checkEachKey: boolean, };
+
+/**
  * One that waits for the owner to keep it: because it is `insecure`, or else because Chrome thinks it harmful.
  */
 export type HeldDownload = { urls: Array<Unredacted>, insecure: boolean, };
@@ -415,6 +481,11 @@ document: string, isPdf: boolean, };
  */
 export type InjectReader = { tabId: number, frameId: number | null, };
 
+/**
+ * The menu of the dropdown that `beginChoosing` was given, and its option with this label.
+ */
+export type InspectMenu = { label: string | null, };
+
 export type IsShown = Record<symbol, never>;
 
 /**
@@ -447,6 +518,30 @@ export type MeasureFrame = Record<symbol, never>;
 
 export type MeasureViewport = Record<symbol, never>;
 
+export type Menu = { open: boolean,
+/**
+ * A list box is always open.
+ */
+closes: boolean, hasOptions: boolean,
+/**
+ * It can be scrolled further down.
+ */
+hasMore: boolean, option: MenuOption | null,
+/**
+ * The field that filters the options.
+ */
+search: Control | null,
+/**
+ * Escape would close the menu, and no dialog around it.
+ */
+takesEscape: boolean, multiple: boolean, };
+
+export type MenuOption = { control: Control, label: string,
+/**
+ * It is marked as selected, which in some menus means no more than highlighted.
+ */
+chosen: boolean, };
+
 /**
  * An alert, a status or a toast.
  */
@@ -462,11 +557,6 @@ gone: boolean, };
 export type NavigateTab = { tabId: number, url: Unredacted, };
 
 export type NextFrame = Record<symbol, never>;
-
-/**
- * Whether it is, or opens, a list that the page draws itself.
- */
-export type OffersOptions = Record<symbol, never>;
 
 /**
  * In the background. Gives the tab's id.
@@ -485,6 +575,11 @@ export type OtherVerb = "select" | "upload" | "click";
  */
 export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, };
 
+/**
+ * Says whether the editor took the text.
+ */
+export type Paste = { text: string, };
+
 export type Picture = {
 /**
  * In base64.
@@ -494,6 +589,18 @@ jpeg: string, width: number, height: number, };
 export type Piece = string | Control;
 
 /**
+ * How the page, or the box around an element, can be scrolled.
+ */
+export type PlanScroll = { around: number | null, direction: Direction, };
+
+/**
+ * Shares a date or time out among its segments, from this one on.
+ */
+export type PlanSegments = { text: string, };
+
+export type PlanSteps = { text: string, };
+
+/**
  * A point of a viewport.
  */
 export type Point = { x: number, y: number,
@@ -501,6 +608,13 @@ export type Point = { x: number, y: number,
  * It took a scroll to get there.
  */
 scrolled: boolean, viewport: Viewport, };
+
+/**
+ * Follows the text into its next box, if it has one. Gives what has taken the focus away.
+ */
+export type PrepareForKey = Record<symbol, never>;
+
+export type ProbeDropZone = Record<symbol, never>;
 
 export type ProfileState = "stopped" | "starting" | "running";
 
@@ -522,7 +636,7 @@ export type Prompt = "print" | "other_app" | "passkey" | "file_picker" | "device
 /**
  * What an element must be like to be aimed at.
  */
-export type Purpose = "click" | "point" | "fill";
+export type Purpose = "click" | "point" | "fill" | "wheel";
 
 export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, } | { "by": "plain", text: string, } | { "by": "in", text: string, inner: Query, } | { "by": "inside", outer: Query, inner: Query, };
 
@@ -563,6 +677,11 @@ url: Unredacted, cuts: Array<Cut>, };
 export type RefusalReason = { "kind": "removed" } | { "kind": "renamed", now: Control, } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, text: string, buttons: Array<Control>, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "not_a_toggle" } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "threw", error: string, };
 
 /**
+ * Always refuses, with the options that were seen. `complete`: those are all that there are.
+ */
+export type RefuseOption = { label: string, complete: boolean, };
+
+/**
  * Loads the newer files that the hub has put in this extension's folder.
  */
 export type ReloadExtension = Record<symbol, never>;
@@ -590,7 +709,14 @@ export type ScriptMessage = { "step": unknown } | { "end": { value: Unredacted |
  */
 export type Scroll = { around: number | null, direction: Direction, };
 
+export type ScrollPlan = { "by": "script" } | { "by": "frame", holder: Control, } | { "by": "wheel", box: Control, pixels: number, clipped: boolean, };
+
 export type ScrollPosition = { moved: boolean, percent: number, };
+
+/**
+ * One part of a date or time, and the agent's text for it.
+ */
+export type Segment = { control: Control, text: Unredacted, };
 
 /**
  * Focuses it and selects its text, if `length` characters fit and no script listens to its keys.
@@ -657,6 +783,8 @@ session: Record<string, unknown>,
  */
 local: Record<string, unknown>, };
 
+export type Stepping = { now: number, wanted: number, min: number | null, max: number | null, };
+
 export type Stops = {
 /**
  * Stop all: it binds every agent but those resumed since.
@@ -677,6 +805,13 @@ export type Store = { area: StorageArea, values: Record<string, unknown>, remove
 export type Strip = { "kind": "driven", agent: string, } | { "kind": "handed_off", agent: string, reason: string, } | { "kind": "held" };
 
 export type StripButton = "take_control" | "stop_agent" | "return_to_agents";
+
+export type Sweep = "found" | "ended" | "unfinished";
+
+/**
+ * Scrolls that menu for a while, in search of an option.
+ */
+export type SweepMenu = { label: string, fromTop: boolean, };
 
 /**
  * One tab of a profile's manifest.
@@ -706,6 +841,16 @@ export type TextField = { control: Control, kind: FieldKind, secret: boolean, va
 
 export type ToggleState = "on" | "off" | "mixed";
 
+export type TypingEnd = {
+/**
+ * What took the focus.
+ */
+thief: Control | null,
+/**
+ * The value before the `change` event.
+ */
+held: Unredacted | null, };
+
 /**
  * Chrome brings a tab to the front to ask whether to leave its page.
  */
@@ -732,6 +877,11 @@ export type Unused = unknown;
 export type Usage = "point" | "keys" | "area" | "type" | "select" | "check" | "upload";
 
 /**
+ * A slider's or spin button's value, once it has had time to change.
+ */
+export type ValueAfterStep = { before: number, };
+
+/**
  * What a viewer of one tab is sent. None of it is stored.
  */
 export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, height: number, } | { "kind": "address", url: string, } | { "kind": "cursor", x: number, y: number, click: boolean, } | { "kind": "dialog", message: string | null, prompt: boolean, };
@@ -740,5 +890,15 @@ export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, hei
  * In CSS pixels.
  */
 export type Viewport = { width: number, height: number, density: number, };
+
+/**
+ * Until `wheelMoved`, only the page's scripts can answer the wheel.
+ */
+export type WatchWheel = Record<symbol, never>;
+
+/**
+ * Whether anything has moved since `watchWheel`.
+ */
+export type WheelMoved = Record<symbol, never>;
 
 export type Zone = "text" | "menu" | "bar" | "main" | "message" | "modal";

@@ -1,7 +1,7 @@
 // Tells whether an action has sent something over a WebSocket, and whether the answer has come.
 
 import { intercept } from './intercept.js';
-import { isActionRunning, isCausedByAction } from './timers.js';
+import { isCausedByAction } from './timers.js';
 
 const LONGEST_ANSWER_MS = 3000;
 /** A kind of message is chatter once it has come or gone this often with no action behind it. */
@@ -62,11 +62,10 @@ export function trackSockets() {
     const result = Reflect.apply(original, socket, args);
     const kind = kindOf('out', args[0]);
     listenTo(socket);
-    if (!isActionRunning()) countUnprompted(kind);
-    else if (isCausedByAction(!isChatter(kind))) {
+    if (isCausedByAction(!isChatter(kind))) {
       const isAwaited = !isChatter(`unanswered ${kind}`);
       sent = { socket, kind, until: isAwaited ? performance.now() + LONGEST_ANSWER_MS : 0, answered: false };
-    }
+    } else countUnprompted(kind);
     return result;
   });
 }

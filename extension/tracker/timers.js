@@ -13,6 +13,7 @@ const MOST_KINDS = 500;
  * What set off a chain of timers.
  * @typedef {object} Cause
  * @property {boolean} byAction
+ * @property {number} action the number of the last action that had begun
  * @property {number} until timers of the chain that are due later aren't waited for
  * @property {string} [kind] the delay and the start of the callback's source
  */
@@ -25,6 +26,7 @@ const backgroundRuns = new Map();
 const actionRuns = new Map();
 // A document that loads under the tracker was asked for, so its first timers count.
 let actionRunning = document.readyState === 'loading';
+let actionsBegun = 0;
 /** Of the timer callback that is running. @type {Cause | null} */
 let runningCause = null;
 
@@ -38,17 +40,21 @@ export function isActionRunning() {
 
 /** Of the code that is running. @param {boolean} otherwise the answer where neither an event nor a timer tells */
 export function isCausedByAction(otherwise) {
-  return actionRunning && (runningCause ? runningCause.byAction && otherwise : isInInputEvent() || otherwise);
+  if (!actionRunning) return false;
+  if (!runningCause) return isInInputEvent() || otherwise;
+  // An interval that an earlier action started is no answer to this one.
+  return runningCause.byAction && runningCause.action === actionsBegun && otherwise;
 }
 
 /** @param {Function} callback @param {number} delayMs @returns {Cause} */
 function causeOf(callback, delayMs) {
   if (runningCause) return runningCause;
   const until = performance.now() + LONGEST_TIMER_MS + 50;
-  if (actionRunning && isInInputEvent()) return { byAction: true, until };
+  if (actionRunning && isInInputEvent()) return { byAction: true, action: actionsBegun, until };
   // A loop of `await sleep()` has no timer above it on the stack, so it is known by how often its kind has run.
   const kind = `${delayMs} ${Function.prototype.toString.call(callback).slice(0, 60)}`;
-  return { byAction: actionRunning && (backgroundRuns.get(kind) ?? 0) < RUNS_BETWEEN_ACTIONS, until, kind };
+  const byAction = actionRunning && (backgroundRuns.get(kind) ?? 0) < RUNS_BETWEEN_ACTIONS;
+  return { byAction, action: actionsBegun, until, kind };
 }
 
 /** @param {Cause} cause */
@@ -112,6 +118,7 @@ export function trackTimers() {
 /** @param {boolean} running */
 export function setActionRunning(running) {
   actionRunning = running;
+  if (running) actionsBegun += 1;
   pendingTimers.clear();
   actionRuns.clear();
 }

@@ -14,6 +14,7 @@ use crate::target::Target;
 
 pub const MAX_BATCH_STEPS: usize = 100;
 pub const MAX_TEXT_CHARS: usize = 1_000_000;
+const MAX_HOLD_SECONDS: f64 = 10.0;
 pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -125,8 +126,14 @@ pub enum Action {
     /// Drag one target onto another.
     #[schemars(extend("positional" = ["from", "to"]))]
     #[schemars(extend("example" = {"from": "Buy milk", "to": "Done"}))]
-    Drag { from: Target, to: Target },
-    /// Give files to a file input, or to the button that opens its chooser.
+    Drag {
+        from: Target,
+        to: Target,
+        /// Seconds to press before moving
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hold: Option<f64>,
+    },
+    /// Give files to a file input, its button, or a drop zone.
     #[schemars(extend("positional" = ["target", "files"]))]
     #[schemars(extend("example" = {"target": "Photo", "files": ["me.jpg"]}))]
     Upload {
@@ -362,6 +369,9 @@ impl Action {
                 if text.chars().count() > MAX_TEXT_CHARS =>
             {
                 Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))
+            }
+            Self::Drag { hold: Some(s), .. } if !(0.0..=MAX_HOLD_SECONDS).contains(s) => {
+                Err(format!("`hold` is in seconds, from 0 to {MAX_HOLD_SECONDS}"))
             }
             Self::Select { values, .. } if values.is_empty() => refuse("`values` names no option"),
             Self::Upload { files, .. } if files.is_empty() => refuse("`files` names no file"),

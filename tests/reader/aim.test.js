@@ -25,6 +25,12 @@ test('a target is scrolled out from under a sticky header', async () => {
   assert.deepEqual([await page.clickLanded(), await page.inPage('document.title')], [true, 'hit']);
 });
 
+test('a cell that shows only an icon is hit on the icon', async () => {
+  const page = await open(`<table><tr><td width="200"><i ${SAYS} style="display: block; width: 9px; height: 9px"></i>`);
+  await page.clickAt(await page.aim('td'));
+  assert.equal(await page.inPage('document.title'), 'hit');
+});
+
 test('a hidden checkbox is reached through its label', async () => {
   const page = await open('<label><input id="c" type="checkbox" hidden>Agree</label>');
   await page.clickAt(await page.aim('input'));

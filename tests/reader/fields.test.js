@@ -85,10 +85,31 @@ test('of a long list, a refusal gives the nearest options', async () => {
 test('a list that the page draws itself has options once it is open, and only its own', async () => {
   const page = await open(`<p role="option">Dog</p><div role="combobox" aria-controls="l">Choose</div>
     <ul role="listbox" id="l" hidden><li role="option" aria-selected="true">Dog</ul>`);
-  assert.deepEqual([await page.offersOptions('div'), await page.offersOptions('p')], [true, false]);
-  await refuses(page.option('div', 'dog'), 'no_such_option', { wanted: 'dog', labels: [], partial: false });
+  assert.deepEqual([(await page.dropdown('div')).role, await page.dropdown('p')], ['combobox', null]);
+  await page.beginChoosing('div');
+  assert.equal(await page.option('dog'), null);
   await page.inPage('l.hidden = false');
-  assert.equal(`${await page.option('div', 'dog')}`, '[option "Dog" selected]');
+  assert.equal(`${await page.option('dog')}`, '[option "Dog" selected]');
+});
+
+test('a menu without roles is what has appeared over the page', async () => {
+  const page = await open(`<button aria-haspopup="true">Pet</button><p>Dog</p>
+    <div id="m" hidden style="position: absolute"><div id="cat"><b>Cat</b> purrs</div><div style="cursor: not-allowed">Fox</div></div>`);
+  await page.beginChoosing('button');
+  await page.inPage('m.hidden = false');
+  assert.equal(await page.idOf(await page.option('Cat')), 'cat');
+  assert.equal(await page.option('Dog'), null);
+  await refuses(page.option('Fox'), 'option_disabled', { label: 'Fox' });
+});
+
+test('an editor that draws its lines is read in their order, and a hidden field is no editor', async () => {
+  const line = (top, text) => `<div style="position: absolute; top: ${top}px; width: 100%; height: 20px">${text}</div>`;
+  const page = await open(`<div style="position: relative; height: 90px">
+      <div id="lines" style="cursor: text; height: 90px">${line(40, '&nbsp;b')}${line(0, 'a')}${line(20, '')}</div>
+      <textarea aria-label="Code" style="position: absolute; top: 0; opacity: 0">b</textarea></div>
+    <form><p>Text</p><textarea id="trap" style="position: absolute; opacity: 0"></textarea></form>`);
+  assert.deepEqual(await page.textField('#lines'), { name: 'Code', kind: 'drawn', secret: false, value: 'a\n\n b' });
+  assert.equal((await page.textField('#trap')).kind, 'lines');
 });
 
 test('files are given to an input, no more than it takes', async () => {

@@ -27,3 +27,9 @@ test('a hidden picture has no areas', async () => {
   const page = await open(PLAN.replace('<img', '<img hidden'));
   assert.deepEqual([await page.lines(), await page.find({ role: 'link' })], [[], []]);
 });
+
+test('a picture that is out of view is scrolled to', async () => {
+  const page = await open(`<p style="height: 3000px"></p>${PLAN}`);
+  await page.clickAt(await page.aim((await page.find('Well'))[0]));
+  assert.equal(await page.inPage('location.hash'), '#well');
+});

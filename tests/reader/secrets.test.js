@@ -62,3 +62,9 @@ test("a secret's word in the name of something else", async () => {
     <input aria-label="PIN code" autocomplete="postal-code" value="c"><input name="user_pass" value="d">`);
   assert.deepEqual(await secrecyOf(page), ['a', 'b', 'c', true]);
 });
+
+test('every box of a one-time code, though only one says what it is', async () => {
+  const page = await open(`<p><input autocomplete="one-time-code" value="4"><input maxlength="1" value="8"></p>
+    <div><div><input maxlength="1" value="B"></div></div>`);
+  assert.deepEqual(await secrecyOf(page), [true, true, 'B']);
+});

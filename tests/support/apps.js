@@ -6,11 +6,18 @@ import { buildSync } from 'esbuild';
 import { ROOT } from './util.js';
 
 /** Serves one of tests/apps, bundled with its libraries. */
-export function serveApp(site, name) {
+export function serveApp(site, name, head = '') {
   const options = { bundle: true, write: false, jsx: 'automatic', define: { 'process.env.NODE_ENV': '"production"' } };
   const [{ text }] = buildSync({ entryPoints: [join(ROOT, 'tests/apps', name)], ...options }).outputFiles;
   site.route(`/${name}`, (_, response) => response.setHeader('content-type', 'text/javascript') && text);
-  return site.page(`<body><script src="/${name}"></script>`);
+  return site.page(`${head}<body><script src="/${name}"></script>`);
+}
+
+/** Serves a package's files, and gives the path of their folder. */
+export function servePackage(site, name) {
+  const top = name.replace(/\W/g, '');
+  site.folder(top, join(ROOT, 'node_modules', name));
+  return `/${top}`;
 }
 
 /** Rust's own documentation, as rustup installs it. Gives the address of a page in it. */

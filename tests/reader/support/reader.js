@@ -210,12 +210,17 @@ class Page {
     return this.#callOn('toggleState', toControl(await this.#callOn('toggle', target)));
   }
 
-  offersOptions(target) {
-    return this.#callOn('offersOptions', target);
+  async dropdown(target) {
+    return toControl(await this.#callOn('dropdown', target));
   }
 
-  async option(target, label) {
-    return toControl(await this.#callOn('option', target, { label }));
+  beginChoosing(target) {
+    return this.#callOn('beginChoosing', target);
+  }
+
+  /** The option in the menu of the dropdown that `beginChoosing` was given. */
+  async option(label) {
+    return toControl((await this.#call('menu', { label })).option?.control);
   }
 
   /** @param texts the text of each file, by its name */

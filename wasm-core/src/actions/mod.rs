@@ -1,5 +1,7 @@
 //! One function for each verb, from typed arguments to a step's result. Each is handed what only the gates can give.
 
+mod drawn_fields;
+mod dropdown;
 pub mod fields;
 pub mod keyboard;
 pub mod logs;

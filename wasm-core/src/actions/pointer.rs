@@ -10,6 +10,9 @@ use crate::step::done::Done;
 use crate::step::problem::Usage;
 use crate::step::{Outcome, StepResult};
 
+/// Longer than the press that sortable lists wait for, and shorter than one that opens a menu.
+const HOLD_MS: u64 = 350;
+
 pub async fn click(
     page: &Page,
     target: &Target,
@@ -33,14 +36,13 @@ pub async fn hover(page: &Page, target: &Target) -> Outcome<StepResult> {
 pub async fn scroll(page: &Page, direction: Direction, target: Option<&Target>) -> Outcome<StepResult> {
     let element = page.locate_if_any(target, Usage::Area).await?;
     let input = page.begin(element.as_ref(), Risk::None).await?;
-    let position = input.scroll(element.as_ref(), direction).await?;
-    input.finish(Done::Scrolled { direction, position }).await
+    input.finish(input.scroll(element.as_ref(), direction).await?).await
 }
 
-pub async fn drag(page: &Page, from: &Target, to: &Target) -> Outcome<StepResult> {
+pub async fn drag(page: &Page, from: &Target, to: &Target, hold: Option<f64>) -> Outcome<StepResult> {
     let source = page.locate(from, Usage::Point).await?;
     let destination = page.locate(to, Usage::Point).await?;
     let input = page.begin(Some(&source), Risk::CLICK).await?;
-    input.drag(&source, &destination).await?;
+    input.drag(&source, &destination, hold.map_or(HOLD_MS, |seconds| (seconds * 1000.0) as u64)).await?;
     input.finish(Done::Dragged { element: source.control, onto: destination.control }).await
 }

@@ -2,10 +2,11 @@
 
 use protocol::target::Target;
 
-use crate::chrome::reader::MeasureViewport;
+use crate::chrome::reader::{FindInnerScroller, MeasureViewport};
 use crate::page::Page;
 use crate::run::Audience;
 use crate::step::done::{Area, Done};
+use crate::step::notice::Notice;
 use crate::step::problem::Usage;
 use crate::step::{Outcome, StepResult};
 
@@ -16,7 +17,15 @@ pub async fn screenshot(page: &Page, target: Option<&Target>, full: bool) -> Out
             page.note_element(&element).await;
             (Area::Element(element.control.clone()), page.capture_element(&element, viewport).await?)
         }
-        None if full => (Area::WholePage, page.capture_whole_page().await?),
+        None if full => {
+            let (picture, too_long) = page.capture_whole_page().await?;
+            match page.read_main(FindInnerScroller {}).await? {
+                Some(inner) if too_long.is_none() => {
+                    (Area::PartOfPage, (picture, Some(Notice::PictureLacksInside(inner))))
+                }
+                _ => (Area::WholePage, (picture, too_long)),
+            }
+        }
         None => (Area::Viewport, (page.capture_viewport().await?, None)),
     };
     if page.run().audience() == Audience::Agent {

@@ -1,20 +1,27 @@
 //! `type`.
 
+use std::cell::{Cell, RefCell};
+
 use protocol::Code;
-use protocol::action::Button;
-use protocol::keys::{Chord, Key, Modifier};
+use protocol::keys::{Chord, Key};
 use protocol::target::Target;
 
+use super::drawn_fields;
 use crate::chrome::reader::*;
 use crate::page::Page;
 use crate::page::element::Element;
 use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
+use crate::rules::redaction::Unredacted;
 use crate::rules::typing::{self, FieldKind, Verdict};
 use crate::step::done::{Done, FieldContent, ReadBack};
 use crate::step::notice::Notice;
 use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
+use crate::view::control::Control;
+
+/// Keys that go astray are swallowed in the page, so the core need not ask after each one.
+const KEYS_BETWEEN_CHECKS: usize = 32;
 
 pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, append: bool) -> Outcome<StepResult> {
     let located = locate_editable(page, target).await?;
@@ -25,9 +32,16 @@ pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, a
         page.tab().remember_secret(&text);
     }
     let input = page.begin(Some(&element), Risk::None).await?;
-    input.aim(if located.point.is_some() { &element } else { &located }, Purpose::Fill).await?;
-    let typist = Typist { input: &input, element: &element, field: &field };
+    let aims_at_field = located.point.is_some() || field.kind == FieldKind::Segments;
+    input.aim(if aims_at_field { &element } else { &located }, Purpose::Fill).await?;
+    let typist = Typist::new(&input, &element, &field);
     let wanted = Box::pin(typist.fill(text, append)).await?;
+    let ending = typist.end(if submit { AfterTyping::Enter } else { AfterTyping::Commit }).await?;
+    if let Some(by) = ending {
+        let step = input.settle(Done::LookedForChanges).await?;
+        let outcome = Err(Problem::FocusTaken { element: element.control.clone(), by });
+        return input.show(StepResult { outcome, ..step }).await;
+    }
 
     let typed = |submitted, read_back| Done::Typed { element: element.control.clone(), submitted, read_back };
     if submit && input.page_remains() {
@@ -54,19 +68,48 @@ async fn locate_editable(page: &Page, target: &Target) -> Outcome<Element> {
     Ok(Element { frame, ..element.stand_in(body) })
 }
 
+/// Replaces the text of a dropdown's search field.
+pub(super) async fn type_query(input: &Input<'_>, element: &Element, field: &TextField, text: &str) -> Outcome<()> {
+    let typist = Typist::new(input, element, field);
+    typist.enter_by_keys(text, false).await?;
+    match typist.end(AfterTyping::Nothing).await? {
+        Some(by) => Err(Problem::FocusTaken { element: element.control.clone(), by }),
+        None => Ok(()),
+    }
+}
+
+/// A page that has moved on can't answer, and that is no failure of the typing. A gate's refusal is.
+fn unless_barred<T>(answer: Outcome<T>) -> Outcome<Option<T>> {
+    match answer {
+        Err(refusal) if matches!(refusal.code(), Code::Denied | Code::Pending) => Err(refusal),
+        answer => Ok(answer.ok()),
+    }
+}
+
 struct Typist<'a> {
     input: &'a Input<'a>,
     element: &'a Element,
     /// As it was before.
     field: &'a TextField,
+    check_each_key: Cell<bool>,
+    /// The value before the page heard of the change, which it may answer by emptying the field.
+    held: RefCell<Option<Unredacted>>,
 }
 
-impl Typist<'_> {
+impl<'a> Typist<'a> {
+    fn new(input: &'a Input<'a>, element: &'a Element, field: &'a TextField) -> Self {
+        Self { input, element, field, check_each_key: Cell::new(false), held: RefCell::default() }
+    }
+
     /// Gives the value that the field should now have.
     async fn fill(&self, text: String, append: bool) -> Outcome<String> {
-        let (input, page) = (self.input, self.input.page());
-        if self.field.kind == FieldKind::Formatted {
-            return Ok(input.apply(self.element, SetFormatted { text }).await?.real().to_owned());
+        let (input, page, element) = (self.input, self.input.page(), self.element);
+        match self.field.kind {
+            FieldKind::Formatted => return Ok(input.apply(element, SetFormatted { text }).await?.real().to_owned()),
+            FieldKind::Drawn => return Box::pin(drawn_fields::fill_editor(input, element, text, append)).await,
+            FieldKind::Stepped => return Box::pin(drawn_fields::step_to(input, element, text)).await,
+            FieldKind::Segments => return Box::pin(drawn_fields::fill_segments(input, element, text)).await,
+            FieldKind::Line | FieldKind::Lines | FieldKind::Editor => {}
         }
         if append {
             self.enter_by_keys(&text, true).await?;
@@ -94,26 +137,32 @@ impl Typist<'_> {
         if rest.is_empty() || !input.page_remains() {
             return self.press_each(rest).await;
         }
-        match input.page().read(self.element, HoldsOnly { text: first.to_owned() }).await {
-            Ok(true) => input.insert(rest).await,
-            Err(refusal) if matches!(refusal.code(), Code::Denied | Code::Pending) => Err(refusal),
-            Ok(false) | Err(_) => self.press_each(rest).await,
+        if unless_barred(input.page().read(self.element, HoldsOnly { text: first.to_owned() }).await)? == Some(true) {
+            return input.insert(rest).await;
         }
+        self.check_each_key.set(true);
+        unless_barred(input.apply_near(self.element, PrepareForKey {}).await)?;
+        self.press_each(rest).await
     }
 
     async fn enter_by_keys(&self, text: &str, append: bool) -> Outcome<()> {
         let input = self.input;
         let is_editor = self.field.kind == FieldKind::Editor;
-        self.focus().await?;
+        input.focus_for_text(self.element).await?;
         if is_editor {
             self.next_frame().await?;
         }
         // Read again, since a mask fills in its template as it gets the focus.
-        if !input.page().read(self.element, ReadValue {}).await?.real().is_empty() {
-            let mac = input.page().run().chrome().environment().mac;
-            let modifiers = vec![if mac { Modifier::Meta } else { Modifier::Control }];
-            let key = if append { Key::named_as("End", 35) } else { Key::for_char('a') };
-            input.press(&Chord { modifiers, key }).await?;
+        let guarded = input.apply(self.element, GuardKeys { length: text.encode_utf16().count() }).await?;
+        self.check_each_key.set(guarded.check_each_key);
+        if !guarded.value.real().is_empty() {
+            let select = async || unless_barred(input.apply(self.element, EnsureSelection { to_end: append }).await);
+            // A field that is full may take any key, a shortcut too, for its cue to pass the focus on.
+            if !((append || guarded.check_each_key) && select().await? == Some(true)) {
+                let key = if append { Key::named_as("End", 35) } else { Key::for_char('a') };
+                input.press(&input.shortcut(key)).await?;
+                select().await?;
+            }
             if is_editor {
                 // Editors learn of a new selection by an event of their own.
                 self.next_frame().await?;
@@ -129,20 +178,28 @@ impl Typist<'_> {
         self.press_each(keyed).await
     }
 
-    async fn focus(&self) -> Outcome<()> {
-        if self.input.apply(self.element, Focus {}).await? {
-            return Ok(());
+    /// Gives what took the focus, if that kept some of the text, or would keep Enter, from the field.
+    async fn end(&self, next: AfterTyping) -> Outcome<Option<Control>> {
+        if !self.input.page_remains() {
+            return Ok(None);
         }
-        self.input.click(self.element, Button::Left, 1, &[]).await?;
-        if self.input.apply(self.element, Focus {}).await? {
-            return Ok(());
-        }
-        Err(Problem::NoFocusForText(self.element.control.clone()))
+        let Some(end) = unless_barred(self.input.apply_near(self.element, EndTyping { next }).await)? else {
+            return Ok(None);
+        };
+        self.held.replace(end.held);
+        Ok(end.thief)
     }
 
     async fn press_each(&self, text: &str) -> Outcome<()> {
         let input = self.input;
-        for c in text.chars() {
+        for (index, c) in text.chars().enumerate() {
+            let is_due = index > 0 && (self.check_each_key.get() || index % KEYS_BETWEEN_CHECKS == 0);
+            if is_due
+                && input.page_remains()
+                && unless_barred(input.apply_near(self.element, PrepareForKey {}).await)?.flatten().is_some()
+            {
+                break;
+            }
             if !input.page_remains() {
                 input.page().tab().add_notice(Notice::TypingInterrupted);
                 break;
@@ -165,7 +222,12 @@ impl Typist<'_> {
     /// A field that took nothing is a failure.
     async fn read_back(&self, wanted: &str) -> Outcome<ReadBack> {
         let page = self.input.page();
-        let value = match page.read(self.element, ReadValue {}).await {
+        let value = match self.field.kind {
+            FieldKind::Drawn => Box::pin(drawn_fields::read_editor(self.input, self.element, wanted)).await,
+            FieldKind::Segments => return Box::pin(drawn_fields::read_segments(page, self.element, wanted)).await,
+            _ => page.read(self.element, ReadValue {}).await,
+        };
+        let value = match value {
             Err(problem) if problem.code() == Code::StaleRef => return Ok(ReadBack::FieldRemoved),
             result => result?,
         };
@@ -177,6 +239,9 @@ impl Typist<'_> {
         match typing::judge(self.field.kind, self.field.value.real(), wanted, value.real()) {
             Verdict::Same => Ok(ReadBack::Same),
             Verdict::Differs => Ok(ReadBack::Differs(holds)),
+            Verdict::Rejected if self.held.borrow().as_ref().is_some_and(|held| held.real() == wanted) => {
+                Ok(ReadBack::Differs(holds))
+            }
             Verdict::Rejected => Err(Problem::TextRejected { element: self.element.control.clone(), holds }),
         }
     }

@@ -12,6 +12,7 @@ pub mod platform;
 pub mod reader;
 #[cfg(test)]
 mod typescript;
+mod widgets;
 pub mod worker;
 
 use std::rc::Rc;

@@ -9,8 +9,10 @@ pub use self::of_element::*;
 pub use self::of_frame::*;
 use super::method::{ElementReader, FrameReader, Method, Sendable, Unused, methods};
 use super::platform::Environment;
+pub use super::widgets::*;
 use crate::rules::confirmation::Gesture;
 use crate::rules::redaction::{Cut, Masks, Redact, Unredacted};
+use crate::rules::stepping::Stepping;
 use crate::rules::typing::FieldKind;
 use crate::step::done::{ScrollPosition, ToggleState};
 use crate::step::effects::{EndState, Message, Prompt, SocketState};
@@ -62,6 +64,23 @@ pub mod of_frame {
         free "endStep" EndStep {} -> Unused;
         free "rest" Rest {} -> Unused;
 
+        /// How the page, or the box around an element, can be scrolled.
+        free "planScroll" PlanScroll { pub around: Option<u32>, pub direction: Direction } -> ScrollPlan;
+        /// The box or frame that holds most of the page, and scrolls by itself.
+        free "innerScroller" FindInnerScroller {} -> Option<Control>;
+        /// Whether anything has moved since `watchWheel`.
+        free "wheelMoved" WheelMoved {} -> bool;
+        /// The menu of the dropdown that `beginChoosing` was given, and its option with this label.
+        free "menu" InspectMenu { pub label: Option<String> } -> Menu;
+        /// Always refuses, with the options that were seen. `complete`: those are all that there are.
+        free "refuseOption" RefuseOption { pub label: String, pub complete: bool } -> Unused;
+
+        /// Scrolls that menu for a while, in search of an option.
+        permit "sweepMenu" SweepMenu { pub label: String, pub from_top: bool } -> Sweep;
+        permit "blur" Blur {} -> Unused;
+        /// Follows the text into its next box, if it has one. Gives what has taken the focus away.
+        permit "prepareForKey" PrepareForKey {} -> Option<Control>;
+        permit "endTyping" EndTyping { pub next: AfterTyping } -> TypingEnd;
         /// The page, or the box around an element.
         permit "scroll" Scroll { pub around: Option<u32>, pub direction: Direction } -> Option<ScrollPosition>;
         /// Without an input, to the one whose chooser was intercepted.
@@ -90,9 +109,15 @@ pub mod of_element {
         free "holdsOnly" HoldsOnly { pub text: String } -> bool;
         free "nativeSelect" FindNativeSelect {} -> Option<Control>;
         free "chosenLabels" ReadChosenLabels {} -> Vec<String>;
-        /// Whether it is, or opens, a list that the page draws itself.
-        free "offersOptions" OffersOptions {} -> bool;
-        free "option" FindOption { pub label: String } -> Control;
+        /// The list, drawn by the page itself, that it is or opens.
+        free "dropdown" FindDropdown {} -> Option<Control>;
+        /// Notes what the page shows before this dropdown opens.
+        free "beginChoosing" BeginChoosing {} -> Unused;
+        free "planSteps" PlanSteps { pub text: String } -> Stepping;
+        /// A slider's or spin button's value, once it has had time to change.
+        free "valueAfterStep" ValueAfterStep { pub before: f64 } -> f64;
+        /// Shares a date or time out among its segments, from this one on.
+        free "planSegments" PlanSegments { pub text: String } -> Vec<Segment>;
         /// The checkbox, radio button or switch that it stands for.
         free "toggle" FindToggle {} -> Control;
         free "toggleState" ReadToggleState {} -> ToggleState;
@@ -108,6 +133,18 @@ pub mod of_element {
         permit "focus" Focus {} -> bool;
         /// Focuses it and selects its text, if `length` characters fit and no script listens to its keys.
         permit "selectIfKeysAreIgnored" SelectIfKeysAreIgnored { pub length: usize } -> bool;
+        /// Until `endTyping`, keys that would land outside it are swallowed.
+        permit "guardKeys" GuardKeys { pub length: usize } -> GuardedField;
+        /// Selects its text, or goes to the end, without a shortcut. Says whether that is sure to have worked.
+        permit "ensureSelection" EnsureSelection { pub to_end: bool } -> bool;
+        /// Says whether the editor took the text.
+        permit "paste" Paste { pub text: String } -> bool;
+        /// The editor's selection.
+        permit "copy" CopySelection {} -> Option<Unredacted>;
+        permit "probeDropZone" ProbeDropZone {} -> DropZone;
+        permit "dropFiles" DropFiles { pub files: Vec<FileContent> } -> Unused;
+        /// Until `wheelMoved`, only the page's scripts can answer the wheel.
+        permit "watchWheel" WatchWheel {} -> Unused;
         /// Gives the value that the text stands for.
         permit "setFormatted" SetFormatted { pub text: String } -> Unredacted;
         /// Gives the labels of the options.
@@ -280,6 +317,8 @@ pub enum Purpose {
     Point,
     /// It will get the focus, so a placeholder or a decoration that lies over it is no obstacle.
     Fill,
+    /// Anything in it will do, but for a frame, which may be another site's.
+    Wheel,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -343,3 +382,4 @@ macro_rules! nothing_to_redact {
     ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Masks) {} })* };
 }
 nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, ScrollPosition, ToggleState, Viewport, FrameOrigin, Point);
+nothing_to_redact!(f64, Stepping, Sweep, DropZone, GuardedField);

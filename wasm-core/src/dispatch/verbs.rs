@@ -68,7 +68,7 @@ async fn enter<'a>(
         }
         Hover { target } => pointer::hover(page().await?, target).boxed_local(),
         Scroll { direction, target } => pointer::scroll(page().await?, *direction, target.as_ref()).boxed_local(),
-        Drag { from, to } => pointer::drag(page().await?, from, to).boxed_local(),
+        Drag { from, to, hold } => pointer::drag(page().await?, from, to, *hold).boxed_local(),
         Type { target, text, submit, append } => {
             typing::type_text(page().await?, target, text, *submit, *append).boxed_local()
         }

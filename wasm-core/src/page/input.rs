@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use futures::future::join;
 use protocol::Code;
-use protocol::action::Direction;
 use protocol::hub_request::FileContent;
 
 use super::Page;
@@ -12,14 +11,14 @@ use super::element::{Element, Frame};
 use crate::chrome::Sent;
 use crate::chrome::clock::race;
 use crate::chrome::error::ErrorKind;
-use crate::chrome::method::{ElementReader, Method, Permitted, Unused};
-use crate::chrome::reader::{GiveFiles, Scroll, StartWatching};
+use crate::chrome::method::{ElementReader, FrameReader, Method, Permitted, Unused};
+use crate::chrome::reader::{GiveFiles, StartWatching};
 use crate::rules::confirmation::Risk;
 use crate::rules::gates::{GateError, Permit, Place};
 use crate::rules::redaction::{Redact, Unredacted};
 use crate::rules::settling::{Load, NavigationPhase};
 use crate::rules::tab_ownership::TabEvent;
-use crate::step::done::{Done, ScrollPosition};
+use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::step::{Move, Outcome, StepResult};
@@ -106,16 +105,14 @@ impl<'a> Input<'a> {
         self.page.read(element, self.permitted(method)).await
     }
 
-    /// Scrolls the page, the frame that the element holds, or the box around the element.
-    pub async fn scroll(&self, element: Option<&Element>, direction: Direction) -> Outcome<Option<ScrollPosition>> {
+    /// Has the reader change something in the element's frame.
+    pub async fn apply_near<M>(&self, element: &Element, method: M) -> Outcome<M::Output>
+    where
+        M: Method<Receiver = FrameReader, Output: Redact>,
+    {
         self.act()?;
-        let scroll = |around| self.permitted(Scroll { around, direction });
-        let Some(element) = element else { return self.page.read_main(scroll(None)).await };
-        let scrolled = match self.page.frame_inside(element).await? {
-            Some(frame) => self.page.try_read(&frame, scroll(None)).await,
-            None => self.page.read_frame(&element.frame, scroll(Some(element.number()))).await,
-        };
-        scrolled.map_err(|error| error.about(element.subject()))
+        let answer = self.page.read_frame(&element.frame, self.permitted(method)).await;
+        answer.map_err(|error| error.about(element.subject()))
     }
 
     /// Without a file input, to the one whose chooser `element` has opened.

@@ -1,14 +1,17 @@
 //! Real keys.
 
-use protocol::keys::Chord;
+use protocol::action::Button;
+use protocol::keys::{Chord, Key, Modifier};
 
+use super::element::Element;
 use super::input::Input;
 use crate::chrome::cdp::input::{InsertText, KeyEvent};
+use crate::chrome::reader::Focus;
 use crate::rules::gates::Place;
 use crate::rules::keystrokes;
 use crate::rules::presses::Device;
 use crate::step::Outcome;
-use crate::step::problem::Subject;
+use crate::step::problem::{Problem, Subject};
 
 impl Input<'_> {
     /// The whole chord goes out at once, so that a cut can't leave a key down.
@@ -28,6 +31,24 @@ impl Input<'_> {
             Some(sent) => self.delivered(sent).await,
             None => Ok(()),
         }
+    }
+
+    /// Control, or Command on macOS, with a key.
+    pub fn shortcut(&self, key: Key) -> Chord {
+        let mac = self.page.run.chrome().environment().mac;
+        Chord { modifiers: vec![if mac { Modifier::Meta } else { Modifier::Control }], key }
+    }
+
+    /// Some fields take the focus only from a click.
+    pub async fn focus_for_text(&self, element: &Element) -> Outcome<()> {
+        if self.apply(element, Focus {}).await? {
+            return Ok(());
+        }
+        self.click(element, Button::Left, 1, &[]).await?;
+        if self.apply(element, Focus {}).await? {
+            return Ok(());
+        }
+        Err(Problem::NoFocusForText(element.control.clone()))
     }
 
     /// Enters text as an input method would.

@@ -18,6 +18,7 @@ pub mod scripting;
 mod seen_effects;
 mod settle;
 mod show;
+mod wheel;
 
 use std::cell::RefCell;
 use std::rc::Rc;

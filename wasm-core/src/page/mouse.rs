@@ -38,7 +38,7 @@ impl Input<'_> {
         self.delivered(self.move_to(point, MouseEvent::moved(point.x, point.y, &[]))).await
     }
 
-    pub async fn drag(&self, source: &Element, destination: &Element) -> Outcome<()> {
+    pub async fn drag(&self, source: &Element, destination: &Element, hold_ms: u64) -> Outcome<()> {
         let tab = &self.page.tab;
         let mut end = self.aim(destination, Purpose::Point).await?;
         let start = self.aim(source, Purpose::Point).await?;
@@ -48,6 +48,9 @@ impl Input<'_> {
         let at_start = MouseEvent::moved(start.x, start.y, &[]);
         drop(self.move_to(start, at_start.clone()));
         self.delivered(self.press_at(start, at_start.pressed(Button::Left, 1))).await?;
+        self.page.clock().sleep(hold_ms).await;
+        // On a busy page, the timer that waits out the press may be late.
+        let _ = self.page.try_read(&source.frame, NextFrame {}).await;
 
         let nudge = |from: f64, to: f64| from + DRAG_START_PIXELS.copysign(to - from);
         let nudged = Point { x: nudge(start.x, end.x), y: nudge(start.y, end.y), ..start };
@@ -151,7 +154,7 @@ impl Input<'_> {
         Ok(Point { x: left.midpoint(right), y: top.midpoint(bottom), ..before })
     }
 
-    fn move_to(&self, point: Point, event: MouseEvent) -> Sent<Unused> {
+    pub(super) fn move_to(&self, point: Point, event: MouseEvent) -> Sent<Unused> {
         self.report_pointer(point, false);
         self.page.tab.send(self.permitted(event))
     }

@@ -13,5 +13,6 @@ pub mod requests;
 pub mod rest;
 pub mod screening;
 pub mod settling;
+pub mod stepping;
 pub mod tab_ownership;
 pub mod typing;

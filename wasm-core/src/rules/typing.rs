@@ -15,6 +15,12 @@ pub enum FieldKind {
     Editor,
     /// A date, time, colour or range.
     Formatted,
+    /// An editor that draws its own lines, and takes keys through an input that nobody sees.
+    Drawn,
+    /// A slider or spin button that takes only arrow keys.
+    Stepped,
+    /// A date or time with a spin button for each part.
+    Segments,
 }
 
 #[derive(Debug, PartialEq)]
@@ -44,7 +50,7 @@ pub fn split_for_keys(kind: FieldKind, text: &str) -> (&str, &str) {
 }
 
 pub fn judge(kind: FieldKind, before: &str, wanted: &str, now: &str) -> Verdict {
-    if now == wanted || (kind == FieldKind::Editor && now.trim_end() == wanted.trim_end()) {
+    if now == wanted || (matches!(kind, FieldKind::Editor | FieldKind::Drawn) && now.trim_end() == wanted.trim_end()) {
         return Verdict::Same;
     }
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");

@@ -59,6 +59,11 @@ pub enum Done {
         direction: Direction,
         position: Option<ScrollPosition>,
     },
+    /// The page's own scripts had the wheel, so there is no position to give.
+    Wheeled {
+        direction: Direction,
+        moved: bool,
+    },
     Dragged {
         element: Control,
         onto: Control,
@@ -87,6 +92,10 @@ pub enum Done {
         removed: bool,
     },
     Uploaded {
+        element: Control,
+        names: Vec<String>,
+    },
+    Dropped {
         element: Control,
         names: Vec<String>,
     },
@@ -122,6 +131,8 @@ pub enum Arrival {
 pub enum Area {
     Viewport,
     WholePage,
+    /// Without what is scrolled out of sight in a box or frame.
+    PartOfPage,
     Element(Control),
 }
 

@@ -71,6 +71,7 @@ pub enum Notice {
     InputMayBeLost,
     TypingInterrupted,
     EnterNotPressed,
+    MenuLeftOpen,
     CutOff {
         verb: &'static str,
     },
@@ -90,6 +91,7 @@ pub enum Notice {
     },
     FramesNotInText,
     PictureCropped,
+    PictureLacksInside(Control),
     PictureShortened {
         pixels: f64,
     },

@@ -160,6 +160,11 @@ pub enum Problem {
     NoFileChooser(Control),
     NoFocusForText(Control),
     NoFocusForKeys(Control),
+    /// The page moved the focus before all of the text was in, and the rest was not typed.
+    FocusTaken {
+        element: Control,
+        by: Control,
+    },
     TextRejected {
         element: Control,
         holds: FieldContent,
@@ -303,6 +308,7 @@ impl Problem {
             ChromeRefused { .. } | AttachRefused { .. } | WouldResubmit | MovedDuringPicture => Code::NotActionable,
             NotAList(_) | NoFileChooser(_) | NoFocusForText(_) | NoFocusForKeys(_) => Code::NotActionable,
             InputLost | TextRejected { .. } | RadioStaysOn(_) | NotToggled { .. } => Code::NotActionable,
+            FocusTaken { .. } => Code::NotActionable,
             DialogOpen(_) => Code::DialogOpen,
             KeepsReloading | LoadFailed { .. } | AddressRefused { .. } | NoHistory(_) => Code::NavigationFailed,
             NoCurrentTab | NoSuchTab { .. } | TabClosed { .. } => Code::NoTab,

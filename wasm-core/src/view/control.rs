@@ -48,10 +48,6 @@ impl Control {
         self.role == "document"
     }
 
-    pub fn is_expanded(&self) -> bool {
-        self.has_state("expanded")
-    }
-
     pub fn is_focused(&self) -> bool {
         self.has_state("focused")
     }

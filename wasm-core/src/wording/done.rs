@@ -27,6 +27,8 @@ pub fn words(done: &Done) -> String {
         Clicked { element, button, count } => format!("{} {element}", clicked(*button, *count)),
         Hovered { element } => format!("hovered over {element}"),
         Scrolled { direction, position } => scrolled(*direction, *position),
+        Wheeled { direction, moved: true } => format!("scrolled {}, with the wheel", way(*direction)),
+        Wheeled { direction, moved: false } => format!("could not scroll {}: the wheel moved nothing", way(*direction)),
         Dragged { element, onto } => format!("dragged {element} to {onto}"),
         Typed { element, submitted: false, .. } => format!("typed into {element}"),
         Typed { element, submitted: true, read_back } => {
@@ -38,6 +40,7 @@ pub fn words(done: &Done) -> String {
         Toggled { element, on, clicked: true, .. } => format!("{} {element}", checked(*on)),
         Toggled { element, on, .. } => format!("{element} was {} already", checked(*on)),
         Uploaded { element, names } => format!("gave {} to {element}", listed(names)),
+        Dropped { element, names } => format!("dropped {} on {element}", listed(names)),
         AnsweredDialog { accepted: true } => "accepted the dialog".into(),
         AnsweredDialog { accepted: false } => "dismissed the dialog".into(),
         Evaluated => "ran the script".into(),
@@ -93,6 +96,7 @@ fn pictured(area: &Area) -> String {
     match area {
         Area::Viewport => "the viewport".into(),
         Area::WholePage => "the whole page".into(),
+        Area::PartOfPage => "part of the page".into(),
         Area::Element(element) => element.to_string(),
     }
 }
@@ -107,12 +111,16 @@ fn clicked(button: Button, count: u8) -> &'static str {
     }
 }
 
-fn scrolled(direction: Direction, position: Option<ScrollPosition>) -> String {
-    let way = match direction {
+fn way(direction: Direction) -> &'static str {
+    match direction {
         Direction::Top => "to the top",
         Direction::Bottom => "to the bottom",
         other => other.into(),
-    };
+    }
+}
+
+fn scrolled(direction: Direction, position: Option<ScrollPosition>) -> String {
+    let way = way(direction);
     match position {
         Some(ScrollPosition { moved: true, percent }) => format!("scrolled {way}, to {percent}%"),
         Some(ScrollPosition { moved: false, percent }) => format!("could not scroll {way}: already at {percent}%"),

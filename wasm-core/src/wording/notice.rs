@@ -69,6 +69,7 @@ pub fn words(notice: &Notice) -> String {
         InputMayBeLost => "Chrome let go of the tab during the input, so some of it may not have arrived.".into(),
         TypingInterrupted => "The page moved on before all of the text was typed.".into(),
         EnterNotPressed => "Enter was not pressed, since the page had moved on.".into(),
+        MenuLeftOpen => "Its menu would not close, and is still open.".into(),
         CutOff { verb } => format!("The {verb} was cut off, and may have happened in part."),
 
         DialogDismissed => "The dialog that was open has been dismissed.".into(),
@@ -89,6 +90,9 @@ pub fn words(notice: &Notice) -> String {
         ShownBriefly => "(`snapshot` shows all, or with `find` a part.)".into(),
         FramesNotInText => "Frames and PDFs are not in this text; see `snapshot`.".into(),
         PictureCropped => "Only its part within the viewport is shown.".into(),
+        PictureLacksInside(inner) => format!(
+            "Of {inner}, only what is in view is shown. For the rest, `scroll` with that target and take another."
+        ),
         PictureShortened { pixels } => format!("Only the first {pixels} pixels are shown. Scroll for the rest."),
         PageObstructed(cause) => format!("Now {}", problem::words(cause)),
         PageNotShown(cause) => format!("Its page can't be shown ({}: {})", cause.code().name(), problem::words(cause)),

@@ -110,12 +110,18 @@ pub fn words(problem: &Problem) -> String {
             format!("{element} was clicked, but the page did not leave it {}.", done::checked(*on))
         }
         NoFileChooser(element) => {
-            format!("{element} was clicked, but opened no file chooser. Give the file input: css=input[type=file].")
+            format!(
+                "{element} was clicked, but opened no file chooser, and takes no dropped files. If it opened a menu, give `upload` the item that asks for a file."
+            )
         }
         NoFocusForText(element) => {
             format!("{element} would not take the focus, so nothing was typed. Take a snapshot.")
         }
         NoFocusForKeys(element) => format!("{element} can't take the focus. Click it, then `press` without a target."),
+        FocusTaken { element, by } => format!(
+            "the page moved the focus from {element} to {by}, so typing stopped. Nothing went there. \
+             See below what the field holds, and `type` the rest with `append`."
+        ),
         TextRejected { element, holds } => {
             format!("{element} did not take the text, and holds {}. Check what it accepts.", done::field_content(holds))
         }

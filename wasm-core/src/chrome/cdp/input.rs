@@ -134,6 +134,10 @@ impl MouseEvent {
         }
     }
 
+    pub fn wheel(self, delta_x: f64, delta_y: f64) -> Self {
+        Self { kind: MouseEventKind::Wheel, delta_x, delta_y, ..self }
+    }
+
     pub fn holding(self, button: Button) -> Self {
         let (button, buttons) = match button {
             Button::Left => (MouseButton::Left, 1),

@@ -46,7 +46,8 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
         "frames" => Ok(json!([])),
         "startWatching" | "clickLanded" => Ok(json!(true)),
         "untilQuiet" => Ok(json!({"heardInput": true, "reacted": false, "messages": [], "prompts": []})),
-        "nextFrame" | "endStep" | "rest" => Ok(Value::Null),
+        "nextFrame" | "endStep" | "rest" | "prepareForKey" => Ok(Value::Null),
+        "endTyping" => Ok(json!({})),
         "resolve" if document.host().is_none() => Ok(Value::Null),
         "resolve" => {
             let mark = integer(&params["number"]) as Mark;
@@ -73,6 +74,8 @@ fn answer_about(chrome: &mut Chrome, tab_id: TabId, method: &str, reference: &Va
             json!({"kind": "line", "secret": false, "value": form_text, "control": describe(mark, &control)})
         }
         "value" => json!(form_text),
+        "guardKeys" => json!({"checkEachKey": false, "value": form_text}),
+        "ensureSelection" => json!(false),
         "holdsOnly" => json!(true),
         // Agents here click only on buttons and links, and press Enter only in fields.
         "submission" => match control {

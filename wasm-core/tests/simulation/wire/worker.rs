@@ -13,6 +13,7 @@ use super::{EXTENSION_ORIGIN, cdp, integer, list, text};
 use crate::chrome::{Cause, Change, Chrome, NetworkRule, Tab, TabId};
 use crate::schedule::CallResult;
 use crate::shared::Shared;
+use crate::web;
 
 #[derive(Default)]
 pub struct Storage {
@@ -54,7 +55,8 @@ pub fn startup(shared: &Shared, boot: u64) -> Startup {
 /// Whether the call's result comes later, in order with events, and may be lost.
 pub fn takes_time(name: &str) -> bool {
     name.ends_with("Debugger")
-        || ["sendCommand", "getTab", "openBlankTab", "navigateTab", "closeTab", "ensureReader"].contains(&name)
+        || ["sendCommand", "getTab", "openBlankTab", "navigateTab", "leavePage", "closeTab", "ensureReader"]
+            .contains(&name)
 }
 
 pub fn answer(shared: &mut Shared, name: &str, params: &Value) -> CallResult {
@@ -68,6 +70,7 @@ pub fn answer(shared: &mut Shared, name: &str, params: &Value) -> CallResult {
         "closeTab" => chrome.close_tab(open_tab(chrome, id)?),
         "getTab" => return Ok(describe_tab(chrome.tab(open_tab(chrome, id)?))),
         "navigateTab" => chrome.navigate(open_tab(chrome, id)?, text(&params["url"]), Cause::Extension(None)),
+        "leavePage" => chrome.navigate(open_tab(chrome, id)?, web::BLANK, Cause::Extension(None)),
         "attachDebugger" => {
             let tab = chrome.tab(open_tab(chrome, id)?);
             if tab.is_attached {
