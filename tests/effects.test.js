@@ -30,6 +30,7 @@ const DEEDS = [
   ["Promise.reject(new Error('no'))", true],
   ["fetch('/open', { method: 'POST' })", true],
   ["fetch('/missing')", true],
+  ["navigator.sendBeacon('/open')", true],
   ["socket.send('book')", true],
   ['print()', true],
   ["alert('Hi')", true],
@@ -65,6 +66,24 @@ test('effects', (t) =>
         const { steps } = await agent.ok('do', 'click Go', 'click Save', 'click On');
         has(steps[0], 'The page said "Too low".');
         has(steps[1], 'The page said "Saved".');
+      },
+      async 'a message just before the page leaves'({ agent, show }) {
+        await show(
+          `${button("note.append('Session expired'); setTimeout(() => { location = '/open' }, 900)")}<p id="note" role="alert"></p>`,
+        );
+        has(await agent.ok('click', 'Go'), '"Session expired" (gone again)');
+      },
+      async 'a secret across the cut of a long message'({ agent, show }) {
+        const flash = `note.append('x'.repeat(150) + secret.value); fetch('/open'); setTimeout(() => note.remove(), 600)`;
+        await show(
+          `<input id="secret" type="password" aria-label="Key">${button(flash)}<p id="note" role="alert"></p>`,
+        );
+        lacks(has(await agent.ok('do', 'type Key hunter2-hunter2-hunter2', 'click Go'), 'x***'), 'hunter');
+      },
+      async 'input is heard in a document that has been written anew'({ agent, show }) {
+        await show(button("setTimeout(() => { document.write('<button>Idle</button>'); document.close() })"));
+        await agent.ok('click', 'Go');
+        has(await agent.ok('click', 'Idle'), NOTHING);
       },
       async 'a message that stays is in the view alone, and a hidden one nowhere'({ agent, show }) {
         await show(
@@ -137,8 +156,10 @@ test('effects', (t) =>
         has(await agent.ok('snapshot', '--find', 'Deleting report'), '1 line with');
       },
       async 'a wait outlasts a page that is too busy to answer'({ agent, show, site }) {
-        await show(`<script>setTimeout(() => { fetch('/busy', { keepalive: true }); const end = Date.now() + 9500;
-          while (Date.now() < end); document.write('Ready') }, 1500)</script>`);
+        const cue = site.cue();
+        await show(`<script>fetch('${cue.path}').then(() => { fetch('/busy', { keepalive: true }); const end = Date.now() + 9500;
+          while (Date.now() < end); document.write('Ready') })</script>`);
+        cue.give();
         await until('the page to be busy', () => site.hits('/busy').length);
         has(await agent.ok('wait', '--text', 'Ready', '--timeout', 45), 'Ready');
       },

@@ -23,9 +23,8 @@ function checkDialog(t, agent) {
     has(await agent.fails('not_found', 'select', 'Gift', 'Mango'), '"Apple", "Banana", "Cherry"');
     await holds(agent, '[state.open, document.querySelector("[role=combobox][aria-expanded=true]")]', [true, null]);
     await agent.ok('select', 'Gift', 'Cherry');
-    await agent.ok('click', 'OK');
+    has(await agent.ok('click', 'OK'), 'Order saved');
     await holds(agent, '[state.open, Boolean(state.gift)]', [false, true]);
-    await agent.ok('wait', '--text', 'Order saved');
   });
 }
 

@@ -58,11 +58,15 @@ for (const where of BOTH) {
           has(await show(`<body onload="print()">${OTHER}`), 'to print');
         },
         async 'input that a prompt keeps from the page is a failure'({ agent, show, site }) {
-          await show(`${OTHER}<script>setTimeout(() => fetch('/basic?late'), 1500)</script>`);
+          const cue = site.cue();
+          await show(`${OTHER}<iframe srcdoc="<input aria-label=Card>"></iframe>
+            <script>fetch('${cue.path}').then(() => fetch('/basic?late'))</script>`);
+          await agent.ok('type', 'Card', '1');
+          cue.give();
           await until('the request', () => site.hits('/basic').some(({ query }) => query.has('late')));
-          const lost = await until('the prompt', () => agent.run('click', 'Other').then((reply) => !reply.ok && reply));
+          const lost = await until('the prompt', () => agent.run('press', 'Enter').then((reply) => !reply.ok && reply));
           has(lost, 'not_actionable: the page did not receive the input', '`handoff`');
-          has(await agent.fails('not_actionable', 'press', 'Enter'), 'did not receive');
+          has(await agent.fails('not_actionable', 'click', 'Other'), 'did not receive');
           await show(OTHER);
           has(await agent.ok('click', 'Other'), 'Other!');
         },

@@ -39,6 +39,17 @@ const TYPING = {
       await holds(agent, `${VALUES}[0]`, 'abcdef');
     }
   },
+  async 'a field that loses the focus at its first letter leaves the next one alone'({ agent, show }) {
+    await show('<input aria-label="Name" oninput="o.focus()"><input id="o" value="keep">');
+    has(await agent.fails('not_actionable', 'type', 'Name', 'abcdef'), 'typing stopped');
+    await holds(agent, VALUES, ['a', 'keep']);
+  },
+  async 'a field that rejects the text is shown with what the page said'({ agent, show }) {
+    await show(
+      `<input aria-label="Age" oninput="value = ''; why.textContent = 'Digits only'"><p id="why" role="alert"></p>`,
+    );
+    has(await agent.fails('not_actionable', 'type', 'Age', 'old'), 'Digits only');
+  },
   async 'a field that is drawn anew at each key keeps the text coming'({ agent, show }) {
     await show(
       '<input aria-label="Name" onkeyup="const twin = cloneNode(); replaceWith(twin); twin.focus(); twin.selectionStart = 9">',
@@ -75,7 +86,8 @@ const TYPING = {
     await holds(agent, '[level, price, seats].map((at) => at.ariaValueNow)', ['40', '1207', '7']);
     has(await agent.ok('type', 'level', '47'), 'it holds "45"');
     has(await agent.ok('type', 'seats', '99'), 'it holds "12"');
-    has(await agent.fails('not_actionable', 'type', 'level', 'loud'), 'like 45');
+    for (const text of ['loud', '2,5', '5k'])
+      has(await agent.fails('not_actionable', 'type', 'level', text), 'like 45');
   },
   async 'an element with an EditContext'({ agent, show }) {
     await show(`<div id="e" aria-label="Note">old</div><script>e.editContext = new EditContext({ text: 'old' });
@@ -139,9 +151,16 @@ const SELECTING = {
     await holds(agent, '[colour, town]', ['Blue', 'Porto']);
   },
   async 'a button that is no list is not clicked'({ agent, show }) {
-    await show('<button id="b" onclick="remove()">Delete</button>');
-    await agent.fails('not_actionable', 'select', 'css=#b', 'All');
-    await holds(agent, 'b.isConnected', true);
+    for (const next of ['', '<div hidden><b>Deleted</b><a>Undo</a></div>', '<div hidden><p>Deleted<p>Undo</div>']) {
+      await show(`<button id="b" onclick="remove()">Delete</button>${next}`);
+      await agent.fails('not_actionable', 'select', 'css=#b', 'All');
+      await holds(agent, 'b.isConnected', true);
+    }
+  },
+  async 'an option that the page ignores'({ agent, show }) {
+    await show(`<button aria-haspopup="listbox" onclick="l.hidden = !l.hidden">Size</button>
+        <div id="l" role="listbox" hidden><p role="option">Small<p role="option">Large</div>`);
+    has(await agent.ok('select', 'Size', 'Large'), 'may have refused it');
   },
 };
 
@@ -177,8 +196,10 @@ const POINTING = {
     has(await agent.ok('upload', 'Drop files here', 'note.txt'), 'dropped "note.txt"');
     await agent.ok('upload', 'Photos go here', 'note.txt');
     await holds(agent, 'got', ['hello', 'hello']);
-    await show('<body ondragover="return false"><button>Help</button>');
-    has(await agent.fails('not_actionable', 'upload', 'Help', 'note.txt'), 'no file chooser');
+    for (const tag of ['button', 'p']) {
+      await show(`<body ondragover="return false" ondrop="return false"><${tag}>Help</${tag}>`);
+      has(await agent.fails('not_actionable', 'upload', 'Help', 'note.txt'), 'no file chooser');
+    }
   },
   async 'a card that moves only after a long press'({ agent, show }) {
     for (const [ms, ...hold] of [[250], [700, '--hold', 0.9]]) {

@@ -140,7 +140,7 @@ export function elementAt(x, y) {
 export function isHiddenByStyle(element, style, display) {
   if (style.opacity === '0') {
     if (element.getAnimations().some(({ playState }) => playState === 'running')) return false;
-    return !(isSetToFadeIn(style) && awaitsScroll(element, style));
+    return !(awaitsScroll(element, style) && isSetToFadeIn(element, style));
   }
   if (display === 'inline' || display === 'contents') return false;
   if (style.contentVisibility === 'hidden') return true;

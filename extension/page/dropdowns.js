@@ -2,7 +2,8 @@
 
 import { allElements, encloses, hasBox, isSeen, selfAndAncestors } from './dom.js';
 import { nameOf, textOf } from './names.js';
-import { hasPointerCursor } from './roles.js';
+import { zoneOf } from './regions.js';
+import { hasPointerCursor, roleOf } from './roles.js';
 import { hasPointerListener } from './tracker-client.js';
 
 const DECLARED_DROPDOWNS =
@@ -18,10 +19,13 @@ export function isFloating(element) {
 
 /** The menu, shown or not, in or just after a control that has no ARIA. @param {Element} element */
 export function attachedMenuOf(element) {
+  const hasItems = (/** @type {Element | null} */ box) =>
+    box !== null && new Set([...box.children].map((child) => child.localName)).size < box.childElementCount;
   const isMenu = (/** @type {Element | null} */ box) =>
     box !== null &&
     !box.matches('select, script, style, template, svg, form, dialog') &&
-    (box.childElementCount > 1 || (box.firstElementChild?.childElementCount ?? 0) > 1) &&
+    [box, box.firstElementChild, box.lastElementChild].some(hasItems) &&
+    zoneOf(box, roleOf(box), 'text') !== 'message' &&
     /\S/.test(box.textContent ?? '') &&
     (isFloating(box) || !box.checkVisibility());
   return [...element.children, element.nextElementSibling].find(isMenu) ?? null;
@@ -29,9 +33,12 @@ export function attachedMenuOf(element) {
 
 /** @param {Element} element */
 function looksLikeDropdown(element) {
-  if (element.matches('a[href]:not([href^="#"]), body, html') || !attachedMenuOf(element)) return false;
+  const menu = attachedMenuOf(element);
+  if (!menu || element.matches('a[href]:not([href^="#"]), body, html')) return false;
   // A click on one of these does something, whatever follows it.
   if (element instanceof HTMLButtonElement && element.form && element.type !== 'button') return false;
+  // What is hidden after a button is more often what it leads to, unless it is a list or lies over the page.
+  if (element.localName === 'button' && !menu.matches('ul, menu') && !isFloating(menu)) return false;
   return (
     element.matches('button, input, [tabindex]') ||
     hasPointerListener(element) ||

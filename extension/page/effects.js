@@ -21,7 +21,7 @@ const INPUT_EVENTS = [
   'change',
 ];
 /** These take input without the document hearing of it. */
-const DEAF = 'embed, object, iframe, frame, select:open, input:open';
+const DEAF = 'embed, object, select:open, input:open';
 
 let heardInput = false;
 

@@ -27,6 +27,12 @@ function isFull(box) {
   return box instanceof HTMLInputElement && box.maxLength > 0 && box.value.length >= box.maxLength;
 }
 
+/** Whether it is made for one character. @param {HTMLInputElement} box */
+function isNarrow(box) {
+  const { width, height } = box.getBoundingClientRect();
+  return box.maxLength === 1 || width <= 3 * height;
+}
+
 /** The visible inputs from this one on, in the smallest wrapper that has another. @param {Element} field */
 function inputsFrom(field) {
   for (const around of selfAndAncestors(field).drop(1).take(4)) {
@@ -39,9 +45,8 @@ function inputsFrom(field) {
 
 /** The boxes that take a character each, from this one on. @param {Element} field @param {number} length of the text */
 function codeBoxesFrom(field, length) {
-  if (!(field instanceof HTMLInputElement) || length < 2) return [];
-  const { top, width, height } = field.getBoundingClientRect();
-  if (field.maxLength !== 1 && width > 3 * height) return [];
+  if (!(field instanceof HTMLInputElement) || length < 2 || !isNarrow(field)) return [];
+  const { top, height } = field.getBoundingClientRect();
   const row = inputsFrom(field).filter((box) => Math.abs(box.getBoundingClientRect().top - top) < 2 * height);
   // Only groups that say so, or that look the part, since a row of quantities has narrow inputs too.
   const single = row.filter((box) => box === field || box.matches('[maxlength="1"], [size="1"]'));
@@ -61,7 +66,7 @@ function runsOn({ row }, box, next) {
   if (!next.matches(`${TEXT_FIELDS}, [contenteditable]`)) return false;
   // A field that the page has drawn anew.
   if (!box.isConnected || row.includes(next)) return true;
-  const holdsOne = box instanceof HTMLInputElement && box.value.length === 1;
+  const holdsOne = box instanceof HTMLInputElement && box.value.length === 1 && isNarrow(box);
   return (isFull(box) || holdsOne) && inputsFrom(box)[1] === next;
 }
 

@@ -26,6 +26,19 @@ async function runMethod(name, params) {
   }
 }
 
+/** @type {Element | null} */
+let listenedRoot = null;
+
+function listen() {
+  listenedRoot = document.documentElement;
+  watchPresses();
+  guardClicks();
+  watchSecrets();
+  watchTyping();
+  watchInput();
+  watchRefocus();
+}
+
 globalThis.tabwarden = {
   elementOf,
   noteChooserInput,
@@ -33,6 +46,9 @@ globalThis.tabwarden = {
     refCounter.next = Math.max(refCounter.next, nextRef);
     raiseCutMargin(cutMargin);
     recheckShadowRoots();
+    // `document.open()` removes every listener, and the root with them.
+    if (listenedRoot && listenedRoot !== document.documentElement) listen();
+    listenedRoot = document.documentElement;
     const result = await runMethod(name, params);
     /** @type {ReaderAnswer<unknown>} */
     const answer = { result, nextRef: refCounter.next, url: effectiveUrl(), cuts: takeCuts() };
@@ -40,9 +56,4 @@ globalThis.tabwarden = {
   },
 };
 
-watchPresses();
-guardClicks();
-watchSecrets();
-watchTyping();
-watchInput();
-watchRefocus();
+listen();

@@ -14,6 +14,8 @@ const MAY_BE_MESSAGE = `output, [role=alert], [role=status], [aria-live], ${'ale
   .map((word) => `[class*=${word} i]`)
   .join(', ')}`;
 const MESSAGE_CHARS = 160;
+/** A message is cut only as it is reported, since the core needs both sides of a cut to mask a secret. */
+const KEPT_CHARS = 5000;
 const MOST_MESSAGES = 12;
 const MOST_LEVELS = 8;
 
@@ -34,7 +36,7 @@ function isMessageBox(element) {
 /** @param {Element} element */
 function textShownBy(element) {
   const isWorthReading = element.isConnected && /\S/.test(element.textContent ?? '') && isSeen(element);
-  return isWorthReading ? truncate(collapseSpaces(readLines(element).lines.map(wordsOf).join(' ')), MESSAGE_CHARS) : '';
+  return isWorthReading ? collapseSpaces(readLines(element).lines.map(wordsOf).join(' ')).slice(0, KEPT_CHARS) : '';
 }
 
 /** @param {Element} element */
@@ -42,10 +44,16 @@ function watchMessage(element) {
   if (watched.size < MOST_MESSAGES && !watched.has(element)) watched.set(element, []);
 }
 
+/** @param {Element} element one that has changed @returns {boolean} whether it is in a message */
+export function noteChangeInMessage(element) {
+  const around = selfAndAncestors(element).take(MOST_LEVELS).find(isMessageBox);
+  if (around) watchMessage(around);
+  return around !== undefined;
+}
+
 /** @param {Element} element one that has come, or whose content or look has changed */
 export function noteChangeOf(element) {
-  const around = selfAndAncestors(element).take(MOST_LEVELS).find(isMessageBox);
-  if (around) return watchMessage(around);
+  if (noteChangeInMessage(element)) return;
   if (element === document.body || element === document.documentElement || watched.size >= MOST_MESSAGES) return;
   const inside = [...element.querySelectorAll(MAY_BE_MESSAGE)].slice(0, MOST_MESSAGES).filter(isMessageBox);
   const isSmall =
@@ -70,6 +78,10 @@ export function sampleMessages() {
   }
 }
 
+export function hasMessages() {
+  return watched.values().some((texts) => texts.length > 0);
+}
+
 export function forgetMessages() {
   watched.clear();
   unmarked = new WeakSet();
@@ -91,5 +103,7 @@ export function messagesSoFar() {
   // A box inside another says the same.
   const isRepeat = (/** @type {Message} */ { text }, /** @type {number} */ index) =>
     all.some((other, at) => other.text.includes(text) && (other.text !== text || at < index));
-  return all.filter((message, index) => !isRepeat(message, index));
+  return all
+    .filter((message, index) => !isRepeat(message, index))
+    .map(({ text, gone }) => ({ text: truncate(text, MESSAGE_CHARS), gone }));
 }

@@ -19,13 +19,20 @@ export function awaitsScroll(element, style) {
     return false;
   if (zoneOf(element, element.getAttribute('role') ?? '', 'text') === 'message') return false;
   // The buttons that come with the pointer are transparent too, but small.
-  const text = (element.textContent ?? '').trim();
-  return height >= LOWEST_SECTION || text.length >= SHORTEST_PASSAGE || /^(p|h[1-6]|section)$/.test(element.localName);
+  return isSection(element) || /^(p|h[1-6])$/.test(element.localName);
 }
 
-/** Whether its style shows that a fade is prepared. Text that is merely hidden has no such sign. @param {CSSStyleDeclaration} style */
-export function isSetToFadeIn(style) {
+/** @param {Element} element */
+function isSection(element) {
+  const isLong = (element.textContent ?? '').trim().length >= SHORTEST_PASSAGE;
+  return isLong || element.localName === 'section' || element.getBoundingClientRect().height >= LOWEST_SECTION;
+}
+
+/** Whether its style shows that a fade is prepared. Text that is merely hidden has no such sign. @param {Element} element @param {CSSStyleDeclaration} style */
+export function isSetToFadeIn(element, style) {
   const fades = /opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration);
   const isOffset = style.transform !== 'none' || style.translate !== 'none';
-  return fades || isOffset || style.animationName !== 'none' || style.willChange.includes('opacity');
+  const isAnimated = fades || style.animationName !== 'none' || style.willChange.includes('opacity');
+  // A short line that only fades is as likely to be a status that waits for its occasion.
+  return isOffset || (isAnimated && isSection(element));
 }

@@ -1,7 +1,7 @@
 // Tells when the page has finished reacting to an action, leaving out what it does all the time anyway.
 
 import { liveRoots, ownElements } from './dom.js';
-import { forgetMessages, noteChangeOf, sampleMessages } from './messages.js';
+import { forgetMessages, hasMessages, noteChangeInMessage, noteChangeOf, sampleMessages } from './messages.js';
 import { hasPendingTimers, socketState, startTrackingTimers } from './tracker-client.js';
 
 /** @import { Busy } from '../shared/core-types.js' */
@@ -29,11 +29,14 @@ let freshChanges = 0;
 // A document that has just loaded is the work of the action that led to it.
 let isActing = true;
 let reacted = false;
+let hasToldMessages = false;
 
 const changeObserver = new MutationObserver((records) => {
   const now = performance.now();
-  /** @type {Set<Node | null>} */
+  /** @type {Set<Node>} */
   const changed = new Set();
+  /** Those that were changing just before the action too, as a field's error does while it is typed in. @type {Set<Node>} */
+  const changedAgain = new Set();
   for (const { target, addedNodes, attributeName, oldValue } of records) {
     if (ownElements.has(target) || (addedNodes[0] && ownElements.has(addedNodes[0]))) continue;
     const earlier = changeRuns.get(target);
@@ -44,17 +47,25 @@ const changeObserver = new MutationObserver((records) => {
       const isSame = attributeName !== null && /** @type {Element} */ (target).getAttribute(attributeName) === oldValue;
       const added = [...addedNodes].filter((node) => node instanceof Element);
       if (isActing && !isSame) for (const node of added.length > 0 ? added : [target]) changed.add(node);
+    } else if (isActing && now - first < LONGEST_CHANGE_RUN_MS) {
+      changedAgain.add(target);
     }
     lastChangeAt = now;
     changedSinceRead = true;
   }
   reacted ||= changed.size > 0;
-  for (const node of [...changed].slice(-MOST_CHANGES_NOTED)) {
-    const element = node instanceof Element ? node : node?.parentElement;
-    if (element?.isConnected) noteChangeOf(element);
-  }
-  if (changed.size > 0) sampleMessages();
+  lastElementsOf(changed).forEach(noteChangeOf);
+  lastElementsOf(changedAgain).forEach(noteChangeInMessage);
+  if (changed.size + changedAgain.size > 0) sampleMessages();
 });
+
+/** @param {Set<Node>} nodes */
+function lastElementsOf(nodes) {
+  const elements = [...nodes]
+    .slice(-MOST_CHANGES_NOTED)
+    .flatMap((node) => (node instanceof Element ? node : (node.parentElement ?? [])));
+  return elements.filter((element) => element.isConnected);
+}
 
 function observeRoots() {
   for (const root of liveRoots()) {
@@ -111,7 +122,7 @@ export function beginAction() {
   observeRoots();
   startTrackingTimers();
   forgetMessages();
-  [isActing, reacted, actionBeganAt] = [true, false, performance.now()];
+  [isActing, reacted, hasToldMessages, actionBeganAt] = [true, false, false, performance.now()];
   oldAnimations = new WeakSet(runningAnimations());
   return changedSinceRead;
 }
@@ -156,6 +167,11 @@ export async function untilQuiet(limitMs) {
       return null;
     }
     if (performance.now() > deadline) return busy;
+    // The timer may be about to leave the page, and its message would go with it.
+    if (timers && !hasToldMessages && hasMessages()) {
+      hasToldMessages = true;
+      return 'message';
+    }
     timersRan = timers || busy === 'socket';
   }
 }

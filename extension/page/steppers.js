@@ -27,7 +27,9 @@ export function stepperValue(stepper) {
 export function planSteps(stepper, text) {
   const [min, max] = ['min', 'max'].map((end) => numberIn(stepper.getAttribute(`aria-value${end}`)));
   const [now, wanted] = [stepperValue(stepper) ?? min ?? 0, numberIn(text)];
-  if (wanted === null) throw new Refusal({ kind: 'wrong_format', example: `${now}` });
+  // A unit may go with it, but not what would make it another number, as in `2,5` or `5k`.
+  const isPartial = /\d(?:[^\d.,]+|,(?!\d{3}))\d|\d[kKM]\b/.test(text);
+  if (wanted === null || isPartial) throw new Refusal({ kind: 'wrong_format', example: `${now}` });
   return { now, wanted, min: min ?? null, max: max ?? null };
 }
 
@@ -61,7 +63,7 @@ export function planSegments(field, text) {
     const partFor = (/** @type {number} */ largest) => (largest > 99 ? year : largest > 13 ? day : month);
     parts = [...segments.slice(0, 3).map(largestOf).map(partFor), ...time];
   }
-  if (parts.length > segments.length)
+  if (parts.length === 0 || parts.length > segments.length)
     throw new Refusal({ kind: 'wrong_format', example: segments.map((segment) => segment.textContent).join(' ') });
   return segments.slice(0, parts.length).map((segment, index) => ({ segment, text: parts[index] ?? '' }));
 }

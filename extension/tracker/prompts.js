@@ -3,7 +3,7 @@
 
 import { PROMPT_EVENT } from '../shared/tracker-events.js';
 import { intercept } from './intercept.js';
-import { isActionRunning } from './timers.js';
+import { isArmed } from './timers.js';
 
 /** @import { Prompt } from '../shared/core-types.js' */
 
@@ -91,6 +91,6 @@ export function trackPrompts() {
   );
 
   // A click outside any action is the owner's, whose prompts must work at once.
-  const notePress = (/** @type {Event} */ event) => event.isTrusted && !isActionRunning() && setAgents(false);
+  const notePress = (/** @type {Event} */ event) => event.isTrusted && !isArmed() && setAgents(false);
   addEventListener('pointerdown', notePress, { capture: true, passive: true });
 }

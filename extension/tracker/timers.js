@@ -34,8 +34,9 @@ function isInInputEvent() {
   return window.event?.isTrusted === true && INPUT_EVENT.test(window.event.type);
 }
 
-export function isActionRunning() {
-  return actionRunning;
+/** Whether the reader has announced an action in this frame, which has not ended. */
+export function isArmed() {
+  return actionRunning && actionsBegun > 0;
 }
 
 /** Of the code that is running. @param {boolean} otherwise the answer where neither an event nor a timer tells */

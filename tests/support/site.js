@@ -60,6 +60,13 @@ export async function startSite(t) {
     route,
     /** Serves `html` at an address of its own. */
     page: (html, host) => route(`/page-${routes.size}`, `<!doctype html><title>Test</title>${html}`, host),
+    /** A request for its `path` is answered once the test calls `give`. */
+    cue() {
+      const { promise, resolve } = Promise.withResolvers();
+      const path = `/cue-${routes.size}`;
+      routes.set(path, () => promise);
+      return { path, give: () => resolve('') };
+    },
     /** `answer` gets each text that comes over a WebSocket, and a `send` that says whether the socket is still open. */
     async onSocket(answer) {
       // Imported only here, so that the rig needs no npm packages.

@@ -37,8 +37,12 @@ pub async fn select(page: &Page, located: &Element, values: &[String]) -> Outcom
     let mut step = dropdown.settle().await?;
     // A list that takes several options stays open, over whatever comes next.
     if dropdown.opened && dropdown.is_open().await == Ok(true) {
+        let last = dropdown.inspect(dropdown.labels.last().map(String::as_str)).await;
         let closed = Box::pin(dropdown.close()).await;
         step = dropdown.settle().await?;
+        if matches!(last, Ok(Menu { option: Some(MenuOption { chosen: false, .. }), .. })) {
+            step.notices.push(Notice::ChoiceNotMarked);
+        }
         step.notices.extend(if closed == Ok(false) { Some(Notice::MenuLeftOpen) } else { None });
     }
     input.show(step).await
@@ -166,7 +170,9 @@ impl Dropdown<'_> {
             return Err(problem);
         }
         let _ = self.undo_search().await;
-        let _ = self.settle().await;
+        for effect in self.settle().await.map(|step| step.notices).unwrap_or_default() {
+            self.input.page().tab().add_notice(effect);
+        }
         if self.close().await == Ok(false) {
             self.input.page().tab().add_notice(Notice::MenuLeftOpen);
         }

@@ -44,23 +44,28 @@ pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<S
     let names = files.iter().map(|file| file.name.clone()).collect();
     let file_input = page.read(&element, FindFileInput {}).await?;
     let input = page.begin(Some(&element), Risk::Upload(paths)).await?;
-    if file_input.is_none() && Box::pin(must_drop(&input, &element)).await? {
+    let zone = if file_input.is_some() { DropZone::None } else { Box::pin(drop_zone(&input, &element)).await? };
+    if zone != DropZone::None {
         input.apply(&element, DropFiles { files }).await?;
-        return input.finish(Done::Dropped { element: element.control, names }).await;
+        let mut step = input.settle(Done::Dropped { element: element.control.clone(), names }).await?;
+        if zone == DropZone::Perhaps && !step.reacted && step.notices.is_empty() && input.page_remains() {
+            step.outcome = Err(Problem::NoFileChooser(element.control));
+        }
+        return input.show(step).await;
     }
     input.give_files(&element, file_input.map(|control| control.number), files).await?;
     input.finish(Done::Uploaded { element: element.control, names }).await
 }
 
 /// Whether the element takes files only by a drop. If not, its chooser is open.
-async fn must_drop(input: &Input<'_>, element: &Element) -> Outcome<bool> {
+async fn drop_zone(input: &Input<'_>, element: &Element) -> Outcome<DropZone> {
     input.aim(element, Purpose::Fill).await?;
     let zone = input.apply(element, ProbeDropZone {}).await?;
     if zone == DropZone::Surely {
-        return Ok(true);
+        return Ok(zone);
     }
     match input.open_file_chooser(element).await {
-        Err(Problem::NoFileChooser(_)) if zone == DropZone::Perhaps && input.page_remains() => Ok(true),
-        opened => opened.map(|()| false),
+        Err(Problem::NoFileChooser(_)) if zone == DropZone::Perhaps && input.page_remains() => Ok(zone),
+        opened => opened.map(|()| DropZone::None),
     }
 }

@@ -53,7 +53,11 @@ pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, a
     }
     let mut step = input.settle(typed(false, ReadBack::NotRead)).await?;
     if input.page_remains() {
-        step.outcome = Ok(typed(false, typist.read_back(&wanted).await?));
+        step.outcome = match typist.read_back(&wanted).await {
+            // What the page has said about it is in the step.
+            Err(rejected @ Problem::TextRejected { .. }) => Err(rejected),
+            read_back => Ok(typed(false, read_back?)),
+        };
     } else if submit {
         step.notices.push(Notice::EnterNotPressed);
     }

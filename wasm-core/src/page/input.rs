@@ -39,6 +39,8 @@ pub struct Input<'a> {
     before: Option<View>,
     /// A key or a button has been pressed, which the page should have heard.
     pub(super) has_pressed: Cell<bool>,
+    /// The input goes into a frame that is not watched.
+    is_unheard: bool,
 }
 
 impl Page {
@@ -59,6 +61,7 @@ impl Page {
             let watching = self.read_frame(&element.frame, StartWatching {}).await;
             changed |= watching.map_err(|error| error.about(element.subject()))?;
         }
+        input.is_unheard = element.is_some_and(|element| element.control.holds_frame());
         input.frame_url = self.last_read.take();
         if changed && !self.run.call().quiet && self.last_view().is_some() {
             input.before = Some(self.peek(None).await?);
@@ -87,6 +90,7 @@ impl Page {
             url,
             before: None,
             has_pressed: Cell::new(false),
+            is_unheard: false,
         })
     }
 }
@@ -148,7 +152,7 @@ impl<'a> Input<'a> {
             Err(problem) => return Err(problem),
         };
         let has_effects = tab.caused().has_any() || self.has_moved() || tab.has_effect_notices();
-        if self.has_pressed.get() && seen.has_heard_nothing() && !has_effects {
+        if self.has_pressed.get() && seen.has_heard_nothing() && !self.is_unheard && !has_effects {
             tab.withdraw_notice(&Notice::ClickNotReported);
             tab.effects_mut().set_has_prompt(true);
             return Err(Problem::InputLost);

@@ -19,6 +19,10 @@ pub struct SeenEffects {
 }
 
 impl SeenEffects {
+    pub fn begin_round(&mut self) {
+        self.busy = None;
+    }
+
     /// The main frame's report comes last in each round.
     pub fn add(&mut self, report: FrameEffects) {
         self.heard_input = Some(report.heard_input || self.heard_input == Some(true));
@@ -35,7 +39,9 @@ impl SeenEffects {
         }
         self.socket = report.socket.or(self.socket);
         self.end_state = report.end_state.or(self.end_state);
-        self.busy = report.busy;
+        if self.busy != Some(Busy::Message) {
+            self.busy = report.busy;
+        }
     }
 
     /// Only the input could have brought another document, and what the old one showed is gone with it.
@@ -57,8 +63,9 @@ impl SeenEffects {
         self.reacted || self.socket.is_some()
     }
 
-    pub fn awaits_socket(&self) -> bool {
-        self.socket == Some(SocketState::Awaiting)
+    /// Whether the reader has answered before the page was done.
+    pub fn is_interim(&self) -> bool {
+        self.socket == Some(SocketState::Awaiting) || self.busy == Some(Busy::Message)
     }
 
     pub fn end_state(&self) -> Option<EndState> {

@@ -60,7 +60,7 @@ impl Page {
             }
             method.limit_ms = settling.quiet_limit_ms(self.now_ms());
             match self.await_quiet(&frame, &settling, &method, &mut seen).await {
-                Ok(()) if seen.awaits_socket() && method.limit_ms > 0 => continue,
+                Ok(()) if seen.is_interim() && method.limit_ms > 0 => continue,
                 Ok(()) => {}
                 Err(ReadError::Barred { .. }) => break,
                 Err(ReadError::Failed(Problem::DialogOpen(_)) | ReadError::DocumentGone | ReadError::Refused(_)) => {
@@ -141,6 +141,7 @@ impl Page {
         method: &UntilQuiet,
         seen: &mut SeenEffects,
     ) -> Result<(), ReadError> {
+        seen.begin_round();
         let quiet = async {
             if !frame.is_main() {
                 match self.try_read(frame, method.clone()).await {

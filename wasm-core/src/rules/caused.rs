@@ -1,11 +1,13 @@
 //! What an action has made a page do out of sight: the writes, the failed requests and the uncaught errors.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::step::effects::Exchange;
 use crate::step::notice::Notice;
 
 const MOST_KEPT: usize = 100;
+/// An error that has been thrown this often with no action behind it is not an action's doing.
+const USUAL_COUNT: u8 = 2;
 
 #[derive(Default)]
 pub struct Caused {
@@ -13,8 +15,8 @@ pub struct Caused {
     watching: bool,
     requests: Vec<CausedRequest>,
     errors: Vec<String>,
-    /// Those that the page has thrown with no action behind them.
-    usual_errors: HashSet<String>,
+    /// How often this document has thrown each with no action behind it.
+    usual_errors: HashMap<String, u8>,
 }
 
 struct CausedRequest {
@@ -31,6 +33,11 @@ impl Caused {
 
     pub fn stop_watching(&mut self) {
         self.watching = false;
+    }
+
+    pub fn start_document(&mut self) {
+        self.stop_watching();
+        self.usual_errors.clear();
     }
 
     pub fn add_request(&mut self, id: &str, label: String, method: &str) {
@@ -52,8 +59,9 @@ impl Caused {
             if self.usual_errors.len() == MOST_KEPT {
                 self.usual_errors.clear();
             }
-            self.usual_errors.insert(error);
-        } else if self.errors.len() < MOST_KEPT && !self.usual_errors.contains(&error) {
+            let count = self.usual_errors.entry(error).or_default();
+            *count = count.saturating_add(1);
+        } else if self.errors.len() < MOST_KEPT && self.usual_errors.get(&error) < Some(&USUAL_COUNT) {
             self.errors.push(error);
         }
     }
@@ -94,7 +102,9 @@ mod tests {
     #[test]
     fn an_error_that_the_page_throws_anyway_is_not_the_actions() {
         let mut caused = Caused::default();
-        caused.add_error("tick".into());
+        ["click", "click"].into_iter().for_each(|error| caused.add_error(error.into()));
+        caused.start_document();
+        ["tick", "tick", "click"].into_iter().for_each(|error| caused.add_error(error.into()));
         caused.begin_action();
         ["tick", "click"].into_iter().for_each(|error| caused.add_error(error.into()));
         assert_eq!(caused.notices(), [Notice::Threw { error: "click".into(), count: 1 }]);

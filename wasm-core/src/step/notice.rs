@@ -72,6 +72,7 @@ pub enum Notice {
     TypingInterrupted,
     EnterNotPressed,
     MenuLeftOpen,
+    ChoiceNotMarked,
     CutOff {
         verb: &'static str,
     },
@@ -122,4 +123,6 @@ pub enum Busy {
     Animation,
     Changes,
     Socket,
+    /// A timer, whose end the reader has not waited for, so that a message is told before the page can leave.
+    Message,
 }

@@ -1,5 +1,6 @@
 //! Attaches the debugger to a tab, sets it up, and lets it go.
 
+use futures::FutureExt;
 use futures::future::join;
 
 use super::Tab;
@@ -125,13 +126,10 @@ async fn remove_foreign_frames(tab: &Tab) {
 
 /// Sets up the tab's own session, or that of a frame in another process.
 pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTreeResult> {
-    let environment = tab.chrome.environment();
     tab.fire_to(session, EnablePage {});
     tab.fire_to(session, EnableRuntime {});
     tab.fire_to(session, EnableNetwork::WITHOUT_BODIES);
-    tab.fire_to(session, TrackNewDocuments::new(environment));
     tab.fire_to(session, AutoAttach::to_frames());
-    tab.fire_to(session, TrackThisDocument::new(environment));
     if tab.attachment().is_intercepting() {
         intercept(tab, session, true);
     }
@@ -148,6 +146,21 @@ fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
         tab.fire_to(session, StopPausing {});
     }
     tab.fire_to(session, InterceptFileChooser { enabled: on });
+    track(tab, session, on);
+}
+
+/// The tracker cancels Chrome's prompts from a document's first moment, so the owner's documents must not get it.
+fn track(tab: &Tab, session: Option<&str>, on: bool) {
+    let environment = tab.chrome.environment();
+    let mut added = None;
+    if on {
+        tab.fire_to(session, TrackThisDocument::new(environment));
+        added = Some(tab.send_to(session, TrackNewDocuments::new(environment)));
+    }
+    let before = tab.frames_mut().replace_tracker(session, added);
+    if let Some(Ok(AddedScript { identifier })) = before.and_then(FutureExt::now_or_never) {
+        tab.fire_to(session, StopTracking { identifier });
+    }
 }
 
 /// Suits an attached tab to its use.
@@ -161,8 +174,12 @@ pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
         // Chrome sends a request that is still paused when the pausing ends.
         abort_held_navigation(tab);
         intercept(tab, None, intercepting);
-        for session in tab.frames().sessions() {
+        let sessions = tab.frames().sessions().to_vec();
+        for session in &sessions {
             intercept(tab, Some(session), intercepting);
+        }
+        if !intercepting {
+            tab.tell_readers(reader::Rest {});
         }
     }
 }

@@ -76,7 +76,7 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             tab.attachment_mut().set_hung(false);
             tab.frames_mut().start_document();
             tab.requests_mut().start_document();
-            tab.caused_mut().stop_watching();
+            tab.caused_mut().start_document();
             return Some(News::Moved);
         }
         E::NavigatedWithinDocument(event) if is_main(&event.frame_id) => {
@@ -200,8 +200,9 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
             requests::Request { id: &event.request_id, label: &label, is_get: method == "GET", origin: event.origin() };
         tab.requests_mut().begin(&request, tab.chrome.now_ms());
     }
+    let is_caused_beacon = kind.is_beacon() && !matches!(event.origin(), requests::Origin::BackgroundTimer);
     // How a page's own load went is told otherwise.
-    let is_caused = tab.requests().is_awaited(&event.request_id) && !(is_page && method == "GET");
+    let is_caused = is_caused_beacon || (tab.requests().is_awaited(&event.request_id) && !(is_page && method == "GET"));
     if is_caused && (source.may_read)(&event.document_url) {
         let is_near = have_one_origin(url.real(), tab.navigation().url().real());
         let address = without_query(&tab.redact(url), is_near);

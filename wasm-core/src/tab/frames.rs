@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::chrome::cdp::commands::FALLBACK_WORLD;
+use crate::chrome::Sent;
+use crate::chrome::cdp::commands::{AddedScript, FALLBACK_WORLD};
 use crate::chrome::cdp::events::ExecutionContext;
 use crate::chrome::cdp::types::World;
 
@@ -15,6 +16,8 @@ pub struct Frames {
     id_by_ref: HashMap<u32, String>,
     /// Of frames in other processes.
     sessions: Vec<String>,
+    /// The command that has given each session's new documents the tracker.
+    trackers: HashMap<Option<String>, Sent<AddedScript>>,
 }
 
 #[derive(Default)]
@@ -129,5 +132,18 @@ impl Frames {
     pub(super) fn remove_session(&mut self, session: &str) {
         self.sessions.retain(|other| other != session);
         self.clear_contexts(Some(session));
+        self.replace_tracker(Some(session), None);
+    }
+
+    pub(super) fn replace_tracker(
+        &mut self,
+        session: Option<&str>,
+        added: Option<Sent<AddedScript>>,
+    ) -> Option<Sent<AddedScript>> {
+        let session = session.map(str::to_owned);
+        match added {
+            Some(added) => self.trackers.insert(session, added),
+            None => self.trackers.remove(&session),
+        }
     }
 }

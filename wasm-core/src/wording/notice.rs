@@ -57,7 +57,7 @@ pub fn words(notice: &Notice) -> String {
 
         PendingRequests(requests) => pending_requests(requests),
         PendingLoad => "Still pending: the page is loading. Use `wait` if you need the rest.".into(),
-        PendingInPage(Busy::Timer) => "Still pending: a timer in the page.".into(),
+        PendingInPage(Busy::Timer | Busy::Message) => "Still pending: a timer in the page.".into(),
         PendingInPage(Busy::Animation) => "Still pending: an animation in the page.".into(),
         PendingInPage(Busy::Changes) => "Still pending: changes in the page.".into(),
         PendingInPage(Busy::Socket) => words(&SentToSocket { answered: false }),
@@ -70,6 +70,7 @@ pub fn words(notice: &Notice) -> String {
         TypingInterrupted => "The page moved on before all of the text was typed.".into(),
         EnterNotPressed => "Enter was not pressed, since the page had moved on.".into(),
         MenuLeftOpen => "Its menu would not close, and is still open.".into(),
+        ChoiceNotMarked => "Its menu stayed open and did not mark the option, so the page may have refused it.".into(),
         CutOff { verb } => format!("The {verb} was cut off, and may have happened in part."),
 
         DialogDismissed => "The dialog that was open has been dismissed.".into(),

@@ -40,7 +40,8 @@ methods! {
     free "Runtime.runIfWaitingForDebugger" ResumeTarget {} -> Unused;
     /// Without it, a background tab loses clicks and keys.
     free "Emulation.setFocusEmulationEnabled" EmulateFocus { pub enabled: bool } -> Unused;
-    free "Page.addScriptToEvaluateOnNewDocument" TrackNewDocuments { source: String } -> Unused;
+    free "Page.addScriptToEvaluateOnNewDocument" TrackNewDocuments { source: String, run_immediately: bool } -> AddedScript;
+    free "Page.removeScriptToEvaluateOnNewDocument" StopTracking { pub identifier: String } -> Unused;
     free "Runtime.evaluate" TrackThisDocument {
         expression: String,
         #[serde(rename = "includeCommandLineAPI")]
@@ -121,8 +122,9 @@ impl AutoAttach {
 }
 
 impl TrackNewDocuments {
+    /// Also in the frames that are there already.
     pub fn new(environment: &Environment) -> Self {
-        Self { source: environment.tracker_source.clone() }
+        Self { source: environment.tracker_source.clone(), run_immediately: true }
     }
 }
 
@@ -362,4 +364,10 @@ pub struct Node {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ResolvedNode {
     pub object: RemoteObject,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct AddedScript {
+    pub identifier: String,
 }

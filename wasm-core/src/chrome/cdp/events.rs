@@ -196,6 +196,11 @@ impl ResourceKind {
         self.0 == "Document"
     }
 
+    /// A write whose answer the page never sees.
+    pub fn is_beacon(&self) -> bool {
+        self.0 == "Ping"
+    }
+
     /// Whether what a page shows may depend on it.
     pub fn is_worth_waiting_for(&self) -> bool {
         matches!(self.0.as_str(), "XHR" | "Fetch" | "Script" | "Stylesheet" | "Document")

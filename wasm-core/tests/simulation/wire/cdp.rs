@@ -16,6 +16,7 @@ const IGNORED: &[&str] = &[
     "Network.enable",
     "Network.setBypassServiceWorker",
     "Page.enable",
+    "Page.removeScriptToEvaluateOnNewDocument",
     "Page.resetNavigationHistory",
     "Page.setInterceptFileChooserDialog",
     "Page.startScreencast",
