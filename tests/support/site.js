@@ -62,10 +62,12 @@ export async function startSite(t) {
     page: (html, host) => route(`/page-${routes.size}`, `<!doctype html><title>Test</title>${html}`, host),
     /** A request for its `path` is answered once the test calls `give`. */
     cue() {
-      const { promise, resolve } = Promise.withResolvers();
-      const path = `/cue-${routes.size}`;
-      routes.set(path, () => promise);
-      return { path, give: () => resolve('') };
+      const cue = { path: `/cue-${routes.size}` };
+      const given = new Promise((resolve) => {
+        cue.give = () => resolve('');
+      });
+      routes.set(cue.path, () => given);
+      return cue;
     },
     /** `answer` gets each text that comes over a WebSocket, and a `send` that says whether the socket is still open. */
     async onSocket(answer) {
