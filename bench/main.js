@@ -7,6 +7,7 @@ import { markdownTable, scoped, tableRow } from './harness.js';
 import { measureLoad } from './load.js';
 import { measureOwner } from './owner.js';
 import { measurePeers } from './peers/main.js';
+import { measureReading } from './reading.js';
 import { measureRest } from './rest.js';
 import { measureSoak } from './soak.js';
 
@@ -17,6 +18,7 @@ const BENCHMARKS = {
   owner: [measureOwner],
   rest: [(scope) => measureRest(scope, 'owner'), (scope) => measureRest(scope, 'managed')],
   audit: [measureAudit],
+  reading: [measureReading],
   soak: [measureSoak],
 };
 
