@@ -152,7 +152,7 @@ export type BringIntoView = { align: Alignment, };
 /**
  * What keeps a page from being quiet.
  */
-export type Busy = "timer" | "animation" | "changes" | "socket";
+export type Busy = "timer" | "animation" | "changes" | "socket" | "message";
 
 /**
  * An element that a target may have meant, and the text of its row if that helps to tell.

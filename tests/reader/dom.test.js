@@ -100,7 +100,7 @@ test('with no sign of a fade, only its place is shown', async () => {
 
 test('a short line that may be a status is not shown before it has faded in', async () => {
   const html = '<div style="height: 2000px"></div><p style="opacity: 0; transition: opacity 1s">Order placed</p>';
-  assert.deepEqual(await linesOf(html), ['[generic hidden="may appear when scrolled to"]']);
+  assert.deepEqual(await linesOf(html), ['[paragraph hidden="may appear when scrolled to"]']);
 });
 
 test('that place can be pointed at', async () => {
