@@ -14,7 +14,9 @@ const ONLY_INLINE_STYLE = { 'content-security-policy': "default-src 'none'; styl
 /** Runs in the page, after Readability's source. */
 function articleText() {
   const { Readability } = /** @type {any} */ (globalThis);
-  const { title, content } = new Readability(document.cloneNode(true), { serializer: (/** @type {Node} */ it) => it }).parse();
+  const { title, content } = new Readability(document.cloneNode(true), {
+    serializer: (/** @type {Node} */ it) => it,
+  }).parse();
   const texts = document.createNodeIterator(content, NodeFilter.SHOW_TEXT);
   const parts = [title];
   for (let node = texts.nextNode(); node; node = texts.nextNode()) parts.push(node.nodeValue);
@@ -61,7 +63,6 @@ export async function* measureReading(scope) {
     const wanted = wordsOf(await owner.inPage(url, `${readability}; (${articleText})()`));
     precisions.push(shareIn(given, wanted));
     recalls.push(shareIn(wanted, given));
-    if (process.env.EACH) console.error(name, precisions.at(-1), recalls.at(-1));
   }
   yield [`\`read\` on ${precisions.length} pages: precision (target: 0.95)`, spread(precisions)];
   yield [`\`read\` on ${recalls.length} pages: recall`, spread(recalls)];

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { BOTH, setUp } from './support/owner.js';
 import { checkPages } from './support/pages.js';
+import { installServiceWorker } from './support/service-worker.js';
 import { has, lacks, refOf, until } from './support/util.js';
 
 const set = ({ owner, warden }, key, value) => (owner ? owner.set(key, value) : warden.ok('config', 'set', key, value));
@@ -361,6 +362,17 @@ test('confirm asks before a submission or an upload, and checks the page again a
     await answered(warden.ok('upload', 'e3', 'id.txt'), 'cli wants to upload files to site.test', 'Allow once'),
     'value="id.txt"',
   );
+});
+
+test('confirm asks when a choice submits its form, and though the site has a service worker', async (t) => {
+  const { site, warden, owner } = await setUp(t, 'owner');
+  site.route('/pay', (_, response) => response.writeHead(204).end());
+  const form = `<form method="post" action="/pay"><select aria-label="Plan" onchange="form.submit()">
+    <option>Free<option>Gold</select></form>`;
+  await installServiceWorker(site, warden, 'pwa.localhost', form);
+  await owner.set('confirm', true);
+  await answerIn(await owner.openPanel(), warden.fails('denied', 'select', 'Plan', 'Gold'), '“Plan”', 'Deny');
+  assert.deepEqual(site.hits('/pay'), []);
 });
 
 test('a submission that waits for a yes is never sent if the tab is taken or the worker dies meanwhile', async (t) => {

@@ -7,6 +7,7 @@ import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { BOTH } from './support/owner.js';
 import { checkPages } from './support/pages.js';
+import { installServiceWorker } from './support/service-worker.js';
 import { defer, has, lacks, until } from './support/util.js';
 
 const OTHER = '<button onclick="this.append(`!`)">Other</button>';
@@ -14,8 +15,6 @@ const button = (script) => `<button onclick="${script}">Go</button><p id="out"><
 /** Prompts and service workers need a secure context, which plain http gives only there. */
 const SECURE = 'app.localhost';
 const KEY = 'challenge: new Uint8Array(8)';
-const WORKER = `oninstall = () => skipWaiting(); onactivate = (event) => event.waitUntil(clients.claim());
-  onfetch = (event) => event.respondWith(event.request.url.includes('/made') ? new Response('Made by the worker') : fetch(event.request));`;
 
 async function serveSelfSigned(t) {
   const pem = execFileSync('openssl', 'req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=site.test'.split(' '), {
@@ -25,16 +24,6 @@ async function serveSelfSigned(t) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   defer(t, () => server.close().closeAllConnections());
   return `https://site.test:${server.address().port}/`;
-}
-
-async function installWorker({ agent, show, site }, host, html = '') {
-  site.route('/worker.js', (_, response) => response.setHeader('content-type', 'text/javascript') && WORKER);
-  await show(
-    `${html}<script>navigator.serviceWorker.register('/worker.js');
-    navigator.serviceWorker.oncontrollerchange = () => document.body.append('Installed')</script>`,
-    host,
-  );
-  await agent.ok('wait', '--text', 'Installed');
 }
 
 for (const where of BOTH) {
@@ -99,8 +88,9 @@ for (const where of BOTH) {
           lacks(await agent.ok('click', 'Other'), 'pending');
         },
         async "a site's service worker answers its page"(world) {
-          await installWorker(
-            world,
+          await installServiceWorker(
+            world.site,
+            world.agent,
             'pwa.localhost',
             button("fetch('/made').then((r) => r.text()).then((text) => out.append(text))"),
           );
@@ -109,7 +99,7 @@ for (const where of BOTH) {
         },
         async "a denied site's service worker gets nothing through"(world) {
           const { agent, show, site, warden, owner } = world;
-          await installWorker(world, 'bank.localhost');
+          await installServiceWorker(site, agent, 'bank.localhost');
           await show('Elsewhere');
           await (owner ? owner.set('deny', 'bank.localhost') : warden.ok('config', 'set', 'deny', 'bank.localhost'));
           const account = site.route('/account', 'Balance', 'bank.localhost');
