@@ -55,10 +55,35 @@ test('effects', (t) =>
           'aria-live="polite"',
           'class="toast"',
           'style="position: fixed; top: 50%"',
+          '',
         ]) {
           await show(`${button(FLASH)}<p id="note" ${box}></p>`);
           lacks(has(await agent.ok('click', 'Go'), '"Card declined" (gone again)'), NOTHING);
         }
+      },
+      async 'an old message, and a sign of progress, are not told'({ agent, show }) {
+        const busy =
+          "const sign = stack.appendChild(note.cloneNode()); sign.append('Loading…'); setTimeout(() => sign.remove(), 400)";
+        await show(`${button(busy)}<div id="stack"><p id="note" role="alert">Moved</p></div>`);
+        lacks((await agent.ok('do', 'click Go', 'hover Go')).steps[0], 'The page said');
+      },
+      async 'a write that fails after its step is told in the next reply'({ agent, show, site }) {
+        const cue = site.cue();
+        await show(
+          `${button('')}<script>fetch('${cue.path}').then(() => fetch('/draft', { method: 'PUT' })).then(() => out.append('Over'))</script>`,
+        );
+        cue.give();
+        has(await agent.ok('wait', '--text', 'Over'), 'Failed meanwhile: PUT /draft 404.');
+      },
+      async 'a chain does not go on with another amount than was typed'({ agent, show, site }) {
+        await show('<form action="/pay"><input type="number" aria-label="Amount"><button>Pay</button></form>');
+        for (const steps of [['type Amount 12,50', 'click Pay'], ['type Amount 12,50 --submit']])
+          has(await agent.fails('not_actionable', 'do', ...steps), 'holds "1250", not what was typed');
+        assert.deepEqual(site.hits('/pay'), []);
+      },
+      async 'the choices that a list has lost'({ agent, show }) {
+        await show('<select multiple aria-label="Skills"><option selected>CSS<option>Java</select>');
+        has(await agent.ok('select', 'Skills', 'Java'), 'No longer chosen: "CSS".');
       },
       async 'a message in the middle of a chain, also on a page that it led to'({ agent, show, site }) {
         const saved = site.page(`<p role="status">Saved</p><a href="${site.page('Home')}">On</a>`);
@@ -100,6 +125,10 @@ test('effects', (t) =>
         );
         await until('some chatter', () => world.site.ticks > 10);
         has(await world.agent.ok('click', 'Go'), '+ Booked');
+      },
+      async 'a receipt over a WebSocket is not taken for the answer'(world) {
+        await showWithSocket(world, button("socket.send('hold')"));
+        has(await world.agent.ok('click', 'Go'), '+ Taken');
       },
       async 'a page that only chatters is not waited for, and a message with no answer is pending'(world) {
         await showWithSocket(
@@ -201,6 +230,7 @@ test('effects', (t) =>
         site.ticks = 0;
         await site.onSocket(async (text, send) => {
           if (text === 'book') send(await sleep(600, 'Booked'));
+          if (text === 'hold' && send('tick, received')) send(await sleep(200, 'Taken'));
           while (text === 'chatter' && send(`tick ${site.ticks++}`)) await sleep(30);
         });
       },

@@ -79,6 +79,12 @@ export function isNamedFurniture({ element, isBlock }) {
   return isBlock && !isMatch(element, 'h1, h2, h3, h4, h5, h6') && FURNITURE_WORD.test(codeWordsOf(element));
 }
 
+/** Sentences with nothing to click, as under `share-price`, are no sharing bar. @param {Part} part */
+function isPlainPassage({ element, links }) {
+  const isSentence = /\S+ \S+ .*[.!?。]$/.test([...element.querySelectorAll('p')].at(-1)?.textContent?.trim() ?? '');
+  return links === 0 && isSentence && element.querySelector('button, input, iframe') === null;
+}
+
 /** Whether a part that lies within an article's text doesn't belong to it. When in doubt, it does. @param {Part} part */
 export function isIntruder(part) {
   const { element } = part;
@@ -94,5 +100,6 @@ export function isIntruder(part) {
     return part.prose === 0 || element.querySelector('textarea, time, [class*=comment]:not(pre *)') !== null;
   if (!isNamedFurniture(part) || element.querySelector('pre')) return false;
   if (!FURNITURE_WORD.test(words)) return linkShare(part) > 0.4;
+  if (isPlainPassage(part)) return false;
   return part.prose < MOST_STRAY_PROSE || linkShare(part) > 0.3;
 }

@@ -65,12 +65,20 @@ function tableMarkdown(table, reading) {
     const style = getComputedStyle(element);
     return !isLeftOut(element, style, style.display) && style.visibility === 'visible';
   };
+  /** For each column, how many more rows a cell from above reaches into. @type {number[]} */
+  const spanned = [];
   const cellsOf = (/** @type {HTMLTableRowElement} */ row) => {
     const marks = marksIn(row, getComputedStyle(row), 'table-row', NO_MARKS);
-    const texts = [...row.cells]
-      .filter((cell) => cell.checkVisibility())
-      .map((cell) => oneLine(markdownOf(cell, reading)));
-    return texts.map((text) => withMarks(text.replaceAll('|', '\\|'), marks));
+    /** @type {string[]} */
+    const texts = [];
+    for (const cell of [...row.cells].filter((cell) => cell.checkVisibility())) {
+      while (spanned[texts.length]) texts.push('');
+      const text = withMarks(oneLine(markdownOf(cell, reading)).replaceAll('|', '\\|'), marks);
+      const width = cell.nextElementSibling || cell.rowSpan > 1 ? cell.colSpan : 1;
+      for (let column = 0; column < width; column++) spanned[texts.push(column ? '' : text) - 1] = cell.rowSpan;
+    }
+    for (const [column, rows = 0] of spanned.entries()) spanned[column] = Math.max(rows - 1, 0);
+    return texts;
   };
   const cells = [...table.rows].filter((row) => isShown(row) && isShown(row.parentElement)).map(cellsOf);
   if (cells[0]) cells.splice(1, 0, Array(cells[0].length).fill('---'));

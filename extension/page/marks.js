@@ -49,7 +49,8 @@ function isRaisedFigure(element) {
     return [...range.getClientRects()].at(-1);
   });
   if (!own || !other || own.height > 0.85 * other.height || Math.abs(own.left - other.right) > own.height) return false;
-  return own.bottom > other.top && own.bottom < other.bottom - 0.25 * other.height;
+  // At the top of a tall line, it may be clear of the other figures.
+  return own.bottom > other.top - other.height && own.bottom < other.bottom - 0.25 * other.height;
 }
 
 /**

@@ -18,18 +18,27 @@ const MESSAGE_CHARS = 160;
 const KEPT_CHARS = 5000;
 const MOST_MESSAGES = 12;
 const MOST_LEVELS = 8;
+const MOST_PLAIN_TEXTS = 4;
+/** A plain text that goes sooner was not there to be read. */
+const LEAST_READING_MS = 300;
+/** Such as "Loading…", which says nothing once it has gone. */
+const PROGRESS = /^(\S+ ){0,2}\S+(\.\.\.|…)$/;
 
-/** What each element that may hold a message has shown during the action, the latest last. @type {Map<Element, string[]>} */
+/** What each element that may hold a message has shown during the action, the latest last. @type {Map<Element, { text: string, since: number }[]>} */
 const watched = new Map();
 /** Those among them that count only if they vanish: floating boxes that nothing marks as messages. @type {WeakSet<Element>} */
 let unmarked = new WeakSet();
+/** Those of the unmarked that are ordinary text in the page. @type {Set<Element>} */
+const plain = new Set();
 
 /** @param {Element} element */
 function isMessageBox(element) {
   return (
     isMatch(element, MAY_BE_MESSAGE) &&
     !isMatch(element, DIALOGS) &&
-    zoneOf(element, roleOf(element), 'text') === 'message'
+    zoneOf(element, roleOf(element), 'text') === 'message' &&
+    // These have a class for their state, such as `success`.
+    element.querySelector('[role=combobox], table') === null
   );
 }
 
@@ -57,12 +66,25 @@ export function noteChangeOf(element) {
   if (element === document.body || element === document.documentElement || watched.size >= MOST_MESSAGES) return;
   const inside = [...element.querySelectorAll(MAY_BE_MESSAGE)].slice(0, MOST_MESSAGES).filter(isMessageBox);
   const isSmall =
-    inside.length === 0 && element.childElementCount < 10 && (element.textContent ?? '').length < MESSAGE_CHARS;
+    inside.length === 0 &&
+    element.childElementCount < 10 &&
+    (element.textContent ?? '').length < MESSAGE_CHARS &&
+    !isMatch(element, DIALOGS) &&
+    element.querySelector(DIALOGS) === null;
   if (isSmall && [element, parentOf(element)].some((box) => box && getComputedStyle(box).position === 'fixed')) {
     unmarked.add(element);
     watchMessage(element);
   }
   for (const box of inside) watchMessage(box);
+}
+
+/** @param {Element} element one that has been given a text, which the page may take back */
+export function noteNewTextIn(element) {
+  const isShort = element.childElementCount === 0 && (element.textContent ?? '').length < MESSAGE_CHARS;
+  if (!isShort || plain.size === MOST_PLAIN_TEXTS || watched.has(element) || isMatch(element, ':read-write')) return;
+  plain.add(element);
+  unmarked.add(element);
+  watchMessage(element);
 }
 
 /** For a new document, in which all is news. */
@@ -74,16 +96,18 @@ export function noteStandingMessages() {
 export function sampleMessages() {
   for (const [element, texts] of watched) {
     const text = textShownBy(element);
-    if (text !== (texts.at(-1) ?? '') && texts.length < MOST_MESSAGES) texts.push(text);
+    if (text !== (texts.at(-1)?.text ?? '') && texts.length < MOST_MESSAGES)
+      texts.push({ text, since: performance.now() });
   }
 }
 
 export function hasMessages() {
-  return watched.values().some((texts) => texts.length > 0);
+  return watched.entries().some(([element, texts]) => texts.length > 0 && !plain.has(element));
 }
 
 export function forgetMessages() {
   watched.clear();
+  plain.clear();
   unmarked = new WeakSet();
 }
 
@@ -91,13 +115,14 @@ export function forgetMessages() {
 export function messagesSoFar() {
   const shape = (/** @type {string} */ text) => text.replace(/\d+/g, '');
   const all = [...watched].flatMap(([element, texts]) =>
-    texts.flatMap((text, index) => {
-      const next = texts[index + 1];
+    texts.flatMap(({ text, since }, index) => {
+      const { text: next, since: until = Number.POSITIVE_INFINITY } = texts[index + 1] ?? {};
       // A count that goes on, or a text that grows, is one message.
       const isSuperseded =
         next !== undefined && (next.startsWith(text) || (next !== '' && shape(next) === shape(text)));
       const gone = next !== undefined;
-      return text && !isSuperseded && (gone || !unmarked.has(element)) ? { text, gone } : [];
+      const isNoise = (gone && PROGRESS.test(text)) || (plain.has(element) && until - since < LEAST_READING_MS);
+      return text && !isSuperseded && !isNoise && (gone || !unmarked.has(element)) ? { text, gone } : [];
     }),
   );
   // A box inside another says the same.

@@ -1,7 +1,14 @@
 // Tells when the page has finished reacting to an action, leaving out what it does all the time anyway.
 
 import { liveRoots, ownElements } from './dom.js';
-import { forgetMessages, hasMessages, noteChangeInMessage, noteChangeOf, sampleMessages } from './messages.js';
+import {
+  forgetMessages,
+  hasMessages,
+  noteChangeInMessage,
+  noteChangeOf,
+  noteNewTextIn,
+  sampleMessages,
+} from './messages.js';
 import { hasPendingTimers, socketState, startTrackingTimers } from './tracker-client.js';
 
 /** @import { Busy } from '../shared/core-types.js' */
@@ -10,6 +17,8 @@ const LONGEST_ANIMATION_MS = 1500;
 /** How long one element may keep changing before it counts as a clock or a ticker. */
 const LONGEST_CHANGE_RUN_MS = 1000;
 const QUIET_MS = 40;
+/** An answer over a WebSocket that changes nothing may be a receipt, with the result to follow. */
+const AFTER_RECEIPT_MS = 1000;
 /** More changes at once are a redraw, in which a message is as likely to be among the last. */
 const MOST_CHANGES_NOTED = 30;
 /** Properties whose change shows, hides or moves nothing. */
@@ -24,6 +33,7 @@ let observed = new WeakSet();
 let oldAnimations = new WeakSet();
 let actionBeganAt = 0;
 let lastChangeAt = 0;
+let answerAwaitedAt = 0;
 let changedSinceRead = true;
 let freshChanges = 0;
 // A document that has just loaded is the work of the action that led to it.
@@ -35,9 +45,11 @@ const changeObserver = new MutationObserver((records) => {
   const now = performance.now();
   /** @type {Set<Node>} */
   const changed = new Set();
-  /** Those that were changing just before the action too, as a field's error does while it is typed in. @type {Set<Node>} */
-  const changedAgain = new Set();
-  for (const { target, addedNodes, attributeName, oldValue } of records) {
+  /** @type {Set<Node>} */
+  const withNewText = new Set();
+  /** Those that only lost a child, or were changing before the action too, as a field's error does. @type {Set<Node>} */
+  const changedInPart = new Set();
+  for (const { type, target, addedNodes, attributeName, oldValue } of records) {
     if (ownElements.has(target) || (addedNodes[0] && ownElements.has(addedNodes[0]))) continue;
     const earlier = changeRuns.get(target);
     const first = earlier && now - earlier.last < 250 ? earlier.first : now;
@@ -46,17 +58,22 @@ const changeObserver = new MutationObserver((records) => {
       freshChanges++;
       const isSame = attributeName !== null && /** @type {Element} */ (target).getAttribute(attributeName) === oldValue;
       const added = [...addedNodes].filter((node) => node instanceof Element);
-      if (isActing && !isSame) for (const node of added.length > 0 ? added : [target]) changed.add(node);
+      if (isActing && !isSame) {
+        reacted = true;
+        const isRemoval = type === 'childList' && addedNodes.length === 0;
+        for (const node of added.length > 0 ? added : [target]) (isRemoval ? changedInPart : changed).add(node);
+        if (type === 'characterData' || addedNodes[0] instanceof Text) withNewText.add(target);
+      }
     } else if (isActing && now - first < LONGEST_CHANGE_RUN_MS) {
-      changedAgain.add(target);
+      changedInPart.add(target);
     }
     lastChangeAt = now;
     changedSinceRead = true;
   }
-  reacted ||= changed.size > 0;
   lastElementsOf(changed).forEach(noteChangeOf);
-  lastElementsOf(changedAgain).forEach(noteChangeInMessage);
-  if (changed.size + changedAgain.size > 0) sampleMessages();
+  lastElementsOf(changedInPart).forEach(noteChangeInMessage);
+  lastElementsOf(withNewText).forEach(noteNewTextIn);
+  if (changed.size + changedInPart.size > 0) sampleMessages();
 });
 
 /** @param {Set<Node>} nodes */
@@ -123,6 +140,7 @@ export function beginAction() {
   startTrackingTimers();
   forgetMessages();
   [isActing, reacted, hasToldMessages, actionBeganAt] = [true, false, false, performance.now()];
+  answerAwaitedAt = actionBeganAt;
   oldAnimations = new WeakSet(runningAnimations());
   return changedSinceRead;
 }
@@ -138,7 +156,10 @@ export function hasReacted() {
 }
 
 function visibleActivity() {
-  if (socketState() === 'awaiting') return 'socket';
+  const socket = socketState();
+  if (socket === 'awaiting') answerAwaitedAt = performance.now();
+  const mayBeReceipt = socket === 'answered' && !reacted && performance.now() - answerAwaitedAt < AFTER_RECEIPT_MS;
+  if (socket === 'awaiting' || mayBeReceipt) return 'socket';
   if (runningAnimations().some(isWorthWaitingFor)) return 'animation';
   return freshChanges > 0 ? 'changes' : null;
 }

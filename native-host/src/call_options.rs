@@ -13,13 +13,14 @@ pub struct CallOptions {
     /// For a step that doesn't say whether it is brief.
     pub detail: Detail,
     pub in_chain: bool,
+    pub careful: bool,
     pub budget_ms: u64,
     pub recording: Option<Recording>,
 }
 
 impl CallOptions {
     pub fn within(budget_ms: u64) -> Self {
-        Self { quiet: false, detail: Detail::Whole, in_chain: false, budget_ms, recording: None }
+        Self { quiet: false, detail: Detail::Whole, in_chain: false, careful: false, budget_ms, recording: None }
     }
 
     /// With an agent's choice, if it has made one.

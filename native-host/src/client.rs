@@ -212,7 +212,7 @@ impl Client {
         if let Action::Upload { files, .. } = &mut step.action {
             files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
         }
-        let CallOptions { quiet, detail, in_chain, budget_ms, recording } = options.with_brief(step.brief);
+        let CallOptions { quiet, detail, in_chain, careful, budget_ms, recording } = options.with_brief(step.brief);
         let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
         let call = Call {
             id: random_id(),
@@ -222,6 +222,7 @@ impl Client {
             quiet,
             detail,
             in_chain,
+            careful,
             budget_ms,
             recording,
             log_traffic: log::shows_traffic(),

@@ -36,6 +36,9 @@ pub struct Call {
     /// It is a step of a chain, whose view shows the net change of all its steps.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_chain: bool,
+    /// A step of `do`, which doesn't go on with a field that holds another value than was typed.
+    #[serde(default)]
+    pub careful: bool,
     pub budget_ms: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<Recording>,

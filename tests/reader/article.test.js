@@ -55,3 +55,16 @@ test('a page that is no article loses only its menus', async () => {
   const rows = '<tr><td>ORDER number twelve<td>Shipped on Monday'.repeat(9);
   assert.equal(await capitalsRead(`<div class="top-menu">${links('MENU')}</div><table>${rows}</table>`), 'ORDER');
 });
+
+test('a passage whose name only sounds like furniture stays', async () => {
+  const html = `<article><h1>TITLE</h1>${prose('BODY', 4)}<div class="share-price"><p>SHARES closed at $14.</p></div>
+    <section id="social-security"><h2>SECURITY</h2><p>You must register by May.</p></section>${prose('END', 2)}</article>`;
+  assert.equal(await capitalsRead(html), 'TITLE BODY SHARES SECURITY END');
+});
+
+test('cells stay in their columns beside merged ones', async () => {
+  const page = await open(
+    `<table><tr><th colspan="2">Who<th>Dose<tr><th rowspan="2">Adult<td>AM<td>1g<tr><td>PM<td>2g</table>`,
+  );
+  assert.equal(await page.markdown(), '| Who |  | Dose |\n| --- | --- | --- |\n| Adult | AM | 1g |\n|  | PM | 2g |');
+});

@@ -82,3 +82,9 @@ test('text is found with or without its marks', async () => {
   for (const query of ['Old', '~~Old~~', 'a ¦ b', 'a | b'])
     assert.equal((await page.find(query, 'check')).length, 1, query);
 });
+
+test('cents at the top of a tall line are raised', async () => {
+  const html =
+    '<p style="line-height: 1"><span>$5<span style="vertical-align: top; font-size: 50%">49</span></span> <span style="font-size: 32px">net</span>';
+  await assertBothViews(html, ['$5^{49} net']);
+});

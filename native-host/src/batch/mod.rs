@@ -32,8 +32,9 @@ pub async fn run<Call: Future<Output = Reply>>(
     plan: &Plan,
     options: CallOptions,
 ) -> Reply {
-    let brief = chain.brief.or(if matches!(chain.action, Action::Do { .. }) { Some(true) } else { None });
-    let options = CallOptions { in_chain: true, ..options.with_brief(brief) };
+    let is_do = matches!(chain.action, Action::Do { .. });
+    let brief = chain.brief.or(is_do.then_some(true));
+    let options = CallOptions { in_chain: true, careful: is_do, ..options.with_brief(brief) };
     let started = Instant::now();
     let left_ms = || options.budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
     let mut replies = Vec::new();

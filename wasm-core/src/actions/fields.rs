@@ -9,6 +9,7 @@ use crate::page::element::Element;
 use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
 use crate::step::done::Done;
+use crate::step::notice::Notice;
 use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
 
@@ -20,6 +21,8 @@ pub async fn select(page: &Page, target: &Target, values: &[String]) -> Outcome<
     let element = located.stand_in(control);
     let input = page.begin(Some(&element), Risk::None).await?;
     input.aim(&located, Purpose::Fill).await?;
+    let takes_several = element.control.role == "listbox";
+    let mut dropped = if takes_several { page.read(&element, ReadChosenLabels {}).await? } else { Vec::new() };
     let labels = match input.apply(&element, ChooseOptions { values: values.to_vec() }).await {
         // The page has answered the change with a dialog.
         Err(Problem::DialogOpen(_)) => values.to_vec(),
@@ -32,6 +35,10 @@ pub async fn select(page: &Page, target: &Target, values: &[String]) -> Outcome<
         && chosen != labels
     {
         step.outcome = Ok(selected(Some(chosen)));
+    }
+    dropped.retain(|label| !labels.contains(label));
+    if !dropped.is_empty() {
+        step.notices.push(Notice::ChoicesDropped(dropped));
     }
     input.show(step).await
 }

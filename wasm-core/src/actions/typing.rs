@@ -46,16 +46,16 @@ pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, a
     let typed = |submitted, read_back| Done::Typed { element: element.control.clone(), submitted, read_back };
     if submit && input.page_remains() {
         typist.next_frame().await?;
-        let read_back = typist.read_back(&wanted).await?;
+        let read_back = typist.read_back(&wanted, true).await?;
         page.confirm(&element, Risk::ENTER).await.map_err(|cause| Problem::NotSubmitted(Box::new(cause)))?;
         input.press(&Chord::enter()).await?;
         return input.finish(typed(true, read_back)).await;
     }
     let mut step = input.settle(typed(false, ReadBack::NotRead)).await?;
     if input.page_remains() {
-        step.outcome = match typist.read_back(&wanted).await {
+        step.outcome = match typist.read_back(&wanted, page.run().call().quiet).await {
             // What the page has said about it is in the step.
-            Err(rejected @ Problem::TextRejected { .. }) => Err(rejected),
+            Err(rejected @ (Problem::TextRejected { .. } | Problem::TextAltered { .. })) => Err(rejected),
             read_back => Ok(typed(false, read_back?)),
         };
     } else if submit {
@@ -223,8 +223,8 @@ impl<'a> Typist<'a> {
         drawn.map(drop).map_err(|error| error.about(self.element.subject()))
     }
 
-    /// A field that took nothing is a failure.
-    async fn read_back(&self, wanted: &str) -> Outcome<ReadBack> {
+    /// A field that took nothing is a failure. So is one with another value, if `do` would go on to use it.
+    async fn read_back(&self, wanted: &str, goes_on: bool) -> Outcome<ReadBack> {
         let page = self.input.page();
         let value = match self.field.kind {
             FieldKind::Drawn => Box::pin(drawn_fields::read_editor(self.input, self.element, wanted)).await,
@@ -242,7 +242,10 @@ impl<'a> Typist<'a> {
         };
         match typing::judge(self.field.kind, self.field.value.real(), wanted, value.real()) {
             Verdict::Same => Ok(ReadBack::Same),
-            Verdict::Differs => Ok(ReadBack::Differs(holds)),
+            Verdict::Altered if goes_on && page.run().call().careful => {
+                Err(Problem::TextAltered { element: self.element.control.clone(), holds })
+            }
+            Verdict::Differs | Verdict::Altered => Ok(ReadBack::Differs(holds)),
             Verdict::Rejected if self.held.borrow().as_ref().is_some_and(|held| held.real() == wanted) => {
                 Ok(ReadBack::Differs(holds))
             }

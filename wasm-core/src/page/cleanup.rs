@@ -16,7 +16,7 @@ pub fn clean_up(run: &Run, tab: &Tab) {
     tab.facts_mut().set_starting(false);
     debugger::abort_held_navigation(tab);
     tab.requests_mut().set_acting(false);
-    tab.caused_mut().stop_watching();
+    tab.caused_mut().end_action();
     // A gate may have stopped something after the action's wait had ended, while its page was being read.
     let blocked = tab.effects_mut().take_blocked();
     if let Some(problem) = blocked {

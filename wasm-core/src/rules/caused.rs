@@ -1,6 +1,6 @@
 //! What an action has made a page do out of sight: the writes, the failed requests and the uncaught errors.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::step::effects::Exchange;
 use crate::step::notice::Notice;
@@ -17,6 +17,17 @@ pub struct Caused {
     errors: Vec<String>,
     /// How often this document has thrown each with no action behind it.
     usual_errors: HashMap<String, u8>,
+    /// Those that no step's result will tell of: they have outlasted theirs, or are the page's own writes.
+    loose: VecDeque<LooseRequest>,
+    /// The page's own writes that a reply has called failed, which is said once for each document.
+    told: HashSet<String>,
+}
+
+struct LooseRequest {
+    id: String,
+    label: String,
+    /// An agent has been told that it is pending.
+    was_caused: bool,
 }
 
 struct CausedRequest {
@@ -28,30 +39,57 @@ struct CausedRequest {
 
 impl Caused {
     pub fn begin_action(&mut self) {
-        *self = Self { watching: true, usual_errors: std::mem::take(&mut self.usual_errors), ..Self::default() };
+        self.end_action();
+        self.watching = true;
     }
 
-    pub fn stop_watching(&mut self) {
+    pub fn end_action(&mut self) {
         self.watching = false;
+        self.errors.clear();
+        for CausedRequest { id, label, result, .. } in std::mem::take(&mut self.requests) {
+            if result.is_none() {
+                self.add_loose(LooseRequest { id, label, was_caused: true });
+            }
+        }
     }
 
     pub fn start_document(&mut self) {
-        self.stop_watching();
+        self.watching = false;
         self.usual_errors.clear();
+        self.told.clear();
+    }
+
+    /// One that no action is waiting for, such as an autosave.
+    pub fn add_own_request(&mut self, id: &str, label: String, method: &str) {
+        if is_write(method) && !self.told.contains(&label) && self.told.len() < MOST_KEPT {
+            self.add_loose(LooseRequest { id: id.to_owned(), label, was_caused: false });
+        }
+    }
+
+    fn add_loose(&mut self, request: LooseRequest) {
+        if self.loose.len() == MOST_KEPT {
+            self.loose.pop_front();
+        }
+        self.loose.push_back(request);
     }
 
     pub fn add_request(&mut self, id: &str, label: String, method: &str) {
         if self.watching && self.requests.len() < MOST_KEPT {
-            let is_write = !matches!(method, "GET" | "HEAD" | "OPTIONS");
+            let is_write = is_write(method);
             self.requests.push(CausedRequest { id: id.to_owned(), label, is_write, result: None });
         }
     }
 
-    /// A redirect goes on under the same id, as a request of its own.
-    pub fn set_result(&mut self, id: &str, result: Result<u32, String>) {
+    /// Gives what the next reply should say of it. A redirect goes on under the same id, as a request of its own.
+    pub fn set_result(&mut self, id: &str, result: Result<u32, String>) -> Option<Notice> {
         if let Some(request) = self.requests.iter_mut().rfind(|request| request.id == id) {
             request.result.get_or_insert(result);
+            return None;
         }
+        let request = self.loose.remove(self.loose.iter().position(|request| request.id == id)?)?;
+        let exchange = Exchange { label: request.label, result };
+        let is_news = request.was_caused || (exchange.has_failed() && self.told.insert(exchange.label.clone()));
+        is_news.then_some(Notice::EndedMeanwhile(exchange))
     }
 
     pub fn add_error(&mut self, error: String) {
@@ -82,9 +120,29 @@ impl Caused {
     }
 }
 
+fn is_write(method: &str) -> bool {
+    !matches!(method, "GET" | "HEAD" | "OPTIONS")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_request_that_outlasts_its_step_is_told_later_and_a_failed_autosave_once() {
+        let ended =
+            |label: &str, status| Some(Notice::EndedMeanwhile(Exchange { label: label.into(), result: Ok(status) }));
+        let mut caused = Caused::default();
+        caused.begin_action();
+        caused.add_request("1", "POST /export".into(), "POST");
+        caused.begin_action();
+        assert_eq!(caused.set_result("1", Ok(200)), ended("POST /export", 200));
+        for (status, notice) in [(200, None), (500, ended("PUT /draft", 500)), (500, None)] {
+            caused.add_own_request("2", "PUT /draft".into(), "PUT");
+            assert_eq!(caused.set_result("2", Ok(status)), notice);
+        }
+        assert!(!caused.has_any());
+    }
 
     #[test]
     fn writes_and_failures_are_told_and_reads_that_worked_are_not() {

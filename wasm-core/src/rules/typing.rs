@@ -27,6 +27,8 @@ pub enum FieldKind {
 pub enum Verdict {
     Same,
     Differs,
+    /// It means something else: another number, or only the start of the text.
+    Altered,
     /// The field took nothing.
     Rejected,
 }
@@ -58,7 +60,22 @@ pub fn judge(kind: FieldKind, before: &str, wanted: &str, now: &str) -> Verdict 
     if now == before && letters(now) != letters(wanted) && !wanted.ends_with([',', '\n']) {
         return Verdict::Rejected;
     }
-    Verdict::Differs
+    let is_altered = match (readings(wanted), readings(now)) {
+        (typed, held) if !typed.is_empty() && !held.is_empty() => !typed.iter().any(|number| held.contains(number)),
+        _ => !now.is_empty() && letters(wanted).strip_prefix(&letters(now)).is_some_and(|rest| !rest.is_empty()),
+    };
+    if is_altered && matches!(kind, FieldKind::Line | FieldKind::Lines) { Verdict::Altered } else { Verdict::Differs }
+}
+
+/// The numbers that an amount may stand for, since a point or a comma may set off the decimals or the thousands.
+fn readings(text: &str) -> Vec<f64> {
+    let figures = text.replace(|c: char| c.is_whitespace() || "$€£¥%".contains(c), "");
+    let reading = |(decimals, thousands): (char, char)| {
+        let (whole, fraction) = figures.split_once(decimals).unwrap_or((&figures, ""));
+        let is_grouped = whole.split(thousands).skip(1).all(|group| group.len() == 3);
+        format!("{}.{fraction}", whole.replace(thousands, "")).parse().ok().filter(|_| is_grouped)
+    };
+    [('.', ','), (',', '.')].into_iter().filter_map(reading).collect()
 }
 
 #[cfg(test)]
@@ -83,7 +100,14 @@ mod tests {
             (Line, "", "abc", "abc", Verdict::Same),
             (Editor, "", "abc", "abc\n", Verdict::Same),
             (Lines, "", "abc", "abc\n", Verdict::Differs),
-            (Line, "", "abcdef", "abc", Verdict::Differs),
+            (Line, "", "abcdef", "abc", Verdict::Altered),
+            (Line, "", "12,50", "1250", Verdict::Altered),
+            (Line, "", "20", "8", Verdict::Altered),
+            (Line, "", "1,250", "1250", Verdict::Differs),
+            (Line, "", "1250.50", "€ 1.250,5", Verdict::Differs),
+            (Line, "", "5551234", "+1 555-1234", Verdict::Differs),
+            (Line, "", "2025-01-05", "1/5/2025", Verdict::Differs),
+            (Stepped, "", "47", "45", Verdict::Differs),
             (Line, "", "abc", "", Verdict::Rejected),
             (Line, "(555) 12", "55512", "(555) 12", Verdict::Differs),
             (Line, "", "tag,", "", Verdict::Differs),

@@ -96,6 +96,7 @@ impl Run {
             quiet,
             detail: self.call.detail,
             in_chain: false,
+            careful: false,
             budget_ms: until_ms.saturating_sub(self.now_ms()),
             recording: None,
             log_traffic: false,

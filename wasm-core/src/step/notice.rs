@@ -14,6 +14,8 @@ pub enum Notice {
     },
     Messages(Vec<Message>),
     Exchanges(Vec<Exchange>),
+    /// A request that is not this step's.
+    EndedMeanwhile(Exchange),
     /// The first of `count` uncaught errors and rejections.
     Threw {
         error: String,
@@ -73,6 +75,8 @@ pub enum Notice {
     EnterNotPressed,
     MenuLeftOpen,
     ChoiceNotMarked,
+    /// The options of a list that takes several, which were chosen before.
+    ChoicesDropped(Vec<String>),
     CutOff {
         verb: &'static str,
     },
@@ -110,7 +114,8 @@ impl Notice {
     /// Whether it tells of something that happened or is happening, rather than of the reply itself.
     pub fn is_effect(&self) -> bool {
         use Notice::*;
-        !matches!(self, Gap(_) | MoreParts { .. } | ShownBriefly | ForeignFrameRemoved | TabRestored | FocusMoved(_))
+        let is_about_reply = matches!(self, Gap(_) | MoreParts { .. } | ShownBriefly);
+        !is_about_reply && !matches!(self, ForeignFrameRemoved | TabRestored | FocusMoved(_) | EndedMeanwhile(_))
     }
 }
 

@@ -169,6 +169,10 @@ pub enum Problem {
         element: Control,
         holds: FieldContent,
     },
+    TextAltered {
+        element: Control,
+        holds: FieldContent,
+    },
     NotSubmitted(Box<Problem>),
     NoDialog,
     EvalThrew {
@@ -308,7 +312,7 @@ impl Problem {
             ChromeRefused { .. } | AttachRefused { .. } | WouldResubmit | MovedDuringPicture => Code::NotActionable,
             NotAList(_) | NoFileChooser(_) | NoFocusForText(_) | NoFocusForKeys(_) => Code::NotActionable,
             InputLost | TextRejected { .. } | RadioStaysOn(_) | NotToggled { .. } => Code::NotActionable,
-            FocusTaken { .. } => Code::NotActionable,
+            FocusTaken { .. } | TextAltered { .. } => Code::NotActionable,
             DialogOpen(_) => Code::DialogOpen,
             KeepsReloading | LoadFailed { .. } | AddressRefused { .. } | NoHistory(_) => Code::NavigationFailed,
             NoCurrentTab | NoSuchTab { .. } | TabClosed { .. } => Code::NoTab,

@@ -115,7 +115,7 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
         E::RequestFailed(event) => {
             end_request(tab, &event.request_id, format!("failed ({})", event.error_text));
             if event.canceled != Some(true) {
-                tab.caused_mut().set_result(&event.request_id, Err(event.error_text.clone()));
+                set_result(tab, &event.request_id, Err(event.error_text.clone()));
             }
             if session.is_none() {
                 tab.navigation_mut().request_failed(&event);
@@ -192,7 +192,7 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
     }
     if let Some(redirect) = &event.redirect_response {
         tab.logs_mut().set_result(&event.request_id, redirect.status.to_string());
-        tab.caused_mut().set_result(&event.request_id, Ok(redirect.status));
+        set_result(tab, &event.request_id, Ok(redirect.status));
     }
     let label = format!("{method} {}", without_credentials(&tab.redact(url)));
     if kind.is_worth_waiting_for() && !event.loader_id.is_empty() {
@@ -203,18 +203,27 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
     let is_caused_beacon = kind.is_beacon() && !matches!(event.origin(), requests::Origin::BackgroundTimer);
     // How a page's own load went is told otherwise.
     let is_caused = is_caused_beacon || (tab.requests().is_awaited(&event.request_id) && !(is_page && method == "GET"));
-    if is_caused && (source.may_read)(&event.document_url) {
+    if (is_caused || method != "GET") && (source.may_read)(&event.document_url) {
         let is_near = have_one_origin(url.real(), tab.navigation().url().real());
-        let address = without_query(&tab.redact(url), is_near);
-        tab.caused_mut().add_request(&event.request_id, format!("{method} {address}"), method);
+        let label = format!("{method} {}", without_query(&tab.redact(url), is_near));
+        if is_caused {
+            tab.caused_mut().add_request(&event.request_id, label, method);
+        } else if is_near {
+            tab.caused_mut().add_own_request(&event.request_id, label, method);
+        }
     }
     let line = LogLine { text: format!("{label} {}", kind.label()), source: event.document_url };
     tab.logs_mut().add_request(event.request_id, line);
 }
 
+fn set_result(tab: &Tab, request_id: &str, result: Result<u32, String>) {
+    let late = tab.caused_mut().set_result(request_id, result);
+    late.into_iter().for_each(|notice| tab.add_notice(notice));
+}
+
 fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
     tab.logs_mut().set_result(&event.request_id, event.response.status.to_string());
-    tab.caused_mut().set_result(&event.request_id, Ok(event.response.status));
+    set_result(tab, &event.request_id, Ok(event.response.status));
     // A stream has no end to wait for; a document goes on in its own frame's session.
     if event.response.mime_type == "text/event-stream" || event.kind.is_document() {
         tab.requests_mut().end(&event.request_id);

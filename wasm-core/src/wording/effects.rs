@@ -19,18 +19,26 @@ pub fn messages(messages: &[Message]) -> String {
 
 /// Failures first.
 pub fn exchanges(exchanges: &[Exchange]) -> String {
-    let words = |Exchange { label, result }: &Exchange| match result {
-        Ok(status) => format!("{} {status}", shorten(label, LABEL_CHARS)),
-        Err(error) => format!("{} {error}", shorten(label, LABEL_CHARS)),
-    };
     let (failed, fine): (Vec<_>, Vec<_>) = exchanges.iter().partition(|exchange| exchange.has_failed());
     let listed = |first: &[&Exchange]| {
-        first.iter().take(MOST_LISTED).map(|exchange| words(exchange)).collect::<Vec<_>>().join(", ")
+        first.iter().take(MOST_LISTED).map(|exchange| exchange_words(exchange)).collect::<Vec<_>>().join(", ")
     };
     let parts = [("Failed", failed), ("Sent", fine)].into_iter().filter(|(_, exchanges)| !exchanges.is_empty());
     defuse(
         &parts.map(|(lead, all)| format!("{lead}: {}{}.", listed(&all), more(all.len()))).collect::<Vec<_>>().join(" "),
     )
+}
+
+pub fn ended_meanwhile(exchange: &Exchange) -> String {
+    let verb = if exchange.has_failed() { "Failed" } else { "Ended" };
+    defuse(&format!("{verb} meanwhile: {}.", exchange_words(exchange)))
+}
+
+fn exchange_words(Exchange { label, result }: &Exchange) -> String {
+    match result {
+        Ok(status) => format!("{} {status}", shorten(label, LABEL_CHARS)),
+        Err(error) => format!("{} {error}", shorten(label, LABEL_CHARS)),
+    }
 }
 
 pub fn threw(error: &str, count: usize) -> String {

@@ -16,6 +16,7 @@ pub fn words(notice: &Notice) -> String {
         Alert { message } => format!("The page showed an alert, now closed: {}", quoted(message)),
         Messages(messages) => effects::messages(messages),
         Exchanges(exchanges) => effects::exchanges(exchanges),
+        EndedMeanwhile(exchange) => effects::ended_meanwhile(exchange),
         Threw { error, count } => effects::threw(error, *count),
         SentToSocket { answered: true } => "The page sent a message over a WebSocket, and got an answer.".into(),
         SentToSocket { answered: false } => {
@@ -70,6 +71,9 @@ pub fn words(notice: &Notice) -> String {
         TypingInterrupted => "The page moved on before all of the text was typed.".into(),
         EnterNotPressed => "Enter was not pressed, since the page had moved on.".into(),
         MenuLeftOpen => "Its menu would not close, and is still open.".into(),
+        ChoicesDropped(labels) => {
+            format!("No longer chosen: {}.", labels.iter().map(|label| quoted(label)).collect::<Vec<_>>().join(", "))
+        }
         ChoiceNotMarked => "Its menu stayed open and did not mark the option, so the page may have refused it.".into(),
         CutOff { verb } => format!("The {verb} was cut off, and may have happened in part."),
 
@@ -105,7 +109,10 @@ pub fn words(notice: &Notice) -> String {
 fn pending_requests(requests: &[String]) -> String {
     let first: Vec<_> = requests.iter().take(MOST_LISTED_REQUESTS).map(|request| shorten(request, 120)).collect();
     let count = counted(requests.len(), "request");
-    format!("Still pending: {count} ({}). Use `wait` if you need the result.", first.join(", "))
+    format!(
+        "Still pending: {count} ({}). Use `wait` with a text or a timeout if you need the result.",
+        first.join(", ")
+    )
 }
 
 fn gap(gap: Gap) -> String {

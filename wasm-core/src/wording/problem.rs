@@ -125,6 +125,10 @@ pub fn words(problem: &Problem) -> String {
         TextRejected { element, holds } => {
             format!("{element} did not take the text, and holds {}. Check what it accepts.", done::field_content(holds))
         }
+        TextAltered { element, holds } => format!(
+            "{element} holds {}, not what was typed, so nothing more was done. Type it another way, or go on if that will do.",
+            done::field_content(holds)
+        ),
         NotSubmitted(cause) => format!("the text was typed, but not submitted: {}", words(cause)),
         NoDialog => "no dialog is open. Take a snapshot: one drawn by the page has refs to click.".into(),
         EvalThrew { error } => format!("the script threw {}. Correct it and try again.", quoted(&shorten(error, 500))),

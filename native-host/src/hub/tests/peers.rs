@@ -38,6 +38,7 @@ pub fn call(agent: &str, tab: Option<&str>, action: Value) -> Call {
         recording: None,
         detail: Default::default(),
         in_chain: false,
+        careful: false,
         log_traffic: false,
     }
 }

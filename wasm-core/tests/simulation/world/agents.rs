@@ -112,6 +112,7 @@ impl World {
             recording: None,
             detail: Default::default(),
             in_chain: false,
+            careful: false,
             log_traffic: false,
         };
         self.shared().checkers.calls.issue(call, mark);
