@@ -21,7 +21,7 @@ const MOST_LEVELS = 8;
 const MOST_PLAIN_TEXTS = 4;
 /** A plain text that goes sooner was not there to be read. */
 const LEAST_READING_MS = 300;
-/** Such as "Loading…", which says nothing once it has gone. */
+/** Such as "Loading…", which is no news. */
 const PROGRESS = /^(\S+ ){0,2}\S+(\.\.\.|…)$/;
 
 /** What each element that may hold a message has shown during the action, the latest last. @type {Map<Element, { text: string, since: number }[]>} */
@@ -121,7 +121,7 @@ export function messagesSoFar() {
       const isSuperseded =
         next !== undefined && (next.startsWith(text) || (next !== '' && shape(next) === shape(text)));
       const gone = next !== undefined;
-      const isNoise = (gone && PROGRESS.test(text)) || (plain.has(element) && until - since < LEAST_READING_MS);
+      const isNoise = PROGRESS.test(text) || (plain.has(element) && until - since < LEAST_READING_MS);
       return text && !isSuperseded && !isNoise && (gone || !unmarked.has(element)) ? { text, gone } : [];
     }),
   );
