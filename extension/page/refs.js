@@ -74,8 +74,10 @@ function pointAt(entry, element) {
 }
 
 /** @param {Entry} entry @param {Sighting} sighting */
-function update(entry, { element, own, place, kind, icon, route, inRow, texts }) {
-  Object.assign(entry, { place, kind, icon, route, texts, inRow: inRow || entry.inRow });
+function update(entry, { element, own, place, kind, icon, route, inRow, texts, clocks, needsClocks }) {
+  Object.assign(entry, { place, kind, icon, route, texts, clocks, inRow: inRow || entry.inRow });
+  // A filter may have hidden the row's double.
+  entry.needsClocks ||= needsClocks;
   if (own === entry) return entry;
   // The element that it was on may come back, and is then a stranger.
   const former = entry.element.deref();
@@ -86,7 +88,7 @@ function update(entry, { element, own, place, kind, icon, route, inRow, texts })
 }
 
 /** @param {Sighting} sighting */
-function create({ element, own, role, name, place, kind, icon, route, inRow, texts }) {
+function create({ element, own, role, name, place, kind, icon, route, inRow, texts, clocks, needsClocks }) {
   /** @type {Entry} */
   const entry = {
     ref: refCounter.next++,
@@ -100,6 +102,8 @@ function create({ element, own, role, name, place, kind, icon, route, inRow, tex
     route,
     inRow,
     texts,
+    clocks,
+    needsClocks,
   };
   if (own) {
     own.retired = own.role === role && own.name === name ? 'row_changed' : 'renamed';

@@ -19,7 +19,11 @@ const DEEPEST_TEXT = 30;
  * @property {Element | null} row
  * @property {boolean} inRow its texts say which record it acts on, so a change of them may make it another control
  * @property {string[]} texts of its row, or else the title of what it is in; for a link, its address
+ * @property {string} clocks the running times in its row, which `texts` leaves out
+ * @property {boolean} needsClocks another row has the same texts, so only the clocks tell which this is
  */
+
+/** @typedef {{ texts: string[], clocks: string[] }} Gathered */
 
 /** A number for each path of tag names. @type {Map<string, number>} */
 const placeNumbers = new Map();
@@ -84,8 +88,10 @@ function learnRows(kind, lookAlikes) {
 /** The marks of some controls at one moment. */
 export class Survey {
   #places = new Places();
-  /** @type {Map<Element, string[]>} */
-  #texts = new Map();
+  /** @type {Map<Element, Gathered>} */
+  #gathered = new Map();
+  /** Each list's rows, by their texts. @type {Map<Element, Map<string, Element[]>>} */
+  #lists = new Map();
   /** @type {Map<Element, string>} */
   #headings = new Map();
 
@@ -102,7 +108,27 @@ export class Survey {
           group.map(({ element }) => element),
         );
     }
-    return placed.map((subject) => Object.assign(subject, this.#rowOf(subject)));
+    const marked = placed.map((subject) => {
+      const found = this.#rowOf(subject);
+      const clocks = found.row ? this.#gather(found.row).clocks.join('\n') : '';
+      return Object.assign(subject, found, { clocks, needsClocks: false });
+    });
+    const timed = marked.filter(({ clocks }) => clocks);
+    for (const alike of Map.groupBy(timed, ({ kind, texts }) => [kind, ...texts].join('\n')).values()) {
+      const isShared = alike.some(({ row }) => row !== alike[0]?.row);
+      for (const marks of alike) marks.needsClocks = isShared || this.#hasDouble(marks.row);
+    }
+    return marked;
+  }
+
+  /** Whether a row beside it has the same texts. A look at one control has no look-alikes to show that. @param {Element | null} row */
+  #hasDouble(row) {
+    const list = row?.parentElement;
+    if (!list) return false;
+    const keyOf = (/** @type {Element} */ sibling) => [sibling.localName, ...this.#textsOf(sibling)].join('\n');
+    const rows = this.#lists.get(list) ?? Map.groupBy(list.children, keyOf);
+    this.#lists.set(list, rows);
+    return (rows.get(keyOf(row))?.length ?? 0) > 1;
   }
 
   /** @param {Subject & { kind: string }} subject */
@@ -141,28 +167,35 @@ export class Survey {
 
   /** @param {Element} container */
   #textsOf(container) {
-    const texts = this.#texts.get(container) ?? gatherTexts(container, [], 0);
-    this.#texts.set(container, texts);
-    return texts;
+    return this.#gather(container).texts;
+  }
+
+  /** @param {Element} container */
+  #gather(container) {
+    const gathered = this.#gathered.get(container) ?? gatherTexts(container, { texts: [], clocks: [] }, 0);
+    this.#gathered.set(container, gathered);
+    return gathered;
   }
 }
 
-/** @param {Element} element @param {string[]} texts @param {number} depth */
-function gatherTexts(element, texts, depth) {
+/** @param {Element} element @param {Gathered} gathered @param {number} depth */
+function gatherTexts(element, gathered, depth) {
+  const { texts, clocks } = gathered;
   for (const child of depth < DEEPEST_TEXT ? childrenOf(element) : []) {
     if (texts.length === MOST_TEXTS) break;
     if (child instanceof Text) {
       const text = collapseSpaces(child.data.replace(CLOCK_TEXT, ''));
       if (text) texts.push(text);
+      clocks.push(...(child.data.match(CLOCK_TEXT) ?? []));
     } else if (
       child instanceof Element &&
       !UNRENDERED.has(child.localName) &&
       !/^(button|textarea|select)$/.test(child.localName)
     ) {
-      gatherTexts(child, texts, depth + 1);
+      gatherTexts(child, gathered, depth + 1);
     }
   }
-  return texts;
+  return gathered;
 }
 
 /** @param {Element} row @param {Element} own its value says nothing of which field it is */

@@ -16,8 +16,14 @@ import { hasLetter, hasWords } from './words.js';
  */
 
 /** @param {Entry} entry @param {Sighting} sighting */
-export function hasRowChanged(entry, { inRow, texts }) {
-  return (entry.inRow || inRow) && entry.texts.join('\n') !== texts.join('\n');
+function hasOtherClocks(entry, { clocks, needsClocks }) {
+  return (entry.needsClocks || needsClocks) && entry.clocks !== clocks;
+}
+
+/** @param {Entry} entry @param {Sighting} sighting */
+export function hasRowChanged(entry, sighting) {
+  const hasOtherTexts = entry.texts.join('\n') !== sighting.texts.join('\n');
+  return (entry.inRow || sighting.inRow) && (hasOtherTexts || hasOtherClocks(entry, sighting));
 }
 
 /** @param {Entry} entry */
@@ -42,8 +48,8 @@ function pairUnique(entries, sightings, keyOf) {
 }
 
 /** @param {Entry | Sighting} control */
-function twinKey({ kind, icon, route, texts }) {
-  return [kind, icon, route, ...texts].join('\n');
+function twinKey({ kind, icon, route, texts, clocks, needsClocks }) {
+  return [kind, icon, route, needsClocks ? clocks : '', ...texts].join('\n');
 }
 
 /**
@@ -85,9 +91,10 @@ function editedRows(pairs, known, { shown, clicked, restStayed }) {
   };
   const onlyEchoes = restStayed && pairs.every(isEcho);
   const withoutFigures = (/** @type {string[]} */ texts) => texts.join('\n').replace(/\d+/g, '');
-  return pairs.filter(([entry, { element, kind, row, texts: now }]) => {
+  return pairs.filter(([entry, sighting]) => {
+    const { element, kind, row, texts: now } = sighting;
     const before = entry.texts;
-    if (rows.has(now.join('\n'))) return false;
+    if (rows.has(now.join('\n')) || hasOtherClocks(entry, sighting)) return false;
     if (onlyEchoes || (row && wasTypedIn(row, before, now))) return true;
     const isKnownToAgent = shown || entry === clicked;
     if (hasLookAlikes(kind)) return isKnownToAgent && keepsTitle(before, now);

@@ -58,6 +58,24 @@ test('a clock in a row does not change the row', async () => {
   assert.equal((await page.resolve(ann)).ref, ann.ref);
 });
 
+test('a clock counts where nothing else tells rows apart', async () => {
+  const rows = (...ages) => `<ul id="d">${ages.map((age) => row('Backup', `<time>${age} ago</time>`)).join('')}</ul>`;
+  const setFirst = (age) => `d.querySelector('time').textContent = '${age} ago'`;
+  for (const [html, change] of [
+    [rows('2 hours', '5 days'), `${setFirst('5 days')}; d.lastChild.remove()`],
+    [rows('2 hours'), `d.append(d.firstChild.cloneNode(true)); ${setFirst('1 second')}`],
+  ]) {
+    const page = await open(html);
+    const [first] = await page.controls();
+    await page.inPage(change);
+    for (const _ of ['before a snapshot', 'after one']) {
+      await refuses(page.resolve(first), 'row_changed');
+      await page.snapshot();
+    }
+  }
+  await keepsRefs(rows('2 hours', '5 days'), 'd.innerHTML += ""');
+});
+
 const ANN_TO_BOB = 'd.innerHTML = d.innerHTML.replace("Ann", "Bob")';
 const refsOf = async (page, options) => (await page.controls(options)).map(({ ref }) => ref);
 
