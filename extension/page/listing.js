@@ -1,9 +1,10 @@
 // The controls that a snapshot would show, each with all that an agent might call it.
 
+import { Columns, ROW_CELLS } from './columns.js';
 import { collapseSpaces } from './dom.js';
 import { withoutMarks } from './marks.js';
 import { labelsOf, textOf } from './names.js';
-import { CONTROL_ROLES, isEditingHost, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
+import { CONTROL_ROLES, isEditingHost, ROWS, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { readLines } from './snapshot.js';
 
 /** @import { Control, Piece, Usage } from '../shared/core-types.js' */
@@ -14,7 +15,8 @@ import { readLines } from './snapshot.js';
  * @property {string} role
  * @property {string} name as a snapshot has it
  * @property {string[]} names its accessible name, label, placeholder, tooltip and hint
- * @property {string[]} captions the texts beside a field that has no label
+ * @property {string[]} captions the texts beside a field that has no label, those of a checkbox's row, and its `column`
+ * @property {string[]} column the header over it, if it has no name
  */
 
 const LONGEST_CAPTION = 80;
@@ -99,6 +101,26 @@ function captionsOf(line, index, lineBefore) {
   return typeof line.at(-1) === 'string' ? after : before;
 }
 
+/**
+ * A checkbox in a row goes by the row's cells, but for those that are the caption of another in the same cell.
+ * @param {Piece[]} line
+ * @param {Map<Control, Element>} elements
+ * @returns {Map<Piece, string[]>}
+ */
+function captionsOfBoxes(line, elements) {
+  const boxes = line.flatMap((piece, index) => {
+    if (typeof piece === 'string' || !TOGGLE_ROLES.has(piece[1]) || piece[1] === 'radio') return [];
+    const element = elements.get(piece);
+    const row = element?.closest(ROWS);
+    if (!element || !row) return [];
+    const text = piece[2] ? '' : textOf(element.closest(ROW_CELLS) ?? row);
+    return { piece, own: text ? captionsOf(line, index, []).filter((caption) => text.includes(caption)) : [] };
+  });
+  if (boxes.length === 0) return new Map();
+  const shared = line.flatMap(cellsOf).filter((cell) => !boxes.some(({ own }) => own.includes(cell)));
+  return new Map(boxes.map(({ piece, own }) => [piece, [...own, ...shared]]));
+}
+
 /** @returns {Listed[]} */
 export function listControls() {
   const { lines, controls } = readLines(null);
@@ -106,8 +128,10 @@ export function listControls() {
   const filled = lines.map(([, , pieces]) =>
     pieces.filter((piece) => typeof piece !== 'string' || /[^\s|]/.test(piece)),
   );
-  return filled.flatMap((line, number) =>
-    line.flatMap((piece, index) => {
+  const columns = new Columns();
+  return filled.flatMap((line, number) => {
+    const ofBoxes = captionsOfBoxes(line, elements);
+    return line.flatMap((piece, index) => {
       const element = typeof piece !== 'string' && elements.get(piece);
       if (!element) return [];
       // A row's name is all of its cells, each of which is a better match.
@@ -116,9 +140,11 @@ export function listControls() {
       const isField =
         !/^(link|button|clickable|row|gridcell|(row|column)header)$/.test(role) || element.matches('input[type=file]');
       const isUnlabelled = isField && !labelsOf(element).some((label) => textOf(label));
-      const captions = isUnlabelled ? captionsOf(line, index, filled[number - 1] ?? []) : [];
+      const beside = ofBoxes.get(piece) ?? (isUnlabelled ? captionsOf(line, index, filled[number - 1] ?? []) : []);
+      const column = piece[2] ? [] : columns.headerOf(element);
       const isCaption = (/** @type {string} */ text) => text !== '' && text.length <= LONGEST_CAPTION;
-      return { element, role, name: piece[2], names: namesOf(element, piece), captions: captions.filter(isCaption) };
-    }),
-  );
+      const captions = [...beside, ...column].filter(isCaption);
+      return { element, role, name: piece[2], names: namesOf(element, piece), captions, column };
+    });
+  });
 }

@@ -116,7 +116,7 @@ function ranksOf(query, usage, elements) {
     case 'inside':
       return onlyInside(ranksOf(query.inner, usage, elements), bestOf(ranksOf(query.outer, 'area', elements)));
     case 'in':
-      return narrowToScope([...ranksOf(query.inner, usage, elements)], query.text, elements);
+      return narrowToScope([...ranksOf(query.inner, usage, elements)], query.text, elements, query.inner.by === 'in');
   }
 }
 

@@ -33,7 +33,7 @@ export function* rankByName(wanted, usage, elements) {
   // Marks may be left out, as the colon of "Name:". Those that the agent gives must be there: "C++" is not "C".
   const isWhole = (/** @type {string} */ text) => bare(text) === bare(wanted) && fold(text).includes(folded);
   const isPart = (/** @type {string} */ text) => hasWords(text, wanted);
-  /** @param {Listed[]} group @param {'names' | 'captions'} words @param {(text: string) => boolean} fits */
+  /** @param {Listed[]} group @param {'names' | 'captions' | 'column'} words @param {(text: string) => boolean} fits */
   const having = (group, words, fits) =>
     group.filter((control) => control[words].some(fits)).map(({ element }) => element);
 
@@ -63,6 +63,7 @@ export function* rankByName(wanted, usage, elements) {
   yield texts.filter(({ whole }) => whole).map(({ element }) => element);
   for (const group of groups) yield having(group, 'names', isPart);
   yield texts.map(({ element }) => element);
+  for (const group of groups) yield having(group, 'column', isWhole);
 }
 
 /** @param {Element} title */

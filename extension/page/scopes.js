@@ -11,6 +11,8 @@ import { bare, hasWords } from './words.js';
 
 const SECTIONS = `${ROWS}, article, section, fieldset, form, nav, aside, [role=navigation]`;
 const MOST_ANCHORS = 200;
+/** Records that may hold others of their own kind, as a comment holds its replies. */
+const NESTING_RECORDS = ['li, [role=listitem], [role=treeitem]', 'article, [role=article]'];
 
 /** An element that shows the text: all of its own, or a part. @typedef {{ element: Element, whole: boolean }} Anchor */
 
@@ -83,6 +85,78 @@ function isCard(container, path) {
   return neighbours.some((neighbour) => neighbour && isOtherCard(neighbour, [container, ...path]));
 }
 
+/** The first term of the entry that a `dt` or `dd` is part of. @param {Element} part */
+function firstTermOf(part) {
+  let first = part;
+  while (first.previousElementSibling && !first.matches('dd + dt')) first = first.previousElementSibling;
+  return first;
+}
+
+/** Whether the two are in different entries of one description list. @param {Element} anchor @param {Element} target */
+function isInOtherEntry(anchor, target) {
+  const [own, other] = [anchor.closest('dt, dd'), target.closest('dt, dd')];
+  if (!own || !other || own.closest('dl') !== other.closest('dl')) return false;
+  // Inside a record, the list has that record's fields, and any of their values names it.
+  if (own.localName === 'dd' && own.closest(`${ROWS}, article`)) return false;
+  return firstTermOf(own) !== firstTermOf(other);
+}
+
+/** Whether the record has a text of its own, so that it is more than an item in a list of actions. @param {Element} record @param {Element} target */
+function saysMoreThan(record, target) {
+  const [text, role] = [textOf(record), roleOf(target)];
+  const name = nameOf(target, role) || textOf(target);
+  // The target is the record's title.
+  if (role !== 'button' && name && text.startsWith(name)) return false;
+  const buttons = [...record.querySelectorAll('button, [role=button]')].filter((button) => button !== target);
+  const parts = [name, textOf(target), ...buttons.map((button) => textOf(button))];
+  return /[\p{L}\p{N}]/u.test(parts.reduce((rest, part) => rest.replace(part, ''), text));
+}
+
+/** Whether the target belongs to a record inside the anchor's own. @param {Element} anchor @param {Element} target */
+function isInNestedRecord(anchor, target) {
+  const own = anchor.closest(NESTING_RECORDS.join());
+  const kind = own?.contains(target) && NESTING_RECORDS.find((selector) => own.matches(selector));
+  if (!kind) return false;
+  // An item with a heading is a group of rows, unless they have such headings too.
+  const heading = kind === NESTING_RECORDS[0] ? anchor.closest(HEADINGS) : null;
+  const isRowOfGroup = (/** @type {Element} */ record) =>
+    heading && [...record.querySelectorAll(HEADINGS)].every((other) => levelOf(other) > levelOf(heading));
+  return selfAndAncestors(target).some(
+    (around) =>
+      isMatch(around, kind) && !encloses(around, anchor) && !isRowOfGroup(around) && saysMoreThan(around, target),
+  );
+}
+
+/**
+ * The rows of a CSS grid have no elements. Another row is told by a text that is like one of this row's, in the same column.
+ * @param {Element} container
+ * @param {Element} side its child that has the anchor
+ * @returns {(branch: Element) => boolean} whether a child is in another row
+ */
+function otherGridRowTest(container, side) {
+  if (!getComputedStyle(container).display.endsWith('grid')) return () => false;
+  const areLevel = (/** @type {DOMRect} */ one, /** @type {DOMRect} */ other) =>
+    one.top < other.bottom - 1 && other.top < one.bottom - 1;
+  const ownBox = side.getBoundingClientRect();
+  const cells = [...container.children]
+    .filter((cell) => cell.textContent?.trim() && !isMatch(cell, 'button, [role=button]'))
+    .map((cell) => ({ cell, box: cell.getBoundingClientRect() }));
+  const ownRow = cells.filter(({ box }) => areLevel(box, ownBox));
+  const rivals = cells.filter(({ cell, box }) =>
+    ownRow.some(
+      (own) =>
+        own.cell.localName === cell.localName &&
+        own.cell.classList[0] === cell.classList[0] &&
+        own.box.left < box.right &&
+        box.left < own.box.right,
+    ),
+  );
+  return (branch) => {
+    const branchBox = branch.getBoundingClientRect();
+    return !areLevel(branchBox, ownBox) && rivals.some(({ cell, box }) => cell !== branch && areLevel(box, branchBox));
+  };
+}
+
 /**
  * Those of the targets in `container` that go with the anchor.
  * @param {Element[]} targets
@@ -96,12 +170,14 @@ function belonging(targets, container, path) {
   const isUnderHeading = heading ? sectionTest(heading, container) : () => true;
   const isCardWithTitle = !heading && textOf(side) === textOf(anchor) && isCard(container, path);
   const isInRow = path.some((element) => isMatch(element, ROWS));
+  const isInOtherGridRow = otherGridRowTest(container, side);
   return targets.filter((target) => {
     const around = [...selfAndAncestors(target)];
     const below = around.slice(0, around.indexOf(container));
     const branch = below.at(-1);
     if (!branch || branch === side) return !branch;
     if (!isUnderHeading(target) || (isInRow && below.some((element) => isMatch(element, ROWS)))) return false;
+    if (isInOtherGridRow(branch)) return false;
     const headsBranch = heading !== undefined && textOf(side) === textOf(heading);
     return isCardWithTitle || !(isOtherCard(branch, path) || (!headsBranch && isFellowOf(side, branch, target)));
   });
@@ -112,8 +188,11 @@ function belonging(targets, container, path) {
  * @param {Element} anchor
  * @param {Map<Element, Element[]>} targetsIn each list has the best matches first
  * @param {Map<Element, number>} rankOf
+ * @param {boolean} isRowChosen
  */
-function scopeAround(anchor, targetsIn, rankOf) {
+function scopeAround(anchor, targetsIn, rankOf, isRowChosen) {
+  const isOwn = (/** @type {Element} */ target) =>
+    !isInOtherEntry(anchor, target) && (isRowChosen || !isInNestedRecord(anchor, target));
   const around = [...selfAndAncestors(anchor)];
   const isInDialog = around.some((element) => isMatch(element, DIALOGS));
   const isHeading = anchor.closest(HEADINGS) !== null;
@@ -125,7 +204,7 @@ function scopeAround(anchor, targetsIn, rankOf) {
     const isSection = isMatch(container, isInDialog ? DIALOGS : SECTIONS);
     // A header inside the section is not its scope, if the section has a better match.
     /** @type {Element[]} */
-    const targets = scope && !isSection ? [] : belonging(targetsIn.get(container) ?? [], container, path);
+    const targets = scope && !isSection ? [] : belonging(targetsIn.get(container) ?? [], container, path).filter(isOwn);
     const rank = (targets[0] && rankOf.get(targets[0])) ?? Number.POSITIVE_INFINITY;
     if (rank < (scope?.rank ?? Number.POSITIVE_INFINITY)) scope = { container, targets, rank };
     if (isSection || (scope && (isMatch(container, ROWS) || isCard(container, path)))) break;
@@ -137,9 +216,10 @@ function scopeAround(anchor, targetsIn, rankOf) {
  * @param {Element[][]} ranks lists of matches, the best first
  * @param {string} text
  * @param {Element[]} elements
+ * @param {boolean} [isRowChosen] an inner `in=` has named the matches' own row, which may then be a nested one
  * @returns {Element[][]} the same lists, with only what is in the scope
  */
-export function narrowToScope(ranks, text, elements) {
+export function narrowToScope(ranks, text, elements, isRowChosen = false) {
   /** @type {Map<Element, Element[]>} */
   const targetsIn = new Map();
   for (const target of new Set(ranks.flat())) {
@@ -152,7 +232,7 @@ export function narrowToScope(ranks, text, elements) {
   );
   const anchors = anchorsOf(text, elements).map((anchor) => ({
     ...anchor,
-    scope: scopeAround(anchor.element, targetsIn, rankOf),
+    scope: scopeAround(anchor.element, targetsIn, rankOf, isRowChosen),
   }));
   const scopes = anchors.flatMap(({ element, whole, scope }) => {
     // Another row of the list has the text as well, and no target: that one may be meant.

@@ -5,7 +5,7 @@ import { allElements, collapseSpaces, encloses, isMatch, selfAndAncestors } from
 import { isForField, listControls, suitability } from './listing.js';
 import { textOf } from './names.js';
 import { describeAll } from './refs.js';
-import { ROWS } from './roles.js';
+import { ROWS, shownRoleOf } from './roles.js';
 import { narrowToScope } from './scopes.js';
 import { bare, likeness } from './words.js';
 
@@ -14,6 +14,17 @@ import { bare, likeness } from './words.js';
 const ROW_CHARS = 70;
 const LEAST_LIKENESS = 0.35;
 const MOST_SUGGESTIONS = 6;
+
+/** @param {Element} element which has no row with more text around it */
+function isWholeRow(element) {
+  const isAlike = (/** @type {Element | null} */ other) =>
+    other?.localName === element.localName && other.classList[0] === element.classList[0];
+  const isCard = shownRoleOf(element) === 'clickable' && element.childElementCount > 1;
+  return (
+    element.closest(ROWS) !== null ||
+    (isCard && [element.previousElementSibling, element.nextElementSibling].some(isAlike))
+  );
+}
 
 /**
  * The text of the row, card or section that has this element and none of the others.
@@ -30,6 +41,8 @@ function rowTextOf(element, others) {
   const restOf = (/** @type {Element} */ container) => collapseSpaces(textOf(container).replace(own, ''));
   // The widest is a whole card, where a narrower one may have only the other buttons of its footer.
   const row = around.find((container) => isMatch(container, ROWS) && restOf(container));
+  // It is all of its row, so the text around it is that of other rows.
+  if (!row && shared < 0 && isWholeRow(element)) return '';
   const container = row ?? (shared < 0 ? alone.find(restOf) : alone.at(-1));
   return container ? truncate(restOf(container), ROW_CHARS) : '';
 }

@@ -191,3 +191,81 @@ test('captions may follow their fields', () =>
     ['First name', 'first', 'type'],
     ['Last name', 'last', 'type'],
   ));
+
+test('in= stays in its entry of a description list, and in its row of a CSS grid', async () => {
+  const remove = (id) => `<button id="${id}">Remove</button>`;
+  await finds(
+    `<dl><dt>Home address<dd>none<dt>Work address<dt>Office<dd>1 High St<dd>${remove('work')}</dl>
+     <article><dl><dt>Name<dd>Cy<dt>Actions<dd>${remove('cy')}</dl></article>`,
+    ...['Home address', 'none'].map((text) => [`${text} >> Remove`, '']),
+    ...['Work address', 'Office', 'High St'].map((text) => [`${text} >> Remove`, 'work']),
+    ['Cy >> Remove', 'cy'],
+  );
+  const grid = (cells) => `<div style="display: grid; grid-template-columns: 1fr 1fr">${cells}</div>`;
+  await finds(
+    grid(`<span>Ann</span><span>Owner</span><span>Bob</span>${remove('bob')}<span>Cy</span>${remove('cy')}`) +
+      grid(`<b>Card</b><i>New</i><span>$5</span>${remove('card')}`),
+    ['Ann >> Remove', ''],
+    ['Owner >> Remove', ''],
+    ...['Bob', 'Cy', 'Card'].map((text) => [`${text} >> Remove`, text.toLowerCase()]),
+  );
+});
+
+test("in= takes no nested record's button, but a heading scopes the rows under it", async () => {
+  const button = (id) => `<button id="${id}">Delete</button>`;
+  for (const nest of [
+    (own) => `<article><p>Ann: first</p>${own}<article><p>Bob: a reply</p>${button('bob')}</article></article>`,
+    (own) => `<ul><li>Ann ${own}<ul><li>Bob ${button('bob')}</ul></ul>`,
+  ]) {
+    await finds(nest(''), ['Ann >> Delete', ''], ['Bob >> Delete', 'bob'], ['Ann >> Bob >> Delete', 'bob']);
+    await finds(nest(button('ann')), ['Ann >> Delete', 'ann']);
+  }
+  await finds(
+    `<ul><li><h3>Fruit</h3><ul><li>Pear ${button('pear')}</ul><li>Cy<ul><li><button>Edit</button>${button('cy')}</ul>
+     <li>Reports<ul><li><a id="file" href="/">First quarter</a> 2 kB</ul></ul>
+     <section><h2>Tools</h2><ul><li>Saw ${button('saw')}</ul></section>`,
+    ['Fruit >> Delete', 'pear'],
+    ['Cy >> Delete', 'cy'],
+    ['Reports >> First quarter', 'file'],
+    ['Tools >> Delete', 'saw'],
+  );
+});
+
+test("a row's text stands for each of its checkboxes, named or not", async () => {
+  const cell = (content) => `<div role="gridcell" tabindex="-1">${content}</div>`;
+  const row = (name, ...boxes) =>
+    `<div role="row">${[boxes[0], `<a href="/${name}">${name}</a>`, ...boxes.slice(1)].map(cell).join('')}</div>`;
+  const box = (id, name = '') => `<input type="checkbox" id="${id}" aria-label="${name}">`;
+  const page = await finds(
+    `<div role="grid">${row('Ann', box('pick', 'Toggle selection'), box('pin', 'Pin run'))}${row('Bob', box('a'), box('b'))}
+     ${row('Cy', box('cy', 'Toggle selection'))}${row('Di', '<label><input type="checkbox" id="di"> Pick</label>')}</div>
+     <ul><li>${box('red')} Red ${box('blue')} Blue</ul>`,
+    ['Ann', 'pick pin', 'check'],
+    ['Bob', 'a b', 'check'],
+    ...['Cy', 'Di', 'Red', 'Blue'].map((text) => [text, text.toLowerCase(), 'check']),
+  );
+  const nearest = (await page.nearest('Annn', 'check')).map(({ name }) => name);
+  assert.ok(nearest.includes('Pin run') && nearest.includes('Toggle selection'), `${nearest}`);
+});
+
+test("a row's nameless control goes by its column's header", async () => {
+  const head = '<thead><tr><th colspan="2">Name<th>Role<th>Active</thead>';
+  const row = (name) =>
+    `<tr><td>${name}<td>Lee<td><select id="${name}-role"></select><td><input type="checkbox" id="${name}-on">`;
+  const table = (rows) => `<div><table style="table-layout: fixed; width: 400px">${rows}</table></div>`;
+  for (const html of [table(head + row('Ann') + row('Bob')), table(head) + table(row('Ann') + row('Bob'))])
+    await finds(
+      html,
+      ['Bob >> Role', 'Bob-role', 'select'],
+      ['Bob >> Active', 'Bob-on', 'check'],
+      ['Bob >> Active', 'Bob-on'],
+      ['Bob >> Role', '', 'check'],
+    );
+});
+
+test("a row that takes clicks is not labelled with its neighbours' text", async () => {
+  const row = (name) => `<tr onclick="" style="cursor: pointer"><td>${name}<td>User`;
+  const page = await open(`<div><table>${['Ann', 'Bob', 'Cy'].map(row).join('')}</table></div>`);
+  const [first] = await page.nearest('Bob >> Role');
+  assert.deepEqual([first.name, first.row], ['Bob User', '']);
+});
