@@ -8,6 +8,8 @@ use super::text;
 
 /// Past this many changed lines the whole page says more, and finding the least diff would take quadratic time.
 const MOST_CHANGED_LINES: usize = 1500;
+/// A run names the lines that went for as long as they fit in this, and at least `Room::gone_lines` of them.
+const GONE_CHARS: usize = 300;
 
 /// How much is said of the lines that are not on the page as new or changed ones.
 #[derive(Clone, Copy)]
@@ -42,15 +44,40 @@ pub fn changes(old: &[Line], new: &[Line], room: Room) -> Option<Vec<String>> {
         let (gone, came) = (&old[gone], &new[came]);
         let mark = |index| if index < gone.len() { '~' } else { '+' };
         out.extend(came.iter().enumerate().map(|(index, line)| format!("{} {}", mark(index), line.text)));
-        if came.is_empty() {
-            out.extend(gone.iter().take(room.gone_lines).map(|line| format!("- {}", without_refs(line.key(), room))));
-        }
-        let untold = gone.len().saturating_sub(if came.is_empty() { room.gone_lines } else { came.len() });
-        if untold > 0 {
-            out.push(format!("- ({} more)", counted(untold, "line")));
-        }
+        out.extend(name_gone(&not_replaced(gone, came), room));
     }
     Some(out)
+}
+
+/// Those of the `gone` lines that are left when each line that came has taken the place of the one most like it.
+fn not_replaced(gone: &[Line], came: &[Line]) -> Vec<String> {
+    if gone.len() <= came.len() {
+        return Vec::new();
+    }
+    let [mut gone, mut came] =
+        [gone, came].map(|lines| lines.iter().map(|line| text::without_refs(line.key())).collect::<Vec<_>>());
+    // A line that only has new refs is still there, so it chooses first.
+    came.retain(|line| gone.iter().position(|old| old == line).map(|index| gone.remove(index)).is_none());
+    for line in came {
+        let shared_start = |index: &usize| gone[*index].bytes().zip(line.bytes()).take_while(|(a, b)| a == b).count();
+        if let Some(index) = (0..gone.len()).rev().max_by_key(shared_start) {
+            gone.remove(index);
+        }
+    }
+    gone
+}
+
+fn name_gone(gone: &[String], room: Room) -> Vec<String> {
+    let (mut named, mut chars) = (Vec::new(), 0);
+    for line in gone.iter().map(|line| shorten(line, room.line_chars)) {
+        chars += line.chars().count();
+        if chars > GONE_CHARS && named.len() >= room.gone_lines {
+            named.push(format!("- ({} more)", counted(gone.len() - named.len(), "line")));
+            break;
+        }
+        named.push(format!("- {line}"));
+    }
+    named
 }
 
 /// How many lines have no twin, or a different neighbour, on the other side: a cheap measure of the diff's size.
@@ -92,7 +119,23 @@ mod tests {
         check("a/b/c", "a/b/c", "");
         check("a/b/c", "a/b/x/c", "  b/+ x");
         check("a/b/c", "a/x/c", "  a/~ x");
-        check("a/b/c/d", "a/x/d", "  a/~ x/- (1 line more)");
+        check("a/b/c/d", "a/x/d", "  a/~ x/- c");
+    }
+
+    #[test]
+    fn lines_that_went_are_named_while_they_are_short() {
+        let gone = |count: usize, width: usize| {
+            let old: Vec<_> = (0..count).map(|number| Line::new(format!("{number:width$}"), Zone::Text)).collect();
+            changes(&old, &[], Room::BRIEF).unwrap()
+        };
+        assert_eq!(gone(4, 1), ["- 0", "- 1", "- 2", "- 3"]);
+        assert_eq!(gone(20, 30)[10..], ["- (10 lines more)"]);
+    }
+
+    #[test]
+    fn a_line_that_only_has_new_refs_is_not_named_as_gone() {
+        check("9:00 [e1 link]/9:30 [e2 link]", "9:30 [e3 link]", "~ 9:30 [e3 link]/- 9:00 [link]");
+        check("Mug 1/Total 2", "Total 1", "~ Total 1/- Mug 1");
     }
 
     #[test]

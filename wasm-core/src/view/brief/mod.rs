@@ -25,7 +25,7 @@ pub fn page(view: &View, last: Option<&View>, shown: &mut Shown) -> Excerpt {
     let lines = runs::shrink(&view.lines);
     let is_change = change_test(view, last);
     let pinned: Vec<_> = lines.iter().map(|line| line.is_essential() || is_change(line)).collect();
-    let items = without_seen(&lines, &pinned, shown);
+    let items = without_seen(&lines, &pinned, new_refs_test(view, last), shown);
     let body = budget::fit(&items, shown).join("\n");
     let is_whole = body.lines().eq(view.lines.iter().map(|line| line.text.as_str()));
     Excerpt { title: view.title.clone(), kind: if is_whole { ExcerptKind::Whole } else { ExcerptKind::Brief }, body }
@@ -50,12 +50,25 @@ fn change_test(view: &View, last: Option<&View>) -> impl Fn(&Line) -> bool + use
     move |line| earlier.as_ref().is_some_and(|earlier| !earlier.contains(&key_of(line)))
 }
 
+/// Whether a line has refs that the agent lacks and is likely to want. On another page, a line of links or of controls
+/// alone outside the main part is taken for a menu that isn't marked as one.
+fn new_refs_test<'a>(view: &View, last: Option<&'a View>) -> impl Fn(&Line) -> bool + use<'a> {
+    let is_same_address = last.is_some_and(|last| last.url == view.url);
+    let known: HashSet<_> = last.iter().flat_map(|last| &last.lines).map(Line::key).collect();
+    move |line| {
+        let is_row = !line.has_only_controls() && line.controls().iter().any(|control| control.role != "link");
+        let is_wanted = is_same_address || is_row || line.zone == Zone::Main;
+        is_wanted && !line.controls().is_empty() && !known.contains(line.key())
+    }
+}
+
 /// Puts one line in the place of each stretch that the agent has been shown.
-fn without_seen(lines: &[Line], pinned: &[bool], shown: &Shown) -> Vec<Item> {
+fn without_seen(lines: &[Line], pinned: &[bool], has_new_refs: impl Fn(&Line) -> bool, shown: &Shown) -> Vec<Item> {
     // Rows and the main text are what the agent has come for, even if it has seen them in another list.
     let may_shrink = |index: usize| {
         let line = &lines[index];
         let is_content = line.has_cells()
+            || has_new_refs(line)
             || line.heading_level().is_some()
             || (line.zone == Zone::Main && !line.has_only_controls());
         !pinned[index] && (line.is_furniture() || !is_content) && shown.has(line.key())

@@ -91,3 +91,15 @@ fn a_message_comes_before_more_changes_than_a_reply_can_hold() {
     let body = page(&View::sketch(&now.concat(), 1), Some(&View::default()), &mut Shown::default()).body;
     assert!(body.ends_with(" lines left out)\nDeclined"));
 }
+
+#[test]
+fn rows_with_new_refs_are_shown_again() {
+    for (row, is_same_address) in [("{button Book}", false), ("{button Book}", true), ("{link Book}", true)] {
+        let rows = numbered(4, |number| format!("text: Dr Lee at {number} o'clock {row}"));
+        let (last, now) = (View::sketch(&rows, 1), View::sketch(&rows, 10));
+        let mut shown = Shown::default();
+        page(&last, None, &mut shown);
+        assert_eq!(page(&now, Some(&last).filter(|_| is_same_address), &mut shown).kind, ExcerptKind::Whole);
+        assert!(page(&now, Some(&now), &mut shown).body.starts_with("(4 lines as before"));
+    }
+}
