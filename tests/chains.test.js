@@ -156,6 +156,11 @@ test('chains', (t) =>
       lacks(has(await agent.ok('do', 'click Pay', 'snapshot --find Total'), 'Total 5', 'Card declined'), 'Other text');
       has(await agent.ok('do', 'hover Total'), 'Other text');
     },
+    async 'a message that the last look has found is not shown twice'({ agent, site }) {
+      const url = site.page('<p role="status">Saved successfully</p><p>a<p>b');
+      const { text } = await agent.ok('do', `open ${url}`, 'snapshot --find successfully');
+      assert.equal(text.match(/^Saved successfully$/gm).length, 1, text);
+    },
     async 'a dialog comes with what changed behind it, and leaves only what it changed'({ agent, show }) {
       await show(`<a href="/">Home</a><p id="state">Idle</p><button onclick="state.append('!'); d.showModal()">Rename</button>
         <dialog id="d"><button onclick="state.append('?'); d.close()">Sure</button></dialog>`);

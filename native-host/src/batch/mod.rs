@@ -2,6 +2,7 @@
 
 mod lines;
 mod plan;
+mod repeats;
 mod summary;
 
 use protocol::action::Effect;
@@ -70,7 +71,11 @@ pub async fn run<Call: Future<Output = Reply>>(
         let budget_ms = left_ms().clamp(LEAST_STEP_MS / 2, budget_for(&look.action));
         let closing = call(look, CallOptions { detail, budget_ms, ..options }).await;
         last.notices.extend(closing.notices);
-        last.view = last.view.take().into_iter().chain(closing.view).reduce(|own, added| own + "\n" + &added);
+        let added = match &last.view {
+            Some(own) if detail == Detail::Essentials => closing.view.and_then(|view| repeats::without(view, own)),
+            _ => closing.view,
+        };
+        last.view = last.view.take().into_iter().chain(added).reduce(|own, added| own + "\n" + &added);
     }
     summary::summarize(replies, plan)
 }
