@@ -37,6 +37,7 @@ test('a record has who, where and what, in text, JSON lines and CSV', async (t) 
   assert.deepEqual(click, {
     kind: 'outcome',
     agent: 'ann',
+    author: 'ann',
     profile: 'default',
     tab,
     verb: 'click',
@@ -65,6 +66,23 @@ test('a record has who, where and what, in text, JSON lines and CSV', async (t) 
   await warden.ok('audit', 'verify');
   sql(warden, "UPDATE audit SET agent = 'eve' WHERE seq = 3");
   assert.equal(has(await warden.fails('chain_broken', 'audit', 'verify'), 'record 3 has been edited').status, 1);
+});
+
+test('a refusal has its site, a setting its author, and filters take what people type', async (t) => {
+  const { site, warden } = await setUp(t);
+  const [carol, url] = [warden.as('Carol'), site.page('<button>Buy</button>', 'pay.store.test')];
+  await carol.ok('open', url);
+  await warden.as('ops').ok('config', 'set', 'read-only', true);
+  await carol.fails('denied', 'click', 'e1');
+  await carol.ok('release');
+  const told = async (...filters) => (await warden.audit(...filters)).map(({ author, verb }) => `${author} ${verb}`);
+  for (const wanted of ['STORE.test', url])
+    assert.deepEqual(await told('--site', wanted, '--agent', 'carol', '--refusals', '--since', '1h'), ['Carol click']);
+  assert.deepEqual(await told('--agent', 'ops'), ['ops set']);
+  assert.deepEqual(
+    (await warden.audit()).filter(({ tab, site }) => tab && site !== 'pay.store.test'),
+    [],
+  );
 });
 
 test('a marker typed into a password field is in no reply and in no file, and state files are private', async (t) => {

@@ -195,11 +195,15 @@ impl Client {
     }
 
     pub async fn admin<M: AdminMethod>(self: &Arc<Self>, method: M) -> Outcome<M::Output> {
+        self.admin_as(None, method).await
+    }
+
+    /// For a change, whose record names `agent` as its author.
+    pub async fn admin_as<M: AdminMethod>(self: &Arc<Self>, agent: Option<String>, method: M) -> Outcome<M::Output> {
         let admin = method.into();
         let id = random_id();
-        match timeout(ADMIN_PATIENCE, self.request(&id, || Request::Admin { id: id.clone(), admin: admin.clone() }))
-            .await
-        {
+        let request = || Request::Admin { id: id.clone(), admin: admin.clone(), agent: agent.clone() };
+        match timeout(ADMIN_PATIENCE, self.request(&id, request)).await {
             Ok(Ok(Response::Admin { result, .. })) => serde_json::from_value(result?).map_err(|error| {
                 Failure::unavailable(format!("the hub's answer is unreadable ({error}). Run `tabwarden quit`."))
             }),

@@ -18,7 +18,7 @@ enum Rule {
 
 const PROTOCOL: &[Rule] = &[
     MayOnlyImport("text", &[]),
-    MayOnlyImport("audit", &[]),
+    MayOnlyImport("audit", &["names"]),
     MayOnlyImport("action", &["address", "keys", "names", "target"]),
     MayOnlyImport("settings", &["deny_list", "site", "text"]),
     MustNotImport("catalog", &["wire", "admin", "hub_request"]),

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::Record;
+use crate::audit::{CsvPiece, Filter, Record, Verification};
 use crate::fleet::{Command, CommandOutput};
 use crate::methods::methods;
 
@@ -21,6 +21,8 @@ methods! {
         KeepDownload = "keep_download" -> String,
         ForwardCommand = "command" -> CommandOutput,
         SpreadStop = "spread" -> (),
+        VerifyLog = "verify_log" -> Verification,
+        ExportLog = "export_log" -> CsvPiece,
     }
 }
 
@@ -80,4 +82,13 @@ pub struct ForwardCommand {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpreadStop {
     pub command: Command,
+}
+
+/// Checks the audit log's chain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VerifyLog;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportLog {
+    pub filter: Filter,
 }

@@ -105,7 +105,13 @@ pub enum Greeting {
 pub enum Request {
     Call(Box<Call>),
     Cancel { id: String },
-    Admin { id: String, admin: AdminRequest },
+    Admin {
+        id: String,
+        admin: AdminRequest,
+        /// Who asks, for the record of a change.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        agent: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,17 +1,18 @@
 //! `tabwarden audit`. It reads the database itself, so it works with no hub.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, ZonedDateTime, civil};
-use protocol::audit::{Entry, Filter};
+use jiff::{Span, ZonedDateTime, civil};
+use protocol::audit::{ChainFault, ChainFaultKind, Entry, Filter};
 use protocol::counted;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::Context;
-use crate::store::{self, audit};
+use super::output::{self, Written};
+use crate::store::export::{self, fields_of, time_of};
+use crate::store::{self, query, verify};
 
 const PAGE: usize = 2000;
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
@@ -23,7 +24,7 @@ pub struct Options {
     /// A time ago (90s, 10m, 2h, 7d), a date, or a date and time
     #[arg(long, value_name = "WHEN", value_parser = parse_since)]
     since: Option<u64>,
-    /// Only this site
+    /// Only this site and its subdomains: a host, or a pasted address
     #[arg(long)]
     site: Option<protocol::site::Site>,
     /// Only calls that failed or were refused
@@ -65,19 +66,9 @@ fn parse_since(text: &str) -> Result<u64, String> {
         .ok_or_else(|| "give a time ago such as 10m, 2h or 7d, or a date such as 2025-12-31".into())
 }
 
-fn time_of(entry: &Entry) -> Timestamp {
-    Timestamp::from_millisecond(entry.record.at_ms as i64).unwrap_or_default()
-}
-
-/// The record's fields, with its time in words too.
-fn fields_of(entry: &Entry) -> Value {
-    let mut fields = json!(entry);
-    fields["time"] = json!(time_of(entry).to_string());
-    fields
-}
-
 fn text_line(entry: &Entry) -> String {
     let record = entry.record.clone();
+    let by = entry.author.as_ref().filter(|_| entry.author != record.agent).map(|author| format!("by {author}"));
     let words = [
         record.profile,
         record.agent,
@@ -88,6 +79,7 @@ fn text_line(entry: &Entry) -> String {
         record.name.map(|name| json!(name).to_string()),
         record.outcome.map(|outcome| format!("-> {outcome}")),
         record.duration_ms.map(|ms| format!("{ms} ms")),
+        by,
     ];
     let when = time_of(entry).to_zoned_datetime(TimeZone::system()).strftime("%F %T");
     let line = format!(
@@ -99,57 +91,50 @@ fn text_line(entry: &Entry) -> String {
     line.replace(char::is_control, " ")
 }
 
-/// A spreadsheet would run a cell that starts like a formula.
-fn csv_cell(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text)
-            if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-                || text.starts_with(['\t', '\r', '\n']) =>
-        {
-            format!("'{text}")
+fn printed(entries: &[Entry], format: Format, with_header: bool) -> Result<String> {
+    Ok(match format {
+        Format::Csv => export::csv(entries, with_header)?,
+        Format::Text => entries.iter().map(|entry| text_line(entry) + "\n").collect(),
+        Format::Jsonl => entries.iter().map(|entry| format!("{}\n", fields_of(entry))).collect(),
+    })
+}
+
+fn describe(&ChainFault { kind, first, last }: &ChainFault) -> String {
+    let (records, have, are) = match first == last {
+        true => (format!("record {first}"), "has", "is"),
+        false => (format!("records {first} to {last}"), "have", "are"),
+    };
+    match kind {
+        ChainFaultKind::Edited => format!("{records} {have} been edited or moved"),
+        ChainFaultKind::Removed => format!("{records} {are} missing, so record {} can't be checked", last + 1),
+        ChainFaultKind::Lost => {
+            format!("{records} {are} missing, from what was then the log's end: a power cut does that, and so does cutting it")
         }
-        Value::String(text) => text.clone(),
-        number => number.to_string(),
+        ChainFaultKind::NoHead => format!("audit.head is missing, so records after {last} may have been cut off"),
     }
 }
 
-fn write_entries(entries: &[Entry], format: Format, header: bool) -> io::Result<()> {
-    let mut out = io::BufWriter::new(io::stdout());
-    if format == Format::Csv {
-        let mut table = csv::Writer::from_writer(out);
-        let columns = || ["time"].iter().chain(&audit::COLUMNS);
-        if header {
-            table.write_record(columns())?;
-        }
-        entries
-            .iter()
-            .map(fields_of)
-            .try_for_each(|fields| table.write_record(columns().map(|column| csv_cell(&fields[column]))))?;
-        return table.flush();
+fn run_verify(context: &Context) -> Result<u8> {
+    let found = verify::verify(&context.home, store::open_to_read(&context.home)?.as_ref())?;
+    let records = counted(found.intact as usize, "record");
+    if found.faults.is_empty() {
+        return Ok(context.output.done(&format!("The chain is intact: {records}."), json!({"records": found.intact})));
     }
-    for entry in entries {
-        writeln!(out, "{}", if format == Format::Text { text_line(entry) } else { fields_of(entry).to_string() })?;
+    let mut faults: Vec<_> = found.faults.iter().map(describe).collect();
+    if found.more_faults > 0 {
+        faults.push(format!("and {} more", found.more_faults));
     }
-    out.flush()
+    let text = format!("The chain is broken: {}. The rest is intact: {records}.", faults.join("; "));
+    let facts = json!({"ok": false, "code": "chain_broken", "records": found.intact, "faults": found.faults});
+    context.output.done(&text, facts);
+    Ok(1)
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<u8> {
-    let mut db = store::open_to_read(&context.home)?;
     if let Some(Command::Verify) = options.command {
-        return Ok(match audit::verify(&context.home, db.as_ref()) {
-            Ok(count) => context.output.done(
-                &format!("The chain is intact: {}.", counted(count as usize, "record")),
-                json!({"records": count}),
-            ),
-            Err(problem) => {
-                context
-                    .output
-                    .done(&format!("The chain is broken: {problem}."), json!({"ok": false, "code": "chain_broken"}));
-                1
-            }
-        });
+        return run_verify(context);
     }
+    let mut db = store::open_to_read(&context.home)?;
     let mut filter = Filter {
         agent: context.named_agent.clone(),
         tab: context.tab.clone(),
@@ -163,13 +148,14 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
     let mut first = true;
     let format = if context.output.json { Format::Jsonl } else { options.format };
     loop {
-        let entries = db.as_ref().map_or(Ok(Vec::new()), |db| audit::query(db, &filter, false, PAGE))?;
-        filter.after_seq = entries.last().map(|entry| entry.seq).or(filter.after_seq);
+        let newest_seq = db.as_ref().map_or(Ok(0), query::newest_seq)?;
+        filter.before_seq = Some(newest_seq + 1);
+        let entries = db.as_ref().map_or(Ok(Vec::new()), |db| query::find(db, &filter, false, PAGE))?;
         let caught_up = entries.len() < PAGE;
+        filter.after_seq = if caught_up { Some(newest_seq) } else { entries.last().map(|entry| entry.seq) };
         if as_one_object {
             gathered.extend(entries);
-        } else if write_entries(&entries, format, std::mem::take(&mut first)).is_err() {
-            // The reader has seen enough, as `head` does.
+        } else if output::write(&printed(&entries, format, std::mem::take(&mut first))?)? == Written::ReaderGone {
             return Ok(0);
         }
         match (caught_up, options.follow) {
@@ -192,11 +178,6 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn csv_cells_cannot_become_formulas() {
-        assert_eq!(["=1+1", " @x", "-2", "Save"].map(|text| csv_cell(&json!(text))), ["'=1+1", "' @x", "'-2", "Save"]);
-    }
 
     #[test]
     fn since_takes_what_people_type() {

@@ -12,6 +12,9 @@ use serde_json::{Map, json};
 use super::context::Context;
 use crate::home::absolute;
 
+/// Of one folder's path, between its commas.
+const MAX_PIECES: usize = 16;
+
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
@@ -32,17 +35,28 @@ enum Command {
     },
 }
 
+/// A folder may be relative here, so only the disk can tell a comma in a name from one between two names.
+fn absolute_folders(list: &str) -> String {
+    let path_of = |pieces: &[&str]| absolute(Path::new(pieces.join(",").trim()));
+    let pieces: Vec<_> = list.split(',').collect();
+    let (mut rest, mut folders) = (&pieces[..], Vec::new());
+    while let Some(first) = rest.first() {
+        let count = (2..=rest.len().min(MAX_PIECES)).rev().find(|count| path_of(&rest[..*count]).is_dir());
+        if count.is_some() || !first.trim().is_empty() {
+            folders.push(path_of(&rest[..count.unwrap_or(1)]).display().to_string());
+        }
+        rest = &rest[count.unwrap_or(1)..];
+    }
+    folders.join(",")
+}
+
 pub async fn run(context: &Context, Options { command, profile }: Options) -> Result<u8> {
     match command {
         Command::Set { key, mut value } => {
             let setting = settings::find(&key).map_err(Failure::bad_request)?;
             let key = setting.key;
             if matches!(setting.shape, Shape::Folders) {
-                let folders = value.split(',').map(str::trim).filter(|folder| !folder.is_empty());
-                value = folders
-                    .map(|folder| absolute(Path::new(folder)).display().to_string())
-                    .collect::<Vec<_>>()
-                    .join(",");
+                value = absolute_folders(&value);
             }
             let value = setting.normalize(&value).map_err(Failure::bad_request)?;
             let value = context.admin(SetSetting { profile: profile.clone(), key: key.into(), value }).await?;
@@ -69,5 +83,19 @@ pub async fn run(context: &Context, Options { command, profile }: Options) -> Re
                 json!({"settings": values.map(|(key, value)| (key.into(), value.into())).collect::<Map<_, _>>()}),
             ))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_belongs_to_a_folder_that_exists() {
+        let dir = tempfile::tempdir().unwrap();
+        let folder = dir.path().join("Smith, John");
+        std::fs::create_dir(&folder).unwrap();
+        let (folder, other) = (folder.display(), absolute(Path::new("other")));
+        assert_eq!(absolute_folders(&format!("{folder}, other,")), format!("{folder},{}", other.display()));
     }
 }

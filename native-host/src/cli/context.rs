@@ -32,6 +32,6 @@ impl Context {
     }
 
     pub async fn admin<M: AdminMethod>(&self, method: M) -> Result<M::Output> {
-        Ok(Client::new(self.home.clone(), Tabs::Kept)?.admin(method).await?)
+        Ok(Client::new(self.home.clone(), Tabs::Kept)?.admin_as(self.agent().ok(), method).await?)
     }
 }

@@ -75,7 +75,7 @@ enum Command {
     Task(task::Options),
     /// Ask a model of your choice about the page.
     Extract(task::extract::Options),
-    /// List, make, stop and remove browser profiles.
+    /// List, make, stop, rename and remove browser profiles.
     #[command(subcommand)]
     Profile(profile::Command),
     /// Read settings, or change those of a managed profile.
@@ -108,7 +108,9 @@ pub async fn run() -> u8 {
     }
     let matches = match command().try_get_matches_from(&arguments) {
         Ok(matches) => matches,
-        Err(help) if !help.use_stderr() => return help.print().map_or(1, |()| 0),
+        Err(help) if !help.use_stderr() => {
+            return output::written(help.print()).map_or_else(|failure| Output { json: false }.error(failure.into()), |_| 0);
+        }
         Err(usage) => {
             let output = Output { json: arguments.iter().any(|argument| argument == "--json") };
             let words = verb_syntax::correction(&usage).unwrap_or_else(|| usage.to_string());

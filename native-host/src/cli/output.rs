@@ -1,11 +1,34 @@
 //! Prints a result as text, or as one JSON object.
 
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 
 use protocol::{Code, Failure, Reply};
 use serde_json::{Value, json};
 
 use crate::log::tell_user;
+
+#[derive(PartialEq)]
+pub enum Written {
+    All,
+    /// It has seen enough, as `head` does, which is no failure.
+    ReaderGone,
+}
+
+/// The one way to standard output.
+pub fn write(text: &str) -> Result<Written, Failure> {
+    let mut stdout = io::stdout();
+    written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+pub fn written(result: io::Result<()>) -> Result<Written, Failure> {
+    match result {
+        Ok(()) => Ok(Written::All),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(Written::ReaderGone),
+        Err(error) => Err(Failure::unavailable(format!(
+            "the output could not be written: {error}. Whatever the command did is done."
+        ))),
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -20,12 +43,9 @@ impl Output {
             fields.retain(|name, _| name != "code" || code.is_some());
             fields.extend(more);
         }
-        // A closed pipe, as after `| head`, is no error.
-        let _ = if self.json {
-            writeln!(std::io::stdout(), "{object}")
-        } else {
-            writeln!(std::io::stdout(), "{}", text.trim_end())
-        };
+        let line = if self.json { format!("{object}\n") } else { format!("{}\n", text.trim_end()) };
+        let unwritten = write(&line).err().inspect(|failure| tell_user(failure));
+        let code = code.or(unwritten.map(|failure| failure.code));
         code.map_or(0, Code::exit_status)
     }
 

@@ -34,7 +34,7 @@ pub enum Command {
     Stop { name: String },
     /// Delete a managed profile and all of its data.
     Rm { name: String },
-    /// Rename one of your own Chrome profiles.
+    /// Rename a profile. A managed one's browser is closed first.
     Rename { name: String, to: String },
     /// Use this profile for agents that name none.
     Default { name: String },
@@ -115,7 +115,7 @@ async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8
     );
     // The profile is this client's until it disconnects.
     let client = Client::new(context.home.clone(), Tabs::Kept)?;
-    client.admin(LendProfile { name: name.to_owned() }).await?;
+    client.admin_as(context.agent().ok(), LendProfile { name: name.to_owned() }).await?;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
     tell_user("Log in, then close the window.");

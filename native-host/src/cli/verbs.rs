@@ -48,7 +48,7 @@ pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<
     let (reply, saved) = perform(context, &agent, step).await?;
     let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
     match (on_wake, &reply.tab) {
-        (Some(command), Some(tab)) if reply.code.is_none() => hold::run_on_wake(command, &agent, tab).await,
+        (Some(command), Some(tab)) if status == 0 => hold::run_on_wake(command, &agent, tab).await,
         _ => Ok(status),
     }
 }

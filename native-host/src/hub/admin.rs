@@ -6,7 +6,7 @@ use std::time::Duration;
 use protocol::admin::{AdminMethod, AdminRequest, SetSetting, Status};
 use protocol::fleet::ProfileState;
 use protocol::wire::{Launch, ToBrowser};
-use protocol::{Failure, VERSION, settings};
+use protocol::{Failure, VERSION, names, settings};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -27,21 +27,24 @@ impl Hub {
     pub(super) async fn handle_admin(
         self: &Rc<Self>,
         client: &ConnectedClient,
+        agent: Option<&str>,
         request: AdminRequest,
     ) -> Outcome<Value> {
         use AdminRequest::*;
+        agent.map_or(Ok(()), |agent| names::check("agent", agent)).map_err(Failure::bad_request)?;
+        let editor = Editor::Client(agent);
         match request {
             AgentName(it) => respond(it, async |it| self.name_agent(client, &it.wanted)).await,
             GetStatus(it) => respond(it, async |_| Ok(self.status().await)).await,
             Quit(it) => respond(it, async |_| self.quit().await).await,
-            SetSetting(it) => respond(it, async |it| self.set_from_socket(it)).await,
-            NewProfile(it) => respond(it, async |it| self.new_profile(it.name)).await,
+            SetSetting(it) => respond(it, async |it| self.set_from_socket(it, editor)).await,
+            NewProfile(it) => respond(it, async |it| self.new_profile(it.name, editor)).await,
             StartProfile(it) => respond(it, async |it| self.start_profile(&it.name, &client.launch).await).await,
             StopProfile(it) => respond(it, async |it| self.stop_profile(&it.name).await).await,
-            RemoveProfile(it) => respond(it, async |it| self.remove_profile(&it.name).await).await,
-            RenameProfile(it) => respond(it, async |it| self.rename_profile(&it.name, &it.to)).await,
-            MakeDefault(it) => respond(it, async |it| self.make_default(&it.name)).await,
-            LendProfile(it) => respond(it, async |it| self.lend_profile(&it.name, client).await).await,
+            RemoveProfile(it) => respond(it, async |it| self.remove_profile(&it.name, editor).await).await,
+            RenameProfile(it) => respond(it, async |it| self.rename_profile(&it.name, &it.to, editor).await).await,
+            MakeDefault(it) => respond(it, async |it| self.make_default(&it.name, editor)).await,
+            LendProfile(it) => respond(it, async |it| self.lend_profile(&it.name, client, editor).await).await,
             OpenPanel(it) => respond(it, async |_| self.open_panel(&client.launch).await).await,
         }
     }
@@ -63,19 +66,19 @@ impl Hub {
         Ok(())
     }
 
-    fn set_from_socket(&self, SetSetting { profile, key, value }: SetSetting) -> Outcome<String> {
+    fn set_from_socket(&self, SetSetting { profile, key, value }: SetSetting, editor: Editor) -> Outcome<String> {
         // Checked first, so that a mistake makes no profile.
         settings::find(&key).and_then(|setting| setting.normalize(&value)).map_err(Failure::bad_request)?;
-        self.ensure_managed(&profile)?;
-        self.set_setting(&profile, &key, &value, Editor::Client)
+        self.ensure_managed(&profile, editor)?;
+        self.set_setting(&profile, &key, &value, editor)
     }
 
     async fn start_profile(self: &Rc<Self>, name: &str, launch: &Launch) -> Outcome<()> {
         self.connect_to_profile(name, launch, Instant::now() + START_PATIENCE).await.map(drop)
     }
 
-    async fn lend_profile(&self, name: &str, client: &ConnectedClient) -> Outcome<()> {
-        self.ensure_managed(name)?;
+    async fn lend_profile(&self, name: &str, client: &ConnectedClient, editor: Editor<'_>) -> Outcome<()> {
+        self.ensure_managed(name, editor)?;
         self.with_profile(name, |profile| profile.lent_to = Some(client.id))?;
         self.stop_profile(name).await
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use protocol::action::Effect;
 use protocol::audit::{Record, outcome_id};
 use protocol::fleet::Driver;
+use protocol::site::Site;
 use protocol::wire::{Call, ToBrowser};
 use protocol::{Action, Code, Failure, Reply, names, shorten};
 use tokio::sync::oneshot;
@@ -64,6 +65,11 @@ impl Hub {
         // An intent without an outcome is how the log says `outcome_unknown`.
         if reply.code != Some(Code::OutcomeUnknown) {
             record.outcome = Some(reply.code.map_or("ok", Code::name).into());
+            record.site = match &call.action {
+                Action::Open { url, .. } => Site::of(&url.0).map(|site| site.to_string()),
+                Action::Tabs {} => None,
+                _ => record.tab.as_deref().and_then(|tab| self.site_of_tab(tab)),
+            };
             record.duration_ms = Some(started.elapsed().as_millis() as u64);
             reply = self.record(record).map_or_else(Reply::from, |()| reply);
         }

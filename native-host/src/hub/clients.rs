@@ -81,13 +81,14 @@ impl Hub {
                     };
                     tasks.insert(id, spawn_local(task));
                 }
-                Request::Admin { id, admin } => {
+                Request::Admin { id, admin, agent } => {
                     let Ok(slot) = admin_slots.clone().try_acquire_owned() else {
                         client.outbox.send(&Response::Admin { id, result: Err(full()) });
                         continue;
                     };
                     spawn_local(async move {
-                        from.outbox.send(&Response::Admin { id, result: hub.handle_admin(&from, admin).await });
+                        let result = hub.handle_admin(&from, agent.as_deref(), admin).await;
+from.outbox.send(&Response::Admin { id, result });
                         drop(slot);
                     });
                 }

@@ -16,7 +16,7 @@ use super::profile::{ExtensionConnection, Profile, REJOIN};
 use super::state::Hub;
 use crate::framing::{self, Outbox};
 use crate::store::StoredProfile;
-use crate::util::Outcome;
+use crate::util::{Outcome, now_ms};
 use crate::{extension, log};
 
 impl Hub {
@@ -57,8 +57,8 @@ impl Hub {
             if !has_reported && matches!(message, ToHub::Changes(_)) {
                 has_reported = true;
                 let _ = self.with_profile(&name, |profile| {
-                    profile.connection =
-                        Some(ExtensionConnection { id, outbox: outbox.clone(), watching: Default::default() });
+                    let (outbox, watching) = (outbox.clone(), Default::default());
+                    profile.connection = Some(ExtensionConnection { id, since_ms: now_ms(), outbox, watching });
                     profile.view.version = Some(version.clone());
                     profile.view.problem = None;
                 });

@@ -2,6 +2,7 @@
 //! browsers. It decides nothing about who may touch a page.
 
 mod admin;
+mod audit_log;
 mod calls;
 mod clients;
 mod extensions;

@@ -11,13 +11,13 @@ use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep, timeout_at};
 use tracing::warn;
 
+use super::audit_log;
 use super::profile_changes::Editor;
 use super::state::Hub;
 use crate::util::Outcome;
 
 const FLEET_GAP: Duration = Duration::from_millis(100);
 const COMMAND_PATIENCE: Duration = Duration::from_secs(25);
-const AUDIT_PAGE: usize = 100;
 
 impl Hub {
     pub(super) async fn publish_fleet(self: Rc<Self>) {
@@ -47,13 +47,13 @@ impl Hub {
         let is_connected = self.with_profile(name, |profile| profile.connection.is_some()).unwrap_or(false);
         match command {
             Command::Audit { filter } => {
-                return self.write_or_refuse(self.store.query(&filter, true, AUDIT_PAGE)).map(CommandOutput::Audit);
+                return self.on_thread(audit_log::page, filter).await.map(CommandOutput::Audit);
             }
-            Command::NewProfile { name } => return self.new_profile(name).map(CommandOutput::Name),
+            Command::NewProfile { name } => return self.new_profile(name, Editor::Owner).map(CommandOutput::Name),
             Command::StopProfile => self.stop_profile(name).await?,
-            Command::RemoveProfile => self.remove_profile(name).await?,
-            Command::RenameProfile { name: to } => self.rename_profile(name, &to)?,
-            Command::MakeDefault => self.make_default(name)?,
+            Command::RemoveProfile => self.remove_profile(name, Editor::Owner).await?,
+            Command::RenameProfile { name: to } => self.rename_profile(name, &to, Editor::Owner).await?,
+            Command::MakeDefault => self.make_default(name, Editor::Owner)?,
             Command::Set { key, value } if is_managed.clone()? => {
                 drop(self.set_setting(name, &key, &value, Editor::Owner)?)
             }

@@ -49,6 +49,7 @@ impl ManagedBrowser {
 /// The connection to a profile's extension, through its relay.
 pub struct ExtensionConnection {
     pub id: u64,
+    pub since_ms: u64,
     pub outbox: Outbox,
     /// The tabs that its panels show.
     pub watching: BTreeSet<String>,

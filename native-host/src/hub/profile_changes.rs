@@ -15,11 +15,12 @@ use crate::util::Outcome;
 
 pub const MAX_PROFILES: usize = 200;
 
-/// Who changes a setting. What the owner has set, a client can only tighten.
+/// Who makes a change. What the owner has set, a client can only tighten.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Editor {
+pub enum Editor<'a> {
     Owner,
-    Client,
+    /// With its agent, if it has named one.
+    Client(Option<&'a str>),
 }
 
 pub fn io_failure(error: std::io::Error) -> Failure {
@@ -27,9 +28,14 @@ pub fn io_failure(error: std::io::Error) -> Failure {
 }
 
 impl Hub {
-    fn record_change(&self, profile: &str, verb: &str, name: Option<&str>, outcome: Option<&str>) -> Outcome<()> {
+    fn record_change(&self, editor: Editor, profile: &str, verb: &str, name: Option<&str>, outcome: Option<&str>) -> Outcome<()> {
+        let author = match editor {
+            Editor::Owner => Some(names::OWNER),
+            Editor::Client(agent) => agent,
+        };
         self.record(Record {
             kind: Kind::Setting,
+            agent: author.map(Into::into),
             profile: Some(profile.into()),
             verb: verb.into(),
             name: name.map(Into::into),
@@ -58,18 +64,18 @@ impl Hub {
         }
     }
 
-    pub(super) fn ensure_managed(&self, name: &str) -> Outcome<()> {
-        if self.profiles.borrow().contains_key(name) { self.check_managed(name) } else { self.add_managed(name) }
+    pub(super) fn ensure_managed(&self, name: &str, editor: Editor) -> Outcome<()> {
+        if self.profiles.borrow().contains_key(name) { self.check_managed(name) } else { self.add_managed(name, editor) }
     }
 
-    pub(super) fn add_managed(&self, name: &str) -> Outcome<()> {
+    pub(super) fn add_managed(&self, name: &str, editor: Editor) -> Outcome<()> {
         self.check_unused(name)?;
         if self.profiles.borrow().len() >= MAX_PROFILES {
             return Err(Code::Full.because(format!(
                 "there are {MAX_PROFILES} profiles already. Remove one with `tabwarden profile rm`."
             )));
         }
-        self.record_change(name, "profile_new", None, None)?;
+        self.record_change(editor, name, "profile_new", None, None)?;
         self.insert_managed(name)
     }
 
@@ -101,9 +107,9 @@ impl Hub {
         }
     }
 
-    pub(super) fn new_profile(&self, name: Option<String>) -> Outcome<String> {
+    pub(super) fn new_profile(&self, name: Option<String>, editor: Editor) -> Outcome<String> {
         let name = name.unwrap_or_else(|| names::first_unused(&two_words(), |name| self.check_unused(name).is_err()));
-        self.add_managed(&name).map(|()| name)
+        self.add_managed(&name, editor).map(|()| name)
     }
 
     pub(super) async fn stop_profile(&self, name: &str) -> Outcome<()> {
@@ -112,16 +118,19 @@ impl Hub {
         Ok(())
     }
 
-    /// Deletes a managed profile with its data, or forgets a browser of the owner's that is no longer in use.
-    pub(super) async fn remove_profile(&self, name: &str) -> Outcome<()> {
-        let (view, held, lent) = self.with_profile(name, |profile| {
-            (profile.current_view(), profile.has_held_tab(), profile.lent_to.is_some())
-        })?;
-        if held || lent {
-            return Err(Code::HumanControl.because(format!(
+    fn check_not_in_use(&self, name: &str) -> Outcome<()> {
+        match self.with_profile(name, |profile| profile.has_held_tab() || profile.lent_to.is_some())? {
+            true => Err(Code::HumanControl.because(format!(
                 "the owner is using {name}. They must return its tabs, or close its window, first."
-            )));
+            ))),
+            false => Ok(()),
         }
+    }
+
+    /// Deletes a managed profile with its data, or forgets a browser of the owner's that is no longer in use.
+    pub(super) async fn remove_profile(&self, name: &str, editor: Editor<'_>) -> Outcome<()> {
+        self.check_not_in_use(name)?;
+        let view = self.with_profile(name, |profile| profile.current_view())?;
         // Its switch and deny list bind the managed profiles, so forgetting it must not be a way to shed them.
         let restricts = [ENABLED, DENY].iter().any(|it| it.value(&view.settings, false) != it.default_value(false));
         if !view.managed && (view.state == ProfileState::Running || restricts) {
@@ -129,7 +138,7 @@ impl Hub {
                 "{name} is the owner's own Chrome. It can be forgotten only while it is closed, switched on, and denies no hosts of its own."
             )));
         }
-        self.record_change(name, "profile_rm", None, None)?;
+        self.record_change(editor, name, "profile_rm", None, None)?;
         self.stop_browser(name).await;
         let folder = self.home.profiles().join(name);
         if view.managed && folder.exists() {
@@ -141,13 +150,49 @@ impl Hub {
         Ok(())
     }
 
-    pub(super) fn rename_profile(&self, name: &str, to: &str) -> Outcome<()> {
-        if self.with_profile(name, |profile| profile.view.managed)? || to == names::DEFAULT_PROFILE {
-            return Err(Failure::bad_request("only the owner's own profiles can be renamed, and not to `default`."));
+    /// Says whether the profile is a managed one.
+    fn check_may_rename(&self, name: &str, to: &str, editor: Editor) -> Outcome<bool> {
+        let (managed, is_restricted) =
+            self.with_profile(name, |profile| (profile.view.managed, !profile.edited_by_owner.is_empty()))?;
+        names::check("profile", name).and_then(|()| names::check("profile", to)).map_err(Failure::bad_request)?;
+        if name == to || name.to_lowercase() != to.to_lowercase() {
+            self.check_unused(to)?;
         }
-        self.check_unused(to)?;
-        self.record_change(name, "profile_rename", Some(to), None)?;
-        self.write_or_refuse(self.store.rename_profile(name, to))?;
+        if !managed && to == names::DEFAULT_PROFILE {
+            return Err(Failure::bad_request("`default` is a managed profile's name. Choose another."));
+        }
+        if managed {
+            self.check_not_in_use(name)?;
+        }
+        // Its name would be free for a profile without those settings.
+        if managed && is_restricted && editor != Editor::Owner {
+            let why = format!("the owner has changed the settings of {name}, so only the options page can rename it.");
+            return Err(Code::Denied.because(why));
+        }
+        Ok(managed)
+    }
+
+    pub(super) async fn rename_profile(&self, name: &str, to: &str, editor: Editor<'_>) -> Outcome<()> {
+        let managed = self.check_may_rename(name, to, editor)?;
+        if managed {
+            // Its folder moves, and anything may happen while its browser closes.
+            self.stop_browser(name).await;
+            self.check_may_rename(name, to, editor)?;
+            if self.with_profile(name, |profile| profile.browser.is_some())? {
+                return Err(Code::Busy.because(format!("an agent is using {name}. Try again when it has finished.")));
+            }
+        }
+        self.record_change(editor, name, "profile_rename", Some(to), None)?;
+        let (old_folder, new_folder) = (self.home.profiles().join(name), self.home.profiles().join(to));
+        let has_folder = managed && old_folder.exists();
+        if has_folder {
+            fs::rename(&old_folder, &new_folder).map_err(io_failure)?;
+        }
+        let stored = self.write_or_refuse(self.store.rename_profile(name, to));
+        if stored.is_err() && has_folder {
+            fs::rename(&new_folder, &old_folder).map_err(io_failure)?;
+        }
+        stored?;
         let mut profiles = self.profiles.borrow_mut();
         if let Some(mut profile) = profiles.remove(name) {
             profile.view.name = to.to_owned();
@@ -157,9 +202,9 @@ impl Hub {
         Ok(())
     }
 
-    pub(super) fn make_default(&self, name: &str) -> Outcome<()> {
+    pub(super) fn make_default(&self, name: &str, editor: Editor) -> Outcome<()> {
         self.with_profile(name, |_| ())?;
-        self.record_change(name, "profile_default", None, None)?;
+        self.record_change(editor, name, "profile_default", None, None)?;
         self.write_or_refuse(self.store.make_default(name))?;
         self.profiles
             .borrow_mut()
@@ -179,11 +224,11 @@ impl Hub {
             (setting.value(&profile.view.settings, true), profile.edited_by_owner.contains(key))
         })?;
         if edited && !by_owner && !setting.tightens(&old, &value) {
-            self.record_change(name, "set", Some(key), Some(Code::Denied.name()))?;
+            self.record_change(editor, name, "set", Some(key), Some(Code::Denied.name()))?;
             return Err(Code::Denied
                 .because(format!("the owner set `{key}` to {old:?}, so only the options page can loosen it.")));
         }
-        self.record_change(name, "set", Some(key), Some(&value))?;
+        self.record_change(editor, name, "set", Some(key), Some(&value))?;
         self.write_or_refuse(self.store.save_setting(name, key, &value, by_owner))?;
         self.with_profile(name, |profile| {
             profile.view.settings.insert(key.to_owned(), value.clone());
@@ -196,7 +241,14 @@ impl Hub {
     }
 
     pub(super) fn revoke(&self, name: &str, grant: Grant) -> Outcome<()> {
-        self.record_change(name, "revoke", Some(&grant.client), Some(&grant.site.to_string()))?;
+        self.record(Record {
+            kind: Kind::Setting,
+            profile: Some(name.into()),
+            verb: "revoke".into(),
+            agent: Some(grant.client.clone()),
+            site: Some(grant.site.to_string()),
+            ..Record::default()
+        })?;
         self.with_profile(name, |profile| {
             profile.view.grants.remove(&grant);
             self.write_or_refuse(self.store.save_grants(name, &profile.view.grants))

@@ -8,13 +8,12 @@ use protocol::hub_request::{HubMethod, HubRequest};
 use protocol::wire::ToBrowser;
 use protocol::{Code, Failure};
 use serde_json::{Value, json};
-use tokio::task::{spawn_blocking, spawn_local};
+use tokio::task::spawn_local;
 use tokio::time::Instant;
 
-use super::files;
 use super::state::Hub;
+use super::{audit_log, files};
 use crate::framing::Outbox;
-use crate::home::Home;
 use crate::util::Outcome;
 
 /// How long a tab's name is kept for the browser that asked for it.
@@ -55,6 +54,8 @@ impl Hub {
             ReadFiles(it) => respond(it, async |it| self.on_thread(files::read, it).await).await,
             KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,
             ForwardCommand(it) => respond(it, async |it| self.run_panel_command(&it.profile, it.command).await).await,
+            VerifyLog(it) => respond(it, async |it| self.on_thread(audit_log::verify, it).await).await,
+            ExportLog(it) => respond(it, async |it| self.on_thread(audit_log::export, it).await).await,
             SpreadStop(it) => {
                 respond(it, async |it| {
                     self.spread_stop(from, &it.command);
@@ -65,18 +66,15 @@ impl Hub {
         }
     }
 
-    /// A slow disk must not hold up the hub.
-    async fn on_thread<M: Send + 'static, T: Send + 'static>(
-        &self,
-        work: fn(&Home, &M) -> Outcome<T>,
-        method: M,
-    ) -> Outcome<T> {
-        let home = self.home.clone();
-        spawn_blocking(move || work(&home, &method)).await.map_err(|error| Failure::unavailable(error.to_string()))?
-    }
-
-    fn store_records(&self, profile: &str, records: Vec<Record>) -> Outcome<()> {
-        let records = records.into_iter().map(|record| Record { profile: Some(profile.to_owned()), ..record });
+    fn store_records(&self, profile: &str, mut records: Vec<Record>) -> Outcome<()> {
+        let connected_ms = self.with_profile(profile, |profile| profile.connection.as_ref().map(|it| it.since_ms))?;
+        for record in &mut records {
+            record.profile = Some(profile.to_owned());
+            // A tab may have moved on since a record that had to wait for the hub.
+            if record.site.is_none() && connected_ms.is_some_and(|since_ms| since_ms <= record.at_ms) {
+                record.site = record.tab.as_deref().and_then(|tab| self.site_of_tab(tab));
+            }
+        }
         self.write_or_refuse(self.store.append(records))
     }
 

@@ -6,6 +6,7 @@ use protocol::wire::Call;
 use protocol::{Action, Code, Failure};
 
 use super::managed::closed_browser;
+use super::profile_changes::Editor;
 use super::state::{ConnectedClient, Hub};
 use crate::util::Outcome;
 
@@ -116,7 +117,7 @@ impl Hub {
             if !opening.new && profile != DEFAULT_PROFILE {
                 return Err(missing);
             }
-            self.add_managed(profile)?;
+            self.add_managed(profile, Editor::Client(Some(agent)))?;
             notice = Some("The managed profile is new.");
         }
         Ok(Route { profile: profile.to_owned(), tab: None, notice })
@@ -135,7 +136,7 @@ impl Hub {
             ([only], _) => route(only, None),
             ([], Some(closed)) => Err(closed_browser(&closed.name)),
             ([], None) => {
-                self.ensure_managed(DEFAULT_PROFILE)?;
+                self.ensure_managed(DEFAULT_PROFILE, Editor::Client(Some(agent)))?;
                 let is_known =
                     self.current_tab(agent, None).await.is_some_and(|(profile, _)| profile == DEFAULT_PROFILE);
                 route(DEFAULT_PROFILE, if is_known { None } else { Some(NOT_THE_OWNERS_CHROME) })

@@ -8,9 +8,11 @@ use anyhow::Result;
 use protocol::audit::Record;
 use protocol::fleet::{CommandOutput, ProfileView, TabEntry};
 use protocol::settings::{Policy, Settings};
+use protocol::site::Site;
 use protocol::wire::{Launch, ToBrowser};
 use protocol::{Failure, Reply, VERSION};
 use tokio::sync::{Mutex, Notify, oneshot};
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
 
 use super::profile::{PANEL_PROFILE, Profile};
@@ -114,6 +116,16 @@ impl Hub {
         }
     }
 
+    /// A slow disk must not hold up the hub.
+    pub(super) async fn on_thread<M: Send + 'static, T: Send + 'static>(
+        &self,
+        work: fn(&Home, &M) -> Outcome<T>,
+        method: M,
+    ) -> Outcome<T> {
+        let home = self.home.clone();
+        spawn_blocking(move || work(&home, &method)).await.map_err(|error| Failure::unavailable(error.to_string()))?
+    }
+
     /// The result of a write that a request depends on.
     pub(super) fn write_or_refuse<T>(&self, result: Result<T>) -> Outcome<T> {
         result.map_err(|error| self.store.refusal(error)).inspect_err(|_| self.changed.notify_waiters())
@@ -190,6 +202,11 @@ impl Hub {
             profile.send(&ToBrowser::Policy { policy: self.policy_of(profile) });
         }
         self.notify();
+    }
+
+    /// As far as agents may know it.
+    pub(super) fn site_of_tab(&self, name: &str) -> Option<String> {
+        Some(Site::of(&self.find_tab(name)?.1.url.parse().ok()?)?.to_string())
     }
 
     /// The profile that has this tab, and the tab.

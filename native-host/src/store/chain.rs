@@ -59,6 +59,10 @@ impl HeadFile {
         head.write().map(|()| head)
     }
 
+    pub fn sync(&self) -> Result<()> {
+        Ok(self.file.sync_data()?)
+    }
+
     pub fn write(&self) -> Result<()> {
         let (mut file, text) = (&self.file, serde_json::to_string(&*self.ends.borrow())?);
         file.rewind()?;

@@ -1,10 +1,13 @@
 //! The SQLite database. Only the hub writes to it.
 
-pub mod audit;
+mod audit;
 mod chain;
 mod database;
+pub mod export;
 mod manifest;
 mod names;
+pub mod query;
+pub mod verify;
 
 use std::cell::Cell;
 use std::fs::{self, OpenOptions};
@@ -94,6 +97,7 @@ impl Store {
             transaction.commit()?;
         }
         let store = Self { head: chain::HeadFile::open(home, &db)?, db, damaged: Cell::new(false) };
+        store.note_loss()?;
         let profiles = store.load_profiles()?;
         Ok((store, profiles))
     }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use self::setting::{EVERY_SITE, items};
+use self::setting::{EVERY_SITE, folders, items};
 pub use self::setting::{Setting, Shape, Stored};
 use crate::site::Site;
 use crate::{deny_list, shorten};
@@ -48,7 +48,7 @@ settings! {
         => deny_all: bool = denies_every_site;
     DENY_EXCEPT = Setting::new("deny-except", Shape::Exemptions, "");
     FOLDERS = Setting::new("folders", Shape::Folders, "")
-        => folders: Vec<String> = list;
+        => folders: Vec<String> = folders;
     EVAL = Setting::new("eval", Shape::Flag { strict: false }, "false")
         => eval: bool = flag;
     SURFACE = Setting::new("surface", Shape::Choice { strict: "tools", loose: "code" }, "tools")
@@ -61,9 +61,9 @@ settings! {
         => rest_ms: u64 = seconds;
     CLOSE_MINUTES = Setting::new("close-minutes", Shape::Number { min: 0, max: 10_080 }, "10")
         => close_ms: u64 = minutes;
-    MAX_TABS = Setting::new("max-tabs", Shape::Number { min: 1, max: 200 }, "16")
+    MAX_TABS = Setting::new("max-tabs", Shape::Number { min: 1, max: 200 }, "16").whole()
         => max_tabs: usize = count;
-    MAX_BROWSERS = Setting::new("max-browsers", Shape::Number { min: 1, max: 64 }, "4")
+    MAX_BROWSERS = Setting::new("max-browsers", Shape::Number { min: 1, max: 64 }, "4").whole()
         => max_browsers: usize = count;
     AUDIT_DAYS = Setting::new("audit-days", Shape::Number { min: 1, max: 36_500 }, "90").more_is_stricter()
         => audit_ms: u64 = days;
@@ -148,8 +148,8 @@ impl Source<'_> {
         self.text(setting).parse().unwrap_or_default()
     }
 
-    fn list(&self, setting: &Setting) -> Vec<String> {
-        items(&self.text(setting)).map(str::to_owned).collect()
+    fn folders(&self, setting: &Setting) -> Vec<String> {
+        folders(&self.text(setting)).into_iter().map(str::to_owned).collect()
     }
 
     fn number(&self, setting: &Setting) -> f64 {
@@ -210,6 +210,21 @@ mod tests {
         );
         assert!(settings.mode == Mode::Ask && settings.read_only && settings.confirm);
         assert!(settings.denies(&"example.com".parse().unwrap()));
+    }
+
+    #[test]
+    fn a_count_is_whole_but_a_stored_fraction_keeps_its_meaning() {
+        assert!(MAX_TABS.normalize("1.5").unwrap_err().contains("a whole number"));
+        assert_eq!([MAX_TABS.normalize("2.0"), REST_SECONDS.normalize("1.5")], [Ok("2".into()), Ok("1.5".into())]);
+        assert_eq!(read(&[("max-tabs", "1.5")]).max_tabs, 1);
+    }
+
+    #[test]
+    fn a_folder_may_have_a_comma() {
+        let stored = FOLDERS.normalize("/a/Smith, John, ~/b,,\nC:\\c,d,").unwrap();
+        assert_eq!(read(&[("folders", &stored)]).folders, ["/a/Smith, John", "~/b", "C:\\c,d"]);
+        assert!(FOLDERS.normalize("/a\nb").is_err());
+        assert!(!FOLDERS.tightens("/a,b", "/a") && FOLDERS.tightens("/a,b,/c", "/a,b"));
     }
 
     #[test]

@@ -44,6 +44,8 @@ pub struct Setting {
     pub shape: Shape,
     default: &'static str,
     managed_default: &'static str,
+    /// It is a count, and takes no fraction.
+    whole: bool,
     #[serde(skip)]
     more_is_stricter: bool,
 }
@@ -52,17 +54,40 @@ pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
     text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty())
 }
 
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":")
+}
+
+/// A comma ends a folder only where an absolute path follows, so a folder's name may have one.
+pub(super) fn folders(text: &str) -> Vec<&str> {
+    let mut folders = Vec::new();
+    for line in text.lines() {
+        let mut start = 0;
+        for (comma, _) in line.match_indices(',').filter(|(at, _)| is_absolute(line[at + 1..].trim_start())) {
+            folders.push(&line[start..comma]);
+            start = comma + 1;
+        }
+        folders.push(&line[start..]);
+    }
+    let trimmed = folders.into_iter().map(|folder| folder.trim_matches(|c: char| c == ',' || c.is_whitespace()));
+    trimmed.filter(|folder| !folder.is_empty()).collect()
+}
+
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|word| !word.is_empty())
 }
 
 impl Setting {
     pub(super) const fn new(key: &'static str, shape: Shape, default: &'static str) -> Self {
-        Self { key, shape, default, managed_default: default, more_is_stricter: false }
+        Self { key, shape, default, managed_default: default, whole: false, more_is_stricter: false }
     }
 
     pub(super) const fn managed_default(self, managed_default: &'static str) -> Self {
         Self { managed_default, ..self }
+    }
+
+    pub(super) const fn whole(self) -> Self {
+        Self { whole: true, ..self }
     }
 
     pub(super) const fn more_is_stricter(self) -> Self {
@@ -91,7 +116,9 @@ impl Setting {
             Shape::Choice { strict, loose } => Err(refuse(&format!("{strict} or {loose}"))),
             Shape::Number { min, max } => {
                 let number = word.parse::<f64>().ok().filter(|n| *n > 0.0 && (min as f64..=max as f64).contains(n));
-                number.map(|n| n.to_string()).ok_or_else(|| refuse(&format!("a positive number from {min} to {max}")))
+                let number = number.filter(|n| !self.whole || n.fract() == 0.0);
+                let kind = if self.whole { "whole" } else { "positive" };
+                number.map(|n| n.to_string()).ok_or_else(|| refuse(&format!("a {kind} number from {min} to {max}")))
             }
             Shape::Hosts => {
                 let sites = words(text).map(|host| host.parse::<Site>().map(|site| site.to_string()));
@@ -106,11 +133,10 @@ impl Setting {
                 Ok(words(&word).collect::<Vec<_>>().join(","))
             }
             Shape::Folders => {
-                let absolute = |path: &str| path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-                if !items(text).all(absolute) {
+                if !folders(text).into_iter().all(is_absolute) {
                     return Err(refuse("absolute paths, comma-separated"));
                 }
-                Ok(items(text).collect::<Vec<_>>().join(","))
+                Ok(folders(text).join(","))
             }
         }
     }
@@ -118,7 +144,9 @@ impl Setting {
     /// The value in force, given what is stored.
     pub fn value(&self, stored: &Stored, managed: bool) -> String {
         let Some(text) = stored.get(self.key) else { return self.default_value(managed).to_owned() };
-        self.normalize(text).unwrap_or_else(|_| match self.shape {
+        // Version 0.2 stored a count with its fraction, and read it without.
+        let count = text.parse::<f64>().ok().filter(|_| self.whole).map(|count| count.trunc().to_string());
+        self.normalize(count.as_ref().unwrap_or(text)).unwrap_or_else(|_| match self.shape {
             Shape::Flag { strict } => strict.to_string(),
             Shape::Choice { strict, .. } => strict.to_owned(),
             Shape::Number { .. } => self.default.to_owned(),
@@ -138,7 +166,8 @@ impl Setting {
             Shape::Number { .. } if self.more_is_stricter => number(new) > number(old),
             Shape::Number { .. } => number(new) < number(old),
             Shape::Hosts => set(new).is_superset(&set(old)),
-            Shape::Exemptions | Shape::Folders => set(new).is_subset(&set(old)),
+            Shape::Exemptions => set(new).is_subset(&set(old)),
+            Shape::Folders => BTreeSet::from_iter(folders(new)).is_subset(&BTreeSet::from_iter(folders(old))),
         }
     }
 }

@@ -21,6 +21,7 @@ use crate::chrome::clock::race;
 use crate::chrome::platform::Pending;
 use crate::page::cleanup::clean_up;
 use crate::rules::ownership::Event;
+use crate::rules::redaction::Unredacted;
 use crate::run::phase::Phase;
 use crate::run::recorder::Recorder;
 use crate::run::services::Services;
@@ -76,6 +77,7 @@ impl Dispatcher {
     }
 
     async fn complete(&self, run: &Rc<Run>) -> StepResult {
+        note_known_address(run);
         run.access().apply(Event::Heard(&run.call().caller));
         let cut_off = async { Err(run.access().changed().until(|| run.why_cut_off()).await) };
         let start_inner = |inner| self.start_inner(inner);
@@ -117,6 +119,19 @@ impl Dispatcher {
             recorder.add_picture(index, self.start_inner(Rc::new(picture)).await.image);
         }
     }
+}
+
+/// So that a call which is refused before Chrome is asked has its site on record too. The agent knows this much already.
+fn note_known_address(run: &Run) {
+    let is_known = |name: &&String| run.access().current().ownership().tab_known_to(name, run.agent()).is_ok();
+    let tab = run.call().tab.as_ref().filter(is_known).and_then(|name| run.tabs().get(name));
+    let address = match (&run.call().action, tab) {
+        (Action::Open { url, .. }, Some(tab)) => tab.redact(&Unredacted::new(url.to_string())),
+        (Action::Open { url, .. }, None) => run.redact(&Unredacted::new(url.to_string())),
+        (_, Some(tab)) => tab.facts().shown_url().to_owned(),
+        (_, None) => return,
+    };
+    run.target_mut().set_address(&address);
 }
 
 /// Cleans up after the call, and adds what its agent may know of the tab.

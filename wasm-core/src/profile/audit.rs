@@ -7,6 +7,7 @@ use protocol::Code;
 use protocol::audit::{Kind, Record};
 use protocol::fleet::Question;
 use protocol::hub_request::StoreRecords;
+use protocol::names::OWNER;
 use protocol::site::Site;
 
 use super::hub::HubConnection;
@@ -36,7 +37,11 @@ impl AuditLog {
     }
 
     /// Gives the record its id and its time.
-    pub fn add(self: &Rc<Self>, record: Record) {
+    pub fn add(self: &Rc<Self>, mut record: Record) {
+        // Here only the owner's pages change settings.
+        if record.kind == Kind::Setting {
+            record.agent.get_or_insert_with(|| OWNER.to_owned());
+        }
         self.count.update(|count| count + 1);
         let id = format!("{}/{}", self.chrome.environment().boot, self.count.get());
         {

@@ -1,4 +1,6 @@
+mod audit_log;
 mod peers;
+mod profiles;
 
 use protocol::Code;
 use protocol::admin::{AgentName, GetStatus, MakeDefault, NewProfile, RemoveProfile, SetSetting};
@@ -9,17 +11,12 @@ use protocol::settings::Policy;
 use protocol::wire::{Call, Changes, Request, ToBrowser, ToHub};
 use serde_json::json;
 
-use self::peers::{Peer, call, tab, with_hub};
+use self::peers::{Peer, call, code_of, records, tab, with_hub};
 use super::clients::MAX_CALLS_PER_CLIENT;
 use super::profile_changes::MAX_PROFILES;
-use crate::util::Outcome;
 
 fn click(agent: &str, tab: Option<&str>) -> Call {
     call(agent, tab, json!({"do": "click", "target": "e1"}))
-}
-
-fn code_of<T>(result: Outcome<T>) -> Option<Code> {
-    result.err().map(|failure| failure.code)
 }
 
 #[tokio::test]
@@ -35,7 +32,7 @@ async fn a_call_goes_to_the_profile_that_has_its_tab_and_its_reply_is_on_record(
             assert_eq!((&received.id, received.tab.as_deref()), (&sent.id, Some("shop")));
             home.answer(&received, "clicked").await;
             assert_eq!(client.reply().await.headline, "clicked");
-            let record = hub.store.query(&Default::default(), true, 1).unwrap().remove(0).record;
+            let record = records(&hub).remove(0).record;
             assert_eq!((record.id, record.profile.as_deref()), (outcome_id(&sent.id), Some("home")));
         }
         assert_eq!(client.run(&click("bob", None)).await.code, Some(Code::NoTab));

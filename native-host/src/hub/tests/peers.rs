@@ -4,11 +4,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use protocol::admin::AdminMethod;
-use protocol::audit::{Record, outcome_id};
+use protocol::audit::{Entry, Record, outcome_id};
 use protocol::fleet::TabEntry;
 use protocol::hub_request::{HubMethod, NewTabName};
 use protocol::wire::{Call, Caller, Changes, Greeting, Launch, Request, Response, ToBrowser, ToHub};
-use protocol::{Reply, VERSION};
+use protocol::{Code, Reply, VERSION};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -17,6 +17,7 @@ use tokio::task::{LocalSet, spawn_local};
 
 use crate::framing;
 use crate::home::Home;
+use crate::hub::audit_log;
 use crate::hub::state::Hub;
 use crate::util::{Outcome, random_id};
 
@@ -41,6 +42,15 @@ pub fn call(agent: &str, tab: Option<&str>, action: Value) -> Call {
         careful: false,
         log_traffic: false,
     }
+}
+
+/// The newest first.
+pub fn records(hub: &Hub) -> Vec<Entry> {
+    audit_log::page(&hub.home, &Default::default()).unwrap()
+}
+
+pub fn code_of<T>(result: Outcome<T>) -> Option<Code> {
+    result.err().map(|failure| failure.code)
 }
 
 pub fn tab(name: &str, opened_by: &str) -> TabEntry {
@@ -104,7 +114,7 @@ impl Peer {
     }
 
     pub async fn admin<M: AdminMethod>(&mut self, method: M) -> Outcome<M::Output> {
-        self.send(&Request::Admin { id: random_id(), admin: method.into() }).await;
+        self.send(&Request::Admin { id: random_id(), admin: method.into(), agent: Some("cli".into()) }).await;
         match self.receive().await {
             Response::Admin { result, .. } => result.map(|output| serde_json::from_value(output).unwrap()),
             other => panic!("expected a result, not {other:?}"),
