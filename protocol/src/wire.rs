@@ -104,7 +104,9 @@ pub enum Greeting {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Request {
     Call(Box<Call>),
-    Cancel { id: String },
+    Cancel {
+        id: String,
+    },
     Admin {
         id: String,
         admin: AdminRequest,

@@ -108,7 +108,9 @@ fn describe(&ChainFault { kind, first, last }: &ChainFault) -> String {
         ChainFaultKind::Edited => format!("{records} {have} been edited or moved"),
         ChainFaultKind::Removed => format!("{records} {are} missing, so record {} can't be checked", last + 1),
         ChainFaultKind::Lost => {
-            format!("{records} {are} missing, from what was then the log's end: a power cut does that, and so does cutting it")
+            format!(
+                "{records} {are} missing, from what was then the log's end: a power cut does that, and so does cutting it"
+            )
         }
         ChainFaultKind::NoHead => format!("audit.head is missing, so records after {last} may have been cut off"),
     }

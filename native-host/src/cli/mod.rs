@@ -109,7 +109,8 @@ pub async fn run() -> u8 {
     let matches = match command().try_get_matches_from(&arguments) {
         Ok(matches) => matches,
         Err(help) if !help.use_stderr() => {
-            return output::written(help.print()).map_or_else(|failure| Output { json: false }.error(failure.into()), |_| 0);
+            return output::written(help.print())
+                .map_or_else(|failure| Output { json: false }.error(failure.into()), |_| 0);
         }
         Err(usage) => {
             let output = Output { json: arguments.iter().any(|argument| argument == "--json") };

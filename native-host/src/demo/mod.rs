@@ -61,7 +61,10 @@ pub async fn run(home: Home, options: Options) -> Result<String> {
     let visible = launcher::has_display(&environment::launch()?);
     let client = Client::new(home, Tabs::ReleasedAtExit)?;
     client
-        .admin_as(Some(PROFILE.into()), SetSetting { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() })
+        .admin_as(
+            Some(PROFILE.into()),
+            SetSetting { profile: PROFILE.into(), key: "folders".into(), value: folder.display().to_string() },
+        )
         .await?;
     if visible {
         client.admin(OpenPanel).await?;

@@ -88,7 +88,7 @@ impl Hub {
                     };
                     spawn_local(async move {
                         let result = hub.handle_admin(&from, agent.as_deref(), admin).await;
-from.outbox.send(&Response::Admin { id, result });
+                        from.outbox.send(&Response::Admin { id, result });
                         drop(slot);
                     });
                 }

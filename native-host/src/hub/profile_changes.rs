@@ -28,7 +28,14 @@ pub fn io_failure(error: std::io::Error) -> Failure {
 }
 
 impl Hub {
-    fn record_change(&self, editor: Editor, profile: &str, verb: &str, name: Option<&str>, outcome: Option<&str>) -> Outcome<()> {
+    fn record_change(
+        &self,
+        editor: Editor,
+        profile: &str,
+        verb: &str,
+        name: Option<&str>,
+        outcome: Option<&str>,
+    ) -> Outcome<()> {
         let author = match editor {
             Editor::Owner => Some(names::OWNER),
             Editor::Client(agent) => agent,
@@ -65,7 +72,11 @@ impl Hub {
     }
 
     pub(super) fn ensure_managed(&self, name: &str, editor: Editor) -> Outcome<()> {
-        if self.profiles.borrow().contains_key(name) { self.check_managed(name) } else { self.add_managed(name, editor) }
+        if self.profiles.borrow().contains_key(name) {
+            self.check_managed(name)
+        } else {
+            self.add_managed(name, editor)
+        }
     }
 
     pub(super) fn add_managed(&self, name: &str, editor: Editor) -> Outcome<()> {
@@ -120,9 +131,8 @@ impl Hub {
 
     fn check_not_in_use(&self, name: &str) -> Outcome<()> {
         match self.with_profile(name, |profile| profile.has_held_tab() || profile.lent_to.is_some())? {
-            true => Err(Code::HumanControl.because(format!(
-                "the owner is using {name}. They must return its tabs, or close its window, first."
-            ))),
+            true => Err(Code::HumanControl
+                .because(format!("the owner is using {name}. They must return its tabs, or close its window, first."))),
             false => Ok(()),
         }
     }
