@@ -1,7 +1,7 @@
 // Agents taking turns in one tab.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -73,6 +73,29 @@ test('an idle lease lapses, an unclaimed turn passes on, and hold keeps the leas
     .filter(({ kind }) => kind === 'ownership')
     .map(({ agent, verb }) => `${agent} ${verb}`);
   assert.deepEqual(changes.slice(-5), ['ann released', 'bob leased', 'bob lapsed', 'cy leased', 'cy lapsed']);
+});
+
+test('a hold is for its own tab only, ends with its process, and is on record as ok', async (t) => {
+  const { site, warden, ann, becomes, standing } = await sharedTab(t);
+  await ann.ok('open', site.page('Other'), '--name', 'other');
+  const script = 'touch holding; while [ ! -e done ]; do sleep 0.05; done';
+  const holder = ann.start(['hold', '--tab', 'desk', '--', 'sh', '-c', script]);
+  await until('the hold', () => existsSync(join(warden.scratch, 'holding')));
+  assert.equal((await ann.start(['hold', '--tab', 'other', '--', 'sleep', '0.2']).done).status, 0);
+  assert.deepEqual([await standing(), (await warden.tab('other')).driver], ['ann []', null]);
+
+  const namesake = await warden.mcp('any', ['--agent', 'ann']);
+  await namesake.ok('acquire', { tab: 'other' });
+  await namesake.close();
+  await until('its tab to be free', async () => (await warden.tab('other')).driver === null);
+  assert.equal(await standing(), 'ann []');
+
+  holder.kill('SIGKILL');
+  await becomes('null []');
+  writeFileSync(join(warden.scratch, 'done'), '');
+  await holder.done;
+  const holds = (await warden.audit()).filter(({ verb }) => verb === 'hold').map(({ outcome }) => outcome);
+  assert.deepEqual(holds, ['ok', 'ok']);
 });
 
 test('on-wake runs its command once the tab is there', async (t) => {

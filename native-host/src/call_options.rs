@@ -1,12 +1,18 @@
 //! How a call is made, apart from what it asks for.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use protocol::reply::OwnerWait;
 use protocol::wire::{Detail, Recording};
 use protocol::{Action, CALL_BUDGET_MS};
 
 /// What a call with a `timeout` needs besides, to begin and to reply.
 const TIMEOUT_MARGIN_MS: u64 = 3000;
 
-#[derive(Clone, Copy)]
+pub type WaitListener = Arc<dyn Fn(&OwnerWait) + Send + Sync>;
+
+#[derive(Clone)]
 pub struct CallOptions {
     /// Leave the page out of a successful reply.
     pub quiet: bool,
@@ -14,13 +20,25 @@ pub struct CallOptions {
     pub detail: Detail,
     pub in_chain: bool,
     pub careful: bool,
+    pub earlier_pages: BTreeMap<String, i32>,
+    /// Hears that the call waits for the owner. Without one, standard error does.
+    pub on_wait: Option<WaitListener>,
     pub budget_ms: u64,
     pub recording: Option<Recording>,
 }
 
 impl CallOptions {
     pub fn within(budget_ms: u64) -> Self {
-        Self { quiet: false, detail: Detail::Whole, in_chain: false, careful: false, budget_ms, recording: None }
+        Self {
+            quiet: false,
+            detail: Detail::Whole,
+            in_chain: false,
+            careful: false,
+            earlier_pages: BTreeMap::new(),
+            on_wait: None,
+            budget_ms,
+            recording: None,
+        }
     }
 
     /// With an agent's choice, if it has made one.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use protocol::action::Effect;
 use protocol::admin::{AdminMethod, AgentName};
 use protocol::catalog::Step;
+use protocol::reply::OwnerWait;
 use protocol::wire::{Call, Caller, Greeting, Launch, Request, Response};
 use protocol::{Action, Code, Failure, MAX_MESSAGE_BYTES, Reply, VERSION};
 use tokio::io::BufReader;
@@ -16,7 +17,7 @@ use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{info, warn};
 
-use crate::call_options::CallOptions;
+use crate::call_options::{CallOptions, WaitListener};
 use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
 use crate::home::{self, Home};
@@ -36,10 +37,16 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A request that has yet to be answered.
+struct Waiter {
+    response: oneshot::Sender<Response>,
+    on_wait: Option<WaitListener>,
+}
+
 struct Connection {
     outbox: Outbox,
     /// `None` once the hub is gone.
-    waiting: Mutex<Option<HashMap<String, oneshot::Sender<Response>>>>,
+    waiting: Mutex<Option<HashMap<String, Waiter>>>,
 }
 
 /// Cancels a request whose caller has stopped waiting.
@@ -55,19 +62,30 @@ impl Drop for InFlight<'_> {
 
 impl Connection {
     fn deliver(&self, response: Response) {
-        let (Response::Reply { id, .. } | Response::Admin { id, .. }) = &response else {
-            return warn!("dropped a second greeting from the hub");
+        let id = match &response {
+            Response::Reply { id, .. } | Response::Admin { id, .. } => id,
+            Response::Waiting { id, wait } => return self.tell_of_wait(id, wait),
+            Response::Hello { .. } => return warn!("dropped a second greeting from the hub"),
         };
         let waiter = locked(&self.waiting).as_mut().and_then(|waiting| waiting.remove(id));
-        if waiter.is_none_or(|waiter| waiter.send(response).is_err()) {
+        if waiter.is_none_or(|waiter| waiter.response.send(response).is_err()) {
             info!("dropped a reply that nobody waits for any more");
         }
     }
 
+    fn tell_of_wait(&self, id: &str, wait: &OwnerWait) {
+        let listener = locked(&self.waiting).as_ref().and_then(|waiting| Some(waiting.get(id)?.on_wait.clone()));
+        match listener {
+            Some(Some(listener)) => listener(wait),
+            Some(None) => log::tell_user(wait),
+            None => {}
+        }
+    }
+
     /// `None` if the hub went away first.
-    async fn exchange(&self, id: &str, message: Vec<u8>) -> Option<Response> {
+    async fn exchange(&self, id: &str, message: Vec<u8>, on_wait: Option<WaitListener>) -> Option<Response> {
         let (sender, response) = oneshot::channel();
-        locked(&self.waiting).as_mut()?.insert(id.to_owned(), sender);
+        locked(&self.waiting).as_mut()?.insert(id.to_owned(), Waiter { response: sender, on_wait });
         let _in_flight = InFlight(self, id);
         if !self.outbox.send_encoded(message) {
             return None;
@@ -177,14 +195,19 @@ impl Client {
     }
 
     /// Sends the request again to each new hub, which knows by its id whether it has already begun.
-    async fn request(self: &Arc<Self>, id: &str, request: impl Fn() -> Request) -> Outcome<Response> {
+    async fn request(
+        self: &Arc<Self>,
+        id: &str,
+        request: impl Fn() -> Request,
+        on_wait: Option<WaitListener>,
+    ) -> Outcome<Response> {
         for _ in 0..MAX_RESENDS {
             let connection = self.connection().await?;
             let message = framing::encode(&request());
             if message.len() > MAX_MESSAGE_BYTES {
                 return Err(framing::oversized());
             }
-            if let Some(response) = connection.exchange(id, message).await {
+            if let Some(response) = connection.exchange(id, message, on_wait.clone()).await {
                 return Ok(response);
             }
             if self.home.quit_marker().exists() {
@@ -203,7 +226,7 @@ impl Client {
         let admin = method.into();
         let id = random_id();
         let request = || Request::Admin { id: id.clone(), admin: admin.clone(), agent: agent.clone() };
-        match timeout(ADMIN_PATIENCE, self.request(&id, request)).await {
+        match timeout(ADMIN_PATIENCE, self.request(&id, request, None)).await {
             Ok(Ok(Response::Admin { result, .. })) => serde_json::from_value(result?).map_err(|error| {
                 Failure::unavailable(format!("the hub's answer is unreadable ({error}). Run `tabwarden quit`."))
             }),
@@ -216,7 +239,8 @@ impl Client {
         if let Action::Upload { files, .. } = &mut step.action {
             files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
         }
-        let CallOptions { quiet, detail, in_chain, careful, budget_ms, recording } = options.with_brief(step.brief);
+        let CallOptions { quiet, detail, in_chain, careful, earlier_pages, on_wait, budget_ms, recording } =
+            options.with_brief(step.brief);
         let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
         let call = Call {
             id: random_id(),
@@ -227,6 +251,8 @@ impl Client {
             detail,
             in_chain,
             careful,
+            earlier_pages,
+            tell_waits: true,
             budget_ms,
             recording,
             log_traffic: log::shows_traffic(),
@@ -236,7 +262,8 @@ impl Client {
             let budget_ms = budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
             Request::Call(Box::new(Call { budget_ms, ..call.clone() }))
         };
-        let reply = match timeout(Duration::from_millis(budget_ms + GRACE_MS), self.request(&call.id, request)).await {
+        let response = self.request(&call.id, request, on_wait);
+        let reply = match timeout(Duration::from_millis(budget_ms + GRACE_MS), response).await {
             Ok(Ok(Response::Reply { reply, .. })) => *reply,
             Ok(Err(failure)) => failure.into(),
             _ => Code::Timeout.because(format!("the hub did not answer in time.{RUN_DOCTOR}")).into(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use protocol::wire::Greeting;
 use tokio::io::{AsyncWriteExt, BufReader};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tracing::{info, warn};
 
 use crate::environment::{TOKEN_VARIABLE, env_text};
@@ -19,6 +19,7 @@ const QUIT_POLL: Duration = Duration::from_millis(400);
 
 pub async fn run(home: Home) -> Result<()> {
     let (sender, mut from_chrome) = mpsc::channel(64);
+    let (message_count, counted) = watch::channel(0_u64);
     let read_chrome = async {
         let mut stdin = BufReader::new(tokio::io::stdin());
         while let Ok(frame) = framing::read(&mut stdin).await {
@@ -26,12 +27,13 @@ pub async fn run(home: Home) -> Result<()> {
                 Frame::Message(message) => sender.send(message).await?,
                 Frame::Oversized => warn!("the relay dropped a message from the extension that is over the size limit"),
             }
+            message_count.send_modify(|count| *count += 1);
         }
         Ok(())
     };
     let carry = async {
         let token = env_text(TOKEN_VARIABLE);
-        let (from_hub, mut to_hub) = tokio::io::split(connect_to_hub(&home, token.is_some()).await?);
+        let (from_hub, mut to_hub) = tokio::io::split(connect_to_hub(&home, token.is_some(), counted).await?);
         framing::write(&mut to_hub, &framing::encode(&Greeting::Relay { token })).await?;
         let chrome_to_hub = async {
             while let Some(message) = from_chrome.recv().await {
@@ -59,13 +61,17 @@ pub async fn run(home: Home) -> Result<()> {
     ended.inspect_err(|error| info!("a relay has ended: {error:#}"))
 }
 
-async fn connect_to_hub(home: &Home, managed: bool) -> Result<ipc::Stream> {
+async fn connect_to_hub(home: &Home, managed: bool, mut message_count: watch::Receiver<u64>) -> Result<ipc::Stream> {
     // A managed browser belongs to the hub that started it.
     if managed {
         return Ok(ipc::connect(home).await?);
     }
-    while home.quit_marker().exists() {
-        tokio::time::sleep(QUIT_POLL).await;
-    }
+    let until_hub_is_wanted = async {
+        while home.quit_marker().exists() {
+            tokio::time::sleep(QUIT_POLL).await;
+        }
+    };
+    // Until it is welcomed, the extension follows its hello only with what can't wait for an agent to start a hub.
+    tokio::select! { () = until_hub_is_wanted => {}, _ = message_count.wait_for(|count| *count > 1) => {} }
     Ok(hub_start::connect(home).await?)
 }

@@ -21,6 +21,7 @@ methods! {
         KeepDownload = "keep_download" -> String,
         ForwardCommand = "command" -> CommandOutput,
         SpreadStop = "spread" -> (),
+        ConfirmRules = "confirm_rules" -> (),
         VerifyLog = "verify_log" -> Verification,
         ExportLog = "export_log" -> CsvPiece,
     }
@@ -83,6 +84,10 @@ pub struct ForwardCommand {
 pub struct SpreadStop {
     pub command: Command,
 }
+
+/// Succeeds once the settings and stops that this profile has told of are stored, and so bind the other profiles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConfirmRules;
 
 /// Checks the audit log's chain.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use serde_with::{DefaultOnError, serde_as};
 
 use crate::Action;
 use crate::fleet::TabState;
+use crate::site::Site;
 use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
@@ -133,6 +134,9 @@ pub struct Reply {
     pub code: Option<Code>,
     pub tab: Option<String>,
     pub url: Option<String>,
+    /// Stands for the tab's page, across navigations. It differs once that has been lost and loaded anew.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<i32>,
     /// One line on what happened.
     pub headline: String,
     pub notices: Vec<String>,
@@ -156,6 +160,32 @@ pub struct StepSummary {
     pub ok: bool,
     pub code: Option<Code>,
     pub text: String,
+}
+
+/// What a running call needs from the owner.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "for", rename_all = "snake_case")]
+pub enum OwnerWait {
+    Visit { site: Site },
+    Submit { site: Site },
+    Upload { site: Site },
+    Return { tab: String },
+}
+
+impl fmt::Display for OwnerWait {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let what = match self {
+            Self::Visit { site } => format!("allow a visit to {site}"),
+            Self::Submit { site } => format!("allow a submission on {site}"),
+            Self::Upload { site } => format!("allow an upload on {site}"),
+            Self::Return { tab } => format!("return the tab {tab}"),
+        };
+        write!(
+            f,
+            "Waiting for the owner to {what}, in Tabwarden's side panel. Its button in Chrome's toolbar opens that, \
+             and so does `tabwarden watch`."
+        )
+    }
 }
 
 /// One step of a task.

@@ -1,6 +1,6 @@
 //! The messages between client and hub, and between hub and extension. Each travels as JSON after its length.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -9,6 +9,7 @@ use crate::admin::AdminRequest;
 use crate::audit::Record;
 use crate::fleet::{Command, CommandOutput, ProfileView, Question, Stops, TabEntry, ViewerUpdate};
 use crate::hub_request::HubRequest;
+use crate::reply::OwnerWait;
 use crate::settings::Policy;
 use crate::{Action, Failure, Reply};
 
@@ -17,7 +18,7 @@ pub struct Caller {
     pub agent: String,
     /// The name that site grants follow.
     pub client: String,
-    /// The instance id of an MCP, `hold` or `task` process.
+    /// The instance id of an MCP or `task` process.
     pub process: Option<String>,
 }
 
@@ -37,8 +38,14 @@ pub struct Call {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_chain: bool,
     /// A step of `do`, which doesn't go on with a field that holds another value than was typed.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub careful: bool,
+    /// Each tab that earlier steps of its chain have used, with the [`Reply::page`] that they had.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier_pages: BTreeMap<String, i32>,
+    /// The caller understands [`Response::Waiting`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tell_waits: bool,
     pub budget_ms: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<Recording>,
@@ -128,6 +135,11 @@ pub enum Response {
         id: String,
         reply: Box<Reply>,
     },
+    /// The call goes on, and has begun to wait for the owner.
+    Waiting {
+        id: String,
+        wait: OwnerWait,
+    },
     Admin {
         id: String,
         result: Result<Value, Failure>,
@@ -155,10 +167,17 @@ pub enum ToHub {
         version: String,
         browser: String,
     },
+    /// The owner has changed something that binds other profiles. Even after `quit`, the relay starts a hub for it.
+    Wake,
     Reply {
         id: String,
         reply: Box<Reply>,
         record: Box<Record>,
+    },
+    /// For a call with `tell_waits`.
+    Waiting {
+        id: String,
+        wait: OwnerWait,
     },
     Changes(Box<Changes>),
     /// The agent's current tab.
@@ -206,8 +225,9 @@ pub struct Welcome {
     pub update: bool,
     /// The hub's copy of what the profile stored.
     pub tabs: Vec<TabEntry>,
-    pub stops: Stops,
     pub policy: Policy,
+    /// Those that bind every profile.
+    pub stops: Stops,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -218,7 +238,7 @@ pub enum ToBrowser {
     Cancel {
         id: String,
     },
-    /// An MCP, `hold` or `task` process has ended.
+    /// An MCP or `task` process has ended.
     Left {
         process: String,
     },

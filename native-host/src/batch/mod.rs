@@ -5,6 +5,8 @@ mod plan;
 mod repeats;
 mod summary;
 
+use std::collections::BTreeMap;
+
 use protocol::action::Effect;
 use protocol::catalog::Step;
 use protocol::wire::Detail;
@@ -39,6 +41,7 @@ pub async fn run<Call: Future<Output = Reply>>(
     let started = Instant::now();
     let left_ms = || options.budget_ms.saturating_sub(started.elapsed().as_millis() as u64);
     let mut replies = Vec::new();
+    let mut pages = BTreeMap::new();
     let mut tab = chain.tab.clone();
     let mut agent = chain.agent.clone();
     let mut shown = Shown::All;
@@ -55,7 +58,10 @@ pub async fn run<Call: Future<Output = Reply>>(
         agent = step.agent.clone().or(chain.agent.clone());
         let step = Step { tab: step.tab.or(tab.clone()), agent: agent.clone(), ..step };
 
-        let reply = call(step, CallOptions { quiet, budget_ms, ..options }).await;
+        let reply = call(step, CallOptions { quiet, budget_ms, earlier_pages: pages.clone(), ..options.clone() }).await;
+        if let (Some(tab), Some(page)) = (&reply.tab, reply.page) {
+            pages.insert(tab.clone(), page);
+        }
         // The chain follows its agent into a new tab or a popup.
         if uses_chain_tab {
             tab = if planned.step.action == (Action::Close {}) { None } else { reply.tab.clone().or(tab) };
@@ -70,7 +76,7 @@ pub async fn run<Call: Future<Output = Reply>>(
     if let (Some(detail), Some(last)) = (shown.closing_view(options.detail), replies.last_mut()) {
         let look = Step { tab: last.tab.clone().or(tab), agent, ..Action::Changes {}.into() };
         let budget_ms = left_ms().clamp(LEAST_STEP_MS / 2, budget_for(&look.action));
-        let closing = call(look, CallOptions { detail, budget_ms, ..options }).await;
+        let closing = call(look, CallOptions { detail, budget_ms, ..options.clone() }).await;
         last.notices.extend(closing.notices);
         let added = match &last.view {
             Some(own) if detail == Detail::Essentials => closing.view.and_then(|view| repeats::without(view, own)),

@@ -88,6 +88,20 @@ fn it_follows_its_agent_into_a_popup_and_out_of_a_closed_tab() {
 }
 
 #[test]
+fn each_step_knows_the_pages_of_those_before_it_but_the_closing_look_takes_what_is_there() {
+    let known = RefCell::new(Vec::new());
+    let call = |step: Step, options: CallOptions| {
+        known.borrow_mut().push(json!(options.earlier_pages));
+        let page = Some(known.borrow().len() as i32);
+        std::future::ready(Reply { tab: step.tab, page, ..Reply::default() })
+    };
+    let chain = chain_of(&json!([click(), {"do": "read", "tab": "b"}, {"do": "screenshot"}]));
+    let plan = Plan::of(&chain.action, Author::Model).unwrap().unwrap();
+    run(call, &chain, &plan, CallOptions::within(60_000)).now_or_never().unwrap();
+    assert_eq!(known.take(), [json!({}), json!({"a": 1}), json!({"a": 1, "b": 2}), json!({})]);
+}
+
+#[test]
 fn no_step_begins_without_time_for_it() {
     let (reply, calls) = play(json!([click()]), LEAST_STEP_MS - 1, |_, reply| reply);
     assert_eq!((reply.code, calls.len()), (Some(Code::Timeout), 0));

@@ -31,7 +31,8 @@ pub async fn run_on_wake(line: &str, agent: &str, tab: &str) -> Result<u8> {
 }
 
 pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
-    let client = Client::new(context.home.clone(), Tabs::ReleasedAtExit)?;
+    // The agent's other tabs are not this process's to let go. If it is killed, the end of its `hold` call frees the one.
+    let client = Client::new(context.home.clone(), Tabs::Kept)?;
     let agent = context.agent()?;
     let caller = client.caller(&agent);
     let call = |action, tab: Option<String>, budget_ms| {
@@ -57,7 +58,10 @@ pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
     };
     let mut command = Command::new(program);
     command.args(arguments);
-    let status = tokio::select! { status = run_as(command, &agent, &tab) => status, never = keep => never };
-    client.leave().await;
-    status
+    let work = async {
+        let status = run_as(command, &agent, &tab).await;
+        client.leave().await;
+        status
+    };
+    tokio::select! { status = work => status, never = keep => never }
 }

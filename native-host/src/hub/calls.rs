@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::profile::{Profile, REJOIN};
-use super::state::{ConnectedClient, Hub};
+use super::state::{AwaitedReply, ConnectedClient, Hub};
 use crate::util::Outcome;
 
 const MAX_ATTEMPTS: usize = 10;
@@ -112,7 +112,13 @@ impl Hub {
             let connection = self.connect_to_profile(&route.profile, &client.launch, deadline).await?;
             let budget_ms = deadline.saturating_duration_since(Instant::now()).as_millis() as u64;
             if let Some(mut reply) = self
-                .send_call(&route.profile, connection, Call { tab: route.tab, budget_ms, ..call.clone() }, deadline)
+                .send_call(
+                    client,
+                    &route.profile,
+                    connection,
+                    Call { tab: route.tab, budget_ms, ..call.clone() },
+                    deadline,
+                )
                 .await?
             {
                 if reply.tab.is_some() {
@@ -126,14 +132,21 @@ impl Hub {
     }
 
     /// `None` if the connection was lost first.
-    async fn send_call(&self, profile: &str, connection: u64, call: Call, deadline: Instant) -> Outcome<Option<Reply>> {
+    async fn send_call(
+        &self,
+        client: &ConnectedClient,
+        profile: &str,
+        connection: u64,
+        call: Call,
+        deadline: Instant,
+    ) -> Outcome<Option<Reply>> {
         let id = call.id.clone();
         let (sender, reply) = oneshot::channel();
         let sent = self.with_profile(profile, |profile| {
             profile.calls += 1;
             profile.send(&ToBrowser::Call(Box::new(call)))
         })?;
-        self.replies.borrow_mut().insert(id.clone(), sender);
+        self.replies.borrow_mut().insert(id.clone(), AwaitedReply { reply: sender, client: client.outbox.clone() });
         let _in_browser = CallInBrowser { hub: self, profile, id: &id };
         let is_lost = || !sent || self.with_profile(profile, |profile| profile.connection_id()) != Ok(Some(connection));
         tokio::select! {

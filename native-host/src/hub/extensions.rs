@@ -6,7 +6,7 @@ use std::time::Duration;
 use protocol::audit::Record;
 use protocol::fleet::ProfileView;
 use protocol::names::{self, DEFAULT_PROFILE};
-use protocol::wire::{ToBrowser, ToHub, Welcome};
+use protocol::wire::{Response, ToBrowser, ToHub, Welcome};
 use protocol::{Code, Reply, VERSION, is_newer};
 use tokio::io::AsyncRead;
 use tokio::time::{Instant, timeout};
@@ -41,7 +41,8 @@ impl Hub {
                 .or_else(|| self.add_owner_profile(&instance, &browser).ok()),
         };
         let Some(name) = found else { return info!("closed a relay's connection that belongs to no profile") };
-        self.welcome(&name, &version, &outbox);
+        let Some(welcome) = self.welcome_for(&name, &version) else { return };
+        outbox.send(&ToBrowser::Welcome(Box::new(welcome.clone())));
 
         // The profile counts as connected once its first report, which has all of its tabs, is in.
         let id = self.next_serial();
@@ -62,6 +63,7 @@ impl Hub {
                     profile.view.version = Some(version.clone());
                     profile.view.problem = None;
                 });
+                self.send_changes_since(&name, &welcome);
             }
             match self.profile_where(|profile| profile.connection_id() == Some(id)) {
                 Some(name) => self.handle_message(&name, message, &outbox).await,
@@ -69,6 +71,7 @@ impl Hub {
                     info!("dropped a message from an old connection of {name}, and closed it");
                     break;
                 }
+                None if message == ToHub::Wake => {}
                 None => info!("dropped a message that the extension of {name} sent before its first report"),
             }
         }
@@ -85,36 +88,32 @@ impl Hub {
         let name = names::first_unused(&names::slug(browser, "chrome"), |name| {
             name == DEFAULT_PROFILE || self.profiles.borrow().contains_key(name)
         });
-        self.write_or_refuse(self.store.add_profile(&name, Some(instance)))?;
+        self.write_or_refuse(self.store.add_owner_profile(&name, instance))?;
         let view = ProfileView { name: name.clone(), ..ProfileView::default() };
         let stored = StoredProfile { view, instance: Some(instance.to_owned()), ..StoredProfile::default() };
         self.profiles.borrow_mut().insert(name.clone(), Profile::new(stored));
         Ok(name)
     }
 
-    fn welcome(&self, name: &str, version: &str, outbox: &Outbox) {
+    fn welcome_for(&self, name: &str, version: &str) -> Option<Welcome> {
         let profiles = self.profiles.borrow();
-        let Some(profile) = profiles.get(name) else { return };
-        let ProfileView { managed, tabs, stops, .. } = profile.view.clone();
+        let profile = profiles.get(name)?;
+        let ProfileView { managed, tabs, .. } = profile.view.clone();
         let update =
             extension::version_in(&self.home.extension()).is_some_and(|installed| is_newer(&installed, version));
         // Once only: an extension from a store, or from another folder, would come back as old as it was.
         let update = update && profile.view.version.as_deref() != Some(version);
-        let policy = self.policy_of(profile);
-        outbox.send(&ToBrowser::Welcome(Box::new(Welcome {
-            profile: name.to_owned(),
-            managed,
-            version: VERSION.into(),
-            update,
-            tabs,
-            stops,
-            policy,
-        })));
+        let (policy, stops) = (self.policy_of(profile), self.stops.borrow().clone());
+        Some(Welcome { profile: name.to_owned(), managed, version: VERSION.into(), update, tabs, policy, stops })
     }
 
     async fn handle_message(self: &Rc<Self>, name: &str, message: ToHub, outbox: &Outbox) {
         match message {
             ToHub::Reply { id, reply, record } => self.pass_reply(name, &id, *reply, *record),
+            ToHub::Waiting { id, wait } => {
+                let client = self.replies.borrow().get(&id).map(|awaited| awaited.client.clone());
+                client.inspect(|client| _ = client.send(&Response::Waiting { id, wait }));
+            }
             ToHub::Changes(changes) => self.apply_report(name, *changes),
             ToHub::Current { agent, tab } => self.write_or_log(self.store.set_current_tab(&agent, &tab)),
             ToHub::Request { id, request } => self.take_request(name, id, request, outbox).await,
@@ -133,6 +132,7 @@ impl Hub {
             ToHub::ViewerUpdate { tab, update } => self.pass_viewer_update(name, tab, update),
             ToHub::Log { message } => warn!("the extension of {name}: {}", log::one_line(&message)),
             ToHub::Panic { message } => error!("the core of {name} panicked at {}", log::one_line(&message)),
+            ToHub::Wake => {}
             ToHub::Hello { .. } => warn!("dropped a second hello from the extension of {name}"),
         }
     }
@@ -148,7 +148,7 @@ impl Hub {
                 Err(failure) => failure.into(),
             };
         let waiter = self.replies.borrow_mut().remove(id);
-        if waiter.is_none_or(|waiter| waiter.send(reply).is_err()) {
+        if waiter.is_none_or(|waiter| waiter.reply.send(reply).is_err()) {
             info!("dropped a reply from {profile} that nobody waits for; its record is stored");
         }
     }

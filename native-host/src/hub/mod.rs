@@ -3,6 +3,7 @@
 
 mod admin;
 mod audit_log;
+mod binding;
 mod calls;
 mod clients;
 mod extensions;

@@ -7,9 +7,7 @@ use protocol::Code;
 use protocol::fleet::{Command, CommandOutput};
 use protocol::wire::ToBrowser;
 use tokio::sync::oneshot;
-use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep, timeout_at};
-use tracing::warn;
 
 use super::audit_log;
 use super::profile_changes::Editor;
@@ -63,7 +61,7 @@ impl Hub {
         Ok(CommandOutput::Done)
     }
 
-    async fn pass_command(self: &Rc<Self>, name: &str, command: Command) -> Outcome<CommandOutput> {
+    pub(super) async fn pass_command(self: &Rc<Self>, name: &str, command: Command) -> Outcome<CommandOutput> {
         let deadline = Instant::now() + COMMAND_PATIENCE;
         let launch = self.last_launch.borrow().clone();
         self.connect_to_profile(name, &launch, deadline).await?;
@@ -80,23 +78,5 @@ impl Hub {
             Ok(Ok(result)) => result,
             _ => Err(Code::Timeout.because(format!("{name} did not answer."))),
         }
-    }
-
-    /// A stop is for an agent wherever it works, in a browser that is yet to start too.
-    pub(super) fn spread_stop(self: &Rc<Self>, from: &str, command: &Command) {
-        for (name, profile) in self.profiles.borrow_mut().iter_mut().filter(|(name, _)| *name != from) {
-            if profile.connection.is_some() || profile.browser.is_some() {
-                let (hub, name, command) = (self.clone(), name.clone(), command.clone());
-                spawn_local(async move {
-                    if let Err(failure) = hub.pass_command(&name, command).await {
-                        warn!("{name} did not take a stop or resume: {}", failure.code.name());
-                    }
-                });
-            } else if profile.view.managed {
-                profile.view.stops.apply(command, None);
-                self.write_or_log(self.store.save_stops(name, &profile.view.stops));
-            }
-        }
-        self.notify();
     }
 }

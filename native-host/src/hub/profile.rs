@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use protocol::fleet::{Driver, ProfileState, ProfileView, TabEntry, TabState};
+use protocol::settings::Stored;
 use protocol::wire::ToBrowser;
 use tokio::time::Instant;
 use tracing::debug;
@@ -68,6 +69,12 @@ impl Profile {
             calls: 0,
             lent_to: None,
         }
+    }
+
+    /// Takes on what the owner had set in an earlier profile of this name.
+    pub fn inherit(&mut self, settings: Stored) {
+        self.edited_by_owner.extend(settings.keys().cloned());
+        self.view.settings.extend(settings);
     }
 
     pub fn send(&self, message: &ToBrowser) -> bool {

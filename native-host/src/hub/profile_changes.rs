@@ -3,7 +3,7 @@
 use std::fs;
 
 use protocol::audit::{Kind, Record};
-use protocol::fleet::{ProfileState, ProfileView, Stops};
+use protocol::fleet::{ProfileState, ProfileView};
 use protocol::settings::{self, DENY, ENABLED, Grant};
 use protocol::{Code, Failure, names};
 
@@ -91,19 +91,14 @@ impl Hub {
     }
 
     pub(super) fn insert_managed(&self, name: &str) -> Outcome<()> {
-        // A new profile is no way around a stop.
-        let mut stops = Stops::default();
-        for other in self.profiles.borrow().values().map(|profile| profile.view.stops.clone()) {
-            stops.all |= other.all;
-            stops.agents.extend(other.agents);
-            stops.resumed.extend(other.resumed);
-        }
+        // A new profile is no way around a stop, or around what the owner had set under its name.
+        let stops = self.stops.borrow().clone();
         create_private_dir(&self.home.profiles().join(name)).map_err(io_failure)?;
-        self.write_or_refuse(self.store.add_profile(name, None).and_then(|()| self.store.save_stops(name, &stops)))?;
+        let inherited = self.write_or_refuse(self.store.add_managed_profile(name, &stops))?;
         let view = ProfileView { name: name.to_owned(), managed: true, stops, ..ProfileView::default() };
-        self.profiles
-            .borrow_mut()
-            .insert(name.to_owned(), Profile::new(StoredProfile { view, ..StoredProfile::default() }));
+        let mut profile = Profile::new(StoredProfile { view, ..StoredProfile::default() });
+        profile.inherit(inherited);
+        self.profiles.borrow_mut().insert(name.to_owned(), profile);
         self.notify();
         Ok(())
     }
@@ -154,7 +149,7 @@ impl Hub {
         if view.managed && folder.exists() {
             fs::remove_dir_all(folder).map_err(io_failure)?;
         }
-        self.write_or_refuse(self.store.remove_profile(name))?;
+        self.write_or_refuse(self.store.remove_profile(name, view.managed && editor != Editor::Owner))?;
         self.profiles.borrow_mut().remove(name);
         self.push_policies();
         Ok(())
@@ -198,14 +193,15 @@ impl Hub {
         if has_folder {
             fs::rename(&old_folder, &new_folder).map_err(io_failure)?;
         }
-        let stored = self.write_or_refuse(self.store.rename_profile(name, to));
+        let stored = self.write_or_refuse(self.store.rename_profile(name, to, managed));
         if stored.is_err() && has_folder {
             fs::rename(&new_folder, &old_folder).map_err(io_failure)?;
         }
-        stored?;
+        let inherited = stored?;
         let mut profiles = self.profiles.borrow_mut();
         if let Some(mut profile) = profiles.remove(name) {
             profile.view.name = to.to_owned();
+            profile.inherit(inherited);
             profiles.insert(to.to_owned(), profile);
         }
         self.notify();

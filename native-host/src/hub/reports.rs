@@ -28,6 +28,8 @@ impl Hub {
             if changes.complete {
                 // They were made while there was no hub to pass them on.
                 missed_stops = stops.since(&view.stops);
+                let unknown = stops.since(&self.stops.borrow());
+                missed_stops.retain(|stop| unknown.contains(stop));
             }
             self.write_or_log(self.store.save_stops(name, &stops));
             view.stops = stops;

@@ -54,6 +54,7 @@ impl Hub {
             ReadFiles(it) => respond(it, async |it| self.on_thread(files::read, it).await).await,
             KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,
             ForwardCommand(it) => respond(it, async |it| self.run_panel_command(&it.profile, it.command).await).await,
+            ConfirmRules(it) => respond(it, async |_| self.confirm_rules(from)).await,
             VerifyLog(it) => respond(it, async |it| self.on_thread(audit_log::verify, it).await).await,
             ExportLog(it) => respond(it, async |it| self.on_thread(audit_log::export, it).await).await,
             SpreadStop(it) => {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use protocol::audit::Record;
-use protocol::fleet::{CommandOutput, ProfileView, TabEntry};
+use protocol::fleet::{CommandOutput, ProfileView, Stops, TabEntry};
 use protocol::settings::{Policy, Settings};
 use protocol::site::Site;
 use protocol::wire::{Launch, ToBrowser};
@@ -32,13 +32,21 @@ pub struct ConnectedClient {
     pub outbox: Outbox,
 }
 
+/// Where news of a call that a browser has is to go.
+pub struct AwaitedReply {
+    pub reply: oneshot::Sender<Reply>,
+    pub client: Outbox,
+}
+
 pub struct Hub {
     pub(super) home: Home,
     pub(super) store: Store,
     pub(super) profiles: RefCell<BTreeMap<String, Profile>>,
+    /// Those that bind every profile. One of the owner's may have more, which only its own panel can lift.
+    pub(super) stops: RefCell<Stops>,
     /// The process of each connected client that has one.
     pub(super) processes: RefCell<BTreeMap<u64, String>>,
-    pub(super) replies: RefCell<HashMap<String, oneshot::Sender<Reply>>>,
+    pub(super) replies: RefCell<HashMap<String, AwaitedReply>>,
     pub(super) command_results: RefCell<HashMap<u64, oneshot::Sender<Outcome<CommandOutput>>>>,
     /// Tab names that have been handed out, but whose tabs are not yet in a manifest.
     pub(super) reserved_tab_names: RefCell<HashMap<String, Instant>>,
@@ -60,6 +68,7 @@ pub struct Hub {
 impl Hub {
     pub(super) fn open(home: Home) -> Result<Rc<Self>> {
         let (store, stored) = Store::open(&home)?;
+        let stops = store.shared_stops(&stored)?;
         let profiles = stored.into_iter().map(|stored| (stored.view.name.clone(), Profile::new(stored))).collect();
         if extension::version_in(&home.extension()).is_some_and(|installed| protocol::is_newer(VERSION, &installed)) {
             extension::write_to(&home.extension())?;
@@ -68,6 +77,7 @@ impl Hub {
             home,
             store,
             profiles: RefCell::new(profiles),
+            stops: RefCell::new(stops),
             processes: RefCell::default(),
             replies: RefCell::default(),
             command_results: RefCell::default(),

@@ -1,6 +1,6 @@
 //! `tabs`, the one verb that the hub answers itself, since it spans the profiles.
 
-use protocol::fleet::TabEntry;
+use protocol::fleet::{ProfileState, Stops, TabEntry};
 use protocol::reply::TabSummary;
 use protocol::wire::Caller;
 use protocol::{Failure, Reply, counted, shorten};
@@ -16,7 +16,9 @@ impl Hub {
         self.wait_for_owner_browsers().await;
         let agent = &caller.agent;
         let views = self.profile_views();
-        if views.iter().any(|view| view.stops.binds(agent, caller.process.as_deref())) {
+        let binds = |stops: &Stops| stops.binds(agent, caller.process.as_deref());
+        let mut running = views.iter().filter(|view| view.state == ProfileState::Running);
+        if binds(&self.stops.borrow()) || running.any(|view| binds(&view.stops)) {
             return Err(Failure::stopped(agent));
         }
         if !views.is_empty() && !views.iter().any(|view| self.is_switched_on(&view.name)) {

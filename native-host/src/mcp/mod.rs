@@ -6,8 +6,9 @@ mod transport;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use protocol::catalog;
+use protocol::reply::OwnerWait;
 use protocol::wire::Caller;
 use protocol::{CALL_BUDGET_MS, Reply, VERSION, names};
 use rmcp::model::{
@@ -16,17 +17,18 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::sync::{OnceCell, oneshot};
+use tokio::sync::{OnceCell, oneshot, watch};
+use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 
 use crate::batch::{self, Author, Plan};
-use crate::call_options::CallOptions;
+use crate::call_options::{CallOptions, WaitListener};
 use crate::client::{Client, Tabs};
 use crate::home::Home;
 use crate::log::tell_user;
 use crate::util::Outcome;
 
-const PROGRESS_EVERY_SECONDS: u32 = 5;
+const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 /// How long calls get to finish once the client has closed its end.
 const PARTING: Duration = Duration::from_millis(300);
 
@@ -76,8 +78,8 @@ pub async fn serve(home: Home, agent: Option<String>, brief: bool) -> Result<()>
         let _ = input_closed.await;
         tokio::time::sleep(PARTING).await;
     };
-    tokio::select! { () = serving => {}, () = parting => {} }
-    Ok(())
+    tokio::select! { biased; () = transport::output_has_failed() => {}, () = serving => {}, () = parting => {} }
+    transport::output_error().map_or(Ok(()), |error| bail!("the output could not be written: {error}."))
 }
 
 impl Server {
@@ -92,12 +94,24 @@ impl Server {
         self.caller.get_or_try_init(identify).await
     }
 
-    async fn run(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> Outcome<Reply> {
+    async fn run(
+        &self,
+        request: CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+        waits: watch::Sender<Option<OwnerWait>>,
+    ) -> Outcome<Reply> {
         let step = catalog::verb(&request.name)?.parse_for_model(request.arguments.unwrap_or_default())?;
         let plan = Plan::of(&step.action, Author::Model)?;
         let caller = self.caller(context).await?;
-        let call = |step, options| self.client.call(caller, step, options);
-        let options = CallOptions::within(CALL_BUDGET_MS).with_brief(Some(self.brief));
+        let call = async |step, options| {
+            let reply = self.client.call(caller, step, options).await;
+            waits.send_replace(None);
+            reply
+        };
+        let listener = waits.clone();
+        let to_progress: WaitListener = Arc::new(move |wait| drop(listener.send_replace(Some(wait.clone()))));
+        let on_wait = context.meta.get_progress_token().map(|_| to_progress);
+        let options = CallOptions { on_wait, ..CallOptions::within(CALL_BUDGET_MS).with_brief(Some(self.brief)) };
         Ok(match plan {
             Some(plan) => batch::run(call, &step, &plan, options).await,
             None => call(step, options).await,
@@ -105,17 +119,21 @@ impl Server {
     }
 }
 
-async fn report_progress(context: &RequestContext<RoleServer>) -> Reply {
-    let mut seconds = 0;
+/// Says at once that the call waits for the owner, and every few seconds that it goes on.
+async fn report_progress(context: &RequestContext<RoleServer>, mut wait: watch::Receiver<Option<OwnerWait>>) -> Reply {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let started = Instant::now();
     loop {
-        tokio::time::sleep(Duration::from_secs(PROGRESS_EVERY_SECONDS.into())).await;
-        seconds += PROGRESS_EVERY_SECONDS;
-        if let Some(token) = context.meta.get_progress_token() {
-            let progress = ProgressNotificationParam::new(token, seconds.into())
-                .with_message(format!("still waiting after {seconds} s"));
-            if context.peer.notify_progress(progress).await.is_err() {
-                info!("a progress notice could not be sent to the MCP client");
-            }
+        let is_news = matches!(timeout(PROGRESS_EVERY, wait.changed()).await, Ok(Ok(())));
+        let seconds = started.elapsed().as_secs_f64();
+        let message = match &*wait.borrow() {
+            Some(wait) => wait.to_string(),
+            None if is_news => continue,
+            None => format!("still waiting after {seconds:.0} s"),
+        };
+        let progress = ProgressNotificationParam::new(token.clone(), seconds).with_message(message);
+        if context.peer.notify_progress(progress).await.is_err() {
+            info!("a progress notice could not be sent to the MCP client");
         }
     }
 }
@@ -156,10 +174,11 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let (waits, current_wait) = watch::channel(None);
         // Dropping the call is what cancels it in the browser.
         let reply = tokio::select! {
-            reply = self.run(request, &context) => reply.unwrap_or_else(Reply::from),
-            never = report_progress(&context) => never,
+            reply = self.run(request, &context, waits.clone()) => reply.unwrap_or_else(Reply::from),
+            never = report_progress(&context, current_wait) => never,
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
         };
         let image = reply.image.as_ref().map(|jpeg| ContentBlock::image(jpeg, "image/jpeg"));

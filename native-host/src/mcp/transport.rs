@@ -1,6 +1,6 @@
 //! MCP's stdio transport, with a size limit, and a `bad_request` for any line that can't be read.
 
-use std::io;
+use std::io::{self, ErrorKind};
 
 use protocol::{Failure, MAX_MESSAGE_BYTES};
 use rmcp::RoleServer;
@@ -8,7 +8,7 @@ use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, SetOnce, mpsc};
 use tracing::{info, warn};
 
 use crate::framing;
@@ -17,6 +17,8 @@ use crate::framing;
 const END_BYTES: usize = 300;
 
 static STDOUT: Mutex<()> = Mutex::const_new(());
+/// Why standard output can't be written, unless it is that the client has gone.
+static OUTPUT_ERROR: SetOnce<String> = SetOnce::const_new();
 
 pub struct Stdio(mpsc::Receiver<RxJsonRpcMessage<RoleServer>>);
 
@@ -38,8 +40,19 @@ async fn write_line(mut line: Vec<u8>) -> io::Result<()> {
     line.push(b'\n');
     let _turn = STDOUT.lock().await;
     let mut stdout = tokio::io::stdout();
-    stdout.write_all(&line).await?;
-    stdout.flush().await
+    let written = stdout.write_all(&line).await.and(stdout.flush().await);
+    if let Some(error) = written.as_ref().err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        let _ = OUTPUT_ERROR.set(error.to_string());
+    }
+    written
+}
+
+pub async fn output_has_failed() {
+    OUTPUT_ERROR.wait().await;
+}
+
+pub fn output_error() -> Option<&'static String> {
+    OUTPUT_ERROR.get()
 }
 
 async fn read_lines(messages: mpsc::Sender<RxJsonRpcMessage<RoleServer>>) -> io::Result<()> {

@@ -16,6 +16,11 @@ pub struct StoredProfile {
     pub edited_by_owner: BTreeSet<String>,
 }
 
+/// Unreadable ones stop every agent.
+fn read_stops(json: &str) -> Stops {
+    serde_json::from_str(json).unwrap_or(Stops { all: true, ..Stops::default() })
+}
+
 impl Store {
     pub(super) fn load_profiles(&self) -> Result<Vec<StoredProfile>> {
         let rows = self.rows("SELECT name, instance, is_default, stops FROM profiles", [], |row| {
@@ -46,7 +51,7 @@ impl Store {
                 managed: instance.is_none(),
                 is_default,
                 tabs,
-                stops: serde_json::from_str(&stops).unwrap_or(Stops { all: true, ..Stops::default() }),
+                stops: read_stops(&stops),
                 settings: settings.into_iter().map(|(key, value, _)| (key, value)).collect(),
                 grants: grants
                     .into_iter()
@@ -59,16 +64,63 @@ impl Store {
         rows.into_iter().map(load).collect()
     }
 
-    pub fn add_profile(&self, name: &str, instance: Option<&str>) -> Result<()> {
-        self.execute("INSERT INTO profiles (name, instance) VALUES (?, ?)", params![name, instance]).map(drop)
+    pub fn add_owner_profile(&self, name: &str, instance: &str) -> Result<()> {
+        self.execute("INSERT INTO profiles (name, instance) VALUES (?, ?)", [name, instance]).map(drop)
     }
 
-    pub fn remove_profile(&self, name: &str) -> Result<()> {
-        self.execute("DELETE FROM profiles WHERE name = ?", [name]).map(drop)
+    /// Gives the settings that it has inherited.
+    pub fn add_managed_profile(&self, name: &str, stops: &Stops) -> Result<Stored> {
+        let transaction = self.db.unchecked_transaction()?;
+        self.execute("INSERT INTO profiles (name, stops) VALUES (?, ?)", [name, &serde_json::to_string(stops)?])?;
+        let inherited = self.inherit_settings(name)?;
+        transaction.commit()?;
+        Ok(inherited)
     }
 
-    pub fn rename_profile(&self, name: &str, to: &str) -> Result<()> {
-        self.execute("UPDATE profiles SET name = ? WHERE name = ?", [to, name]).map(drop)
+    /// With `keep_owners_settings`, the next managed profile of that name inherits them.
+    pub fn remove_profile(&self, name: &str, keep_owners_settings: bool) -> Result<()> {
+        let transaction = self.db.unchecked_transaction()?;
+        if keep_owners_settings {
+            let sql = "INSERT OR REPLACE INTO kept_settings
+                       SELECT ?, key, value FROM settings WHERE profile = ? AND by_owner";
+            self.execute(sql, [&name.to_lowercase(), name])?;
+        }
+        self.execute("DELETE FROM profiles WHERE name = ?", [name])?;
+        Ok(transaction.commit()?)
+    }
+
+    /// Gives the settings that it has inherited with its new name.
+    pub fn rename_profile(&self, name: &str, to: &str, managed: bool) -> Result<Stored> {
+        let transaction = self.db.unchecked_transaction()?;
+        self.execute("UPDATE profiles SET name = ? WHERE name = ?", [to, name])?;
+        let inherited = if managed { self.inherit_settings(to)? } else { Stored::new() };
+        transaction.commit()?;
+        Ok(inherited)
+    }
+
+    /// What the owner has set in the profile itself stands.
+    fn inherit_settings(&self, name: &str) -> Result<Stored> {
+        let sql = "SELECT key, CAST(value AS TEXT) FROM kept_settings
+                   WHERE profile = ? AND key NOT IN (SELECT key FROM settings WHERE profile = ? AND by_owner)";
+        let kept = self.rows(sql, [&name.to_lowercase(), name], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let kept = Stored::from_iter(kept);
+        kept.iter().try_for_each(|(key, value)| self.save_setting(name, key, value, true))?;
+        self.execute("DELETE FROM kept_settings WHERE profile = ?", [name.to_lowercase()])?;
+        Ok(kept)
+    }
+
+    /// Format 1 had only each profile's own, which the first hub to open it joins.
+    pub fn shared_stops(&self, profiles: &[StoredProfile]) -> Result<Stops> {
+        if let Some(stops) = self.rows("SELECT stops FROM shared_stops", [], |row| row.get::<_, String>(0))?.pop() {
+            return Ok(read_stops(&stops));
+        }
+        let mut stops = Stops::default();
+        profiles.iter().for_each(|profile| stops.cover(&profile.view.stops));
+        self.save_shared_stops(&stops).map(|()| stops)
+    }
+
+    pub fn save_shared_stops(&self, stops: &Stops) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO shared_stops VALUES (1, ?)", [serde_json::to_string(stops)?]).map(drop)
     }
 
     pub fn make_default(&self, name: &str) -> Result<()> {

@@ -7,6 +7,7 @@ mod model;
 mod steps;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -245,8 +246,10 @@ impl Task {
                 tell_user("Paused while you have the tab. Press Return to agents in the panel (`tabwarden watch`).");
                 let acquire = Action::Acquire { wait: true, timeout: None, reclaim: false };
                 let acquire = Step { tab: reply.tab.clone(), ..acquire.into() };
+                let already_told =
+                    CallOptions { on_wait: Some(Arc::new(|_| {})), ..CallOptions::within(CALL_BUDGET_MS) };
                 let back = loop {
-                    let back = self.steps.call(acquire.clone(), CallOptions::within(CALL_BUDGET_MS)).await;
+                    let back = self.steps.call(acquire.clone(), already_told.clone()).await;
                     if back.code != Some(Code::Pending) {
                         break succeeded(back)?;
                     }

@@ -69,6 +69,9 @@ settings! {
         => audit_ms: u64 = days;
 }
 
+/// The settings of the owner's profiles that bind the managed ones too.
+pub const BINDING: &[Setting] = &[ENABLED, DENY, DENY_EXCEPT];
+
 /// Whether the owner is asked before an agent's first visit to a site.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]

@@ -206,4 +206,7 @@ pub struct HubStatus {
     pub version: Option<String>,
     /// Why the native port closed.
     pub error: Option<String>,
+    /// A stop, or a change of the switch or the deny list, is in force here but not yet in the other profiles.
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub undelivered: bool,
 }

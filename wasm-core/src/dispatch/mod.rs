@@ -54,7 +54,8 @@ impl Dispatcher {
             dispatcher.record(&run, &step).await;
             let footprints = run.recorder().map(Recorder::take).unwrap_or_default();
             let traffic = run.traffic().map(TrafficLog::take).unwrap_or_default();
-            (Reply { footprints, traffic, ..wording::reply(&step) }, outcome)
+            let page = step.tab.as_ref().and_then(|name| run.tabs().get(name)?.id());
+            (Reply { page, footprints, traffic, ..wording::reply(&step) }, outcome)
         };
         reply.boxed_local()
     }
@@ -81,7 +82,7 @@ impl Dispatcher {
         run.access().apply(Event::Heard(&run.call().caller));
         let cut_off = async { Err(run.access().changed().until(|| run.why_cut_off()).await) };
         let start_inner = |inner| self.start_inner(inner);
-        let performed = race(cut_off, verbs::perform(run, &start_inner));
+        let performed = race(cut_off, race(verbs::perform(run, &start_inner), run.tell_when_held()));
         let result = run.chrome().clock().before(run.deadline_ms(), performed).await;
         let mut step = result.unwrap_or(Err(Problem::OutOfTime)).unwrap_or_else(StepResult::from);
         if run.has_acted() && run.why_cut_off().is_some() {
@@ -150,10 +151,13 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
 }
 
 fn outcome_record(run: &Run, step: &StepResult) -> Record {
+    // A `hold` has no other way to end well.
+    let has_held =
+        matches!((&run.call().action, &step.outcome), (Action::Hold {}, Err(Problem::Cancelled | Problem::OutOfTime)));
     Record {
         id: audit::outcome_id(&run.call().id),
         at_ms: run.now_ms(),
-        outcome: Some(step.code().map_or("ok", Code::name).to_owned()),
+        outcome: Some(step.code().filter(|_| !has_held).map_or("ok", Code::name).to_owned()),
         duration_ms: Some(run.now_ms().saturating_sub(run.started_ms())),
         ..step.target.audit_record(run.call())
     }

@@ -49,9 +49,21 @@ impl RunningCalls {
     pub fn cancel(&self, id: &str) {
         let Some(run) = self.0.borrow().iter().find(|run| run.call().id == id).cloned() else { return };
         run.cut_off(Problem::Cancelled);
-        if let (Action::Acquire { .. } | Action::Hold {}, Some(tab)) = (&run.call().action, run.tab()) {
-            run.tell(&tab, TabEvent::LeaveQueue(run.agent()));
+        let (Some(tab), agent) = (run.tab(), run.agent()) else { return };
+        match run.call().action {
+            Action::Acquire { .. } => run.tell(&tab, TabEvent::LeaveQueue(agent)),
+            Action::Hold {} if !self.holds().contains(&(tab.name().to_owned(), agent.to_owned())) => {
+                run.tell(&tab, TabEvent::Release { agent, to: None });
+            }
+            _ => {}
         }
+    }
+
+    /// The tab and the agent of each `hold` that goes on.
+    pub fn holds(&self) -> Vec<(String, String)> {
+        let runs = self.0.borrow();
+        let holding = runs.iter().filter(|run| run.call().action == Action::Hold {} && run.why_cut_off().is_none());
+        holding.filter_map(|run| Some((run.tab()?.name().to_owned(), run.agent().to_owned()))).collect()
     }
 
     pub(super) fn add(&self, run: &Rc<Run>) {

@@ -1,12 +1,14 @@
 //! The connection to the hub, which may break off at any moment.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::channel::oneshot;
+use protocol::fleet::Command;
 use protocol::hub_request::{HubMethod, HubRequest, NewTabName};
+use protocol::reply::OwnerWait;
 use protocol::wire::ToHub;
 use protocol::{Failure, VERSION};
 use serde_json::Value;
@@ -21,10 +23,14 @@ use crate::step::problem::Problem;
 
 const HUB_MS: u64 = 30_000;
 const MAX_WAITING_WARNINGS: usize = 20;
+/// Past this the oldest go. The hub learns of a stop from the first report too, so only a resume can be lost.
+const MAX_WAITING_STOPS: usize = 200;
 
 pub struct HubConnection {
     chrome: Rc<Chrome>,
     status: RefCell<HubStatus>,
+    /// The port is open, and has had its hello.
+    greeted: Cell<bool>,
     welcomed: Signal,
     /// Counts the times that the connection was lost.
     generation: Cell<u64>,
@@ -34,6 +40,8 @@ pub struct HubConnection {
     warnings: RefCell<Vec<String>>,
     /// How many more there were than could wait.
     lost_warnings: Cell<u64>,
+    /// Stops and resumes that began here, until the hub has taken them.
+    stops: RefCell<VecDeque<Command>>,
 }
 
 impl HubConnection {
@@ -41,12 +49,14 @@ impl HubConnection {
         Self {
             chrome,
             status: RefCell::default(),
+            greeted: Cell::new(false),
             welcomed: Signal::default(),
             generation: Cell::new(0),
             last_id: Cell::new(0),
             requests: RefCell::default(),
             warnings: RefCell::default(),
             lost_warnings: Cell::new(0),
+            stops: RefCell::default(),
         }
     }
 
@@ -66,10 +76,40 @@ impl HubConnection {
         let environment = self.chrome.environment();
         let (instance, browser) = (environment.instance.clone(), environment.browser.clone());
         self.chrome.post_to_hub(&ToHub::Hello { instance, version: VERSION.into(), browser });
+        self.greeted.set(true);
+        self.wake_if_needed();
+    }
+
+    pub fn set_undelivered(&self, undelivered: bool) {
+        self.status.borrow_mut().undelivered = undelivered;
+        self.wake_if_needed();
+    }
+
+    fn wake_if_needed(&self) {
+        if self.status.borrow().undelivered && self.greeted.get() && !self.is_up() {
+            self.chrome.post_to_hub(&ToHub::Wake);
+        }
+    }
+
+    pub fn queue_stop(&self, command: Command) {
+        let mut stops = self.stops.borrow_mut();
+        if stops.len() == MAX_WAITING_STOPS {
+            stops.pop_front();
+        }
+        stops.push_back(command);
+    }
+
+    /// The oldest first.
+    pub fn waiting_stops(&self) -> VecDeque<Command> {
+        self.stops.borrow().clone()
+    }
+
+    pub fn mark_stop_taken(&self, command: &Command) {
+        self.stops.borrow_mut().pop_front_if(|oldest| oldest == command);
     }
 
     pub fn mark_up(&self, version: String) {
-        self.status.replace(HubStatus { version: Some(version), error: None });
+        self.status.replace(HubStatus { version: Some(version), error: None, ..self.status() });
         self.welcomed.notify();
         for message in self.warnings.take() {
             self.warn(message);
@@ -82,7 +122,8 @@ impl HubConnection {
 
     /// Every request that is waiting fails.
     pub fn mark_down(&self, error: Option<String>) {
-        self.status.replace(HubStatus { version: None, error });
+        self.status.replace(HubStatus { version: None, error, ..self.status() });
+        self.greeted.set(false);
         self.generation.update(|generation| generation + 1);
         self.requests.take();
     }
@@ -126,6 +167,10 @@ impl HubConnection {
 }
 
 impl HubService for HubConnection {
+    fn tell_of_wait(&self, call: &str, wait: OwnerWait) {
+        self.post(&ToHub::Waiting { id: call.to_owned(), wait });
+    }
+
     fn exchange(&self, request: HubRequest) -> Pending<Outcome<Value>> {
         if !self.is_up() {
             return std::future::ready(Err(Problem::HubAway)).boxed_local();

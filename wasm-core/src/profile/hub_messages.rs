@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use protocol::wire::{Call, ToBrowser, ToHub, Welcome};
 
-use super::commands;
 use super::reporter::Scope;
 use super::state::Profile;
 use super::storage::StoredTab;
+use super::{commands, stops};
 use crate::chrome::worker::{OpenPanel, ReloadExtension, ShowFleet, ShowToViewers, SizeViewport};
 use crate::dispatch::Dispatcher;
 use crate::rules::ownership::Event;
@@ -23,7 +23,7 @@ pub fn on_message(profile: &Rc<Profile>, dispatcher: &Dispatcher, message: ToBro
         ToBrowser::Welcome(welcome) => on_welcome(profile, *welcome),
         ToBrowser::Call(call) => start_call(profile, dispatcher, *call),
         ToBrowser::Cancel { id } => profile.calls.cancel(&id),
-        ToBrowser::Left { process } => profile.apply(Event::Left { process: &process }),
+        ToBrowser::Left { process } => profile.apply(Event::Left { process: &process, kept: &profile.calls.holds() }),
         ToBrowser::Told { agent } => profile.apply(Event::Told { agent: &agent }),
         ToBrowser::Response { id, result } => profile.hub.receive_response(id, result),
         ToBrowser::Policy { policy } if profile.is_managed() => profile.set_policy(policy),
@@ -81,13 +81,14 @@ fn on_welcome(profile: &Rc<Profile>, welcome: Welcome) {
             profile.tabs.add(&tab.name, tab.facts);
             ownerships.push((tab.name, tab.ownership));
         }
-        profile.access_mut().become_managed(ownerships, welcome.stops);
+        profile.access_mut().become_managed(ownerships, welcome.stops.clone());
         profile.chrome.fire(MANAGED_VIEWPORT);
     }
     profile.report(Scope::Everything);
     if profile.is_managed() {
         profile.set_policy(welcome.policy);
     }
+    stops::catch_up(profile, welcome.stops);
     profile.apply(Event::Tick);
     profile.audit.flush();
     profile.viewers.announce_local();

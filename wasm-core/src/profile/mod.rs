@@ -5,6 +5,7 @@ mod audit;
 mod block_rules;
 mod chores;
 mod commands;
+mod delivery;
 mod documents;
 mod hub;
 mod hub_messages;
@@ -46,7 +47,10 @@ pub struct Core {
 impl Core {
     pub fn start(platform: Rc<dyn Platform>, startup: Startup) -> Self {
         let chrome = Rc::new(Chrome::new(platform, startup.environment));
-        let profile = Profile::new(chrome, storage::load(&startup.session, &startup.local), chores::do_chore);
+        let loaded = storage::load(&startup.session, &startup.local);
+        let delivered = loaded.delivered.clone();
+        let profile = Profile::new(chrome, loaded, chores::do_chore);
+        profile.chrome.spawn(delivery::run(profile.clone(), delivered));
         catch_up(&profile, &startup.open_tab_ids);
         let dispatcher = Dispatcher::new(services::of(&profile), profile.calls.clone());
         Self { started_ms: profile.now_ms(), profile, dispatcher }

@@ -3,18 +3,25 @@
 use std::rc::Rc;
 
 use protocol::audit::{Kind, Record};
-use protocol::fleet::Command;
-use protocol::hub_request::SpreadStop;
+use protocol::fleet::{Command, Stops};
 
 use super::state::Profile;
 use crate::rules::ownership::Event;
 
 /// For one that began in this profile.
 pub fn apply_and_spread(profile: &Rc<Profile>, command: Command) {
-    let command = apply(profile, command);
-    let hub = profile.hub.clone();
-    // A hub that is away learns of the stops from the first report that it gets.
-    profile.chrome.spawn(async move { drop(hub.request(SpreadStop { command }).await) });
+    profile.hub.queue_stop(apply(profile, command));
+    profile.changed.notify();
+}
+
+/// Takes on the stops that were made elsewhere while this profile was closed, or had no hub.
+pub fn catch_up(profile: &Rc<Profile>, mut everywhere: Stops) {
+    // The hub has yet to hear of these.
+    profile.hub.waiting_stops().iter().for_each(|command| everywhere.apply(command, None));
+    let missing = profile.access().ownership().stops().to_cover(&everywhere);
+    for command in missing {
+        apply(profile, command);
+    }
 }
 
 /// Gives the command back with the agent's process, which other profiles may not know.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use protocol::audit::Record;
 use protocol::fleet::{Stops, TabEntry};
-use protocol::settings::{Policy, SETTINGS};
+use protocol::settings::{Policy, SETTINGS, Stored};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -26,6 +26,7 @@ const OUTBOX: &str = "outbox";
 const STOPS: &str = "stops";
 const SETTINGS_KEY: &str = "settings";
 const GRANTS: &str = "grants";
+const DELIVERED: &str = "delivered";
 // An update carries the session over on disk, and leaves behind the keys that start with `secret:`.
 const SECRETS: &str = "secret:typed";
 const REAL_URL: &str = "secret:url:";
@@ -41,6 +42,14 @@ pub struct StoredProfile {
     pub processes: BTreeMap<String, String>,
     pub consent: Consent,
     pub policy: Policy,
+}
+
+/// What a profile of the owner's has that binds other profiles too.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SharedRules {
+    pub settings: Stored,
+    pub stops: Stops,
 }
 
 pub struct StoredTab {
@@ -61,6 +70,8 @@ pub struct Loaded {
     pub tabs: Vec<StoredTab>,
     pub redactor: Redactor,
     pub outbox: Vec<Record>,
+    /// As the hub last confirmed them.
+    pub delivered: SharedRules,
     /// The keys whose values could not be read.
     pub unreadable: Vec<String>,
 }
@@ -68,6 +79,7 @@ pub struct Loaded {
 pub fn load(session: &Map<String, Value>, local: &Map<String, Value>) -> Loaded {
     let mut loaded = Loaded::default();
     loaded.outbox = loaded.read(local, OUTBOX).unwrap_or_default();
+    loaded.delivered = loaded.read(local, DELIVERED).unwrap_or_default();
     loaded.redactor = loaded.read(session, SECRETS).unwrap_or_default();
     match loaded.read(session, PROFILE) {
         Some(profile) => loaded.profile = profile,
@@ -119,6 +131,11 @@ fn owners_settings(local: &Map<String, Value>) -> BTreeMap<String, String> {
 
 pub fn save_outbox(chrome: &Chrome, records: &[Record]) {
     let values = BTreeMap::from([(OUTBOX.to_owned(), json!(records))]);
+    chrome.fire(Store { area: StorageArea::Local, values, removed: Vec::new() });
+}
+
+pub fn save_delivered(chrome: &Chrome, rules: &SharedRules) {
+    let values = BTreeMap::from([(DELIVERED.to_owned(), json!(rules))]);
     chrome.fire(Store { area: StorageArea::Local, values, removed: Vec::new() });
 }
 

@@ -29,6 +29,8 @@ pub enum Event<'a> {
     },
     Left {
         process: &'a str,
+        /// Each tab that a `hold` keeps, with the agent that it keeps it for.
+        kept: &'a [(String, String)],
     },
     StopOrResume(&'a Command),
     Tick,
@@ -92,9 +94,10 @@ impl Ownership {
                 }
             }
             Event::Told { agent } => self.tabs.values_mut().for_each(|tab| tab.claim(agent, now_ms, terms)),
-            Event::Left { process } => {
+            Event::Left { process, kept } => {
                 for (agent, _) in self.processes.extract_if(.., |_, its| its == process) {
-                    for (name, tab) in &mut self.tabs {
+                    let is_kept = |name: &String| kept.contains(&(name.clone(), agent.clone()));
+                    for (name, tab) in self.tabs.iter_mut().filter(|(name, _)| !is_kept(name)) {
                         let change = tab.apply(TabEvent::Release { agent: &agent, to: None }, now_ms, terms);
                         changes.extend(change.map(|change| Change::new(name, change)));
                     }
@@ -189,7 +192,7 @@ mod tests {
                     caller = Caller { agent: agent.into(), client: agent.into(), process: Some(process.into()) };
                     apply(Event::Heard(&caller));
                 }
-                [process, "ends"] => apply(Event::Left { process }),
+                [process, "ends"] => apply(Event::Left { process, kept: &[] }),
                 ["input"] => apply(Event::Tab("t", TabEvent::OwnerInput)),
                 ["return"] => apply(Event::Tab("t", TabEvent::Return)),
                 [verb @ ("stop" | "resume"), agent] => {

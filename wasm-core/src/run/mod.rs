@@ -5,11 +5,13 @@ mod permission;
 pub mod phase;
 pub mod recorder;
 pub mod services;
+mod waiting;
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use protocol::Action;
+use protocol::action::Go;
 use protocol::audit::Record;
 use protocol::hub_request::{FileContent, ReadFiles, StoreRecords};
 use protocol::settings::Settings;
@@ -44,6 +46,8 @@ pub enum Audience {
 pub struct Run {
     services: Rc<Services>,
     call: Call,
+    /// The id of the call that the client made: this one, or the script that makes it.
+    outer_id: String,
     audience: Audience,
     started_ms: u64,
 
@@ -68,6 +72,7 @@ impl Run {
     pub fn new(services: Rc<Services>, call: Call) -> Self {
         Self {
             started_ms: services.chrome.now_ms(),
+            outer_id: call.id.clone(),
             audience: Audience::Agent,
             phase: Cell::new(Phase::Started),
             progress: RefCell::new(Progress::Nothing),
@@ -97,12 +102,15 @@ impl Run {
             detail: self.call.detail,
             in_chain: false,
             careful: false,
+            earlier_pages: Default::default(),
+            tell_waits: self.call.tell_waits,
             budget_ms: until_ms.saturating_sub(self.now_ms()),
             recording: None,
             log_traffic: false,
         };
         let recorder = if audience == Audience::Trace { None } else { self.recorder.clone() };
-        Self { audience, recorder, traffic: self.traffic.clone(), ..Self::new(self.services.clone(), call) }
+        let (outer_id, traffic) = (self.outer_id.clone(), self.traffic.clone());
+        Self { outer_id, audience, recorder, traffic, ..Self::new(self.services.clone(), call) }
     }
 
     pub fn call(&self) -> &Call {
@@ -277,6 +285,7 @@ impl Run {
             self.check_ownership()?;
             gates::check_read_only(&settings, &self.call.action)?;
         }
+        self.check_page_kept()?;
         if self.phase() == Phase::Driving
             && let Some(tab) = self.tab()
             && self.access().current().driver_of(tab.name()).agent() != Some(self.agent())
@@ -284,6 +293,15 @@ impl Run {
             return Err(Problem::ReleasedMeanwhile { tab: tab.name().to_owned() });
         }
         Ok(())
+    }
+
+    /// A step of a chain counts on what the steps before it did to the page, unless it loads one itself.
+    fn check_page_kept(&self) -> Outcome<()> {
+        let Some(tab) = self.tab() else { return Ok(()) };
+        let Some(earlier) = self.call.earlier_pages.get(tab.name()) else { return Ok(()) };
+        let loads = matches!(self.call.action, Action::Open { .. } | Action::History { go: Go::Reload });
+        let is_lost = tab.id() != Some(*earlier) || tab.attachment().is_discarded();
+        if is_lost && !loads { Err(Problem::PageLost) } else { Ok(()) }
     }
 
     /// The first reason stands.

@@ -3,6 +3,7 @@
 use protocol::audit::{self, Kind, Record};
 use protocol::fleet::Confirmation;
 use protocol::hub_request::CheckFile;
+use protocol::reply::OwnerWait;
 use protocol::site::Site;
 
 use super::Run;
@@ -97,6 +98,11 @@ impl Run {
         if answer.is_none() {
             let id = access.consent_mut().add_question(&self.call.caller, site, confirmation, self.now_ms())?;
             access.refresh();
+            self.tell_of_wait(match permission.clone() {
+                Permission::Visit { site, .. } => OwnerWait::Visit { site },
+                Permission::Submit(site) => OwnerWait::Submit { site },
+                Permission::Upload(site) => OwnerWait::Upload { site },
+            });
             let closed = access.changed().when(|| !access.current().consent().is_open(id));
             if self.chrome().clock().before(self.last_moment_ms(), closed).await.is_none() {
                 return Err(Problem::AwaitingOwner { permission, acted: self.has_acted() });

@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use protocol::hub_request::{HubMethod, HubRequest};
+use protocol::reply::OwnerWait;
 use serde_json::Value;
 
 use crate::chrome::Chrome;
@@ -76,6 +77,8 @@ pub trait TabService {
 
 pub trait HubService {
     fn exchange(&self, request: HubRequest) -> Pending<Outcome<Value>>;
+
+    fn tell_of_wait(&self, call: &str, wait: OwnerWait);
 }
 
 impl dyn HubService {

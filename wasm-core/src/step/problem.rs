@@ -111,6 +111,8 @@ pub enum Problem {
 
     // The page.
     Crashed,
+    /// Since an earlier step of the chain.
+    PageLost,
     Unresponsive,
     SharedTabStuck,
     DialogOpen(Dialog),
@@ -316,7 +318,7 @@ impl Problem {
             DialogOpen(_) => Code::DialogOpen,
             KeepsReloading | LoadFailed { .. } | AddressRefused { .. } | NoHistory(_) => Code::NavigationFailed,
             NoCurrentTab | NoSuchTab { .. } | TabClosed { .. } => Code::NoTab,
-            Crashed => Code::Crashed,
+            Crashed | PageLost => Code::Crashed,
             Unresponsive | SharedTabStuck => Code::Unresponsive,
             ReadFirst { .. } => Code::ReadFirst,
             EvalThrew { .. } | ScriptThrew { .. } | SandboxDied => Code::ScriptError,

@@ -71,6 +71,9 @@ pub fn words(problem: &Problem) -> String {
         DocumentGone(what) => format!("the page changed under {}. Use a ref from the page below.", subject(what)),
 
         Crashed => "the page has crashed. `history reload` or `open` recovers it.".into(),
+        PageLost => "the tab has lost its page since the earlier steps, and with it whatever they had entered. \
+                     See what it has now, and start again from there."
+            .into(),
         Unresponsive => {
             "the page does not answer; it may be in an endless loop. `history reload` or `open` recovers it.".into()
         }

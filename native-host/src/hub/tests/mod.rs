@@ -1,4 +1,5 @@
 mod audit_log;
+mod binding;
 mod peers;
 mod profiles;
 
@@ -165,10 +166,7 @@ async fn an_owners_profile_that_restricts_agents_cannot_be_forgotten() {
             let mut chrome = Peer::extension(&hub, "chrome", vec![]).await;
             let policy = Some(Policy { settings: [(key.into(), value.into())].into(), ..Policy::default() });
             chrome.tell(ToHub::Changes(Box::new(Changes { policy, ..Changes::default() }))).await;
-            drop(chrome);
-            while hub.connections.get() > 0 {
-                tokio::task::yield_now().await;
-            }
+            chrome.leave(&hub).await;
             let mut client = Peer::client(&hub, None).await;
             assert_eq!(
                 code_of(client.admin(RemoveProfile { name: "chrome".into() }).await),

@@ -7,7 +7,7 @@ use protocol::admin::AdminMethod;
 use protocol::audit::{Entry, Record, outcome_id};
 use protocol::fleet::TabEntry;
 use protocol::hub_request::{HubMethod, NewTabName};
-use protocol::wire::{Call, Caller, Changes, Greeting, Launch, Request, Response, ToBrowser, ToHub};
+use protocol::wire::{Call, Caller, Changes, Greeting, Launch, Request, Response, ToBrowser, ToHub, Welcome};
 use protocol::{Code, Reply, VERSION};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -40,6 +40,8 @@ pub fn call(agent: &str, tab: Option<&str>, action: Value) -> Call {
         detail: Default::default(),
         in_chain: false,
         careful: false,
+        earlier_pages: Default::default(),
+        tell_waits: false,
         log_traffic: false,
     }
 }
@@ -83,10 +85,26 @@ impl Peer {
 
     /// The extension in a Chrome of the owner's, whose profile gets `name`.
     pub async fn extension(hub: &Rc<Hub>, name: &str, tabs: Vec<TabEntry>) -> Self {
-        let mut extension = Self::connect(hub, Greeting::Relay { token: None }).await;
-        extension.send(&ToHub::Hello { instance: name.into(), version: VERSION.into(), browser: name.into() }).await;
+        let (mut extension, _) = Self::welcomed(hub, name).await;
         extension.tell(ToHub::Changes(Box::new(Changes { complete: true, tabs, ..Changes::default() }))).await;
         extension
+    }
+
+    /// The same, before its first report.
+    pub async fn welcomed(hub: &Rc<Hub>, name: &str) -> (Self, Welcome) {
+        let mut extension = Self::connect(hub, Greeting::Relay { token: None }).await;
+        extension.send(&ToHub::Hello { instance: name.into(), version: VERSION.into(), browser: name.into() }).await;
+        let ToBrowser::Welcome(welcome) = extension.receive().await else { panic!("expected a welcome") };
+        (extension, *welcome)
+    }
+
+    /// Returns once the hub has seen it go.
+    pub async fn leave(self, hub: &Hub) {
+        let connections = hub.connections.get();
+        drop(self);
+        while hub.connections.get() == connections {
+            tokio::task::yield_now().await;
+        }
     }
 
     pub async fn send(&mut self, message: &impl Serialize) {

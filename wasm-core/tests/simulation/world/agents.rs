@@ -113,6 +113,8 @@ impl World {
             detail: Default::default(),
             in_chain: false,
             careful: false,
+            earlier_pages: Default::default(),
+            tell_waits: true,
             log_traffic: false,
         };
         self.shared().checkers.calls.issue(call, mark);
