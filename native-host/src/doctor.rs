@@ -14,7 +14,7 @@ use crate::client::{Client, Tabs};
 use crate::home::Home;
 use crate::install::browsers::confined_browsers;
 use crate::install::host::{self, registrations};
-use crate::{environment, extension, hub_start, ipc, launcher, store};
+use crate::{disk, environment, extension, hub_start, ipc, launcher, store};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,7 +44,8 @@ impl Check {
 }
 
 pub async fn examine(home: &Home) -> Vec<Check> {
-    let mut checks = vec![Check::of("home", Ok(home.root.display().to_string()))];
+    let room = disk::check_room(home, disk::FOR_A_BROWSER).map_err(|failure| failure.message);
+    let mut checks = vec![Check::of("home", room.map(|()| home.root.display().to_string()))];
     let status = hub_status(home).await;
     let database = store::open_to_read(home).map(|_| home.database().display().to_string());
     checks.push(Check::of("database", database.map_err(|error| format!("{error:#}"))));

@@ -10,8 +10,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::environment::{ANTHROPIC_KEY_VARIABLE, OPENAI_KEY_VARIABLE};
 use crate::home::{self, Home};
-use crate::ipc;
 use crate::util::Outcome;
+use crate::{disk, ipc};
 
 /// Ends the message of a failure that `doctor` can explain.
 pub const RUN_DOCTOR: &str = " Run `tabwarden doctor`.";
@@ -41,7 +41,10 @@ fn spawn_hub(home: &Home) -> std::io::Result<tokio::process::Child> {
 pub async fn connect(home: &Home) -> Outcome<ipc::Stream> {
     let deadline = Instant::now() + PATIENCE;
     let mut hub: Option<tokio::process::Child> = None;
-    let not_started = |why: String| Failure::unavailable(format!("the hub could not start: {why}.{RUN_DOCTOR}"));
+    let not_started = |why: String| {
+        let other_cause = || Failure::unavailable(format!("the hub could not start: {why}.{RUN_DOCTOR}"));
+        disk::check_room(home, disk::FOR_RECORDS).err().unwrap_or_else(other_cause)
+    };
     while Instant::now() < deadline {
         match ipc::connect(home).await {
             Ok(stream) => return Ok(stream),

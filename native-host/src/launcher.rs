@@ -21,6 +21,8 @@ use crate::{environment, extension};
 
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(8);
+/// In a profile's folder: the build of the extension whose worker Chrome has cached.
+const BUILD_STAMP: &str = "extension-build";
 
 /// For a profile's window as for its headless browser: both must read the same cookies.
 const PROFILE_FLAGS: &[&str] = &[
@@ -99,12 +101,17 @@ fn prepare_profile(dir: &Path) -> Result<()> {
     preferences["profile"]["exit_type"] = json!("Normal");
     home::write_private(&path, preferences.to_string())?;
     // Chrome would go on running the worker that it cached from an older build of the extension.
-    let stamp = dir.join("extension-build");
+    let stamp = dir.join(BUILD_STAMP);
     if fs::read_to_string(&stamp).ok().as_deref() != Some(&extension::fingerprint()) {
         let _ = fs::remove_dir_all(dir.join("Default/Service Worker"));
         home::write_private(&stamp, extension::fingerprint())?;
     }
     host::register_for_managed(dir)
+}
+
+/// Chrome may have cached half of it, as on a full disk, so the next launch starts afresh.
+pub fn distrust_cached_worker(home: &Home, profile: &str) {
+    let _ = fs::remove_file(home.profiles().join(profile).join(BUILD_STAMP));
 }
 
 /// The last hub's browser may still be on its way out, and would take a new launch for a request to itself.

@@ -8,6 +8,7 @@ mod call_options;
 mod cli;
 mod client;
 mod demo;
+mod disk;
 mod doctor;
 mod environment;
 mod extension;

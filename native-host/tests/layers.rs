@@ -28,6 +28,7 @@ const PROTOCOL: &[Rule] = &[
 const HOST: &[Rule] = &[
     MayOnlyImport("util", &[]),
     MayOnlyImport("home", &[]),
+    MayOnlyImport("disk", &["home", "util"]),
     MayOnlyImport("call_options", &[]),
     MayOnlyImport("verb_syntax", &["util"]),
     MayOnlyImport("batch", &["call_options", "util", "verb_syntax"]),
@@ -36,7 +37,10 @@ const HOST: &[Rule] = &[
     MayOnlyImport("relay", &["environment", "framing", "home", "hub_start", "ipc"]),
     MayOnlyImport("launcher", &["environment", "extension", "home", "install", "windows"]),
     MayOnlyImport("client", &["call_options", "environment", "framing", "home", "hub_start", "ipc", "log", "util"]),
-    MayOnlyImport("hub", &["environment", "extension", "framing", "home", "ipc", "launcher", "log", "store", "util"]),
+    MayOnlyImport(
+        "hub",
+        &["disk", "environment", "extension", "framing", "home", "ipc", "launcher", "log", "store", "util"],
+    ),
     MayOnlyImport("mcp", &["batch", "call_options", "client", "framing", "home", "log", "store", "util"]),
     MayOnlyImport("task", &["batch", "call_options", "client", "environment", "home", "log", "store", "util"]),
     MustNotImport("install", &["client", "hub", "launcher"]),

@@ -23,7 +23,7 @@ use self::output::Output;
 use crate::doctor::{self, Verdict};
 use crate::environment::env_flag;
 use crate::home::Home;
-use crate::{demo, extension, hub, install, ipc, log, mcp, relay, task, verb_syntax};
+use crate::{demo, disk, extension, hub, install, ipc, log, mcp, relay, task, verb_syntax};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -101,6 +101,7 @@ fn command() -> clap::Command {
 
 /// Runs the command line, and gives the exit status.
 pub async fn run() -> u8 {
+    disk::survive_size_limit();
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // Chrome starts a native host with the extension's origin.
     if arguments.get(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://")) {

@@ -45,6 +45,9 @@ impl Drop for CallInBrowser<'_> {
 
 impl Hub {
     pub(super) async fn serve_call(self: &Rc<Self>, client: &ConnectedClient, call: Call) -> Reply {
+        if let Err(full) = self.resume_if_there_is_room() {
+            return self.refuse_unrecorded(&call, full).into();
+        }
         let started = Instant::now();
         let given = self.tell_of_given_tabs(&call);
         let mut record = Record {
@@ -75,6 +78,11 @@ impl Hub {
         }
         reply.notices.extend(given);
         reply
+    }
+
+    /// A call that is sent again may have begun under an earlier hub.
+    fn refuse_unrecorded(&self, call: &Call, why: Failure) -> Failure {
+        if self.store.has_intent(&call.id) { Failure::outcome_unknown() } else { why }
     }
 
     /// An agent that got a tab while it wasn't waiting learns of it from its next reply, whatever that is about.
@@ -111,16 +119,12 @@ impl Hub {
             record.tab = route.tab.clone();
             let connection = self.connect_to_profile(&route.profile, &client.launch, deadline).await?;
             let budget_ms = deadline.saturating_duration_since(Instant::now()).as_millis() as u64;
-            if let Some(mut reply) = self
-                .send_call(
-                    client,
-                    &route.profile,
-                    connection,
-                    Call { tab: route.tab, budget_ms, ..call.clone() },
-                    deadline,
-                )
-                .await?
-            {
+            let routed = Call { tab: route.tab, budget_ms, ..call.clone() };
+            let sent = self.send_call(client, &route.profile, connection, routed, deadline).await;
+            if Instant::now() >= deadline {
+                self.restart_if_stuck(&route.profile, &call.action);
+            }
+            if let Some(mut reply) = sent? {
                 if reply.tab.is_some() {
                     reply.notices.extend(route.notice.map(str::to_owned));
                 }

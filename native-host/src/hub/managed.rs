@@ -14,8 +14,8 @@ use tracing::warn;
 
 use super::profile::{ManagedBrowser, PANEL_PROFILE, Profile};
 use super::state::Hub;
-use crate::launcher;
 use crate::util::{Outcome, random_id};
+use crate::{disk, launcher};
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(30);
 const STOP_PATIENCE: Duration = Duration::from_secs(20);
@@ -56,8 +56,14 @@ impl Hub {
                 .with_profile(name, |profile| profile.browser.as_ref().is_some_and(|it| it.came_up || it.stopping))?;
             if self.with_profile(name, |profile| profile.browser.is_none())? {
                 self.check_may_start(name)?;
+                self.check_room(disk::FOR_A_BROWSER)?;
                 let token = random_id();
-                let browser = ManagedBrowser { token: token.clone(), came_up: false, stopping: false };
+                let browser = ManagedBrowser {
+                    token: token.clone(),
+                    started_at: Instant::now(),
+                    came_up: false,
+                    stopping: false,
+                };
                 self.with_profile(name, |profile| profile.browser = Some(browser))?;
                 spawn_local(self.clone().supervise(name.to_owned(), launch.clone(), token));
                 self.notify();
@@ -74,6 +80,7 @@ impl Hub {
                 && let (None, Some(problem)) =
                     self.with_profile(name, |profile| (profile.connection_id(), profile.view.problem.clone()))?
             {
+                self.check_room(disk::FOR_RECORDS)?;
                 return Err(Failure::unavailable(format!(
                     "the browser of {name} could not start: {problem}. Nothing is lost; `tabwarden doctor` may say more."
                 )));
@@ -137,7 +144,10 @@ impl Hub {
             process.load_extension().await?;
             let deadline = Instant::now() + CONNECT_PATIENCE;
             let connected = self.wait_for_profile(name, deadline, |profile| profile.connection.is_some()).await;
-            anyhow::ensure!(connected, "its extension did not connect");
+            if !connected {
+                launcher::distrust_cached_worker(&self.home, name);
+                anyhow::bail!("its extension did not connect");
+            }
             drop(turn);
             self.with_profile(name, |profile| {
                 profile.used_at = Instant::now();

@@ -8,6 +8,7 @@ mod calls;
 mod clients;
 mod extensions;
 mod files;
+mod full_disk;
 mod managed;
 mod panels;
 mod profile;
@@ -75,6 +76,7 @@ pub async fn run(home: Home) -> Result<()> {
     hub.ending.set(true);
     drop(listener);
     hub.stop_all_browsers().await;
+    let _ = hub.resume_if_there_is_room();
     if hub.store.damaged.get() {
         store::set_aside(&hub.home)?;
     }

@@ -36,6 +36,7 @@ pub struct Profile {
 pub struct ManagedBrowser {
     /// Only a relay that this browser started knows it.
     pub token: String,
+    pub started_at: Instant,
     /// Its extension has connected at least once.
     pub came_up: bool,
     pub stopping: bool,

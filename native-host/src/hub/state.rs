@@ -20,7 +20,7 @@ use crate::framing::Outbox;
 use crate::home::Home;
 use crate::store::Store;
 use crate::util::{Outcome, now_ms, random_id};
-use crate::{environment, extension};
+use crate::{disk, environment, extension};
 
 /// A CLI or MCP process, for as long as it is connected.
 pub struct ConnectedClient {
@@ -60,6 +60,9 @@ pub struct Hub {
     /// Those of extensions.
     pub(super) running_requests: Cell<usize>,
     pub(super) serial: Cell<u64>,
+    /// The hub has found the disk full, and has yet to store what it could not then.
+    pub(super) disk_was_full: Cell<bool>,
+    pub(super) last_full_disk: Cell<Option<Instant>>,
     pub(super) ending: Cell<bool>,
     /// A newer binary has called, and takes over as soon as it can.
     pub(super) outdated: Cell<bool>,
@@ -89,6 +92,8 @@ impl Hub {
             connections: Cell::new(0),
             running_requests: Cell::new(0),
             serial: Cell::new(0),
+            disk_was_full: Cell::new(false),
+            last_full_disk: Cell::new(None),
             ending: Cell::new(false),
             outdated: Cell::new(false),
         }))
@@ -138,7 +143,18 @@ impl Hub {
 
     /// The result of a write that a request depends on.
     pub(super) fn write_or_refuse<T>(&self, result: Result<T>) -> Outcome<T> {
-        result.map_err(|error| self.store.refusal(error)).inspect_err(|_| self.changed.notify_waiters())
+        result.map_err(|error| {
+            let refusal = self.store.refusal(error);
+            self.changed.notify_waiters();
+            self.check_room(disk::FOR_RECORDS).err().unwrap_or(refusal)
+        })
+    }
+
+    pub(super) fn check_room(&self, bytes: usize) -> Outcome<()> {
+        disk::check_room(&self.home, bytes).inspect_err(|_| {
+            self.disk_was_full.set(true);
+            self.last_full_disk.set(Some(Instant::now()));
+        })
     }
 
     /// A write that nobody waits for. Its failure is logged, and the state in memory stands.

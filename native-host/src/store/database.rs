@@ -27,7 +27,7 @@ impl Store {
         self.damaged.update(|damaged| damaged || is_damage(&error));
         warn!("the database refused a write: {error:#}");
         Failure::unavailable(format!(
-            "Tabwarden can't keep its records ({error}), so it does nothing. Check that the disk is not full, then try again."
+            "Tabwarden can't keep its records ({error}), so it does nothing. Run `tabwarden doctor`."
         ))
     }
 

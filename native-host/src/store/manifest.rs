@@ -163,6 +163,13 @@ impl Store {
         .map(drop)
     }
 
+    pub fn replace_tabs<'a>(&self, profile: &str, mut tabs: impl Iterator<Item = &'a TabEntry>) -> Result<()> {
+        let transaction = self.db.unchecked_transaction()?;
+        self.execute("DELETE FROM tabs WHERE profile = ?", [profile])?;
+        tabs.try_for_each(|tab| self.save_tab(profile, tab))?;
+        Ok(transaction.commit()?)
+    }
+
     pub fn remove_tab(&self, name: &str) -> Result<()> {
         self.execute("DELETE FROM tabs WHERE name = ?", [name])?;
         self.execute("DELETE FROM current_tabs WHERE tab = ?", [name]).map(drop)

@@ -1,5 +1,6 @@
 mod audit_log;
 mod binding;
+mod full_disk;
 mod peers;
 mod profiles;
 

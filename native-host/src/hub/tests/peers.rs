@@ -66,7 +66,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    async fn connect(hub: &Rc<Hub>, greeting: Greeting) -> Self {
+    pub async fn connect(hub: &Rc<Hub>, greeting: Greeting) -> Self {
         let (ours, hubs) = tokio::io::duplex(1 << 20);
         spawn_local(hub.clone().serve(hubs));
         let mut peer = Self { stream: ours, early_call: None };
