@@ -67,6 +67,11 @@ test('effects', (t) =>
         await show(`${button(busy)}<div id="stack"><p id="note" role="alert">Moved</p></div>`);
         lacks((await agent.ok('do', 'click Go', 'hover Go')).steps[0], 'The page said');
       },
+      async 'a message is not told again as it fades'({ agent, show }) {
+        const fade = "note.className = 'old'; setTimeout(() => note.remove(), 100)";
+        await show(`${button("note.append('Moved')")}<a onclick="${fade}">On</a><p id="note" role="alert"></p>`);
+        lacks((await agent.ok('do', 'click Go', 'click On')).steps[1], 'The page said');
+      },
       async 'a write that fails after its step is told in the next reply'({ agent, show, site }) {
         const cue = site.cue();
         await show(

@@ -30,6 +30,8 @@ const watched = new Map();
 let unmarked = new WeakSet();
 /** Those of the unmarked that are ordinary text in the page. @type {Set<Element>} */
 const plain = new Set();
+/** What earlier actions' messages still said as this one began. @type {Map<Element, string>} */
+let standing = new Map();
 
 /** @param {Element} element */
 function isMessageBox(element) {
@@ -106,6 +108,9 @@ export function hasMessages() {
 }
 
 export function forgetMessages() {
+  const known = [...standing.keys(), ...watched.keys()].filter((element) => !unmarked.has(element));
+  const texts = known.slice(-MOST_MESSAGES).map((element) => /** @type {const} */ ([element, textShownBy(element)]));
+  standing = new Map(texts.filter(([, text]) => text));
   watched.clear();
   plain.clear();
   unmarked = new WeakSet();
@@ -122,7 +127,8 @@ export function messagesSoFar() {
         next !== undefined && (next.startsWith(text) || (next !== '' && shape(next) === shape(text)));
       const gone = next !== undefined;
       const isNoise = PROGRESS.test(text) || (plain.has(element) && until - since < LEAST_READING_MS);
-      return text && !isSuperseded && !isNoise && (gone || !unmarked.has(element)) ? { text, gone } : [];
+      const isOldNews = gone && index === 0 && standing.get(element) === text;
+      return text && !isSuperseded && !isNoise && !isOldNews && (gone || !unmarked.has(element)) ? { text, gone } : [];
     }),
   );
   // A box inside another says the same.
