@@ -8,6 +8,9 @@ declare var tabwarden: {
 /** Called by the core as it panics. */
 declare var tabwardenPanicked: (place: string) => void;
 
+/** What the tracker is to keep the page from. The core wraps its source in a function that takes this. */
+declare const guards: { clipboard: boolean; forms: boolean };
+
 /** From the debugger's console API, where that is in scope. */
 declare const getEventListeners: ((target: EventTarget) => Record<string, unknown>) | undefined;
 

@@ -1,13 +1,8 @@
 // Pastes into and copies from an editor that draws its own lines. The events carry the text: no real clipboard is used.
 
+import { sendClipboardEvent } from '../shared/copying.js';
 import { drawnEditorOf, drawnText } from './drawn-editors.js';
 import { nextFrame } from './settle.js';
-
-/** @param {Element} input @param {string} type @param {DataTransfer} clipboardData @returns {boolean} whether the page took it */
-function sendClipboardEvent(input, type, clipboardData) {
-  const options = { clipboardData, bubbles: true, cancelable: true, composed: true };
-  return !input.dispatchEvent(new ClipboardEvent(type, options));
-}
 
 /** Typed text would get indents and closing brackets; pasted text doesn't. @param {Element} input @param {string} text */
 export async function pasteInto(input, text) {

@@ -1,5 +1,6 @@
 // What an action has done in this frame, besides what a snapshot shows.
 
+import { takeCopiedByScript } from './clipboard.js';
 import { focusedElement } from './dom.js';
 import { messagesSoFar, noteStandingMessages, sampleMessages } from './messages.js';
 import { roleOf, TOGGLE_ROLES } from './roles.js';
@@ -72,6 +73,7 @@ export function effectsSoFar(clicked, standing) {
     reacted: hasReacted() || clicked?.localName === 'canvas',
     messages: messagesSoFar(),
     prompts: takePrompts(),
+    copied: takeCopiedByScript(),
     socket: socketState(),
     endState: clicked && endStateOf(clicked),
   };

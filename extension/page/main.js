@@ -2,6 +2,7 @@
 
 import { toJson } from '../shared/json.js';
 import { guardClicks } from './click-guard.js';
+import { watchClipboardInput } from './clipboard.js';
 import { raiseCutMargin, takeCuts } from './cuts.js';
 import { recheckShadowRoots } from './dom.js';
 import { watchTyping } from './echoes.js';
@@ -36,6 +37,7 @@ function listen() {
   watchSecrets();
   watchTyping();
   watchInput();
+  watchClipboardInput();
   watchRefocus();
 }
 

@@ -3,6 +3,7 @@
 import { aimAt, aimThrough, frameOrigin, hitAt } from './aim.js';
 import { beginChoosing, blurWidget, endChoosing, inspectMenu, refuseOption, sweepMenu } from './choosing.js';
 import { cancelClickGuard, confirmClickLanded, expectClickOn } from './click-guard.js';
+import { beginUsingClipboard, endUsingClipboard, expectClipboardKey, takeCopiedByKey } from './clipboard.js';
 import { focusedElement, hasBox, isSeen, liveRoots } from './dom.js';
 import { dropdownOf } from './dropdowns.js';
 import { dropFiles, probeDropZone } from './drops.js';
@@ -39,7 +40,7 @@ import { readLines, subjectsOf, takeSnapshot, wordsOf } from './snapshot.js';
 import { planSegments, planSteps } from './steppers.js';
 import { showStrip } from './strip.js';
 import { nearestTo, rowsOf } from './suggestions.js';
-import { allowPrompts, stopTrackingTimers } from './tracker-client.js';
+import { allowPrompts, expectConfirmedForm, stopTrackingTimers } from './tracker-client.js';
 import { innerScroller, planScroll, stopWatchingWheel, watchWheel, wheelMoved } from './wheel.js';
 
 /** @import { ElementMethods, FrameMethods, Identity } from '../shared/core-types.js' */
@@ -114,10 +115,14 @@ const frameMethods = {
   focused: () => describeIfAny(focusedElement()),
   body: () => describe(document.body),
 
-  startWatching() {
+  async startWatching({ clip }) {
     expectInput();
-    return beginAction();
+    const hasChanged = beginAction();
+    await beginUsingClipboard(clip);
+    return hasChanged;
   },
+  expectConfirmedForm,
+  takeCopied: takeCopiedByKey,
   nextFrame,
   async untilQuiet({ limitMs, clicked, standingMessages }) {
     const busy = await untilQuiet(limitMs);
@@ -133,6 +138,7 @@ const frameMethods = {
     cancelClickGuard();
     cancelKeyGuard();
     endChoosing();
+    endUsingClipboard();
     stopWatchingWheel();
   },
   rest() {
@@ -149,6 +155,7 @@ const frameMethods = {
 
   sweepMenu: ({ label, fromTop }) => sweepMenu(label, fromTop),
   blur: blurWidget,
+  expectClipboardKey: ({ usage, clip }) => expectClipboardKey(usage, clip),
   prepareForKey: async () => describeIfAny(await prepareForKey()),
   endTyping({ next }) {
     const { thief, held } = endTyping(next);

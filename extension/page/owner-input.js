@@ -1,5 +1,6 @@
 // Reports every real press to the core, which knows which of them it made itself.
 
+import { TRAVERSAL_EVENT } from '../shared/tracker-events.js';
 import { ownElements } from './dom.js';
 
 const LOOKING_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|PageUp|PageDown|PrintScreen|Audio.*|Media.*)$/;
@@ -44,7 +45,12 @@ function reportPress(event) {
   tellWorker({ type: 'press', ...pressOf(event) });
 }
 
+function reportTraversal() {
+  tellWorker({ type: 'traversal_asked' });
+}
+
 export function watchPresses() {
+  addEventListener(TRAVERSAL_EVENT, reportTraversal);
   for (const type of ['pointerdown', 'keydown', 'click'])
     addEventListener(type, reportPress, { capture: true, passive: true });
 }

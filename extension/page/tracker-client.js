@@ -40,6 +40,10 @@ export function allowPrompts() {
   sendToTracker('standDown');
 }
 
+export function expectConfirmedForm() {
+  sendToTracker('formConfirmed');
+}
+
 /** Those that the page has asked for since this was last called. */
 export function takePrompts() {
   const reported = new Set();

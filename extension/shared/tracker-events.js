@@ -8,10 +8,16 @@ export const LISTENER_EVENT = 'tabwarden-tracker-listens';
 
 /** Sent by the tracker to the window, with a prompt that the page asked for as its detail. */
 export const PROMPT_EVENT = 'tabwarden-tracker-prompt';
+/** Sent to the window with a clip's texts as JSON: by the tracker for what a script has copied, and by the reader for what one may paste. */
+export const COPIED_EVENT = 'tabwarden-tracker-copied';
+export const PASTABLE_EVENT = 'tabwarden-tracker-pastable';
+/** Sent by the tracker to the window as a script goes back or forward. */
+export const TRAVERSAL_EVENT = 'tabwarden-tracker-traversal';
 
 /**
  * @typedef {'present' | 'arm' | 'disarm' | 'standDown' | 'timers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'
- *   | 'prompts' | 'sentToSocket' | 'awaitsSocket' | 'socketAnswered'} TrackerMessage
+ *   | 'prompts' | 'sentToSocket' | 'awaitsSocket' | 'socketAnswered' | 'copied' | 'guardClipboard' | 'freeClipboard'
+ *   | 'guardForms' | 'freeForms' | 'formConfirmed'} TrackerMessage
  */
 
 /** @param {TrackerMessage} message @returns {boolean} the tracker's answer; false if there is no tracker */

@@ -3,6 +3,9 @@
 // The build joins this module and those it imports into the script tracker.js.
 
 import { sendToTracker, TRACKER_EVENT } from '../shared/tracker-events.js';
+import { endClipboardGuardSoon, forgetClips, guardClipboard, reportCopied, trackClipboard } from './clipboard.js';
+import { guardForms, setFormConfirmed, trackForms } from './forms.js';
+import { trackHistory } from './history.js';
 import { focusedFieldIgnoresKeys, reportPointerListeners, trackListeners } from './listeners.js';
 import { reportPrompts, setAgents, trackPrompts } from './prompts.js';
 import { takeNewRootsFlag, trackShadowRoots } from './shadow-roots.js';
@@ -17,12 +20,27 @@ function answer(message) {
     case 'arm':
       setAgents(true);
       forgetSent();
+      forgetClips();
       return setActionRunning(true);
     case 'disarm':
       forgetSent();
+      forgetClips();
+      setFormConfirmed(false);
       return setActionRunning(false);
     case 'standDown':
+      endClipboardGuardSoon();
+      guardForms(false);
       return setAgents(false);
+    case 'guardClipboard':
+    case 'freeClipboard':
+      return guardClipboard(message === 'guardClipboard');
+    case 'guardForms':
+    case 'freeForms':
+      return guardForms(message === 'guardForms');
+    case 'formConfirmed':
+      return setFormConfirmed(true);
+    case 'copied':
+      return reportCopied();
     case 'prompts':
       return reportPrompts();
     case 'sentToSocket':
@@ -49,7 +67,12 @@ if (!sendToTracker('present')) {
   trackShadowRoots();
   trackPrompts();
   trackSockets();
+  trackClipboard();
+  trackForms();
+  trackHistory();
   addEventListener(TRACKER_EVENT, (event) => {
     if (answer(/** @type {CustomEvent} */ (event).detail)) event.preventDefault();
   });
 }
+sendToTracker(guards.clipboard ? 'guardClipboard' : 'freeClipboard');
+sendToTracker(guards.forms ? 'guardForms' : 'freeForms');

@@ -1,10 +1,10 @@
-// The network rules by which Chrome itself blocks denied sites.
+// The network rules by which Chrome itself blocks denied sites, and its preloading, which they can't bind.
 
 import { warn } from './to-core.js';
 
 /** @import { BlockCondition, ReplaceBlockRules } from '../shared/core-types.js' */
 
-/** Changes are made in turn. */
+/** Changes are made in turn. @type {Promise<unknown>} */
 let lastChange = Promise.resolve();
 
 /** @param {BlockCondition[]} conditions */
@@ -16,12 +16,14 @@ async function setRules(conditions) {
 }
 
 /** @param {ReplaceBlockRules} params */
-export function replaceBlockRules({ conditions }) {
+export function replaceBlockRules({ conditions, stopPreloading }) {
+  const preloading = chrome.privacy.network.networkPredictionEnabled;
+  const setPreloading = () => (stopPreloading ? preloading.set({ value: false }) : preloading.clear({}));
   lastChange = lastChange
-    .then(() => setRules(conditions))
+    .then(() => Promise.all([setRules(conditions), setPreloading()]))
     .catch((error) => warn(`Chrome refused the deny list's network rules: ${error}`));
 }
 
 export function awaitBlockRules() {
-  return lastChange;
+  return lastChange.then(() => null);
 }

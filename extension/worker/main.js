@@ -7,9 +7,8 @@ import { addMenu, onMenuClick, onNotificationClick, showNotices } from './notice
 import { runCommand, servePanel, showInPanels } from './panels.js';
 import { adoptOffscreen } from './sandbox.js';
 import { tellCore } from './to-core.js';
+import { onCommit, onMoveInDocument } from './transitions.js';
 import { noteActivation, noteFocus } from './windows.js';
-
-const TYPED = new Set(['typed', 'auto_bookmark', 'generated', 'keyword']);
 
 chrome.debugger.onEvent.addListener(({ tabId, sessionId = null }, method, params = {}) => {
   if (tabId !== undefined) tellCore({ type: 'cdp', tab_id: tabId, session: sessionId, event: { method, params } });
@@ -28,10 +27,9 @@ chrome.tabs.onUpdated.addListener((tab_id, change, { url = '', title = '' }) => 
 chrome.tabs.onActivated.addListener(noteActivation);
 chrome.windows.onFocusChanged.addListener(noteFocus);
 
-chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url, transitionType, transitionQualifiers }) => {
-  const typed = TYPED.has(transitionType) && !transitionQualifiers.includes('forward_back');
-  tellCore({ type: 'committed', tab_id: tabId, frame_id: frameId, url, typed, failed: false });
-});
+chrome.webNavigation.onCommitted.addListener(onCommit);
+chrome.webNavigation.onHistoryStateUpdated.addListener(onMoveInDocument);
+chrome.webNavigation.onReferenceFragmentUpdated.addListener(onMoveInDocument);
 chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, url, error }) => {
   // Any other error leaves an error page, which is a new document too.
   if (error !== 'net::ERR_ABORTED')
@@ -49,9 +47,10 @@ chrome.downloads.onChanged.addListener(async ({ id, state }) => {
   tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
 });
 
-// From a page's process, so only a press is taken, and only for the sender's own tab.
+// From a page's process, so only a press or word of a step in history is taken, and only for the sender's own tab.
 chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null }, { tab }) => {
   if (type === 'press' && tab?.id !== undefined) tellCore({ type, tab_id: tab.id, key, at_ms, button });
+  if (type === 'traversal_asked' && tab?.id !== undefined) tellCore({ type, tab_id: tab.id });
 });
 
 chrome.runtime.onConnect.addListener((port) => {

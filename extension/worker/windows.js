@@ -35,8 +35,8 @@ chrome.windows.getLastFocused().then(
 
 /** @param {number} tabId @returns {Promise<ChromeTab>} */
 export async function getTab(tabId) {
-  const { url = '', title = '', status, pendingUrl, discarded } = await chrome.tabs.get(tabId);
-  return { url, title, loaded: status === 'complete', navigating: pendingUrl !== undefined, discarded };
+  const { url = '', title = '', status, pendingUrl, discarded, active } = await chrome.tabs.get(tabId);
+  return { url, title, loaded: status === 'complete', navigating: pendingUrl !== undefined, discarded, active };
 }
 
 /** A tab in a window of its own would take the focus, so it joins the owner's. */

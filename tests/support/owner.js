@@ -228,6 +228,8 @@ export async function startOwner(t, warden, site, options = {}) {
     download: { default_directory: join(dir, 'Downloads') },
     extensions: { ui: { developer_mode: true } },
     credentials_enable_service: false,
+    // On, as in Chrome. Debian's Chromium has it off.
+    net: { network_prediction_options: 0 },
   };
   writeFileSync(join(dir, 'Default/Preferences'), JSON.stringify(preferences));
   const known = async () => (await warden.ok('profile', 'ls')).profiles.map(({ name }) => name);

@@ -6,6 +6,8 @@ export async function installServiceWorker(site, agent, host, html = '') {
   site.route('/worker.js', (_, response) => response.setHeader('content-type', 'text/javascript') && WORKER);
   const page = `${html}<script>navigator.serviceWorker.register('/worker.js');
     navigator.serviceWorker.oncontrollerchange = () => document.body.append('Installed')</script>`;
-  await agent.ok('open', site.page(page, host));
+  const url = site.page(page, host);
+  await agent.ok('open', url);
   await agent.ok('wait', '--text', 'Installed');
+  return { url };
 }

@@ -51,6 +51,8 @@ settings! {
         => folders: Vec<String> = list;
     EVAL = Setting::new("eval", Shape::Flag { strict: false }, "false")
         => eval: bool = flag;
+    CLIPBOARD = Setting::new("clipboard", Shape::Choice { strict: "private", loose: "shared" }, "private")
+        => clipboard: Clipboard = choice;
     SURFACE = Setting::new("surface", Shape::Choice { strict: "tools", loose: "code" }, "tools")
         => surface: Surface = choice;
     LEASE_SECONDS = Setting::new("lease-seconds", Shape::Number { min: 1, max: 86_400 }, "180")
@@ -76,6 +78,17 @@ pub enum Mode {
     #[default]
     Ask,
     Auto,
+}
+
+/// Where agents copy to and paste from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Clipboard {
+    /// Each has one of its own.
+    #[default]
+    Private,
+    /// The system's.
+    Shared,
 }
 
 /// What a model is offered: the page's verbs as tools, or `code` in their place.

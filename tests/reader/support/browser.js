@@ -66,6 +66,7 @@ export async function load(html, { tracker = true } = {}) {
   assert.ok(!errorText, errorText);
   const inPage = (code, ...args) => tab.eval(code, ...args);
   const addTracker = (query = '') => inPage(`import('${moduleUrl(`tracker/main.js${query}`)}').then(() => {})`);
+  await inPage('window.guards = { clipboard: true, forms: false }');
   if (tracker) await addTracker();
   sendRest();
   // Without a name each call would add a world, which every later document would get too.

@@ -237,7 +237,7 @@ class Page {
 
   /** Gives whether the page has changed since it was last read. */
   beginAction() {
-    return this.#call('startWatching');
+    return this.#call('startWatching', { clip: null });
   }
 
   endAction() {

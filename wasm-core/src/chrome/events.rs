@@ -61,6 +61,18 @@ pub enum Event {
         typed: bool,
         failed: bool,
     },
+    /// The tab has gone back or forward, or been reloaded by other means than a script.
+    Traversed {
+        tab_id: i32,
+    },
+    /// A script in the tab has asked to go back or forward.
+    TraversalAsked {
+        tab_id: i32,
+    },
+    /// The address bar has led to another place in the same document.
+    Typed {
+        tab_id: i32,
+    },
     Popup {
         opener_id: i32,
         tab_id: i32,

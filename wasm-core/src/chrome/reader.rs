@@ -10,6 +10,7 @@ pub use self::of_frame::*;
 use super::method::{ElementReader, FrameReader, Method, Sendable, Unused, methods};
 use super::platform::Environment;
 pub use super::widgets::*;
+use crate::rules::clipboard::{Clip, ClipboardUse};
 use crate::rules::confirmation::Gesture;
 use crate::rules::redaction::{Cut, Masks, Redact, Unredacted};
 use crate::rules::stepping::Stepping;
@@ -48,7 +49,12 @@ pub mod of_frame {
         free "body" FindBody {} -> Control;
 
         /// Starts watching for an action's effects. Says whether the page has changed since it was last read.
-        free "startWatching" StartWatching {} -> bool;
+        /// `clip` is on the agent's clipboard, for a script that may read that.
+        free "startWatching" StartWatching { pub clip: Option<Clip> } -> bool;
+        /// The form that is about to be submitted has the owner's yes, and may open a tab.
+        free "expectConfirmedForm" ExpectConfirmedForm {} -> Unused;
+        /// What the last key has copied.
+        free "takeCopied" TakeCopied {} -> Option<Clip>;
         free "nextFrame" NextFrame {} -> Unused;
         /// Gives what the action has done so far. `standing_messages`: those that a new document came with count too.
         free "untilQuiet" UntilQuiet {
@@ -77,6 +83,8 @@ pub mod of_frame {
 
         /// Scrolls that menu for a while, in search of an option.
         permit "sweepMenu" SweepMenu { pub label: String, pub from_top: bool } -> Sweep;
+        /// The next key is to do this with the agent's own clipboard, unless the page prevents it.
+        permit "expectClipboardKey" ExpectClipboardKey { pub usage: ClipboardUse, pub clip: Option<Clip> } -> Unused;
         permit "blur" Blur {} -> Unused;
         /// Follows the text into its next box, if it has one. Gives what has taken the focus away.
         permit "prepareForKey" PrepareForKey {} -> Option<Control>;
@@ -274,6 +282,8 @@ pub struct FrameEffects {
     pub messages: Vec<Message>,
     /// Since the last answer, unlike the rest.
     pub prompts: Vec<Prompt>,
+    /// By a script, and likewise.
+    pub copied: Option<Clip>,
     pub socket: Option<SocketState>,
     pub end_state: Option<EndState>,
 }

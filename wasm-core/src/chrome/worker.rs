@@ -42,7 +42,7 @@ methods! {
 
     free "showStrip" ShowStrip { pub tab_id: i32, pub strip: Option<Strip> } -> Unused;
     free "groupTab" GroupTab { pub tab_id: i32, pub group: Option<Group> } -> Unused;
-    free "replaceBlockRules" ReplaceBlockRules { pub conditions: Vec<BlockCondition> } -> Unused;
+    free "replaceBlockRules" ReplaceBlockRules { pub conditions: Vec<BlockCondition>, pub stop_preloading: bool } -> Unused;
     /// Ends once Chrome enforces the rules last asked for.
     free "awaitBlockRules" AwaitBlockRules {} -> Unused;
     free "findHeldDownloads" FindHeldDownloads {} -> Vec<HeldDownload>;
@@ -122,6 +122,8 @@ pub struct ChromeTab {
     /// It is on its way to another address.
     pub navigating: bool,
     pub discarded: bool,
+    /// It is the front tab of its window.
+    pub active: bool,
 }
 
 /// What the strip in a page tells the owner.
@@ -152,6 +154,14 @@ pub struct BlockCondition {
     pub excluded_tab_ids: Option<Vec<i32>>,
     pub url_filter: Option<String>,
     pub request_domains: Option<Vec<String>>,
+    pub request_methods: Option<Vec<BlockedMethod>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum BlockedMethod {
+    Post,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

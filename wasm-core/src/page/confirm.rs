@@ -2,7 +2,7 @@
 
 use super::Page;
 use super::element::Element;
-use crate::chrome::reader::{DigestSubmission, Identify};
+use crate::chrome::reader::{DigestSubmission, ExpectConfirmedForm, Identify};
 use crate::rules::confirmation::{self, Risk};
 use crate::step::Outcome;
 
@@ -25,6 +25,7 @@ impl Page {
                 confirmation::of_control(self.tab.name(), &identity.document, &element.control, risk, &content);
             if confirmation::is_agreed(agreed.as_ref(), &current)? {
                 self.run.mark_confirmed();
+                self.tab.tell_readers(ExpectConfirmedForm {});
                 break;
             }
             self.run.ask_to_confirm(&confirmation::site_of(identity.url.real()), &current).await?;

@@ -51,14 +51,14 @@ impl Page {
             Box::pin(self.confirm(element, risk)).await?;
         }
         // The page starts watching while the hub stores the intent.
-        let (input, changed) = join(self.begin_unwatched(), self.read_main(StartWatching {})).await;
+        let (input, changed) = join(self.begin_unwatched(), self.read_main(StartWatching { clip: self.clip() })).await;
         let mut input = input?;
         let mut changed = changed?;
         if let Some(element) = element
             && !element.frame.is_main()
         {
             input.frame = element.frame.clone();
-            let watching = self.read_frame(&element.frame, StartWatching {}).await;
+            let watching = self.read_frame(&element.frame, StartWatching { clip: self.clip() }).await;
             changed |= watching.map_err(|error| error.about(element.subject()))?;
         }
         input.is_unheard = element.is_some_and(|element| element.control.holds_frame());

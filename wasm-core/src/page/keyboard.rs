@@ -2,25 +2,35 @@
 
 use protocol::action::Button;
 use protocol::keys::{Chord, Key, Modifier};
+use protocol::settings::Clipboard;
 
 use super::element::Element;
 use super::input::Input;
 use crate::chrome::cdp::input::{InsertText, KeyEvent};
 use crate::chrome::reader::Focus;
+use crate::rules::clipboard::ClipboardUse;
 use crate::rules::gates::Place;
-use crate::rules::keystrokes;
+use crate::rules::keystrokes::{self, Keystroke};
 use crate::rules::presses::Device;
 use crate::step::Outcome;
 use crate::step::problem::{Problem, Subject};
 
 impl Input<'_> {
-    /// The whole chord goes out at once, so that a cut can't leave a key down.
     pub async fn press(&self, chord: &Chord) -> Outcome<()> {
+        let is_private = self.page.run.settings().clipboard == Clipboard::Private;
+        match ClipboardUse::of_chord(chord) {
+            Some(usage) if is_private => Box::pin(self.press_for_own_clipboard(chord, usage)).await,
+            _ => self.strike(keystrokes::of_chord(chord)).await,
+        }
+    }
+
+    /// The whole chord goes out at once, so that a cut can't leave a key down.
+    pub(super) async fn strike(&self, strokes: Vec<Keystroke>) -> Outcome<()> {
         let tab = &self.page.tab;
         self.prepare_for_keys().await?;
         self.has_pressed.set(true);
         let mut last_release = None;
-        for stroke in keystrokes::of_chord(chord) {
+        for stroke in strokes {
             if stroke.down {
                 drop(tab.send_press(Device::Keyboard, self.permitted(KeyEvent::from(stroke))));
             } else {

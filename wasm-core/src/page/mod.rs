@@ -4,6 +4,7 @@
 mod capture;
 mod chooser;
 pub mod cleanup;
+mod clipboard;
 mod confirm;
 pub mod element;
 pub mod input;

@@ -62,7 +62,7 @@ impl Page {
 
     pub async fn go(&self, go: Go) -> Outcome<Input<'_>> {
         let offset = match go {
-            Go::Reload => return self.navigate(Reload {}).await,
+            Go::Reload => return Box::pin(self.reload()).await,
             Go::Back => -1,
             Go::Forward => 1,
         };
@@ -78,6 +78,24 @@ impl Page {
     /// Waits for a popup's first page, which no debugger is attached to report.
     pub async fn await_first_page(run: &Run, tab: &Tab) {
         poll_tab(run, tab, POPUP_LOAD_MS, |found| found.loaded && !found.navigating).await;
+    }
+
+    /// The gates refuse a reload that posts, but can't see one that the site's service worker takes.
+    async fn reload(&self) -> Outcome<Input<'_>> {
+        let mut is_in_doubt = self.tab.navigation().may_have_been_posted();
+        if is_in_doubt {
+            let history = self.command(GetHistory {}).await?;
+            let entry = usize::try_from(history.current_index).ok().and_then(|index| history.entries.get(index));
+            is_in_doubt = entry.is_none_or(HistoryEntry::may_be_posted);
+        }
+        if !is_in_doubt {
+            return self.navigate(Reload {}).await;
+        }
+        self.tab.fire(BypassServiceWorker { bypass: true });
+        let reloaded = self.navigate(Reload {}).await;
+        let bypass = self.tab.attachment().bypasses_workers();
+        self.tab.fire(BypassServiceWorker { bypass });
+        reloaded
     }
 
     async fn navigate(&self, command: impl Method<Receiver = Cdp>) -> Outcome<Input<'_>> {

@@ -6,7 +6,7 @@ use super::element::Frame;
 use super::read_error::ReadError;
 use super::seen_effects::SeenEffects;
 use crate::chrome::clock::race;
-use crate::chrome::reader::UntilQuiet;
+use crate::chrome::reader::{FrameEffects, UntilQuiet};
 use crate::chrome::worker::FindHeldDownloads;
 use crate::rules::confirmation;
 use crate::rules::gates::Place;
@@ -142,22 +142,31 @@ impl Page {
         seen: &mut SeenEffects,
     ) -> Result<(), ReadError> {
         seen.begin_round();
+        let mut add = |mut report: FrameEffects| {
+            report.copied.take().into_iter().for_each(|clip| self.keep_clip(clip));
+            seen.add(report);
+        };
+        let mut is_frame_gone = false;
         let quiet = async {
             if !frame.is_main() {
                 match self.try_read(frame, method.clone()).await {
-                    Ok(report) => seen.add(report),
+                    Ok(report) => add(report),
                     // The action may have replaced or removed the frame.
-                    Err(_) => seen.assume_input_heard(),
+                    Err(_) => is_frame_gone = true,
                 }
             }
-            seen.add(self.try_read(&Frame::Main, method.clone()).await?);
+            add(self.try_read(&Frame::Main, method.clone()).await?);
             Ok(())
         };
         let overtaken = async {
             self.tab.changed().when(|| settling.is_overtaken(self.tab.activity())).await;
             Err(ReadError::DocumentGone)
         };
-        race(quiet, overtaken).await
+        let ending = race(quiet, overtaken).await;
+        if is_frame_gone {
+            seen.assume_input_heard();
+        }
+        ending
     }
 
     async fn attach_unless_closed(&self) -> Outcome<()> {

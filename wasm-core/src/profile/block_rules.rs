@@ -1,4 +1,4 @@
-//! Has Chrome enforce the deny list where the debugger can't: in frames, and in tabs at rest.
+//! Has Chrome enforce the deny list and `confirm` where the debugger can't: in frames, and in tabs at rest.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use protocol::fleet::Driver;
 use protocol::settings::Settings;
 
 use crate::chrome::Chrome;
-use crate::chrome::worker::{BlockCondition, BlockedResource, ReplaceBlockRules};
+use crate::chrome::worker::{BlockCondition, BlockedMethod, BlockedResource, ReplaceBlockRules};
 use crate::rules::access::Access;
 use crate::tab::Tab;
 
@@ -25,6 +25,8 @@ struct Coverage {
     owners_tabs: Vec<i32>,
     /// Agents' tabs whose navigations the debugger screens, which unlike a rule can leave the page in place.
     screened_tabs: Vec<i32>,
+    /// The others, but for a new popup, which may have a confirmed form on its way.
+    resting_tabs: Vec<i32>,
 }
 
 impl BlockRules {
@@ -40,10 +42,14 @@ impl BlockRules {
             wanted.agents_tabs.push(id);
             if tab.attachment().is_awake() {
                 wanted.screened_tabs.push(id);
+            } else if tab.facts().opener().is_none() || tab.attachment().count() > 0 {
+                wanted.resting_tabs.push(id);
             }
         }
         if self.0.as_ref() != Some(&wanted) {
-            chrome.fire(ReplaceBlockRules { conditions: wanted.conditions() });
+            // The debugger doesn't see what Chrome preloads, and no rule can tell that from a screened request.
+            let stop_preloading = !wanted.managed && !wanted.screened_tabs.is_empty();
+            chrome.fire(ReplaceBlockRules { conditions: wanted.conditions(), stop_preloading });
             self.0 = Some(wanted);
         }
     }
@@ -51,7 +57,8 @@ impl BlockRules {
 
 impl Coverage {
     fn new(settings: Rc<Settings>, managed: bool) -> Self {
-        Self { settings, managed, agents_tabs: Vec::new(), owners_tabs: Vec::new(), screened_tabs: Vec::new() }
+        let [agents_tabs, owners_tabs, screened_tabs, resting_tabs] = Default::default();
+        Self { settings, managed, agents_tabs, owners_tabs, screened_tabs, resting_tabs }
     }
 
     fn conditions(&self) -> Vec<BlockCondition> {
@@ -65,8 +72,8 @@ impl Coverage {
             filters.push("|http".into());
         }
 
-        let mut conditions = Vec::new();
-        for scope in pages.into_iter().chain(frames) {
+        let mut conditions = Vec::from_iter(self.unconfirmed_forms());
+        for scope in pages.into_iter().chain(frames).chain(self.service_workers()) {
             for filter in &filters {
                 conditions.push(BlockCondition { url_filter: Some(filter.clone()), ..scope.clone() });
             }
@@ -74,16 +81,25 @@ impl Coverage {
                 conditions.push(BlockCondition { request_domains: Some(hosts.clone()), ..scope });
             }
         }
-        // A denied site's service worker fetches its pages for no tab. In the owner's Chrome it serves the owner too.
-        if self.managed && self.owners_tabs.is_empty() && !hosts.is_empty() {
-            conditions.push(BlockCondition {
-                resource_types: vec![BlockedResource::Xmlhttprequest, BlockedResource::Other],
-                tab_ids: Some(vec![NO_TAB]),
-                request_domains: Some(hosts),
-                ..BlockCondition::default()
-            });
-        }
         conditions
+    }
+
+    /// A denied site's service worker fetches its pages for no tab. In the owner's Chrome it serves the owner too.
+    fn service_workers(&self) -> Option<BlockCondition> {
+        (self.managed && self.owners_tabs.is_empty()).then(|| BlockCondition {
+            resource_types: vec![BlockedResource::Xmlhttprequest, BlockedResource::Other],
+            tab_ids: Some(vec![NO_TAB]),
+            ..BlockCondition::default()
+        })
+    }
+
+    fn unconfirmed_forms(&self) -> Option<BlockCondition> {
+        (self.settings.confirm && !self.resting_tabs.is_empty()).then(|| BlockCondition {
+            resource_types: vec![BlockedResource::MainFrame, BlockedResource::SubFrame],
+            request_methods: Some(vec![BlockedMethod::Post]),
+            tab_ids: Some(self.resting_tabs.clone()),
+            ..BlockCondition::default()
+        })
     }
 
     /// In a managed browser the rules are for every tab, so they also catch a popup's first request.

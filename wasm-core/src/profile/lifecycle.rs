@@ -7,7 +7,7 @@ use protocol::fleet::Driver;
 use protocol::wire::ToHub;
 
 use super::state::Profile;
-use crate::chrome::worker::{CloseTab, OpenBlankTab};
+use crate::chrome::worker::{AwaitBlockRules, CloseTab, OpenBlankTab};
 use crate::rules::tab_ownership::{TabEvent, TabOwnership};
 use crate::step::Outcome;
 use crate::step::notice::Notice;
@@ -61,6 +61,10 @@ pub async fn attach(profile: &Rc<Profile>, tab: &Tab) -> Outcome<()> {
     };
     if debugger::attach(tab, &should_intercept).await? {
         profile.refresh();
+        if !profile.is_managed() {
+            // Preloading must have stopped before the tab gets a page. The worker reports a failure itself.
+            let _ = profile.chrome.call(AwaitBlockRules {}).await;
+        }
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ mod hub_messages;
 mod lifecycle;
 mod marks;
 mod owner_input;
+mod owner_navigation;
 mod popups;
 mod registry;
 mod reporter;
@@ -87,14 +88,32 @@ impl Core {
                 profile.refresh();
             }),
             Event::TabUpdated { tab_id, url, title } => {
-                self.with_tab(tab_id, |tab| addresses::learn(profile, tab, &url, Some(&tab.redact(&title))));
+                self.with_tab(tab_id, |tab| {
+                    if !owner_navigation::end_share_if_left(profile, tab, &url, false) {
+                        addresses::learn(profile, tab, &url, Some(&tab.redact(&title)));
+                    }
+                });
             }
             Event::Committed { tab_id, frame_id, url, typed, failed } => self.with_tab(tab_id, |tab| {
+                if frame_id == documents::MAIN_FRAME && owner_navigation::end_share_if_left(profile, tab, &url, typed) {
+                    return;
+                }
                 documents::on_commit(profile, tab, frame_id, &url, typed);
-                if frame_id == documents::MAIN_FRAME && !failed {
+                if frame_id != documents::MAIN_FRAME {
+                    return;
+                }
+                if !tab.attachment().is_ready() {
+                    tab.navigation_mut().commit_unseen();
+                }
+                if !failed {
                     documents::leave_if_denied(profile, tab, &url);
                 }
             }),
+            Event::Traversed { tab_id } => self.with_tab(tab_id, |tab| owner_navigation::on_traversal(profile, tab)),
+            Event::TraversalAsked { tab_id } => {
+                self.with_tab(tab_id, |tab| tab.navigation_mut().note_scripts_traversal(profile.now_ms()));
+            }
+            Event::Typed { tab_id } => self.with_tab(tab_id, |tab| owner_input::touched(profile, tab)),
             Event::Popup { opener_id, tab_id, url } => {
                 self.with_tab(opener_id, |opener| popups::on_popup(profile, opener, tab_id, url));
             }

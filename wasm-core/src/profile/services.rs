@@ -1,6 +1,6 @@
 //! The profile as a call sees it.
 
-use std::cell::{Ref, RefMut};
+use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -26,6 +26,7 @@ pub fn of(profile: &Rc<Profile>) -> Services {
     Services {
         chrome: profile.chrome.clone(),
         redactor: profile.redactor.clone(),
+        clipboards: RefCell::default(),
         access: Box::new(ForCalls(profile.clone())),
         tabs: Box::new(ForCalls(profile.clone())),
         hub: profile.hub.clone(),

@@ -16,6 +16,7 @@ use super::reporter::{Current, Reporter, Scope};
 use super::storage::Loaded;
 use super::viewers::Viewers;
 use crate::chrome::Chrome;
+use crate::chrome::cdp::commands::Guards;
 use crate::chrome::clock::Signal;
 use crate::chrome::platform::Pending;
 use crate::dispatch::running::RunningCalls;
@@ -25,6 +26,7 @@ use crate::rules::redaction::Redactor;
 use crate::rules::rest::{self, Demand, Plan};
 use crate::rules::tab_ownership::{TabEvent, Transition};
 use crate::tab::{Tab, debugger};
+use protocol::settings::Clipboard;
 
 /// Work on a tab that a change of state calls for, and that takes a wait.
 pub enum Chore {
@@ -211,8 +213,11 @@ impl Profile {
         match plan {
             Plan::Leave => {}
             Plan::StayAttached(screencast) => {
+                let settings = self.access().settings();
+                let guards = Guards { clipboard: settings.clipboard == Clipboard::Private, forms: settings.confirm };
+                debugger::set_guards(tab, guards);
                 debugger::adjust(tab, screencast, !self.is_owners(tab));
-                debugger::bypass_workers(tab, !self.is_owners(tab) && self.access().settings().confirm);
+                debugger::bypass_workers(tab, !self.is_owners(tab) && settings.confirm);
             }
             Plan::DetachNow => debugger::detach(tab),
             Plan::Rest => {

@@ -47,6 +47,13 @@ pub fn of_chord(chord: &Chord) -> Vec<Keystroke> {
     strokes
 }
 
+/// The same, but Chrome does nothing about the key: a command that changes nothing takes the place of its own.
+pub fn of_chord_for_page_alone(chord: &Chord) -> Vec<Keystroke> {
+    let mut strokes = of_chord(chord);
+    strokes[chord.modifiers.len()].editing_command = Some("defaultParagraphSeparator");
+    strokes
+}
+
 /// On macOS the system, not Chrome, turns shortcuts into editing commands, so they are named outright.
 fn editing_command(chord: &Chord) -> Option<&'static str> {
     if !chord.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Control | Modifier::Meta)) {

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod caused;
+pub mod clipboard;
 pub mod confirmation;
 pub mod consent;
 pub mod gates;

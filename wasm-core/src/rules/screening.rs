@@ -8,6 +8,7 @@ pub struct Request {
     /// It is for the tab, not for a frame.
     pub top: bool,
     pub is_get: bool,
+    pub is_reload: bool,
     pub redirected: bool,
     pub has_referrer: bool,
     pub initiator: Initiator,
@@ -15,11 +16,11 @@ pub struct Request {
 
 impl Request {
     pub fn is_submission(self) -> bool {
-        self.top && !self.redirected && (!self.is_get || self.initiator == Initiator::Form)
+        !self.redirected && (!self.is_get || self.initiator == Initiator::Form)
     }
 }
 
-/// Who is known to have asked for the tab's navigation.
+/// Who is known to have asked for the navigation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Initiator {
     #[default]
@@ -55,12 +56,16 @@ pub fn screen(request: Request, situation: Situation, address: Result<(), GateEr
     if situation.is_owners {
         return Verdict::Continue;
     }
+    if request.is_reload && !request.is_get {
+        return Verdict::Abort(Problem::WouldResubmit);
+    }
+    let needs_yes = request.is_submission() && situation.must_confirm;
     match address {
-        Ok(()) if !(request.is_submission() && situation.must_confirm) => Verdict::Continue,
+        Ok(()) if !needs_yes => Verdict::Continue,
         Err(_) if is_by_hand(request, situation) => Verdict::GiveTabToOwner,
         Err(GateError::Refused(problem)) => Verdict::Abort(problem),
         // A frame from a site that isn't allowed yet may load. Reading or using it is what asks.
-        Err(_) if !request.top => Verdict::Continue,
+        Err(_) if !request.top && !needs_yes => Verdict::Continue,
         _ if situation.acting => Verdict::Hold,
         Err(GateError::NeedsGrant(site)) => Verdict::Abort(Problem::LedToNewSite(site)),
         Err(GateError::NeedsFileCheck(_)) => Verdict::Abort(Problem::LedToFile),
@@ -101,6 +106,7 @@ mod tests {
         let request = Request {
             top: !has("frame"),
             is_get: !has("post"),
+            is_reload: has("reload"),
             redirected: has("redirect"),
             has_referrer: has("referrer"),
             initiator,
@@ -141,7 +147,14 @@ mod tests {
             ("confirm form acting", Hold),
             ("confirm post acting new", Hold),
             ("confirm post redirect", Continue),
-            ("confirm post frame", Continue),
+            ("confirm post frame", Abort(Problem::SubmittedUnconfirmed)),
+            ("confirm form frame acting", Hold),
+            ("confirm post frame acting new", Hold),
+            ("confirm frame new", Continue),
+            ("reload", Continue),
+            ("reload post acting", Abort(Problem::WouldResubmit)),
+            ("reload post frame", Abort(Problem::WouldResubmit)),
+            ("reload post owners", Continue),
             ("unasked", Continue),
             ("unasked denied", GiveTabToOwner),
             ("unasked new", GiveTabToOwner),

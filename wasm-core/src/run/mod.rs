@@ -20,6 +20,7 @@ use self::phase::{Phase, Progress};
 use self::recorder::Recorder;
 use self::services::{AccessService, Services, TabService};
 use crate::chrome::Chrome;
+use crate::rules::clipboard::Clipboards;
 use crate::rules::gates::{self, Permit};
 use crate::rules::ownership::Event;
 use crate::rules::redaction::Unredacted;
@@ -127,6 +128,10 @@ impl Run {
 
     pub fn chrome(&self) -> &Chrome {
         &self.services.chrome
+    }
+
+    pub fn clipboards(&self) -> &RefCell<Clipboards> {
+        &self.services.clipboards
     }
 
     pub fn access(&self) -> &dyn AccessService {

@@ -10,6 +10,7 @@ use crate::chrome::Chrome;
 use crate::chrome::clock::Signal;
 use crate::chrome::platform::Pending;
 use crate::rules::access::Access;
+use crate::rules::clipboard::Clipboards;
 use crate::rules::consent::Consent;
 use crate::rules::gates::Permit;
 use crate::rules::ownership::Event;
@@ -23,6 +24,7 @@ use crate::tab::facts::Facts;
 pub struct Services {
     pub chrome: Rc<Chrome>,
     pub redactor: Rc<RefCell<Redactor>>,
+    pub clipboards: RefCell<Clipboards>,
     pub access: Box<dyn AccessService>,
     pub tabs: Box<dyn TabService>,
     pub hub: Rc<dyn HubService>,

@@ -75,6 +75,11 @@ pub enum Notice {
     EnterNotPressed,
     MenuLeftOpen,
     ChoiceNotMarked,
+    Copied {
+        characters: usize,
+    },
+    CopyTooLarge,
+    ClipboardEmpty,
     /// The options of a list that takes several, which were chosen before.
     ChoicesDropped(Vec<String>),
     CutOff {

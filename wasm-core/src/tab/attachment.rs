@@ -1,5 +1,6 @@
 //! How things stand between a tab and its debugger.
 
+use crate::chrome::cdp::commands::Guards;
 use crate::rules::rest::Screencast;
 
 /// How long a page may leave a command unanswered.
@@ -19,6 +20,7 @@ pub struct Attachment {
     /// Navigations and file choosers are intercepted, as they must not be for the owner.
     intercepting: bool,
     bypassing_workers: bool,
+    guards: Guards,
     /// Chrome has dropped the page to save memory.
     discarded: bool,
     closed: bool,
@@ -87,7 +89,16 @@ impl Attachment {
         std::mem::replace(&mut self.intercepting, intercepting) != intercepting
     }
 
-    pub(super) fn bypasses_workers(&self) -> bool {
+    pub(super) fn guards(&self) -> Guards {
+        self.guards
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_guards(&mut self, guards: Guards) -> bool {
+        std::mem::replace(&mut self.guards, guards) != guards
+    }
+
+    pub fn bypasses_workers(&self) -> bool {
         self.bypassing_workers
     }
 

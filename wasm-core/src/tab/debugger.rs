@@ -151,15 +151,23 @@ fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
 
 /// The tracker cancels Chrome's prompts from a document's first moment, so the owner's documents must not get it.
 fn track(tab: &Tab, session: Option<&str>, on: bool) {
-    let environment = tab.chrome.environment();
+    let (environment, guards) = (tab.chrome.environment(), tab.attachment().guards());
     let mut added = None;
     if on {
-        tab.fire_to(session, TrackThisDocument::new(environment));
-        added = Some(tab.send_to(session, TrackNewDocuments::new(environment)));
+        tab.fire_to(session, TrackThisDocument::new(environment, guards));
+        added = Some(tab.send_to(session, TrackNewDocuments::new(environment, guards)));
     }
     let before = tab.frames_mut().replace_tracker(session, added);
     if let Some(Ok(AddedScript { identifier })) = before.and_then(FutureExt::now_or_never) {
         tab.fire_to(session, StopTracking { identifier });
+    }
+}
+
+pub fn set_guards(tab: &Tab, guards: Guards) {
+    if tab.attachment().is_awake() && tab.attachment_mut().set_guards(guards) && tab.attachment().is_intercepting() {
+        track(tab, None, true);
+        let sessions = tab.frames().sessions().to_vec();
+        sessions.iter().for_each(|session| track(tab, Some(session), true));
     }
 }
 
@@ -229,26 +237,27 @@ pub async fn take_picture(tab: &Tab) -> Option<Picture> {
 /// Keeps a navigation waiting, in place of any that was held before.
 pub fn hold_navigation(tab: &Tab, navigation: HeldNavigation) {
     abort_held_navigation(tab);
-    tab.facts_mut().set_held_request(navigation.request_id.clone());
+    tab.facts_mut().set_held_request(navigation.request_id.clone(), navigation.session.clone());
     tab.effects_mut().set_held(Some(navigation));
 }
 
 /// Unless another has taken its place meanwhile.
 pub fn continue_held_navigation(tab: &Tab, request_id: String) {
-    if tab.effects().held().is_some_and(|held| held.request_id == request_id) {
-        stop_holding(tab);
-        tab.fire(ContinueRequest { request_id });
+    let is_held = tab.effects().held().is_some_and(|held| held.request_id == request_id);
+    if is_held && let Some((request_id, session)) = stop_holding(tab) {
+        tab.fire_to(session.as_deref(), ContinueRequest { request_id });
     }
 }
 
 /// It may be one that an earlier worker held.
 pub fn abort_held_navigation(tab: &Tab) {
-    if let Some(request_id) = stop_holding(tab) {
-        tab.fire(AbortRequest::new(request_id));
+    if let Some((request_id, session)) = stop_holding(tab) {
+        tab.fire_to(session.as_deref(), AbortRequest::new(request_id));
     }
 }
 
-fn stop_holding(tab: &Tab) -> Option<String> {
+/// Gives the request's id and its session.
+fn stop_holding(tab: &Tab) -> Option<(String, Option<String>)> {
     tab.effects_mut().set_held(None);
     tab.facts_mut().take_held_request()
 }

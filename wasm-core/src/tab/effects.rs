@@ -31,6 +31,7 @@ pub struct Effects {
 #[derive(Clone)]
 pub struct HeldNavigation {
     pub request_id: String,
+    pub session: Option<String>,
     pub url: Unredacted,
     /// It submits a form.
     pub is_submission: bool,

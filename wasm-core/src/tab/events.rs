@@ -70,7 +70,13 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
         E::FrameDetached(event) => tab.frames_mut().remove_frame(&event.frame_id),
 
         E::NavigationRequested(event) if is_main(&event.frame_id) => tab.navigation_mut().requested(&event),
-        E::NavigationStarted(event) if is_main(&event.frame_id) => tab.navigation_mut().started(&event),
+        E::NavigationRequested(event) => tab.frames_mut().note_request(&event),
+        E::NavigationStarted(event) => {
+            tab.frames_mut().note_start(&event);
+            if is_main(&event.frame_id) {
+                tab.navigation_mut().started(&event);
+            }
+        }
         E::Navigated(event) if is_main(&event.frame.id) => {
             tab.navigation_mut().committed(event);
             tab.attachment_mut().set_hung(false);
@@ -87,7 +93,7 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
         E::Loaded(_) if session.is_none() => tab.navigation_mut().reached(LoadStage::Loaded),
         E::StoppedLoading(event) if is_main(&event.frame_id) => tab.navigation_mut().stopped_loading(),
         // Of another frame.
-        E::NavigationRequested(_) | E::NavigationStarted(_) | E::Navigated(_) | E::NavigatedWithinDocument(_) => {}
+        E::Navigated(_) | E::NavigatedWithinDocument(_) => {}
         E::Parsed(_) | E::Loaded(_) | E::StoppedLoading(_) => {}
 
         E::RequestPaused(event) => return Some(News::RequestPaused(event)),

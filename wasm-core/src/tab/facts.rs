@@ -43,6 +43,8 @@ pub struct Facts {
     attached: bool,
     /// Chrome keeps it paused even if the worker stops.
     held_request: Option<String>,
+    /// That request's, if it is for a frame in another process.
+    held_session: Option<String>,
 }
 
 impl Facts {
@@ -235,12 +237,13 @@ impl Facts {
         self.held_request = None;
     }
 
-    pub(super) fn set_held_request(&mut self, id: String) {
+    pub(super) fn set_held_request(&mut self, id: String, session: Option<String>) {
         self.held_request = Some(id);
+        self.held_session = session;
     }
 
-    pub(super) fn take_held_request(&mut self) -> Option<String> {
-        self.held_request.take()
+    pub(super) fn take_held_request(&mut self) -> Option<(String, Option<String>)> {
+        Some((self.held_request.take()?, self.held_session.take()))
     }
 
     pub(super) fn lose_page(&mut self) {

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use crate::chrome::Sent;
 use crate::chrome::cdp::commands::{AddedScript, FALLBACK_WORLD};
-use crate::chrome::cdp::events::ExecutionContext;
+use crate::chrome::cdp::events::{
+    ExecutionContext, NavigationKind, NavigationReason, NavigationRequested, NavigationStarted,
+};
 use crate::chrome::cdp::types::World;
 
 #[derive(Default)]
@@ -27,6 +29,9 @@ struct Frame {
     /// The context of the page's own scripts.
     page_context: i64,
     reader: Option<World>,
+    /// What is known of its latest navigation.
+    is_submitting: bool,
+    is_reloading: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -133,6 +138,25 @@ impl Frames {
         self.sessions.retain(|other| other != session);
         self.clear_contexts(Some(session));
         self.replace_tracker(Some(session), None);
+    }
+
+    pub fn is_submitting(&self, id: &str) -> bool {
+        self.by_id.get(id).is_some_and(|frame| frame.is_submitting)
+    }
+
+    pub fn is_reloading(&self, id: &str) -> bool {
+        self.by_id.get(id).is_some_and(|frame| frame.is_reloading)
+    }
+
+    pub(super) fn note_request(&mut self, event: &NavigationRequested) {
+        self.by_id.entry(event.frame_id.clone()).or_default().is_submitting = event.reason != NavigationReason::Other;
+    }
+
+    pub(super) fn note_start(&mut self, event: &NavigationStarted) {
+        let frame = self.by_id.entry(event.frame_id.clone()).or_default();
+        frame.is_reloading =
+            matches!(event.navigation_type, NavigationKind::Reload | NavigationKind::ReloadBypassingCache);
+        frame.is_submitting &= event.navigation_type == NavigationKind::DifferentDocument;
     }
 
     pub(super) fn replace_tracker(

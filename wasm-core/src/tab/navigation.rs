@@ -8,24 +8,28 @@ use crate::rules::redaction::Unredacted;
 use crate::rules::screening::Initiator;
 use crate::rules::settling::{Load, LoadStage, NavigationPhase};
 
+const TRAVERSAL_MS: u64 = 10_000;
+
 #[derive(Default)]
 pub struct Navigation {
     url: Unredacted,
     /// Counts the tab's documents.
     commits: u64,
     stage: LoadStage,
-    /// The present document is the answer to a POST.
-    posted: bool,
+    /// Whether the present document is the answer to a POST, if its request was seen.
+    posted: Option<bool>,
 
     phase: NavigationPhase,
     /// Who asked for the navigation under way. It may outlast the call that did.
     initiator: Initiator,
     /// An agent's `open` or `history` is at work.
     by_agent: bool,
+    /// When a script last asked to go back or forward.
+    traversal_asked_ms: Option<u64>,
 
     /// The request for the newest document.
     request_id: String,
-    is_posting: bool,
+    is_posting: Option<bool>,
     status: Option<u32>,
     error: Option<String>,
     wants_login: bool,
@@ -49,7 +53,16 @@ impl Navigation {
     }
 
     pub fn was_posted(&self) -> bool {
-        self.posted
+        self.posted == Some(true)
+    }
+
+    pub fn may_have_been_posted(&self) -> bool {
+        self.posted != Some(false)
+    }
+
+    /// The tab has a new document, which the debugger was not there to see.
+    pub fn commit_unseen(&mut self) {
+        self.posted = None;
     }
 
     pub fn is_by_agent(&self) -> bool {
@@ -85,6 +98,15 @@ impl Navigation {
 
     pub fn end_by_agent(&mut self) {
         self.by_agent = false;
+    }
+
+    pub fn note_scripts_traversal(&mut self, now_ms: u64) {
+        self.traversal_asked_ms = Some(now_ms);
+    }
+
+    /// Whether an agent or a script has asked for the step in history that has just been made.
+    pub fn excuse_traversal(&mut self, now_ms: u64) -> bool {
+        self.traversal_asked_ms.take().is_some_and(|asked_ms| now_ms < asked_ms + TRAVERSAL_MS) || self.by_agent
     }
 
     /// A navigation is about to start.
@@ -131,7 +153,7 @@ impl Navigation {
 
     pub(super) fn request_began(&mut self, event: &RequestBegan) {
         self.request_id.clone_from(&event.request_id);
-        self.is_posting = event.request.method == "POST";
+        self.is_posting = Some(event.request.method == "POST");
         (self.status, self.wants_login) = (None, false);
     }
 
@@ -161,7 +183,7 @@ impl Navigation {
         self.moved_to(Unredacted::new(format!("{}{}", url.real(), frame.url_fragment.unwrap_or_default().real())));
         self.stage = if kind == CommitKind::BackForwardCacheRestore { LoadStage::Loaded } else { LoadStage::Committed };
         self.commits += 1;
-        self.posted = std::mem::take(&mut self.is_posting);
+        self.posted = self.is_posting.take();
     }
 
     pub(super) fn moved_to(&mut self, url: Unredacted) {

@@ -74,6 +74,9 @@ pub fn words(notice: &Notice) -> String {
         ChoicesDropped(labels) => {
             format!("No longer chosen: {}.", labels.iter().map(|label| quoted(label)).collect::<Vec<_>>().join(", "))
         }
+        Copied { characters } => format!("Copied {} to your own clipboard.", counted(*characters, "character")),
+        CopyTooLarge => "What was copied is over 1 MiB, so your clipboard is empty.".into(),
+        ClipboardEmpty => "Your clipboard is empty: it holds only what you have copied, and never the owner's.".into(),
         ChoiceNotMarked => "Its menu stayed open and did not mark the option, so the page may have refused it.".into(),
         CutOff { verb } => format!("The {verb} was cut off, and may have happened in part."),
 

@@ -121,17 +121,39 @@ impl AutoAttach {
     }
 }
 
+/// What the tracker keeps a page's scripts from doing while an agent has the page.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Guards {
+    /// Using the system's clipboard.
+    pub clipboard: bool,
+    /// Sending a form to a new tab, whose first request no gate sees.
+    pub forms: bool,
+}
+
+impl Default for Guards {
+    fn default() -> Self {
+        Self { clipboard: true, forms: false }
+    }
+}
+
+impl Guards {
+    fn around_tracker(self, environment: &Environment) -> String {
+        let (Self { clipboard, forms }, source) = (self, &environment.tracker_source);
+        format!("(guards => {{{source}}})({{ clipboard: {clipboard}, forms: {forms} }})")
+    }
+}
+
 impl TrackNewDocuments {
     /// Also in the frames that are there already.
-    pub fn new(environment: &Environment) -> Self {
-        Self { source: environment.tracker_source.clone(), run_immediately: true }
+    pub fn new(environment: &Environment, guards: Guards) -> Self {
+        Self { source: guards.around_tracker(environment), run_immediately: true }
     }
 }
 
 impl TrackThisDocument {
     /// The console's API lists the listeners that a page added before the tracker came.
-    pub fn new(environment: &Environment) -> Self {
-        Self { expression: environment.tracker_source.clone(), include_command_line_api: true }
+    pub fn new(environment: &Environment, guards: Guards) -> Self {
+        Self { expression: guards.around_tracker(environment), include_command_line_api: true }
     }
 }
 
@@ -304,9 +326,27 @@ pub struct History {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct HistoryEntry {
     pub id: i64,
     pub url: Unredacted,
+    transition_type: Option<Transition>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+enum Transition {
+    FormSubmit,
+    Reload,
+    #[serde(other)]
+    Other,
+}
+
+impl HistoryEntry {
+    pub fn may_be_posted(&self) -> bool {
+        matches!(self.transition_type, Some(Transition::FormSubmit | Transition::Reload))
+    }
 }
 
 #[derive(Deserialize)]

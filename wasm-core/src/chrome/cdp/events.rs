@@ -174,6 +174,8 @@ pub enum Disposition {
 #[serde(rename_all = "camelCase")]
 pub enum NavigationKind {
     DifferentDocument,
+    Reload,
+    ReloadBypassingCache,
     #[serde(other)]
     Other,
 }

@@ -46,7 +46,7 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
         "frames" => Ok(json!([])),
         "startWatching" | "clickLanded" => Ok(json!(true)),
         "untilQuiet" => Ok(json!({"heardInput": true, "reacted": false, "messages": [], "prompts": []})),
-        "nextFrame" | "endStep" | "rest" | "prepareForKey" => Ok(Value::Null),
+        "nextFrame" | "endStep" | "rest" | "prepareForKey" | "expectConfirmedForm" => Ok(Value::Null),
         "endTyping" => Ok(json!({})),
         "resolve" if document.host().is_none() => Ok(Value::Null),
         "resolve" => {

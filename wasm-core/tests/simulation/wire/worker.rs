@@ -127,7 +127,7 @@ fn read_panel(view: &Value, storage: &Storage) -> Panel {
 
 /// Only rules for main frames matter, since no page here has frames.
 fn read_rule(condition: &Value) -> Option<NetworkRule> {
-    if !list(&condition["resourceTypes"]).contains(&json!("main_frame")) {
+    if !list(&condition["resourceTypes"]).contains(&json!("main_frame")) || !condition["requestMethods"].is_null() {
         return None;
     }
     let tabs = list(&condition["tabIds"]).iter().map(|id| integer(id) as TabId).collect();
@@ -143,6 +143,7 @@ fn describe_tab(tab: &Tab) -> Value {
         "loaded": !navigating,
         "navigating": navigating,
         "discarded": false,
+        "active": false,
     })
 }
 
