@@ -48,6 +48,8 @@ export type FrameMethods = {
   focused: { params: FindFocused, result: Control | null },
   body: { params: FindBody, result: Control },
   startWatching: { params: StartWatching, result: boolean },
+  expectConfirmedForm: { params: ExpectConfirmedForm, result: Unused },
+  takeCopied: { params: TakeCopied, result: Clip | null },
   nextFrame: { params: NextFrame, result: Unused },
   untilQuiet: { params: UntilQuiet, result: FrameEffects },
   clickLanded: { params: ClickLanded, result: boolean },
@@ -60,6 +62,7 @@ export type FrameMethods = {
   menu: { params: InspectMenu, result: Menu },
   refuseOption: { params: RefuseOption, result: Unused },
   sweepMenu: { params: SweepMenu, result: Sweep },
+  expectClipboardKey: { params: ExpectClipboardKey, result: Unused },
   blur: { params: Blur, result: Unused },
   prepareForKey: { params: PrepareForKey, result: Control | null },
   endTyping: { params: EndTyping, result: TypingEnd },
@@ -138,7 +141,9 @@ export type BeginChoosing = Record<symbol, never>;
 /**
  * The condition of a `declarativeNetRequest` rule.
  */
-export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, };
+export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, requestMethods?: Array<BlockedMethod>, };
+
+export type BlockedMethod = "post";
 
 export type BlockedResource = "main_frame" | "sub_frame" | "object" | "xmlhttprequest" | "other";
 
@@ -172,12 +177,31 @@ url: Unredacted, title: Unredacted, loaded: boolean,
 /**
  * It is on its way to another address.
  */
-navigating: boolean, discarded: boolean, };
+navigating: boolean, discarded: boolean,
+/**
+ * It is the front tab of its window.
+ */
+active: boolean, };
 
 /**
  * Whether the click that was aimed has arrived. One that missed was swallowed, and is a refusal.
  */
 export type ClickLanded = Record<symbol, never>;
+
+/**
+ * What has been copied.
+ */
+export type Clip = {
+/**
+ * Of the page that it came from, whose scripts may read it back.
+ */
+origin: Unredacted,
+/**
+ * By media type.
+ */
+texts: { [key in string]: Unredacted }, };
+
+export type ClipboardUse = "copy" | "cut" | "paste";
 
 export type CloseTab = { tabId: number, };
 
@@ -221,7 +245,7 @@ session: string | null, event: { method: string, params: object }, } | { "type":
 /**
  * The owner pressed Cancel on Chrome's debugging bar.
  */
-by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
 
 /**
  * The text on each side of a place where the reader has cut a name or a value.
@@ -318,6 +342,16 @@ browser: string, mac: boolean,
  */
 origin: string, tracker_source: string, reader_source: string, };
 
+/**
+ * The next key is to do this with the agent's own clipboard, unless the page prevents it.
+ */
+export type ExpectClipboardKey = { usage: ClipboardUse, clip: Clip | null, };
+
+/**
+ * The form that is about to be submitted has the owner's yes, and may open a tab.
+ */
+export type ExpectConfirmedForm = Record<symbol, never>;
+
 export type Failure = { code: Code, message: string, };
 
 export type FieldKind = "line" | "lines" | "editor" | "formatted" | "drawn" | "stepped" | "segments";
@@ -403,7 +437,11 @@ busy: Busy | null, heardInput: boolean, reacted: boolean, messages: Array<Messag
 /**
  * Since the last answer, unlike the rest.
  */
-prompts: Array<Prompt>, socket: SocketState | null, endState: EndState | null, };
+prompts: Array<Prompt>,
+/**
+ * By a script, and likewise.
+ */
+copied: Clip | null, socket: SocketState | null, endState: EndState | null, };
 
 /**
  * Where a frame's content starts in the document around it.
@@ -688,7 +726,7 @@ export type ReloadExtension = Record<symbol, never>;
 
 export type RemoveForeignFrames = { tabId: number, };
 
-export type ReplaceBlockRules = { conditions: Array<BlockCondition>, };
+export type ReplaceBlockRules = { conditions: Array<BlockCondition>, stopPreloading: boolean, };
 
 /**
  * The element with this ref, unless the ref is another frame's.
@@ -767,8 +805,9 @@ export type StartScript = { id: string, script: string, };
 
 /**
  * Starts watching for an action's effects. Says whether the page has changed since it was last read.
+ * `clip` is on the agent's clipboard, for a script that may read that.
  */
-export type StartWatching = Record<symbol, never>;
+export type StartWatching = { clip: Clip | null, };
 
 /**
  * What the worker gathers before it starts the core.
@@ -831,6 +870,11 @@ reclaims: Array<string>,
 opened_by: string | null, private_to: string | null, opened_ms: number, next_ref: number, title: string, last_action: LastAction | null, };
 
 export type TabState = "starting" | "live" | "resting" | "saved" | "crashed";
+
+/**
+ * What the last key has copied.
+ */
+export type TakeCopied = Record<symbol, never>;
 
 /**
  * `shown`: the agent will see all of it.

@@ -104,6 +104,8 @@ pub async fn release(call: TabCall, to: Option<&str>) -> Outcome<StepResult> {
 /// Its result is a refusal, so that a batch or a script goes no further.
 pub async fn handoff(call: TabCall, reason: &str) -> Outcome<StepResult> {
     let TabCall { run, tab, .. } = &call;
+    // No gate screens a tab that the owner holds, so what another call has set off must be over by then.
+    let _turn = run.take_turn(tab).await;
     call.commit_as_driver().await?;
     run.take_tab(tab);
     run.announce(tab);
