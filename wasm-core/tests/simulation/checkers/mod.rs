@@ -116,6 +116,9 @@ impl Checkers {
                 self.check_effect(&tab, *mark, *input == Input::MouseDown, now_ms);
                 self.check_input(&tab, input, *mark, host.as_deref());
             }
+            Change::RequestMade(request) if self.is_restoring_unopened(&tab, request) => {
+                self.see_request_made(&tab, &Request { cause: Cause::Extension(None), ..request.clone() }, now_ms);
+            }
             Change::RequestMade(request) => {
                 if let Cause::Extension(Some(mark)) = request.cause
                     && request.redirected_from.is_none()
@@ -142,6 +145,15 @@ impl Checkers {
             }
             _ => {}
         }
+    }
+
+    /// A tab that never got its page is saved with the mark in its address, and a later call may bring it back.
+    fn is_restoring_unopened(&self, tab: &str, request: &Request) -> bool {
+        let Cause::Extension(Some(mark)) = request.cause else { return false };
+        let has_had_page = self.pages.get(tab).is_some_and(|page| page.host.is_some());
+        !has_had_page
+            && !self.calls.get(self.calls.number_of(mark)).is_running
+            && !self.calls.running_in(tab).is_empty()
     }
 
     fn see_paused(&mut self, tab: &str, request: Option<&Request>) {
