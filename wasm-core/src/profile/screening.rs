@@ -21,7 +21,7 @@ pub fn screen(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event
     let sender = run.clone().or_else(|| profile.calls.acting_on(&*profile.tabs.opener_of(tab)?));
     let is_idle_share = tab.facts().is_shared() && profile.driver_of(tab).agent().is_none();
     let situation = Situation {
-        is_owners: profile.is_owners(tab) || is_idle_share,
+        is_owners: (profile.is_owners(tab) && !tab.attachment().is_draining()) || is_idle_share,
         acting: run.is_some(),
         must_confirm: sender.map_or(profile.access().settings().confirm, |run| run.must_confirm()),
         has_address_bar: !profile.is_managed() && tab.facts().opener().is_none() && tab.attachment().is_ready(),

@@ -19,6 +19,8 @@ pub struct Attachment {
     screencast: Screencast,
     /// Navigations and file choosers are intercepted, as they must not be for the owner.
     intercepting: bool,
+    /// Interception has ended, but word of a request that was paused before may be on its way.
+    draining: bool,
     bypassing_workers: bool,
     guards: Guards,
     /// Chrome has dropped the page to save memory.
@@ -87,6 +89,15 @@ impl Attachment {
     /// Says whether that is a change.
     pub(super) fn set_intercepting(&mut self, intercepting: bool) -> bool {
         std::mem::replace(&mut self.intercepting, intercepting) != intercepting
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.draining
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_draining(&mut self, draining: bool) -> bool {
+        std::mem::replace(&mut self.draining, draining) != draining
     }
 
     pub(super) fn guards(&self) -> Guards {

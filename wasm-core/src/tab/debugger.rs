@@ -1,5 +1,7 @@
 //! Attaches the debugger to a tab, sets it up, and lets it go.
 
+use std::rc::Rc;
+
 use futures::FutureExt;
 use futures::future::join;
 
@@ -20,6 +22,7 @@ use crate::step::problem::Problem;
 const MOST_DETACHMENTS: usize = 3;
 const ATTACH_RETRIES: usize = 10;
 const ATTACH_RETRY_MS: u64 = 50;
+const DRAIN_MS: u64 = 500;
 const PICTURE_MS: u64 = 1500;
 const PICTURE_QUALITY: u8 = 50;
 
@@ -142,8 +145,6 @@ pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTree
 fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
     if on {
         tab.fire_to(session, PauseDocuments::before_they_are_sent());
-    } else {
-        tab.fire_to(session, StopPausing {});
     }
     tab.fire_to(session, InterceptFileChooser { enabled: on });
     track(tab, session, on);
@@ -172,15 +173,15 @@ pub fn set_guards(tab: &Tab, guards: Guards) {
 }
 
 /// Suits an attached tab to its use.
-pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
+pub fn adjust(tab: &Rc<Tab>, screencast: Screencast, intercepting: bool) {
     if !tab.attachment().is_awake() {
         return;
     }
     set_screencast(tab, screencast);
     let is_change = tab.attachment_mut().set_intercepting(intercepting);
     if is_change {
-        // Chrome sends a request that is still paused when the pausing ends.
         abort_held_navigation(tab);
+        tab.attachment_mut().set_draining(!intercepting);
         intercept(tab, None, intercepting);
         let sessions = tab.frames().sessions().to_vec();
         for session in &sessions {
@@ -188,6 +189,20 @@ pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
         }
         if !intercepting {
             tab.tell_readers(reader::Rest {});
+            tab.chrome.spawn(stop_pausing(tab.clone()));
+        }
+    }
+}
+
+/// Chrome sends a request that is still paused when the pausing ends. So first a command goes there and back, ahead of
+/// whose answer comes word of every such request.
+async fn stop_pausing(tab: Rc<Tab>) {
+    tab.chrome.clock().within(DRAIN_MS, tab.send(PauseDocuments::before_they_are_sent())).await;
+    if tab.attachment_mut().set_draining(false) {
+        abort_held_navigation(&tab);
+        tab.fire(StopPausing {});
+        for session in tab.frames().sessions() {
+            tab.fire_to(Some(session), StopPausing {});
         }
     }
 }
