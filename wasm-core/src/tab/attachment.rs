@@ -1,5 +1,6 @@
 //! How things stand between a tab and its debugger.
 
+use crate::chrome::cdp::commands::Guards;
 use crate::rules::rest::Screencast;
 
 /// How long a page may leave a command unanswered.
@@ -18,7 +19,10 @@ pub struct Attachment {
     screencast: Screencast,
     /// Navigations and file choosers are intercepted, as they must not be for the owner.
     intercepting: bool,
+    /// Interception has ended, but word of a request that was paused before may be on its way.
+    draining: bool,
     bypassing_workers: bool,
+    guards: Guards,
     /// Chrome has dropped the page to save memory.
     discarded: bool,
     closed: bool,
@@ -87,7 +91,25 @@ impl Attachment {
         std::mem::replace(&mut self.intercepting, intercepting) != intercepting
     }
 
-    pub(super) fn bypasses_workers(&self) -> bool {
+    pub fn is_draining(&self) -> bool {
+        self.draining
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_draining(&mut self, draining: bool) -> bool {
+        std::mem::replace(&mut self.draining, draining) != draining
+    }
+
+    pub(super) fn guards(&self) -> Guards {
+        self.guards
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_guards(&mut self, guards: Guards) -> bool {
+        std::mem::replace(&mut self.guards, guards) != guards
+    }
+
+    pub fn bypasses_workers(&self) -> bool {
         self.bypassing_workers
     }
 

@@ -1,5 +1,7 @@
 //! Attaches the debugger to a tab, sets it up, and lets it go.
 
+use std::rc::Rc;
+
 use futures::FutureExt;
 use futures::future::join;
 
@@ -20,6 +22,7 @@ use crate::step::problem::Problem;
 const MOST_DETACHMENTS: usize = 3;
 const ATTACH_RETRIES: usize = 10;
 const ATTACH_RETRY_MS: u64 = 50;
+const DRAIN_MS: u64 = 500;
 const PICTURE_MS: u64 = 1500;
 const PICTURE_QUALITY: u8 = 50;
 
@@ -142,8 +145,6 @@ pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTree
 fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
     if on {
         tab.fire_to(session, PauseDocuments::before_they_are_sent());
-    } else {
-        tab.fire_to(session, StopPausing {});
     }
     tab.fire_to(session, InterceptFileChooser { enabled: on });
     track(tab, session, on);
@@ -151,11 +152,11 @@ fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
 
 /// The tracker cancels Chrome's prompts from a document's first moment, so the owner's documents must not get it.
 fn track(tab: &Tab, session: Option<&str>, on: bool) {
-    let environment = tab.chrome.environment();
+    let (environment, guards) = (tab.chrome.environment(), tab.attachment().guards());
     let mut added = None;
     if on {
-        tab.fire_to(session, TrackThisDocument::new(environment));
-        added = Some(tab.send_to(session, TrackNewDocuments::new(environment)));
+        tab.fire_to(session, TrackThisDocument::new(environment, guards));
+        added = Some(tab.send_to(session, TrackNewDocuments::new(environment, guards)));
     }
     let before = tab.frames_mut().replace_tracker(session, added);
     if let Some(Ok(AddedScript { identifier })) = before.and_then(FutureExt::now_or_never) {
@@ -163,16 +164,24 @@ fn track(tab: &Tab, session: Option<&str>, on: bool) {
     }
 }
 
+pub fn set_guards(tab: &Tab, guards: Guards) {
+    if tab.attachment().is_awake() && tab.attachment_mut().set_guards(guards) && tab.attachment().is_intercepting() {
+        track(tab, None, true);
+        let sessions = tab.frames().sessions().to_vec();
+        sessions.iter().for_each(|session| track(tab, Some(session), true));
+    }
+}
+
 /// Suits an attached tab to its use.
-pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
+pub fn adjust(tab: &Rc<Tab>, screencast: Screencast, intercepting: bool) {
     if !tab.attachment().is_awake() {
         return;
     }
     set_screencast(tab, screencast);
     let is_change = tab.attachment_mut().set_intercepting(intercepting);
     if is_change {
-        // Chrome sends a request that is still paused when the pausing ends.
         abort_held_navigation(tab);
+        tab.attachment_mut().set_draining(!intercepting);
         intercept(tab, None, intercepting);
         let sessions = tab.frames().sessions().to_vec();
         for session in &sessions {
@@ -180,6 +189,20 @@ pub fn adjust(tab: &Tab, screencast: Screencast, intercepting: bool) {
         }
         if !intercepting {
             tab.tell_readers(reader::Rest {});
+            tab.chrome.spawn(stop_pausing(tab.clone()));
+        }
+    }
+}
+
+/// Chrome sends a request that is still paused when the pausing ends. So first a command goes there and back, ahead of
+/// whose answer comes word of every such request.
+async fn stop_pausing(tab: Rc<Tab>) {
+    tab.chrome.clock().within(DRAIN_MS, tab.send(PauseDocuments::before_they_are_sent())).await;
+    if tab.attachment_mut().set_draining(false) {
+        abort_held_navigation(&tab);
+        tab.fire(StopPausing {});
+        for session in tab.frames().sessions() {
+            tab.fire_to(Some(session), StopPausing {});
         }
     }
 }
@@ -229,26 +252,27 @@ pub async fn take_picture(tab: &Tab) -> Option<Picture> {
 /// Keeps a navigation waiting, in place of any that was held before.
 pub fn hold_navigation(tab: &Tab, navigation: HeldNavigation) {
     abort_held_navigation(tab);
-    tab.facts_mut().set_held_request(navigation.request_id.clone());
+    tab.facts_mut().set_held_request(navigation.request_id.clone(), navigation.session.clone());
     tab.effects_mut().set_held(Some(navigation));
 }
 
 /// Unless another has taken its place meanwhile.
 pub fn continue_held_navigation(tab: &Tab, request_id: String) {
-    if tab.effects().held().is_some_and(|held| held.request_id == request_id) {
-        stop_holding(tab);
-        tab.fire(ContinueRequest { request_id });
+    let is_held = tab.effects().held().is_some_and(|held| held.request_id == request_id);
+    if is_held && let Some((request_id, session)) = stop_holding(tab) {
+        tab.fire_to(session.as_deref(), ContinueRequest { request_id });
     }
 }
 
 /// It may be one that an earlier worker held.
 pub fn abort_held_navigation(tab: &Tab) {
-    if let Some(request_id) = stop_holding(tab) {
-        tab.fire(AbortRequest::new(request_id));
+    if let Some((request_id, session)) = stop_holding(tab) {
+        tab.fire_to(session.as_deref(), AbortRequest::new(request_id));
     }
 }
 
-fn stop_holding(tab: &Tab) -> Option<String> {
+/// Gives the request's id and its session.
+fn stop_holding(tab: &Tab) -> Option<(String, Option<String>)> {
     tab.effects_mut().set_held(None);
     tab.facts_mut().take_held_request()
 }
