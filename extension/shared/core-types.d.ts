@@ -317,6 +317,10 @@ export type EnsureSelection = { toEnd: boolean, };
  */
 export type Entry = { seq: number,
 /**
+ * [`Record::author`], which is not stored.
+ */
+author: string | null,
+/**
  * Unique, so that a record sent twice is stored once.
  */
 id: string, at_ms: number, kind: Kind, agent: string | null, profile: string | null, tab: string | null, verb: string, site: string | null, path: string | null, role: string | null, name: string | null, outcome: string | null, duration_ms: number | null, };
@@ -362,7 +366,15 @@ export type FileContent = { name: string,
  */
 type: string, base64: string, };
 
-export type Filter = { agent?: string | null, tab?: string | null, site?: string | null, since_ms?: number | null, refusals_only?: boolean, after_seq?: number | null, before_seq?: number | null, };
+export type Filter = {
+/**
+ * In any letter case, as `tab` is.
+ */
+agent?: string | null, tab?: string | null,
+/**
+ * A host or a pasted address. It covers its subdomains.
+ */
+site?: string | null, since_ms?: number | null, refusals_only?: boolean, after_seq?: number | null, before_seq?: number | null, };
 
 export type Find = { query: Query, usage: Usage, most: number, };
 
@@ -504,7 +516,11 @@ version: string | null,
 /**
  * Why the native port closed.
  */
-error: string | null, };
+error: string | null,
+/**
+ * A stop, or a change of the switch or the deny list, is in force here but not yet in the other profiles.
+ */
+undelivered?: boolean, };
 
 export type Identify = Record<symbol, never>;
 
@@ -768,7 +784,11 @@ export type SendCommand = { target: Debuggee, method: string, params: Record<str
  */
 export type SetFormatted = { text: string, };
 
-export type Setting = { key: string, default: string, managed_default: string, } & ({ "kind": "flag", strict: boolean, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
+export type Setting = { key: string, default: string, managed_default: string,
+/**
+ * It is a count, and takes no fraction.
+ */
+whole: boolean, } & ({ "kind": "flag", strict: boolean, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
 
 /**
  * `you` is the hub's name for this profile.

@@ -23,6 +23,8 @@ fn requests_to_the_hub() {
         json!({"for": "keep_download", "path": "/a", "agent": "a"}),
         json!({"for": "command", "profile": "p", "command": {"do": "make_default"}}),
         json!({"for": "spread", "command": {"do": "stop_all"}}),
+        json!({"for": "confirm_rules"}),
+        json!({"for": "verify_log"}),
     ] {
         assert_round_trip::<ToHub>(json!({"type": "ask", "id": 1, "ask": request}));
     }
