@@ -78,7 +78,9 @@ test("a stop binds another Chrome of the owner's that opens later, and a resume 
 
 test('a managed profile keeps its logins and tabs when renamed, and its restriction when made again', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
-  const url = site.page('<button onclick="document.cookie = `user=ann`">Log in</button><script>document.write(document.cookie)</script>');
+  const url = site.page(
+    '<button onclick="document.cookie = `user=ann`">Log in</button><script>document.write(document.cookie)</script>',
+  );
   await warden.ok('open', url, '--new', '--profile', 'lab', '--name', 'desk');
   await warden.ok('click', 'Log in');
   await warden.ok('profile', 'rename', 'lab', 'shop');

@@ -61,7 +61,8 @@ test('in a managed profile, the next call works after the relay, the extension o
 
 test('a chain stops when its page is lost, and goes on when only the hub is', async (t) => {
   const { site, warden } = await setUp(t, 'owner');
-  const url = site.page(`<input aria-label="Note" id="note"><button onclick="fetch('/sent?note=' + note.value)">Send</button>
+  const url =
+    site.page(`<input aria-label="Note" id="note"><button onclick="fetch('/sent?note=' + note.value)">Send</button>
     <script>setInterval(async () => (await fetch('/ready')).ok && document.body.append('Ready'), 100)</script>`);
   const interrupted = async (agent, ...where) => {
     site.route('/ready', (_, response) => response.writeHead(404).end());
@@ -74,7 +75,13 @@ test('a chain stops when its page is lost, and goes on when only the hub is', as
     site.route('/ready', 'yes');
     return chain;
   };
-  const lost = has(await interrupted('ann', '--profile', 'default'), 'step 2 of 3', 'lost its page', 'Not run', '<page');
+  const lost = has(
+    await interrupted('ann', '--profile', 'default'),
+    'step 2 of 3',
+    'lost its page',
+    'Not run',
+    '<page',
+  );
   assert.deepEqual([lost.code, site.hits('/sent')], ['crashed', []]);
   assert.ok((await interrupted('bob')).ok);
   assert.equal(site.hits('/sent')[0].query.get('note'), 'hello');
