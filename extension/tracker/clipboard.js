@@ -79,9 +79,9 @@ export function trackClipboard() {
   addEventListener(PASTABLE_EVENT, (event) => {
     pastableTexts = JSON.parse(/** @type {CustomEvent} */ (event).detail);
   });
-  // Once the agent has gone, real input is the owner's.
+  // Once the agent has gone, a real click is the owner's.
   const endGuard = (/** @type {Event} */ event) => {
     if (event.isTrusted && Number.isFinite(clipboardGuardedUntil)) guardClipboard(false);
   };
-  for (const type of ['pointerup', 'keydown']) addEventListener(type, endGuard, { capture: true, passive: true });
+  addEventListener('pointerup', endGuard, { capture: true, passive: true });
 }
