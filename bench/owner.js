@@ -33,7 +33,7 @@ export async function* measureOwner(scope) {
   };
   const pressButton = () => {
     const at = Date.now();
-    /** @type {HTMLElement} */ (document.querySelector('.card .primary:not([hidden])')).click();
+    /** @type {HTMLElement} */ (document.querySelector('.card .first')).click();
     return at;
   };
   yield ["from Take control to the agent's last input", await lastInputAfter(() => panel.eval(pressButton))];

@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pressOnStrip, readStrip } from './support/hands.js';
 import { setUp } from './support/owner.js';
 import { has, lacks, until } from './support/util.js';
 
@@ -19,23 +20,6 @@ async function agentAtWork(t, html = ESSAY) {
   const driver = async () => (await world.warden.as('onlooker').tab('desk')).driver;
   const driverBecomes = (name) => until(`${name} to drive`, async () => (await driver()) === name);
   return { ...world, url, ann, driver, driverBecomes };
-}
-
-/** The strip's text, and the middle of each of its buttons. The debugger sees into its closed root. */
-async function readStrip(owner, url) {
-  const page = await owner.page(url);
-  const { nodes } = await page.send('Accessibility.getFullAXTree');
-  const strip = { text: nodes.map(({ name }) => name?.value).join(' ') };
-  for (const { name, backendDOMNodeId } of nodes.filter(({ role }) => role?.value === 'button')) {
-    const { content } = (await page.send('DOM.getBoxModel', { backendNodeId: backendDOMNodeId })).model;
-    strip[name.value] = [(content[0] + content[4]) / 2, (content[1] + content[5]) / 2];
-  }
-  await page.detach();
-  return strip;
-}
-
-async function pressOnStrip(owner, url, name) {
-  await owner.clickAt(url, ...(await until(`${name} on the strip`, async () => (await readStrip(owner, url))[name])));
 }
 
 test("a real click ends an agent's typing; the hold outlasts a reload and the worker; the agent resumes first", async (t) => {

@@ -4,23 +4,12 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { checkAccessibility, untilArmed } from './support/hands.js';
 import { setUp } from './support/owner.js';
 import { has, ROOT, until } from './support/util.js';
 
-const AXE = readFileSync(join(ROOT, 'node_modules/axe-core/axe.min.js'), 'utf8');
 const pictureOf = (panel, tab) =>
   panel.eval((tab) => document.querySelector(`[aria-label="${tab}"] .picture img:not([hidden])`)?.src, tab);
-
-async function checkAccessibility(page) {
-  await page.eval(AXE);
-  for (const value of ['light', 'dark']) {
-    await page.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value }] });
-    const violations = await page.eval(
-      'axe.run().then(({ violations }) => violations.map(({ id, nodes }) => [id, nodes[0].html]))',
-    );
-    assert.deepEqual(violations, [], value);
-  }
-}
 
 test('a card shows the driver, the last action, the lease, the queue and a live picture with the cursor', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
@@ -75,6 +64,7 @@ test('a handoff shows in amber with its reason as text, and raises the badge and
   await panel.eval(
     '[...document.querySelectorAll(".card button")].find((it) => it.textContent === "Return to agents").focus()',
   );
+  await untilArmed();
   await panel.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', text: '\r', windowsVirtualKeyCode: 13 });
   await until('the focus to move on', () => panel.eval('document.activeElement.textContent === "Take control"'));
   await until('the notification to go', async () => (await notices()) === '1 ');

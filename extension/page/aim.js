@@ -5,6 +5,7 @@ import { boxesOf, elementAt, encloses, hasBox, ownElements, selfAndAncestors } f
 import { drawnEditorOf } from './drawn-editors.js';
 import { imageOf } from './image-maps.js';
 import { labelsOf, textOf } from './names.js';
+import { underVeil } from './pointing.js';
 import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf } from './roles.js';
 import { isPageQuiet, nextFrame } from './settle.js';
@@ -114,10 +115,11 @@ function pointsOn(surface) {
 
 /** What is really hit at a point, the strip having moved out of the way. @param {Point} point */
 export function hitAt({ x, y }) {
-  const hit = elementAt(x, y);
+  const look = () => underVeil(() => elementAt(x, y));
+  const hit = look();
   if (!hit || !ownElements.has(hit)) return hit;
   moveStripAside();
-  return elementAt(x, y);
+  return look();
 }
 
 /** @param {Element} element */

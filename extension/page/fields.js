@@ -136,7 +136,7 @@ export function selectIfKeysAreIgnored(field, length) {
 }
 
 /** @param {Element} field */
-function dispatchChangeEvents(field) {
+export function dispatchChangeEvents(field) {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }

@@ -31,6 +31,8 @@ import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
 import { cancelKeyGuard, endTyping, guardKeys, prepareForKey } from './key-guard.js';
 import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
+import { answerPicker, relayPickers } from './pickers.js';
+import { markedByOwner, pointForOwner } from './pointing.js';
 import { catchUp, describe, describeAll, elementIfThere, elementOf, freshElementOf, knowsRef } from './refs.js';
 import { Refusal } from './refusal.js';
 import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
@@ -113,6 +115,12 @@ const frameMethods = {
     return describeIfAny(hit && controlAround(hit));
   },
   focused: () => describeIfAny(focusedElement()),
+  picked() {
+    const mark = markedByOwner();
+    if (!mark) return null;
+    const point = { x: mark.x, y: mark.y, scrolled: false, viewport: measureViewport() };
+    return { control: describe(mark.element), point };
+  },
   body: () => describe(document.body),
 
   async startWatching({ clip }) {
@@ -237,6 +245,12 @@ const workersMethods = {
     }
     showStrip(content);
   },
+  point: pointForOwner,
+  relayPickers(relay) {
+    if (relay.on) allowPrompts();
+    relayPickers(relay);
+  },
+  answerPicker,
 };
 
 /** Each caller's types hold it to the parameters. @type {Map<string, (params: any) => unknown>} */

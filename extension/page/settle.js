@@ -49,8 +49,9 @@ const changeObserver = new MutationObserver((records) => {
   const withNewText = new Set();
   /** Those that only lost a child, or were changing before the action too, as a field's error does. @type {Set<Node>} */
   const changedInPart = new Set();
-  for (const { type, target, addedNodes, attributeName, oldValue } of records) {
-    if (ownElements.has(target) || (addedNodes[0] && ownElements.has(addedNodes[0]))) continue;
+  for (const { type, target, addedNodes, removedNodes, attributeName, oldValue } of records) {
+    const onlyChild = addedNodes.length + removedNodes.length === 1 ? (addedNodes[0] ?? removedNodes[0]) : null;
+    if (ownElements.has(target) || (onlyChild && ownElements.has(onlyChild))) continue;
     const earlier = changeRuns.get(target);
     const first = earlier && now - earlier.last < 250 ? earlier.first : now;
     changeRuns.set(target, { first, last: now });

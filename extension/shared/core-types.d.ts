@@ -7,6 +7,7 @@ export type WorkerMethods = {
   openBlankTab: { params: OpenBlankTab, result: number },
   navigateTab: { params: NavigateTab, result: Unused },
   closeTab: { params: CloseTab, result: Unused },
+  askToCloseTab: { params: AskToCloseTab, result: Unused },
   leavePage: { params: LeavePage, result: Unused },
   showTab: { params: ShowTab, result: Unused },
   keepInBackground: { params: KeepInBackground, result: Unused },
@@ -17,6 +18,9 @@ export type WorkerMethods = {
   removeForeignFrames: { params: RemoveForeignFrames, result: Unused },
   showStrip: { params: ShowStrip, result: Unused },
   groupTab: { params: GroupTab, result: Unused },
+  pointInTab: { params: PointInTab, result: boolean },
+  relayPickers: { params: RelayPickers, result: Unused },
+  answerPicker: { params: AnswerPicker, result: Unused },
   replaceBlockRules: { params: ReplaceBlockRules, result: Unused },
   awaitBlockRules: { params: AwaitBlockRules, result: Unused },
   findHeldDownloads: { params: FindHeldDownloads, result: Array<HeldDownload> },
@@ -46,6 +50,7 @@ export type FrameMethods = {
   nearest: { params: FindNearest, result: Array<Candidate> },
   elementAt: { params: ElementAt, result: Control | null },
   focused: { params: FindFocused, result: Control | null },
+  picked: { params: FindPicked, result: Picked | null },
   body: { params: FindBody, result: Control },
   startWatching: { params: StartWatching, result: boolean },
   expectConfirmedForm: { params: ExpectConfirmedForm, result: Unused },
@@ -121,10 +126,17 @@ export type Alignment = "nearest" | "center";
 
 export type Answer = "once" | "always" | "deny";
 
+export type AnswerPicker = { tabId: number, id: string, choice: Choice, };
+
 /**
  * Answers the script's last message, and gives its next one.
  */
 export type AnswerScript = { id: string, answer: ScriptAnswer, };
+
+/**
+ * As the tab's own close button does: the page may ask whether to leave it.
+ */
+export type AskToCloseTab = { tabId: number, };
 
 export type AttachDebugger = { tabId: number, };
 
@@ -150,6 +162,11 @@ export type BlockedResource = "main_frame" | "sub_frame" | "object" | "xmlhttpre
 export type Blur = Record<symbol, never>;
 
 /**
+ * An agent's request for one of the owner's tabs.
+ */
+export type BorrowRequest = { id: number, agent: string, reason: string, };
+
+/**
  * Gives its left, top, right and bottom. It scrolls only as far as looking at the element takes.
  */
 export type BringIntoView = { align: Alignment, };
@@ -165,9 +182,18 @@ export type Busy = "timer" | "animation" | "changes" | "socket" | "message";
 export type Candidate = { control: Control, row: string, };
 
 /**
+ * The owner's answer to a [`Chooser`].
+ */
+export type Choice = { "kind": "cancel" } | { "kind": "list", index: number, } | { "kind": "value", value: string, } | { "kind": "files", files: Array<ChosenFile>, } | { "kind": "sign_in", user: string, password: string, };
+
+/**
  * Gives the labels of the options.
  */
 export type ChooseOptions = { values: Array<string>, };
+
+export type Chooser = { "kind": "list", options: Array<ListOption>, } | { "kind": "value", input_type: string, value: string, min: string, max: string, step: string, } | { "kind": "files", multiple: boolean, } | { "kind": "sign_in", origin: string, };
+
+export type ChosenFile = { name: string, media_type: string, base64: string, };
 
 export type ChromeTab = {
 /**
@@ -210,11 +236,11 @@ export type Code = "stale_ref" | "not_found" | "ambiguous" | "covered" | "not_ac
 /**
  * A button in the panel, the options page or the strip.
  */
-export type Command = { "do": "take_control", tab: string, } | { "do": "return_to_agents", tab: string, } | { "do": "close_tab", tab: string, } | { "do": "share", tab_id: number, } | { "do": "unshare", tab: string, } | { "do": "show", tab: string, } | { "do": "stop_agent", agent: string,
+export type Command = { "do": "take_control", tab: string, } | { "do": "return_to_agents", tab: string, } | { "do": "close_tab", tab: string, } | { "do": "share", tab_id: number, } | { "do": "lend", request: number, tab_id: number | null, } | { "do": "unshare", tab: string, } | { "do": "show", tab: string, } | { "do": "stop_agent", agent: string,
 /**
  * Filled in by the profile that knows it, for the others.
  */
-process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "revoke", grant: Grant, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, };
+process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "revoke", grant: Grant, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, };
 
 /**
  * What a [`Command`] gives back.
@@ -245,7 +271,7 @@ session: string | null, event: { method: string, params: object }, } | { "type":
 /**
  * The owner pressed Cancel on Chrome's debugging bar.
  */
-by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "picker", tab_id: number, id: string, chooser: Chooser, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
 
 /**
  * The text on each side of a place where the reader has cut a name or a value.
@@ -394,6 +420,11 @@ export type FindNearest = { query: Query, usage: Usage, };
 export type FindNth = { query: Query, usage: Usage, index: number, };
 
 /**
+ * What the owner has marked, if it is still there.
+ */
+export type FindPicked = Record<symbol, never>;
+
+/**
  * The field that takes the element's text: itself, its label's control, or the only one in it.
  */
 export type FindTextField = Record<symbol, never>;
@@ -469,7 +500,11 @@ export type Go = "back" | "forward" | "reload";
  */
 export type Grant = { client: string, site: Site, };
 
-export type Group = { agent: string, held: boolean, };
+export type Group = {
+/**
+ * `None` for a shared tab that no agent drives.
+ */
+agent: string | null, held: boolean, };
 
 export type GroupTab = { tabId: number, group: Group | null, };
 
@@ -545,6 +580,12 @@ export type LeavePage = { tabId: number, };
  */
 export type ListFrames = Record<symbol, never>;
 
+export type ListOption = {
+/**
+ * Its place in the `<select>`, where hidden options count too.
+ */
+index: number, label: string, selected: boolean, disabled: boolean, };
+
 export type Markdown = { identity: Identity, text: string, };
 
 /**
@@ -611,12 +652,29 @@ export type OtherVerb = "select" | "upload" | "click";
 /**
  * The owner's input to a managed tab. Mouse and key events carry the DevTools protocol's parameters.
  */
-export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, };
+export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, } | { "kind": "choose", choice: Choice, };
+
+export type PastStep = { agent: string, action: LastAction, end: StepEnd, };
 
 /**
  * Says whether the editor took the text.
  */
 export type Paste = { text: string, };
+
+/**
+ * An agent's request that the owner point at an element.
+ */
+export type PickRequest = { agent: string, reason: string,
+/**
+ * The owner has marked one, and has yet to send it.
+ */
+pointed: boolean, };
+
+export type Picked = { control: Control,
+/**
+ * Where the owner's mark is now.
+ */
+point: Point, };
 
 export type Picture = {
 /**
@@ -648,6 +706,11 @@ export type Point = { x: number, y: number,
 scrolled: boolean, viewport: Viewport, };
 
 /**
+ * Marks the element at the point, or scrolls what is there. Says whether an element is marked.
+ */
+export type PointInTab = { tabId: number, x: number, y: number, scroll: [number, number] | null, };
+
+/**
  * Follows the text into its next box, if it has one. Gives what has taken the focus away.
  */
 export type PrepareForKey = Record<symbol, never>;
@@ -664,7 +727,11 @@ problem: string | null,
 /**
  * The extension's version, while it is connected.
  */
-version: string | null, tabs: Array<TabEntry>, questions: Array<Question>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, };
+version: string | null, tabs: Array<TabEntry>, questions: Array<Question>,
+/**
+ * Only the browser's own panel is told of them, since no other could choose a tab.
+ */
+borrows: Array<BorrowRequest>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, };
 
 /**
  * One of Chrome's own prompts, which only a person can answer.
@@ -689,7 +756,16 @@ askers: { [key in string]: string },
 /**
  * Set for a confirmation; otherwise the question is about a first visit.
  */
-control: Confirmation | null, until_ms: number, };
+control: Confirmation | null, until_ms: number, cause: QuestionCause | null, };
+
+/**
+ * The step that a question first came up for.
+ */
+export type QuestionCause = { verb: string, element: string | null,
+/**
+ * Of the address on the question's site.
+ */
+path: string | null, tab: string | null, };
 
 export type ReadChosenLabels = Record<symbol, never>;
 
@@ -718,6 +794,11 @@ export type RefusalReason = { "kind": "removed" } | { "kind": "renamed", now: Co
  * Always refuses, with the options that were seen. `complete`: those are all that there are.
  */
 export type RefuseOption = { label: string, complete: boolean, };
+
+/**
+ * While it is on, the tab's lists and pickers are reported in place of opening. Without a frame, in all.
+ */
+export type RelayPickers = { tabId: number, frameId: number | null, on: boolean, };
 
 /**
  * Loads the newer files that the hub has put in this extension's folder.
@@ -822,6 +903,8 @@ session: Record<string, unknown>,
  */
 local: Record<string, unknown>, };
 
+export type StepEnd = "done" | "altered" | "failed" | "refused" | "unanswered" | "cut_off";
+
 export type Stepping = { now: number, wanted: number, min: number | null, max: number | null, };
 
 export type Stops = {
@@ -841,9 +924,9 @@ export type Store = { area: StorageArea, values: Record<string, unknown>, remove
 /**
  * What the strip in a page tells the owner.
  */
-export type Strip = { "kind": "driven", agent: string, } | { "kind": "handed_off", agent: string, reason: string, } | { "kind": "held" };
+export type Strip = { "kind": "driven", agent: string, } | { "kind": "handed_off", agent: string, reason: string, } | { "kind": "held" } | { "kind": "stopped", agent: string, } | { "kind": "shared", used_by: string | null, } | { "kind": "picking", request: PickRequest, remote: boolean, };
 
-export type StripButton = "take_control" | "stop_agent" | "return_to_agents";
+export type StripButton = "take_control" | "stop_agent" | "return_to_agents" | "stop_sharing" | "point" | "send_pick" | "decline_pick";
 
 export type Sweep = "found" | "ended" | "unfinished";
 
@@ -867,7 +950,19 @@ reclaims: Array<string>,
 /**
  * `None` for a tab that the owner shared.
  */
-opened_by: string | null, private_to: string | null, opened_ms: number, next_ref: number, title: string, last_action: LastAction | null, };
+opened_by: string | null, private_to: string | null, opened_ms: number, next_ref: number, title: string,
+/**
+ * The step that is acting now.
+ */
+last_action: LastAction | null,
+/**
+ * The last few that have ended, the oldest first.
+ */
+steps: Array<PastStep>,
+/**
+ * The tab that this popup came from.
+ */
+opener: string | null, pick: PickRequest | null, };
 
 export type TabState = "starting" | "live" | "resting" | "saved" | "crashed";
 
@@ -928,7 +1023,15 @@ export type ValueAfterStep = { before: number, };
 /**
  * What a viewer of one tab is sent. None of it is stored.
  */
-export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, height: number, } | { "kind": "address", url: string, } | { "kind": "cursor", x: number, y: number, click: boolean, } | { "kind": "dialog", message: string | null, prompt: boolean, };
+export type ViewerUpdate = { "kind": "picture", jpeg: string, width: number, height: number, } | { "kind": "address", url: string, } | { "kind": "cursor", x: number, y: number, click: boolean, } | { "kind": "dialog", message: string | null, prompt: boolean,
+/**
+ * What a prompt has in its field.
+ */
+answer: string,
+/**
+ * The page asks whether to leave it, which it does with no words of its own.
+ */
+leaving: boolean, } | { "kind": "chooser", chooser: Chooser | null, };
 
 /**
  * In CSS pixels.

@@ -24,3 +24,6 @@ export const TRAVERSAL_EVENT = 'tabwarden-tracker-traversal';
 export function sendToTracker(message) {
   return !dispatchEvent(new CustomEvent(TRACKER_EVENT, { detail: message, cancelable: true }));
 }
+
+/** From a field whose `showPicker` has been called. Cancelling it keeps Chrome's picker shut. */
+export const SHOW_PICKER_EVENT = 'tabwarden-show-picker';

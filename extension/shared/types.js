@@ -1,6 +1,6 @@
 // The types that only JavaScript has. Those that cross to the core are in core-types.d.ts, which is generated.
 
-/** @import { CommandOutput, Failure, HubStatus, ProfileView, StripButton } from './core-types.js' */
+/** @import { Choice, CommandOutput, Failure, HubStatus, ProfileView, StripButton } from './core-types.js' */
 
 /**
  * A function for each method of a table. `Extra` is what each gets besides its own parameters.
@@ -12,7 +12,13 @@
  * }} Implementation
  */
 
-/** @typedef {{ text: string, held: boolean, buttons: { label: string, button: StripButton }[] }} StripContent */
+/**
+ * @typedef {object} StripContent
+ * @property {string} text
+ * @property {boolean} held the owner has the tab
+ * @property {{ label: string, button: StripButton, disabled?: boolean }[]} buttons
+ * @property {{ pointed: boolean }} [picking] a click marks an element, and doesn't reach the page
+ */
 
 /**
  * What the worker asks of a reader itself, since it needs no debugger for that.
@@ -20,6 +26,9 @@
  *   ping: { params: null, result: void },
  *   removeForeignFrames: { params: null, result: void },
  *   showStrip: { params: { content: StripContent | null }, result: void },
+ *   point: { params: { x: number, y: number, scroll: [number, number] | null }, result: void },
+ *   relayPickers: { params: { on: boolean }, result: void },
+ *   answerPicker: { params: { id: string, choice: Choice }, result: void },
  * }} WorkersReaderMethods
  */
 

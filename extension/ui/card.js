@@ -1,14 +1,20 @@
-// One agent tab in the panel.
+// One agent tab in the panel: a few lines, which open to its picture and its recent steps.
 
-import { button, make, say, setText } from './dom.js';
+import { isStopped, needInTab } from '../shared/needs.js';
+import { button, iconButton, make, say, setText } from './dom.js';
 import { Picture } from './picture.js';
 import { RemoteInput } from './remote-input.js';
+import { holdStill } from './steady.js';
+import { describeStep, stepRow, stepsOf } from './steps.js';
 import { send } from './worker-port.js';
 
-/** @import { Driver, TabEntry, ViewerUpdate } from '../shared/core-types.js' */
+/** @import { TabEntry, ViewerUpdate } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
 
-/** @typedef {{ profile: Profile, tab: TabEntry }} ProfileTab */
+/** `inFront` is set in Full view, which has one tab open. @typedef {{ profile: Profile, tab: TabEntry, inFront?: boolean }} ProfileTab */
+
+/** In a window this wide, cards start open. */
+const ROOMY_WIDTH = 700;
 
 /** @param {number} untilMs */
 function countdown(untilMs) {
@@ -16,84 +22,122 @@ function countdown(untilMs) {
   return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, '0')}`;
 }
 
-/** @param {Driver} driver */
-function describeDriver(driver) {
-  if (driver.kind === 'free') return say('free');
-  if (driver.kind === 'agent') return say('isDriving', driver.name);
-  if (driver.why === 'handoff') return say('needsYou', driver.agent);
-  if (driver.why === 'stop') return say('isStopped', driver.agent);
-  return say('youHaveControl');
-}
-
-/** The agent whose stop has left the tab with the owner. @param {Driver} driver */
-export function stoppedAgentOf(driver) {
+/** The agent whose stop has left the tab with the owner. @param {TabEntry} tab */
+export function stoppedAgentOf({ driver }) {
   return driver.kind === 'owner' && driver.why === 'stop' ? driver.agent : null;
 }
 
-/** Why an agent needs the owner, or the tab. @param {TabEntry} tab */
-function requestIn({ driver, reclaims }) {
-  if (driver.kind === 'owner' && driver.why === 'handoff') return driver.reason;
-  return reclaims.length > 0 ? say('asksForTab', reclaims.join(', ')) : null;
+/** @param {TabEntry} tab */
+export function siteOf({ url }) {
+  return URL.parse(url)?.hostname || url;
 }
 
-/** Picks the card's colour. @param {TabEntry} tab */
-function toneOf(tab) {
-  if (requestIn(tab) !== null) return 'wanted';
-  if (stoppedAgentOf(tab.driver) || tab.state === 'crashed') return 'stopped';
-  return tab.driver.kind;
+/** @param {string} tab */
+export function openFullView(tab) {
+  return chrome.tabs.create({ url: `/ui/panel.html?tab=${encodeURIComponent(tab)}` });
 }
 
-/** @param {TabEntry['last_action']} action */
-function describeAction(action) {
-  if (!action) return '';
-  const words = say(`did_${action.verb}`) || action.verb;
-  return action.target ? `${words} “${action.target}”` : words;
+/** @param {ProfileTab} shown */
+function describeDriver({ profile, tab }) {
+  const { driver } = tab;
+  if (driver.kind === 'free') return say(tab.opened_by ? 'free' : 'sharedWithAgents');
+  if (driver.kind === 'agent') return say('isDriving', driver.name);
+  if (driver.why === 'stop') return say('isStopped', driver.agent);
+  const need = needInTab(profile, tab);
+  return need?.kind === 'handoff' ? need.title : say('youHaveControl');
+}
+
+/** Picks the card's colour. @param {ProfileTab} shown */
+function toneOf({ profile, tab }) {
+  if (needInTab(profile, tab)) return 'wanted';
+  return stoppedAgentOf(tab) || tab.state === 'crashed' ? 'stopped' : tab.driver.kind;
 }
 
 export class Card {
-  title = make('h3');
-  place = make('p', { className: 'quiet clipped' });
-  state = make('span', { className: 'pill' });
+  title = make('span', { className: 'clipped' });
+  site = make('span', { className: 'quiet clipped' });
+  opener = make('button', { type: 'button', className: 'opener' }, this.title, this.site);
+  state = make('span', { className: 'state' });
   driver = make('strong');
   lease = make('span', { className: 'quiet', role: 'timer' });
-  action = make('p', { className: 'clipped' });
-  queue = make('p', { className: 'quiet' });
-  reason = make('p', { className: 'reason' });
+  queue = make('span', { className: 'quiet' });
+  lastStep = make('p', { className: 'step clipped' });
+  place = make('p', { className: 'quiet' });
+  steps = make('ul', { className: 'steps', ariaLabel: say('recentSteps') });
+  /** The steps that are listed, so that the list is left alone until they change. */
+  listed = '';
+  /** Whether the owner's work is in its picture. */
+  isWorkedIn = false;
 
   /** @param {ProfileTab} shown */
   constructor(shown) {
     this.shown = shown;
     const tab = shown.tab.name;
-    /** @param {'return_to_agents' | 'show' | 'unshare' | 'close_tab'} name */
+    /** @param {'take_control' | 'return_to_agents' | 'show' | 'unshare' | 'close_tab'} name */
     const command = (name) => () => send(this.shown.profile, { do: name, tab });
     /** @param {'stop_agent' | 'resume_agent'} name */
     const aboutAgent = (name) => () => send(undefined, { do: name, agent: this.agent() });
     this.picture = new Picture(tab);
     this.remoteInput = new RemoteInput(this.picture, (input) => send(this.shown.profile, { do: 'drive', tab, input }));
+    // Each has a column that its opposite never takes.
     this.buttons = {
-      take: button('takeControl', () => this.takeControl(), 'primary'),
-      giveBack: button('returnToAgents', command('return_to_agents'), 'primary'),
-      resume: button('resumeAgent', aboutAgent('resume_agent')),
-      stop: button('stopAgent', aboutAgent('stop_agent'), 'danger'),
-      show: button('showTab', command('show')),
-      enlarge: button('fullView', () => chrome.tabs.create({ url: `/ui/panel.html?tab=${encodeURIComponent(tab)}` })),
-      unshare: button('stopSharing', command('unshare')),
-      close: button('closeTab', command('close_tab')),
+      take: button('takeControl', command('take_control'), 'first'),
+      giveBack: button('returnToAgents', command('return_to_agents'), 'primary second'),
+      resume: button('resumeAgent', aboutAgent('resume_agent'), 'primary second'),
+      stop: button('stopAgent', aboutAgent('stop_agent'), 'danger third'),
     };
+    this.tools = {
+      unshare: iconButton('stopSharing', '⊖', command('unshare')),
+      show: iconButton('showTab', '↗', command('show')),
+      enlarge: iconButton('fullView', '⤢', () => openFullView(tab)),
+      close: iconButton('closeTab', '✕', command('close_tab')),
+    };
+    // A stopped agent's tab can go to the others, which is rare enough to be under the fold.
+    this.passOn = button('returnToAgents', command('return_to_agents'), 'rare');
+    this.details = make(
+      'div',
+      { className: 'details' },
+      this.remoteInput.bar,
+      this.picture.frame,
+      this.place,
+      this.steps,
+      this.passOn,
+    );
+    const thumbnail = make('div', { className: 'thumbnail' }, this.picture.thumbnail, this.state);
+    thumbnail.onclick = this.opener.onclick = () => holdStill(() => this.setOpen(this.details.hidden !== false));
     this.element = make(
       'article',
-      { className: 'card', ariaLabel: tab, tabIndex: -1 },
-      make('div', { className: 'row spread' }, this.title, this.state),
-      this.place,
-      this.reason,
-      this.remoteInput.bar,
-      this.remoteInput.dialog,
-      this.picture.element,
-      make('p', { className: 'row spread' }, this.driver, this.lease),
-      this.action,
-      this.queue,
-      make('div', { className: 'row' }, ...Object.values(this.buttons)),
+      { className: 'card tab', ariaLabel: tab, tabIndex: -1 },
+      thumbnail,
+      make('div', { className: 'heading' }, make('h3', {}, this.opener), ...Object.values(this.tools)),
+      make('p', { className: 'clipped' }, this.driver, ' ', this.lease, ' ', this.queue),
+      this.lastStep,
+      make('div', { className: 'slots' }, ...Object.values(this.buttons)),
+      this.details,
     );
+    this.setOpen(shown.inFront ?? innerWidth >= ROOMY_WIDTH);
+    this.listenForPointing();
+  }
+
+  /** @param {boolean} open */
+  setOpen(open) {
+    this.details.hidden = !open;
+    this.opener.ariaExpanded = `${open}`;
+  }
+
+  /** During a `pick`, a click on the picture marks an element, and the wheel scrolls. */
+  listenForPointing() {
+    /** @param {MouseEvent} event @param {[number, number] | null} scroll */
+    const point = (event, scroll) => {
+      const { profile, tab } = this.shown;
+      if (!tab.pick) return;
+      event.preventDefault();
+      send(profile, { do: 'point', tab: tab.name, ...this.picture.pointOf(event), scroll });
+    };
+    this.picture.image.addEventListener('click', (event) => point(event, null));
+    this.picture.image.addEventListener('wheel', (event) => point(event, [event.deltaX, event.deltaY]), {
+      passive: false,
+    });
   }
 
   /** The agent that Stop agent and Resume agent are about. */
@@ -103,54 +147,77 @@ export class Card {
     return 'agent' in driver ? driver.agent : (queue[0] ?? '');
   }
 
-  async takeControl() {
-    const { profile, tab } = this.shown;
-    await send(profile, { do: 'take_control', tab: tab.name });
-  }
-
   /** @param {ProfileTab} shown */
   update(shown) {
-    this.shown = shown;
-    const { profile, tab } = shown;
-    const held = tab.driver.kind === 'owner';
-    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
-    this.element.dataset.tone = toneOf(tab);
+    const { profile, tab, inFront } = shown;
+    const isDriven = profile.managed && tab.driver.kind === 'owner';
+    const isWorkedIn = profile.managed && ((isDriven && !stoppedAgentOf(tab)) || tab.pick !== null);
+    if (inFront !== this.shown.inFront) this.setOpen(inFront === true);
+    else if (inFront === undefined && isWorkedIn && !this.isWorkedIn) this.setOpen(true);
+    Object.assign(this, { shown, isWorkedIn });
+    this.element.dataset.tone = toneOf(shown);
+    this.showWords();
+    this.showSteps();
+    this.showButtons();
+    this.remoteInput.setActive(isDriven);
+    this.picture.element.classList.toggle('pointing', tab.pick !== null);
+    if (tab.driver.kind !== 'agent' || tab.pick) this.picture.cursor.hidden = true;
+  }
+
+  showWords() {
+    const { profile, tab } = this.shown;
     setText(this.title, tab.title || tab.name);
+    setText(this.site, siteOf(tab));
     const marks = [
-      tab.title && tab.name,
+      tab.name,
       !profile.here && profile.name,
+      tab.opener && say('popupOf', tab.opener),
       tab.private_to && say('private'),
       !tab.opened_by && say('shared'),
     ];
     setText(this.place, [...marks, tab.url.replace(/^https?:\/\//, '')].filter(Boolean).join(' · '));
     setText(this.state, say(`state_${tab.state}`));
-    setText(this.driver, describeDriver(tab.driver));
-    setText(this.reason, requestIn(tab) ?? '');
-    setText(this.action, describeAction(tab.last_action));
+    setText(this.driver, describeDriver(this.shown));
     setText(this.queue, tab.queue.length > 0 ? say('waiting', tab.queue.join(', ')) : '');
     this.tick();
-    this.remoteInput.setActive(held && profile.managed);
-    if (tab.driver.kind !== 'agent') this.picture.cursor.hidden = true;
+  }
 
+  showSteps() {
+    const { tab } = this.shown;
+    const steps = stepsOf(tab);
+    const [last] = steps;
+    const who = last && last.agent !== this.agent() ? ` · ${last.agent}` : '';
+    setText(this.lastStep, last ? describeStep(last) + who : say('noSteps'));
+    this.lastStep.dataset.end = last?.end ?? '';
+    const listed = JSON.stringify(steps);
+    if (listed !== this.listed) this.steps.replaceChildren(...steps.map(stepRow));
+    this.listed = listed;
+  }
+
+  showButtons() {
+    const { profile, tab } = this.shown;
+    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
     // Another of the owner's browsers can be tightened from here, but not loosened.
     const mayLoosen = profile.here || profile.managed;
-    const agent = this.agent();
-    const stopped =
-      agent in profile.stops.agents ||
-      (profile.stops.all && !profile.stops.resumed.includes(agent)) ||
-      stoppedAgentOf(tab.driver) !== null;
-    const { take, giveBack, resume, stop, show, enlarge, unshare, close } = this.buttons;
+    const [held, stopped, agent] = [tab.driver.kind === 'owner', stoppedAgentOf(tab) !== null, this.agent()];
+    const { take, giveBack, resume, stop } = this.buttons;
     take.hidden = held;
-    giveBack.hidden = !held || !mayLoosen;
-    resume.hidden = !stoppedAgentOf(tab.driver) || !mayLoosen;
-    stop.hidden = !agent || stopped;
+    giveBack.hidden = !held || stopped || !mayLoosen;
+    resume.hidden = !stopped || !mayLoosen;
+    stop.hidden = !agent || stopped || isStopped(profile.stops, agent);
+    this.passOn.hidden = resume.hidden || profile.stops.all;
+    const { show, enlarge, unshare, close } = this.tools;
     show.hidden = !profile.here || profile.managed;
-    enlarge.hidden = !profile.managed || location.search !== '';
+    enlarge.hidden = !profile.managed || this.shown.inFront !== undefined;
     unshare.hidden = tab.opened_by !== null;
     close.hidden = !mayLoosen;
     // A button that has just done its work gives way to its opposite, and the focus goes with it.
-    if (focused?.hidden && this.element.contains(focused))
-      ([take, giveBack].find(({ hidden }) => !hidden) ?? this.element).focus();
+    if (focused?.hidden && this.element.contains(focused)) this.focus();
+  }
+
+  focus() {
+    const { take, giveBack, resume } = this.buttons;
+    ([take, giveBack, resume].find(({ hidden }) => !hidden) ?? this.element).focus({ preventScroll: true });
   }
 
   tick() {

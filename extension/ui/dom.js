@@ -23,6 +23,11 @@ export function button(key, onclick, className = '') {
   return make('button', { type: 'button', className, onclick }, say(key));
 }
 
+/** A button that shows a sign, and is named by its text. @param {string} key @param {string} sign @param {() => unknown} onclick */
+export function iconButton(key, sign, onclick) {
+  return make('button', { type: 'button', className: 'icon', ariaLabel: say(key), title: say(key), onclick }, sign);
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -53,8 +58,10 @@ export class KeyedList {
    * @param {HTMLElement} container
    * @param {(item: Item) => string} keyOf
    * @param {(item: Item) => { element: HTMLElement, update?: (item: Item) => void }} create
+   * @param {(element: HTMLElement) => void} [remove] may leave an element of its own in its place
    */
-  constructor(container, keyOf, create) {
+  constructor(container, keyOf, create, remove = (element) => element.remove()) {
+    this.remove = remove;
     this.container = container;
     this.keyOf = keyOf;
     this.create = create;
@@ -63,13 +70,15 @@ export class KeyedList {
   /** @param {Item[]} items */
   show(items) {
     const keys = new Set(items.map(this.keyOf));
-    for (const [key, { element }] of this.views) if (!keys.has(key) && this.views.delete(key)) element.remove();
-    items.forEach((item, index) => {
+    for (const [key, { element }] of this.views) if (!keys.has(key) && this.views.delete(key)) this.remove(element);
+    const own = new Set([...this.views.values()].map(({ element }) => element));
+    const inPlace = [...this.container.children].filter((child) => own.has(/** @type {HTMLElement} */ (child)));
+    for (const item of items) {
       const view = this.views.get(this.keyOf(item)) ?? this.create(item);
       this.views.set(this.keyOf(item), view);
       view.update?.(item);
-      if (this.container.children[index] !== view.element)
-        this.container.insertBefore(view.element, this.container.children[index] ?? null);
-    });
+      if (inPlace[0] !== view.element) this.container.insertBefore(view.element, inPlace[0] ?? null);
+      if (inPlace.includes(view.element)) inPlace.splice(inPlace.indexOf(view.element), 1);
+    }
   }
 }

@@ -1,17 +1,21 @@
-// The side panel. With `?tab=NAME` it shows that one tab, as large as it can.
+// The side panel. With `?tab=NAME` it is the Full view: that tab and its popups, as large as they can be.
 
-import { GROUP_MARK } from '../shared/group-mark.js';
+import { isStopped, needsOf } from '../shared/needs.js';
 import { Card, stoppedAgentOf } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
+import { needCard } from './need-card.js';
+import { onOwnTabsChange, tabToShare } from './own-tabs.js';
 import { profileRow } from './profiles.js';
-import { questionCard } from './questions.js';
-import { connect, hubProblem, send, watch } from './worker-port.js';
+import { holdStill, removeSteadily, settle, startHoldingStill } from './steady.js';
+import { connect, hubProblem, request, send, watch } from './worker-port.js';
 
+/** @import { Need } from '../shared/needs.js' */
 /** @import { Fleet, Profile } from '../shared/types.js' */
+/** @import { ProfileTab } from './card.js' */
 
 const only = new URLSearchParams(location.search).get('tab');
 
-/** @type {KeyedList<import('./card.js').ProfileTab>} */
+/** @type {KeyedList<ProfileTab>} */
 const cards = new KeyedList(
   byId('cards'),
   ({ tab }) => tab.name,
@@ -20,15 +24,23 @@ const cards = new KeyedList(
     onScreen.observe(card.element);
     return card;
   },
+  (element) => {
+    onScreen.unobserve(element);
+    removeSteadily(element);
+  },
 );
-/** @type {KeyedList<import('./questions.js').ProfileQuestion>} */
-const questions = new KeyedList(
-  byId('questions'),
-  ({ profile, question }) => `${profile.name} ${question.id}`,
-  questionCard,
-);
+const cardOf = (/** @type {string} */ tab) => /** @type {Card | undefined} */ (cards.views.get(tab));
+const allCards = () => /** @type {Card[]} */ ([...cards.views.values()]);
+
+const keyOfNeed = (/** @type {Need} */ { profile, kind, id }) => `${profile.here || profile.name} ${kind} ${id}`;
+/** @type {KeyedList<Need>} */
+const needs = new KeyedList(byId('questions'), keyOfNeed, needCard, (element) => {
+  // Never to the next question's button, which a second Enter would press.
+  if (element.contains(document.activeElement)) (cardOf(element.dataset.tab ?? '') ?? byId('needsTitle')).focus();
+  removeSteadily(element);
+});
 /** @type {KeyedList<Profile>} */
-const profiles = new KeyedList(byId('profiles'), ({ name }) => name, profileRow);
+const profiles = new KeyedList(byId('profiles'), ({ name }) => name, profileRow, removeSteadily);
 /** @type {KeyedList<string>} */
 const stopped = new KeyedList(
   byId('stopped'),
@@ -37,6 +49,7 @@ const stopped = new KeyedList(
     const resume = button('resumeAgent', () => send(undefined, { do: 'resume_agent', agent }));
     return { element: make('p', { className: 'note row spread' }, say('isStopped', agent), resume) };
   },
+  removeSteadily,
 );
 
 /** @type {WeakSet<Element>} */
@@ -46,57 +59,90 @@ const onScreen = new IntersectionObserver((entries) => {
   watchVisible();
 });
 
-const allCards = () => /** @type {Card[]} */ ([...cards.views.values()]);
-
 /** Pictures flow only for cards that someone can see. */
 function watchVisible() {
   const inView = allCards().filter(({ element }) => visible.has(element) && !document.hidden);
   watch(inView.map(({ shown }) => shown.tab.name));
 }
 
+/** The tab of the Full view under its popups, the newest of which is in front. @param {ProfileTab[]} tabs the oldest first */
+function withPopups(tabs) {
+  const family = new Set([only]);
+  for (const { tab } of tabs) if (tab.opener && family.has(tab.opener)) family.add(tab.name);
+  const shown = tabs.filter(({ tab }) => family.has(tab.name)).reverse();
+  return shown.map((one, index) => ({ ...one, inFront: index === 0 }));
+}
+
+/** @param {Fleet} fleet */
+function showCards(fleet) {
+  const tabs = fleet.profiles.flatMap((profile) => profile.tabs.map((tab) => ({ profile, tab })));
+  tabs.sort((one, other) => one.tab.opened_ms - other.tab.opened_ms);
+  const rank = (/** @type {ProfileTab} */ { tab }) => Number(tab.driver.kind === 'free' && tab.state === 'saved');
+  cards.show(only === null ? tabs.toSorted((one, other) => rank(one) - rank(other)) : withPopups(tabs));
+}
+
+/** A new one goes last, so that it moves none of the others. @param {Fleet} fleet */
+function showNeeds(fleet) {
+  const known = [...needs.views.keys()];
+  const placeOf = (/** @type {Need} */ need) => known.indexOf(keyOfNeed(need)) + 1 || known.length + 1;
+  const all = needsOf(fleet).sort((one, other) => placeOf(one) - placeOf(other));
+  needs.show(all);
+  byId('needsTitle').textContent = all.length > 0 ? say('needsCount', all.length) : say('nothingNeedsYou');
+  byId('needs').classList.toggle('waiting', all.length > 0);
+  document.title = all.length > 0 ? `(${all.length}) Tabwarden` : 'Tabwarden';
+}
+
+/** @param {Fleet} fleet */
+function showBanners({ profiles, hub }) {
+  const [here] = profiles;
+  const onCards = allCards().map(({ shown }) => stoppedAgentOf(shown.tab));
+  const stoppedAgents = new Set(profiles.flatMap(({ stops }) => Object.keys(stops.agents)));
+  stopped.show([...stoppedAgents].filter((agent) => !onCards.includes(agent)));
+  const stops = profiles.find(({ stops, here, managed }) => stops.all && (here || managed))?.stops;
+  const working = stops?.resumed.filter((agent) => !isStopped(stops, agent)).join(', ');
+  byId('allStopped').hidden = !stops;
+  setText(byId('whoIsStopped'), working ? say('stoppedExcept', working) : say('allStopped'));
+  byId('switchedOff').hidden = here?.settings.enabled !== 'false';
+  setText(byId('health'), hubProblem(hub));
+}
+
 /** @param {Fleet} fleet */
 function show(fleet) {
-  const [here] = fleet.profiles;
-  const tabs = fleet.profiles.flatMap((profile) => profile.tabs.map((tab) => ({ profile, tab })));
-  const rank = (/** @type {import('./card.js').ProfileTab} */ { tab }) =>
-    tab.driver.kind === 'free' && tab.state === 'saved' ? 1 : 0;
-  tabs.sort((one, other) => rank(one) - rank(other) || one.tab.opened_ms - other.tab.opened_ms);
-  cards.show(tabs.filter(({ tab }) => only === null || tab.name === only));
-  questions.show(fleet.profiles.flatMap((profile) => profile.questions.map((question) => ({ profile, question }))));
-  profiles.show(fleet.profiles.filter(({ name }) => name));
-
-  const onCards = tabs.map(({ tab }) => stoppedAgentOf(tab.driver));
-  const stoppedAgents = new Set(fleet.profiles.flatMap(({ stops }) => Object.keys(stops.agents)));
-  stopped.show([...stoppedAgents].filter((agent) => !onCards.includes(agent)));
-  byId('allStopped').hidden = !fleet.profiles.some(({ stops, here, managed }) => stops.all && (here || managed));
-  byId('switchedOff').hidden = here?.settings.enabled !== 'false';
-  byId('empty').hidden = cards.views.size + questions.views.size > 0;
-  byId('sharing').hidden = here?.managed ?? true;
-  setText(byId('health'), hubProblem(fleet.hub));
+  const inFront = () => allCards().find(({ shown }) => shown.inFront);
+  const before = inFront();
+  const hadFocus = before?.element.contains(document.activeElement);
+  holdStill(() => {
+    showCards(fleet);
+    showNeeds(fleet);
+    showBanners(fleet);
+    profiles.show(fleet.profiles.filter(({ name }) => name));
+    byId('empty').hidden = cards.views.size + needs.views.size > 0;
+    byId('sharing').hidden = fleet.profiles[0]?.managed ?? true;
+  });
+  // A popup has opened or closed, and takes the owner with it as it would in a window.
+  if (before && inFront() !== before) {
+    settle();
+    byId('rest').scrollTop = 0;
+    if (hadFocus) inFront()?.remoteInput.keyboard.focus({ preventScroll: true });
+  }
   watchVisible();
 }
 
-/** The tab beside the side panel; or, if the panel is a tab itself, the web page that the owner last had in front. */
-async function tabToShare() {
-  const [[active], self, groups] = await Promise.all([
-    chrome.tabs.query({ active: true, currentWindow: true }),
-    chrome.tabs.getCurrent(),
-    chrome.tabGroups.query({}),
-  ]);
-  if (!self) return /^https?:/.test(active?.url ?? '') ? active : undefined;
-  const agents = new Set(groups.filter(({ title }) => title?.startsWith(GROUP_MARK)).map(({ id }) => id));
-  const pages = (await chrome.tabs.query({ url: ['http://*/*', 'https://*/*'] })).filter(
-    ({ groupId }) => !agents.has(groupId),
-  );
-  return pages.sort(
-    (one, other) => Number(other.active) - Number(one.active) || other.lastAccessed - one.lastAccessed,
-  )[0];
-}
-
-async function showTabToShare() {
+async function showOwnTabs() {
+  for (const view of needs.views.values()) /** @type {ReturnType<typeof needCard>} */ (view).showOwnTabs?.();
   const tab = await tabToShare();
   setText(byId('shareable'), tab?.title ?? say('nothingToShare'));
   /** @type {HTMLButtonElement} */ (byId('share')).disabled = !tab;
+}
+
+/** A refusal is shown under the form, where it covers nothing. @param {SubmitEvent} event */
+async function addProfile(event) {
+  event.preventDefault();
+  const field = /** @type {HTMLInputElement} */ (byId('profileName'));
+  const { Err } = await request(undefined, { do: 'new_profile', name: field.value.trim() || null });
+  holdStill(() => setText(byId('profileProblem'), Err ? say('notDone', Err.message) : ''));
+  if (Err) byId('profileProblem').scrollIntoView({ block: 'nearest' });
+  else field.value = '';
 }
 
 localize();
@@ -105,20 +151,15 @@ byId('stopAll').onclick = () => send(undefined, { do: 'stop_all' });
 byId('resumeAll').onclick = () => send(undefined, { do: 'resume_all' });
 byId('options').onclick = () => chrome.runtime.openOptionsPage();
 byId('share').onclick = async () => send(undefined, { do: 'share', tab_id: (await tabToShare())?.id ?? -1 });
-byId('newProfile').onsubmit = async (event) => {
-  event.preventDefault();
-  const field = /** @type {HTMLInputElement} */ (byId('profileName'));
-  if (!(await send(undefined, { do: 'new_profile', name: field.value.trim() || null })).Err) field.value = '';
-};
+byId('newProfile').onsubmit = addProfile;
 chrome.commands.getAll().then((commands) => {
   byId('stopAll').title = commands.find(({ name }) => name === 'stop-all')?.shortcut ?? '';
 });
-chrome.tabs.onActivated.addListener(showTabToShare);
-chrome.tabs.onRemoved.addListener(showTabToShare);
-chrome.tabs.onUpdated.addListener((_, { title, url }) => (title || url) && showTabToShare());
+onOwnTabsChange(showOwnTabs);
 document.addEventListener('visibilitychange', watchVisible);
 setInterval(() => {
   for (const card of document.hidden ? [] : allCards()) card.tick();
 }, 1000);
-showTabToShare();
-connect({ fleet: show, update: (tab, update) => /** @type {Card | undefined} */ (cards.views.get(tab))?.show(update) });
+startHoldingStill();
+showOwnTabs();
+connect({ fleet: show, update: (tab, update) => cardOf(tab)?.show(update) });

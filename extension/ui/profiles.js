@@ -36,8 +36,10 @@ export function profileRow(profile) {
     const words = [say(managed ? 'managed' : 'yourBrowser'), say(`profile_${state}`), is_default && say('isDefault')];
     setText(summary, words.filter(Boolean).join(' · '));
     setText(problem, why ? say('lastFailure', why) : '');
-    makeDefault.hidden = is_default;
-    stop.hidden = !managed || state === 'stopped';
+    // They keep their places, or the next would slide under the pointer.
+    makeDefault.disabled = is_default;
+    stop.disabled = state === 'stopped';
+    stop.hidden = !managed;
     remove.hidden = !managed && state !== 'stopped';
   };
   return { element, update };

@@ -1,6 +1,7 @@
 // The owner's mouse and keyboard on a managed tab that they hold.
 
-import { button, make, say, setText } from './dom.js';
+import { iconButton, make, say } from './dom.js';
+import { Prompts } from './prompts.js';
 
 /** @import { Go, OwnerInput, ViewerUpdate } from '../shared/core-types.js' */
 
@@ -24,8 +25,6 @@ export class RemoteInput {
   address = make('input', { type: 'text', spellcheck: false, ariaLabel: say('address') });
   /** Takes the keys, so that input methods and paste work as they do in any field. */
   keyboard = make('textarea', { className: 'keyboard', ariaLabel: say('typeInTab'), spellcheck: false, hidden: true });
-  question = make('span');
-  answer = make('input', { type: 'text', ariaLabel: say('dialogAnswer') });
   active = false;
   movedAt = 0;
 
@@ -37,11 +36,7 @@ export class RemoteInput {
     this.picture = picture;
     this.drive = drive;
     const go = (/** @type {Go} */ go, /** @type {string} */ sign) =>
-      make(
-        'button',
-        { type: 'button', ariaLabel: say(go), title: say(go), onclick: () => drive({ kind: 'history', go }) },
-        sign,
-      );
+      iconButton(go, sign, () => drive({ kind: 'history', go }));
     this.bar = make(
       'form',
       { className: 'address row', hidden: true },
@@ -55,16 +50,8 @@ export class RemoteInput {
       drive({ kind: 'open', url: this.address.value });
       this.keyboard.focus();
     };
-    const reply = (/** @type {boolean} */ accept) => () => drive({ kind: 'dialog', accept, text: this.answer.value });
-    this.dialog = make(
-      'div',
-      { className: 'note row', hidden: true },
-      this.question,
-      this.answer,
-      button('ok', reply(true)),
-      button('cancel', reply(false)),
-    );
-    picture.element.append(this.keyboard);
+    this.prompts = new Prompts(drive, () => this.keyboard.focus({ preventScroll: true }));
+    picture.frame.append(this.keyboard, this.prompts.element);
     this.listenToMouse(picture.image);
     this.listenToKeys(this.keyboard);
   }
@@ -74,16 +61,13 @@ export class RemoteInput {
     this.active = active;
     this.bar.hidden = this.keyboard.hidden = !active;
     this.picture.element.classList.toggle('driven', active);
-    if (!active) this.dialog.hidden = true;
+    this.prompts.setActive(active);
   }
 
   /** @param {ViewerUpdate} update */
   show(update) {
     if (update.kind === 'address' && document.activeElement !== this.address) this.address.value = update.url;
-    if (update.kind !== 'dialog') return;
-    this.dialog.hidden = !this.active || update.message === null;
-    this.answer.hidden = !update.prompt;
-    setText(this.question, update.message ?? '');
+    this.prompts.show(update);
   }
 
   /** @param {HTMLImageElement} image */
@@ -92,9 +76,7 @@ export class RemoteInput {
     const mouse = (type, event, more) => {
       if (!this.active) return;
       event.preventDefault();
-      const box = image.getBoundingClientRect();
-      const x = ((event.clientX - box.left) / box.width) * this.picture.size.width;
-      const y = ((event.clientY - box.top) / box.height) * this.picture.size.height;
+      const { x, y } = this.picture.pointOf(event);
       this.drive({
         kind: 'mouse',
         event: { type, x, y, buttons: event.buttons, modifiers: modifiersOf(event), ...more },
@@ -105,11 +87,18 @@ export class RemoteInput {
       clickCount: event.detail || 1,
     });
     image.addEventListener('pointerdown', (event) => this.active && image.setPointerCapture(event.pointerId));
+    // The rest of a double click that began on a prompt is not for the page under it.
+    let beganOnPrompt = false;
+    this.prompts.element.addEventListener('mousedown', () => {
+      beganOnPrompt = true;
+    });
     image.addEventListener('mousedown', (event) => {
+      beganOnPrompt &&= event.detail > 1;
+      if (beganOnPrompt) return event.preventDefault();
       this.keyboard.focus({ preventScroll: true });
       mouse('mousePressed', event, pressed(event));
     });
-    image.addEventListener('mouseup', (event) => mouse('mouseReleased', event, pressed(event)));
+    image.addEventListener('mouseup', (event) => beganOnPrompt || mouse('mouseReleased', event, pressed(event)));
     image.addEventListener('mousemove', (event) => {
       if (event.timeStamp - this.movedAt < MOVE_GAP_MS) return;
       this.movedAt = event.timeStamp;

@@ -47,10 +47,12 @@ chrome.downloads.onChanged.addListener(async ({ id, state }) => {
   tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
 });
 
-// From a page's process, so only a press or word of a step in history is taken, and only for the sender's own tab.
-chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null }, { tab }) => {
-  if (type === 'press' && tab?.id !== undefined) tellCore({ type, tab_id: tab.id, key, at_ms, button });
-  if (type === 'traversal_asked' && tab?.id !== undefined) tellCore({ type, tab_id: tab.id });
+// From a page's process, so only a press, a picker or a step in history is taken, and only for the sender's own tab.
+chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null, id, chooser }, { tab }) => {
+  if (tab?.id === undefined) return;
+  if (type === 'press') tellCore({ type, tab_id: tab.id, key, at_ms, button });
+  if (type === 'picker') tellCore({ type, tab_id: tab.id, id, chooser });
+  if (type === 'traversal_asked') tellCore({ type, tab_id: tab.id });
 });
 
 chrome.runtime.onConnect.addListener((port) => {

@@ -3,7 +3,7 @@
 import { GROUP_MARK } from '../shared/group-mark.js';
 import { tellReader, withReader } from './reader.js';
 
-/** @import { Group, Strip } from '../shared/core-types.js' */
+/** @import { Group, Strip, StripButton } from '../shared/core-types.js' */
 /** @import { StripContent } from '../shared/types.js' */
 
 const say = chrome.i18n.getMessage;
@@ -31,8 +31,9 @@ async function regroup(tabId, mark) {
   // The owner's own arrangement is left alone.
   if (pinned || (current && !current.title?.startsWith(GROUP_MARK))) return;
   if (!mark) return current && chrome.tabs.ungroup(tabId);
-  /** @type {{ title: string, color: 'yellow' | 'green' }} */
-  const look = { title: GROUP_MARK + mark.agent, color: mark.held ? 'yellow' : 'green' };
+  /** @type {{ title: string, color: 'yellow' | 'green' | 'blue' }} */
+  const look = { title: GROUP_MARK + (mark.agent ?? say('sharedGroup')), color: mark.agent ? 'green' : 'blue' };
+  if (mark.held) look.color = 'yellow';
   const fitting = groups.find(({ title, color }) => title === look.title && color === look.color);
   if (fitting) return fitting === current || chrome.tabs.group({ tabIds: tabId, groupId: fitting.id });
   const alone = current && (await chrome.tabs.query({ groupId })).length === 1;
@@ -49,21 +50,34 @@ export function groupTab(tabId, mark) {
   return grouped;
 }
 
+/** @param {StripButton} button @param {string} key */
+const offer = (button, key) => ({ button, label: say(key) });
+
 /** @param {Strip} strip @returns {StripContent} */
 function contentOf(strip) {
-  if (strip.kind === 'driven') {
-    return {
-      held: false,
-      text: say('usingThisTab', [strip.agent]),
-      buttons: [
-        { button: 'take_control', label: say('takeControl') },
-        { button: 'stop_agent', label: say('stopAgent') },
-      ],
-    };
+  const giveBack = [offer('return_to_agents', 'returnToAgents')];
+  switch (strip.kind) {
+    case 'driven': {
+      const buttons = [offer('take_control', 'takeControl'), offer('stop_agent', 'stopAgent')];
+      return { held: false, text: say('usingThisTab', [strip.agent]), buttons };
+    }
+    case 'shared': {
+      const text = strip.used_by ? say('sharedAndUsedBy', [strip.used_by]) : say('sharedWithAgents');
+      return { held: false, text, buttons: [offer('stop_sharing', 'stopSharing')] };
+    }
+    case 'handed_off':
+      return { held: true, text: `${say('needsYou', [strip.agent])}: ${strip.reason}`, buttons: giveBack };
+    case 'held':
+      return { held: true, text: say('youHaveControl'), buttons: giveBack };
+    case 'stopped':
+      return { held: true, text: say('stoppedOnStrip', [strip.agent]), buttons: [] };
+    case 'picking': {
+      const { agent, reason, pointed } = strip.request;
+      if (strip.remote) return { held: false, text: '', buttons: [], picking: { pointed } };
+      const buttons = [{ ...offer('send_pick', 'send'), disabled: !pointed }, offer('decline_pick', 'cancel')];
+      return { held: false, text: `${say('asksToPoint', [agent])}: ${reason}`, buttons, picking: { pointed } };
+    }
   }
-  const hasReason = strip.kind === 'handed_off' && strip.reason !== '';
-  const text = hasReason ? `${say('needsYou', [strip.agent])}: ${strip.reason}` : say('youHaveControl');
-  return { held: true, text, buttons: [{ button: 'return_to_agents', label: say('returnToAgents') }] };
 }
 
 /** @param {number} tabId @param {Strip | null} strip */

@@ -6,11 +6,21 @@ import { showFleet, showOwnProfile } from './fleet.js';
 import { fitImage } from './image.js';
 import { groupTab, showStrip } from './marks.js';
 import { finishCommand, openPanel, showToViewers } from './panels.js';
-import { ensureReader, injectReader, removeForeignFrames } from './reader.js';
+import { answerPicker, relayPickers } from './pickers.js';
+import { ensureReader, injectReader, removeForeignFrames, tellReader } from './reader.js';
 import { endScript, exchangeWithScript } from './sandbox.js';
 import { reloadExtension } from './startup.js';
 import { store } from './storage.js';
-import { closeTab, getTab, keepInBackground, openBlankTab, showTab, sizeViewport, undoActivation } from './windows.js';
+import {
+  askToCloseTab,
+  closeTab,
+  getTab,
+  keepInBackground,
+  openBlankTab,
+  showTab,
+  sizeViewport,
+  undoActivation,
+} from './windows.js';
 
 /** @import { WorkerMethods } from '../shared/core-types.js' */
 /** @import { Implementation } from '../shared/types.js' */
@@ -27,6 +37,7 @@ const methods = {
   openBlankTab,
   navigateTab: ({ tabId, url }) => chrome.tabs.update(tabId, { url }),
   closeTab: ({ tabId }) => closeTab(tabId),
+  askToCloseTab: ({ tabId }) => askToCloseTab(tabId),
   leavePage: ({ tabId }) => chrome.tabs.update(tabId, { url: 'about:blank' }),
   showTab: ({ tabId }) => showTab(tabId),
   keepInBackground: ({ popupId, openerId }) => keepInBackground(popupId, openerId),
@@ -39,6 +50,9 @@ const methods = {
 
   showStrip: ({ tabId, strip }) => showStrip(tabId, strip),
   groupTab: ({ tabId, group }) => groupTab(tabId, group),
+  pointInTab: async ({ tabId, ...pointing }) => (await tellReader({ tabId }, 'point', pointing)) && !pointing.scroll,
+  relayPickers,
+  answerPicker,
   replaceBlockRules,
   awaitBlockRules,
   findHeldDownloads,

@@ -1,37 +1,36 @@
 // Gets the owner's attention: the toolbar badge, notifications, the context menu, and the first-run page.
 
+import { needsOf } from '../shared/needs.js';
 import { currentFleet } from './fleet.js';
 import { openPanel, runCommand } from './panels.js';
 
+/** @import { Need } from '../shared/needs.js' */
 /** @import { Fleet } from '../shared/types.js' */
 
 const say = chrome.i18n.getMessage;
 
-/** The notifications that are up. @type {Set<string>} */
-const notified = new Set();
+const NEED_ID = /^(tab|question|borrow):/;
+
+/** The title of each notification that is up. @type {Map<string, string | null>} */
+const notified = new Map();
+/** They stay until they are cleared, so those of an earlier worker must be known. */
+const recalled = chrome.notifications.getAll().then((shown) => {
+  for (const id of Object.keys(shown)) if (NEED_ID.test(id)) notified.set(id, null);
+});
 let badge = '';
 let welcomed = false;
 
-/** What waits for the owner, by the id of its notification. @param {Fleet} fleet */
-function waiting({ profiles }) {
-  /** @type {Map<string, { title: string, message: string }>} */
-  const found = new Map();
-  for (const { tabs, questions } of profiles) {
-    for (const { name, driver, reclaims } of tabs) {
-      if (driver.kind === 'owner' && driver.why === 'handoff')
-        found.set(`tab:${name}`, { title: say('needsYou', [driver.agent]), message: driver.reason });
-      else if (reclaims.length > 0)
-        found.set(`tab:${name}`, { title: say('asksForTab', [reclaims.join(', ')]), message: name });
-    }
-    for (const { id, site, askers, control } of questions) {
-      const agents = Object.keys(askers).join(', ');
-      const title = control
-        ? say(control.upload ? 'wantsToUpload' : 'wantsToSubmit', [agents, site])
-        : say('wantsToVisit', [agents, site]);
-      found.set(`question:${id}`, { title, message: say('answerInPanel') });
-    }
+/** @param {Need[]} needs */
+function notify(needs) {
+  for (const id of notified.keys())
+    if (!needs.some((need) => need.id === id) && notified.delete(id)) chrome.notifications.clear(id);
+  for (const { id, title, reason } of needs) {
+    const words = { title, message: reason || say('answerInPanel') };
+    if (!notified.has(id))
+      chrome.notifications.create(id, { type: 'basic', iconUrl: '/icons/128.png', requireInteraction: true, ...words });
+    else if (notified.get(id) !== title) chrome.notifications.update(id, words);
+    notified.set(id, title);
   }
-  return found;
 }
 
 /** @param {Fleet} fleet */
@@ -48,8 +47,8 @@ async function welcomeOnce({ hub, profiles: [here] }) {
 function badgeFor({ profiles }, waitingCount) {
   if (waitingCount > 0) return { text: `${waitingCount}`, color: '#ffc24d' };
   const [here] = profiles;
-  if (here?.stops.all || here?.settings.enabled === 'false') return { text: '■', color: '#b3261e' };
   const driven = profiles.flatMap(({ tabs }) => tabs).filter(({ driver }) => driver.kind === 'agent').length;
+  if ((here?.stops.all && driven === 0) || here?.settings.enabled === 'false') return { text: '■', color: '#b3261e' };
   return { text: driven > 0 ? `${driven}` : '', color: '#0f6b57' };
 }
 
@@ -58,14 +57,10 @@ export function showNotices(fleet) {
   welcomeOnce(fleet);
   const [here] = fleet.profiles;
   if (!here || here.managed) return;
-  const wanted = waiting(fleet);
-  for (const id of notified) if (!wanted.has(id) && notified.delete(id)) chrome.notifications.clear(id);
-  for (const [id, words] of wanted) {
-    if (!notified.has(id)) chrome.notifications.create(id, { type: 'basic', iconUrl: '/icons/128.png', ...words });
-    notified.add(id);
-  }
+  const needs = needsOf(fleet);
+  recalled.finally(() => notify(needs));
 
-  const { text, color } = badgeFor(fleet, wanted.size);
+  const { text, color } = badgeFor(fleet, needs.length);
   if (badge === text + color) return;
   badge = text + color;
   chrome.action.setBadgeText({ text });

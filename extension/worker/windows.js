@@ -63,6 +63,13 @@ export async function closeTab(tabId) {
 }
 
 /** @param {number} tabId */
+export async function askToCloseTab(tabId) {
+  await groupTab(tabId, null);
+  // Chrome doesn't answer if the owner stays on the page.
+  chrome.tabs.remove(tabId).catch(() => {});
+}
+
+/** @param {number} tabId */
 export async function showTab(tabId) {
   const tab = await chrome.tabs.update(tabId, { active: true });
   if (tab) await chrome.windows.update(tab.windowId, { focused: true });

@@ -221,6 +221,14 @@ pub enum Action {
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "aliases" = ["request-human"], "surface" = "both"))]
     #[schemars(extend("example" = {"reason": "Please log in"}))]
     Handoff { reason: String },
+    /// Ask the owner to share one of their own tabs, and see it.
+    #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
+    #[schemars(extend("example" = {"reason": "To read the invoice that you have open"}))]
+    Borrow { reason: String },
+    /// Ask the owner to point at an element.
+    #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
+    #[schemars(extend("example" = {"reason": "Which button do you mean?"}))]
+    Pick { reason: String },
     /// Close a tab.
     #[schemars(extend("surface" = "both"))]
     Close {},
@@ -332,6 +340,9 @@ impl Action {
             Self::Acquire { .. } => ("acquire", Arranges),
             Self::Release { .. } => ("release", Arranges),
             Self::Handoff { .. } => ("handoff", Arranges),
+            Self::Borrow { .. } => ("borrow", Arranges),
+            // The tab is the agent's while the owner points.
+            Self::Pick { .. } => ("pick", Moves),
             Self::Close {} => ("close", Arranges),
             Self::Hold {} => ("hold", Arranges),
         }
@@ -390,7 +401,9 @@ impl Action {
                 Err(format!("a batch has 1 to {MAX_BATCH_STEPS} steps, not {}", steps.len()))
             }
             Self::Release { to: Some(agent) } => crate::names::check("agent", agent),
-            Self::Handoff { reason } if reason.trim().is_empty() => refuse("`reason` should tell the owner what to do"),
+            Self::Handoff { reason } | Self::Borrow { reason } | Self::Pick { reason } if reason.trim().is_empty() => {
+                refuse("`reason` should tell the owner what to do")
+            }
             _ => Ok(()),
         }
     }

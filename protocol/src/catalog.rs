@@ -348,7 +348,7 @@ mod tests {
         let names = |surface| on_surface(surface).map(|verb| verb.name.as_str()).collect::<Vec<_>>();
         assert_eq!(
             names(Surface::Code),
-            ["dialog", "screenshot", "code", "tabs", "acquire", "release", "handoff", "close"]
+            ["dialog", "screenshot", "code", "tabs", "acquire", "release", "handoff", "borrow", "pick", "close"]
         );
         assert!(!names(Surface::Tools).contains(&"code") && names(Surface::Tools).len() == VERBS.len() - 1);
     }

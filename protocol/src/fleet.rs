@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::audit::{Entry, Filter};
+use crate::chooser::{Choice, Chooser};
 use crate::names::OWNER;
 use crate::settings::{Grant, Stored};
 use crate::site::Site;
@@ -90,7 +91,13 @@ pub struct TabEntry {
     pub opened_ms: u64,
     pub next_ref: u32,
     pub title: String,
+    /// The step that is acting now.
     pub last_action: Option<LastAction>,
+    /// The last few that have ended, the oldest first.
+    pub steps: Vec<PastStep>,
+    /// The tab that this popup came from.
+    pub opener: Option<String>,
+    pub pick: Option<PickRequest>,
 }
 
 impl TabEntry {
@@ -100,7 +107,8 @@ impl TabEntry {
 
     /// What is written down: nothing that was read from the page but its address.
     pub fn stored(&self) -> Self {
-        Self { state: TabState::Saved, title: String::new(), last_action: None, ..self.clone() }
+        let (title, last_action, steps, opener, pick) = Default::default();
+        Self { state: TabState::Saved, title, last_action, steps, opener, pick, ..self.clone() }
     }
 
     /// What is left once the browser has closed, which ends a lease but not a hold.
@@ -115,6 +123,48 @@ pub struct LastAction {
     pub verb: String,
     pub target: Option<String>,
     pub at_ms: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PastStep {
+    pub agent: String,
+    pub action: LastAction,
+    pub end: StepEnd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum StepEnd {
+    Done,
+    /// It was done, and the page did not keep it as it was given.
+    Altered,
+    Failed,
+    Refused,
+    /// The owner had not answered when the call's time was up.
+    Unanswered,
+    /// It may have had all of its effect, some, or none.
+    CutOff,
+}
+
+/// An agent's request for one of the owner's tabs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct BorrowRequest {
+    pub id: u64,
+    pub agent: String,
+    pub reason: String,
+}
+
+/// An agent's request that the owner point at an element.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PickRequest {
+    pub agent: String,
+    pub reason: String,
+    /// The owner has marked one, and has yet to send it.
+    pub pointed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -183,6 +233,19 @@ pub struct Question {
     /// Set for a confirmation; otherwise the question is about a first visit.
     pub control: Option<Confirmation>,
     pub until_ms: u64,
+    #[serde(default)]
+    pub cause: Option<QuestionCause>,
+}
+
+/// The step that a question first came up for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct QuestionCause {
+    pub verb: String,
+    pub element: Option<String>,
+    /// Of the address on the question's site.
+    pub path: Option<String>,
+    pub tab: Option<String>,
 }
 
 /// A control that an agent wants to use, and that the owner is asked to confirm.
@@ -231,6 +294,8 @@ pub struct ProfileView {
     pub version: Option<String>,
     pub tabs: Vec<TabEntry>,
     pub questions: Vec<Question>,
+    /// Only the browser's own panel is told of them, since no other could choose a tab.
+    pub borrows: Vec<BorrowRequest>,
     pub stops: Stops,
     pub settings: Stored,
     pub grants: BTreeSet<Grant>,
@@ -253,6 +318,11 @@ pub enum Command {
     },
     Share {
         tab_id: i32,
+    },
+    /// Answers a `borrow` with this tab, or with a no.
+    Lend {
+        request: u64,
+        tab_id: Option<i32>,
     },
     Unshare {
         tab: String,
@@ -286,6 +356,20 @@ pub enum Command {
         tab: String,
         input: OwnerInput,
     },
+    /// For a `pick`: marks the element at this point of the viewport or, with `scroll`, scrolls what is there.
+    Point {
+        tab: String,
+        x: f64,
+        y: f64,
+        scroll: Option<[f64; 2]>,
+    },
+    SendPick {
+        tab: String,
+        note: String,
+    },
+    DeclinePick {
+        tab: String,
+    },
     NewProfile {
         #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         name: Option<String>,
@@ -316,6 +400,7 @@ impl Command {
                 | Self::StopAll
                 | Self::Unshare { .. }
                 | Self::Revoke { .. }
+                | Self::DeclinePick { .. }
                 | Self::Answer { answer: Answer::Deny, .. }
         )
     }
@@ -359,6 +444,9 @@ pub enum OwnerInput {
         #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         text: Option<String>,
     },
+    Choose {
+        choice: Choice,
+    },
 }
 
 /// What a viewer of one tab is sent. None of it is stored.
@@ -385,5 +473,14 @@ pub enum ViewerUpdate {
     Dialog {
         message: Option<String>,
         prompt: bool,
+        /// What a prompt has in its field.
+        #[serde(default)]
+        answer: String,
+        /// The page asks whether to leave it, which it does with no words of its own.
+        #[serde(default)]
+        leaving: bool,
+    },
+    Chooser {
+        chooser: Option<Chooser>,
     },
 }

@@ -5,6 +5,7 @@ pub mod address;
 pub mod admin;
 pub mod audit;
 pub mod catalog;
+pub mod chooser;
 pub mod deny_list;
 pub mod fleet;
 pub mod hub_request;

@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { untilArmed } from '../support/hands.js';
 import { open, VIEWPORT } from './support/reader.js';
 
 const STRIP_POINT = { x: VIEWPORT.width / 2, y: VIEWPORT.height - 30 };
@@ -30,7 +31,8 @@ test("a press on the strip's button is reported as that button", async () => {
   const page = await open('');
   const presses = await page.recordPresses();
   await page.showStrip({ text: '', buttons: [{ label: 'Take control of this tab', button: 'take' }] });
-  await page.clickAt(STRIP_POINT);
+  await untilArmed();
+  await page.clickAt({ ...STRIP_POINT, x: STRIP_POINT.x + 200 });
   assert.deepEqual(await presses(), ['take']);
 });
 

@@ -7,6 +7,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Cdp } from './cdp.js';
+import { Hand } from './hands.js';
 import { startSite } from './site.js';
 import { defer, descendantsOf, RESOLVER_RULES, until } from './util.js';
 import { startWarden } from './warden.js';
@@ -161,18 +162,11 @@ class Owner {
   /** Puts the real pointer on a point of the page, which must be the active one, and waits until the page knows. */
   async pointAt(url, x, y) {
     const page = await this.page(url);
-    await page.eval(
-      'addEventListener("mousemove", (event) => { window.pointerAt = [event.clientX, event.clientY] }, true)',
-    );
-    let jiggle = 0;
-    await until('the pointer to arrive', async () => {
-      const [left, top] = await page.eval(
-        '[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]',
-      );
-      await this.xdotool('mousemove', Math.round(left + x) + (jiggle++ % 2), Math.round(top + y));
-      const at = await page.eval('window.pointerAt');
-      return at && Math.abs(at[0] - x) < 4 && Math.abs(at[1] - y) < 4;
-    });
+    await new Hand(
+      this,
+      page,
+      await page.eval('[screenX + innerWidth / 2, screenY + outerHeight - innerHeight / 2]'),
+    ).moveTo([x, y]);
     await page.detach();
   }
 

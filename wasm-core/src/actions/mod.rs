@@ -1,5 +1,6 @@
 //! One function for each verb, from typed arguments to a step's result. Each is handed what only the gates can give.
 
+pub mod asking;
 mod drawn_fields;
 mod dropdown;
 pub mod fields;

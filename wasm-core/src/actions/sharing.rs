@@ -101,6 +101,11 @@ pub async fn release(call: TabCall, to: Option<&str>) -> Outcome<StepResult> {
     Ok(done.into())
 }
 
+/// An agent's reason, as the owner is shown it.
+pub(super) fn for_owner(reason: &str) -> String {
+    shorten(defuse(reason).trim(), MAX_REASON_CHARS)
+}
+
 /// Its result is a refusal, so that a batch or a script goes no further.
 pub async fn handoff(call: TabCall, reason: &str) -> Outcome<StepResult> {
     let TabCall { run, tab, .. } = &call;
@@ -109,8 +114,7 @@ pub async fn handoff(call: TabCall, reason: &str) -> Outcome<StepResult> {
     call.commit_as_driver().await?;
     run.take_tab(tab);
     run.announce(tab);
-    let reason = shorten(defuse(reason).trim(), MAX_REASON_CHARS);
-    run.tell(tab, TabEvent::Handoff { agent: run.agent(), reason: &reason });
+    run.tell(tab, TabEvent::Handoff { agent: run.agent(), reason: &for_owner(reason) });
     Err(Problem::HandedOff { tab: call.name() })
 }
 

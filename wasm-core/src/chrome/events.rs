@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use protocol::chooser::Chooser;
 use protocol::fleet::Command;
 use protocol::wire::ToBrowser;
 use serde::Deserialize;
@@ -85,6 +86,12 @@ pub enum Event {
         at_ms: u64,
         button: Option<StripButton>,
     },
+    /// A page says that one of its lists or pickers would have opened. `id` is its own name for that one.
+    Picker {
+        tab_id: i32,
+        id: String,
+        chooser: Chooser,
+    },
     /// A download has ended, at `path` if it is complete.
     Download {
         urls: Vec<Unredacted>,
@@ -110,4 +117,9 @@ pub enum StripButton {
     TakeControl,
     StopAgent,
     ReturnToAgents,
+    StopSharing,
+    /// The page itself, during a `pick`.
+    Point,
+    SendPick,
+    DeclinePick,
 }

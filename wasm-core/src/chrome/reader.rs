@@ -46,6 +46,8 @@ pub mod of_frame {
         free "nearest" FindNearest { pub query: Query, pub usage: Usage } -> Vec<Candidate>;
         free "elementAt" ElementAt { pub x: f64, pub y: f64 } -> Option<Control>;
         free "focused" FindFocused {} -> Option<Control>;
+        /// What the owner has marked, if it is still there.
+        free "picked" FindPicked {} -> Option<Picked>;
         free "body" FindBody {} -> Control;
 
         /// Starts watching for an action's effects. Says whether the page has changed since it was last read.
@@ -317,6 +319,14 @@ pub struct Point {
     pub viewport: Viewport,
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Picked {
+    pub control: Control,
+    /// Where the owner's mark is now.
+    pub point: Point,
+}
+
 /// What an element must be like to be aimed at.
 #[derive(Clone, Copy, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -378,6 +388,12 @@ impl Redact for FrameEffects {
         for message in &mut self.messages {
             message.text.redact(masks);
         }
+    }
+}
+
+impl Redact for Picked {
+    fn redact(&mut self, masks: &Masks) {
+        self.control.redact(masks);
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use protocol::Failure;
-use protocol::fleet::{CommandOutput, ProfileView, ViewerUpdate};
+use protocol::chooser::Choice;
+use protocol::fleet::{CommandOutput, PickRequest, ProfileView, ViewerUpdate};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -25,6 +26,8 @@ methods! {
     /// Needs no debugger, and no answer from the page that is there.
     permit "navigateTab" NavigateTab { pub tab_id: i32, pub url: Unredacted } -> Unused;
     free "closeTab" CloseTab { pub tab_id: i32 } -> Unused;
+    /// As the tab's own close button does: the page may ask whether to leave it.
+    free "askToCloseTab" AskToCloseTab { pub tab_id: i32 } -> Unused;
     /// Takes the tab from a page that it may not be on to a blank one.
     free "leavePage" LeavePage { pub tab_id: i32 } -> Unused;
     free "showTab" ShowTab { pub tab_id: i32 } -> Unused;
@@ -42,6 +45,11 @@ methods! {
 
     free "showStrip" ShowStrip { pub tab_id: i32, pub strip: Option<Strip> } -> Unused;
     free "groupTab" GroupTab { pub tab_id: i32, pub group: Option<Group> } -> Unused;
+    /// Marks the element at the point, or scrolls what is there. Says whether an element is marked.
+    free "pointInTab" PointInTab { pub tab_id: i32, pub x: f64, pub y: f64, pub scroll: Option<[f64; 2]> } -> bool;
+    /// While it is on, the tab's lists and pickers are reported in place of opening. Without a frame, in all.
+    free "relayPickers" RelayPickers { pub tab_id: i32, pub frame_id: Option<i64>, pub on: bool } -> Unused;
+    permit "answerPicker" AnswerPicker { pub tab_id: i32, pub id: String, pub choice: Choice } -> Unused;
     free "replaceBlockRules" ReplaceBlockRules { pub conditions: Vec<BlockCondition>, pub stop_preloading: bool } -> Unused;
     /// Ends once Chrome enforces the rules last asked for.
     free "awaitBlockRules" AwaitBlockRules {} -> Unused;
@@ -131,15 +139,33 @@ pub struct ChromeTab {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Strip {
-    Driven { agent: String },
-    HandedOff { agent: String, reason: String },
+    Driven {
+        agent: String,
+    },
+    HandedOff {
+        agent: String,
+        reason: String,
+    },
     Held,
+    Stopped {
+        agent: String,
+    },
+    /// One of the owner's tabs that no agent drives. `used_by` took its last step.
+    Shared {
+        used_by: Option<String>,
+    },
+    /// `remote`: the owner sees the page only in the panel, which has the words and the buttons.
+    Picking {
+        request: PickRequest,
+        remote: bool,
+    },
 }
 
 #[derive(Clone, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Group {
-    pub agent: String,
+    /// `None` for a shared tab that no agent drives.
+    pub agent: Option<String>,
     pub held: bool,
 }
 

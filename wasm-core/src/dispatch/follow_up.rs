@@ -45,7 +45,7 @@ pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) ->
 pub async fn on_tab(run: &Rc<Run>, result: Outcome<StepResult>) -> Outcome<StepResult> {
     let Some(tab) = run.tab() else { return result };
     match result {
-        Ok(mut step) if step.outcome == Ok(Done::Acquired) && !run.call().quiet => {
+        Ok(mut step) if matches!(step.outcome, Ok(Done::Acquired | Done::Borrowed)) && !run.call().quiet => {
             show_arrival(run, &tab, &mut step).await;
             Ok(step)
         }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use protocol::Action;
+use protocol::fleet::{Question, QuestionCause};
 
 use crate::rules::tab_ownership::TabEvent;
 use crate::run::Run;
@@ -28,6 +29,13 @@ impl RunningCalls {
     pub fn acting_on(&self, tab: &Tab) -> Option<Rc<Run>> {
         let run = self.on(tab)?;
         if run.has_acted() { Some(run) } else { None }
+    }
+
+    /// What the call that has put the question is doing.
+    pub fn cause_of(&self, question: &Question) -> Option<QuestionCause> {
+        let runs = self.0.borrow();
+        let mut askers = runs.iter().rev().filter(|run| question.askers.contains_key(run.agent()));
+        askers.find_map(|run| run.target().cause_of_question(&run.call().action, &question.site))
     }
 
     /// Cuts off each call that may no longer go on.

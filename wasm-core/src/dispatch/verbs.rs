@@ -1,17 +1,20 @@
 //! Gives each verb its way through the gates and its function. There is no wildcard, so a new verb needs a line here.
 
+mod step_note;
+
 use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use protocol::Action;
 
+use self::step_note::StepNote;
 use super::entry::Entry;
 use super::follow_up;
 use super::script::{self, StartInner};
 use crate::actions::reading::Conditions;
 use crate::actions::{
-    fields, keyboard, logs, navigate, pointer, query, reading, screenshot, scripts, sharing, toggle, typing,
+    asking, fields, keyboard, logs, navigate, pointer, query, reading, screenshot, scripts, sharing, toggle, typing,
 };
 use crate::run::Run;
 use crate::step::done::Done;
@@ -20,10 +23,12 @@ use crate::step::{Outcome, StepResult};
 
 pub async fn perform(run: &Rc<Run>, start_inner: StartInner<'_>) -> Outcome<StepResult> {
     let entry = Entry::new(run)?;
+    let note = StepNote::new(run, &entry);
     let result = match enter(run, &entry, start_inner).await {
         Ok(verb) => verb.await,
         Err(problem) => Err(problem),
     };
+    note.finish(&result);
     match (entry.entered_page(), &run.call().action) {
         (Some(page), _) => follow_up::on_page(run, page, result).await,
         // Its calls have had their own.
@@ -84,6 +89,8 @@ async fn enter<'a>(
         }
         Release { to } => sharing::release(entry.tab()?, to.as_deref()).boxed_local(),
         Handoff { reason } => sharing::handoff(entry.tab()?, reason).boxed_local(),
+        Borrow { reason } => asking::borrow(run, reason).boxed_local(),
+        Pick { reason } => asking::pick(page_as_it_is().await?, reason).boxed_local(),
         Hold {} => sharing::hold(entry.tab()?).boxed_local(),
         Close {} => sharing::close(entry.tab()?).boxed_local(),
 

@@ -179,16 +179,27 @@ impl Page {
         let usual_scale = (viewport.width.max(viewport.height) / SCREENSHOT_SIDE).max(1.0 / viewport.density);
         let scale = self.tab.seen_by(self.run.agent()).screenshot_scale.unwrap_or(usual_scale);
         let point = Point { x: x * scale, y: y * scale, scrolled: false, viewport };
+        let (width, height) = ((viewport.width / scale).round(), (viewport.height / scale).round());
+        self.element_under(point).await?.ok_or(Problem::PointOutside { x, y, width, height })
+    }
+
+    /// What the owner has marked for a `pick`. In an `<iframe>`, that is whatever lies under their mark.
+    pub async fn picked(&self) -> Outcome<Element> {
+        let Picked { control, point } = self.read_main(FindPicked {}).await?.ok_or(Problem::PickedIsGone)?;
+        if !control.holds_frame() {
+            return Ok(Element::new(Frame::Main, control));
+        }
+        Box::pin(self.element_under(point)).await?.ok_or(Problem::PickedIsGone)
+    }
+
+    async fn element_under(&self, point: Point) -> Outcome<Option<Element>> {
         let mut frame = Frame::Main;
         let mut spot = ElementAt { x: point.x, y: point.y };
         loop {
             let control = self.read_frame(&frame, spot.clone()).await.map_err(|error| error.about(Subject::Point))?;
-            let Some(control) = control else {
-                let (width, height) = ((viewport.width / scale).round(), (viewport.height / scale).round());
-                return Err(Problem::PointOutside { x, y, width, height });
-            };
+            let Some(control) = control else { return Ok(None) };
             let element = Element { point: Some(point), ..Element::new(frame, control) };
-            let Some(inner) = self.frame_inside(&element).await? else { return Ok(element) };
+            let Some(inner) = self.frame_inside(&element).await? else { return Ok(Some(element)) };
             let origin = self.read(&element, MeasureFrame {}).await?;
             spot = ElementAt { x: (spot.x - origin.x) / origin.scale, y: (spot.y - origin.y) / origin.scale };
             frame = inner;

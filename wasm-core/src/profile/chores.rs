@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::FutureExt;
 
 use super::state::{Chore, Profile};
-use super::{addresses, lifecycle};
+use super::{addresses, lifecycle, owner_input};
 use crate::chrome::platform::Pending;
 use crate::chrome::worker::{AwaitBlockRules, CloseTab};
 use crate::tab::{Tab, debugger};
@@ -18,6 +18,7 @@ pub fn do_chore(profile: Rc<Profile>, tab: Rc<Tab>, chore: Chore) -> Pending<()>
                 tab.fire_worker(|tab_id| CloseTab { tab_id });
                 lifecycle::save(&profile, &tab);
             }
+            Chore::AskForLogin => owner_input::ask_for_login(&profile, &tab).await,
             Chore::CatchUp => drop(addresses::ask_chrome(&profile, &tab).await),
         }
     };

@@ -11,8 +11,9 @@ use protocol::site::Site;
 use url::Url;
 
 use super::state::Profile;
-use super::{addresses, lifecycle, owner_input, stops};
-use crate::chrome::worker::{CloseTab, GetTab, InjectReader, ShowTab};
+use super::{addresses, lifecycle, owner_input, picks, stops};
+use crate::chrome::worker::{AskToCloseTab, CloseTab, GetTab, InjectReader, ShowTab};
+use crate::rules::borrowing::BorrowAnswer;
 use crate::rules::tab_ownership::{TabEvent, TabOwnership};
 use crate::step::Outcome;
 use crate::step::problem::Problem;
@@ -44,6 +45,7 @@ pub fn greet_viewers(profile: &Rc<Profile>, tabs: &BTreeSet<String>) {
     for tab in tabs.iter().filter_map(|name| profile.tabs.get(name)) {
         let has_picture = profile.viewers.show_last_picture(&tab);
         profile.viewers.show_dialog(&tab);
+        profile.viewers.show_chooser(&tab);
         let is_driven = profile.is_managed() && profile.driver_of(&tab).is_owner();
         let may_be_stale = !has_picture || tab.facts().is_attached();
         if is_driven || (may_be_stale && tab.id().is_some() && profile.access().settings().enabled) {
@@ -76,16 +78,16 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
         TakeControl { tab } => take_control(profile, named(tab)?),
         // A tab that has closed meanwhile needs no returning.
         ReturnToAgents { tab } => named(tab).map_or((), |tab| profile.tell(&tab, TabEvent::Return)),
-        Command::CloseTab { tab } => {
-            let tab = named(tab)?;
-            lifecycle::remove(profile, &tab);
-            tab.fire_worker(|tab_id| self::CloseTab { tab_id });
-        }
-        Share { tab_id } => return share(profile, tab_id).await.map(CommandOutput::Name),
+        Command::CloseTab { tab } => close(profile, &named(tab)?).await,
+        Share { tab_id } => return share_with_all(profile, tab_id).await.map(CommandOutput::Name),
+        Lend { request, tab_id } => lend(profile, request, tab_id).await?,
         Unshare { tab } => lifecycle::unshare(profile, &named(tab)?),
         Show { tab } => show(profile, &named(tab)?).await?,
         Drive { tab, input } => owner_input::drive(profile, &named(tab)?, input).await?,
         Command::Answer { question, answer } => take_answer(profile, question, answer),
+        Point { tab, x, y, scroll } => picks::point(profile, &*named(tab)?, x, y, scroll).await?,
+        SendPick { tab, note } => picks::send(profile, &*named(tab)?, &note)?,
+        DeclinePick { tab } => picks::decline(profile, &*named(tab)?),
         Set { key, value } => set(profile, &key, &value)?,
         Revoke { grant } => revoke(profile, grant),
         StopAgent { .. } | ResumeAgent { .. } | StopAll | ResumeAll => drop(stops::apply(profile, command)),
@@ -105,6 +107,19 @@ fn take_control(profile: &Rc<Profile>, tab: Rc<Tab>) {
     }
 }
 
+/// A page that may hold the owner's work gets to ask first. If they then stay, the tab is theirs.
+async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>) {
+    if !tab.facts().usage().disposable && tab.id().is_some() && !tab.facts().is_crashed() {
+        profile.tell(tab, TabEvent::TakeControl);
+        // A managed page can ask only through the debugger.
+        if owner_input::make_ready(profile, tab).await.is_ok() {
+            return tab.fire_worker(|tab_id| AskToCloseTab { tab_id });
+        }
+    }
+    lifecycle::remove(profile, tab);
+    tab.fire_worker(|tab_id| CloseTab { tab_id });
+}
+
 async fn show(profile: &Rc<Profile>, tab: &Rc<Tab>) -> Outcome<()> {
     if tab.id().is_none() {
         profile.tell(tab, TabEvent::OwnerInput);
@@ -114,8 +129,39 @@ async fn show(profile: &Rc<Profile>, tab: &Rc<Tab>) -> Outcome<()> {
     Ok(())
 }
 
+/// If just one agent is asking for a tab, this is the one that the owner means.
+async fn share_with_all(profile: &Rc<Profile>, id: i32) -> Outcome<String> {
+    let tab = share(profile, id, None).await?;
+    let requests: Vec<_> = profile.access().consent().borrowing().requests().cloned().collect();
+    if let [only] = &requests[..]
+        && profile.access().ownership().tab_known_to(&tab, &only.agent).is_ok()
+    {
+        answer_borrow(profile, only.id, BorrowAnswer::Lent { tab: tab.clone() });
+    }
+    Ok(tab)
+}
+
+/// The tab is for the agent that asked, and no other.
+async fn lend(profile: &Rc<Profile>, request: u64, tab_id: Option<i32>) -> Outcome<()> {
+    let asked = profile.access().consent().borrowing().requests().find(|asked| asked.id == request).cloned();
+    let Some(asked) = asked else { return Ok(()) };
+    let mut answer = BorrowAnswer::Declined;
+    if let Some(id) = tab_id {
+        let tab = share(profile, id, Some(asked.agent.clone())).await?;
+        profile.access().ownership().tab_known_to(&tab, &asked.agent).map_err(|_| Problem::AnotherAgentsTab)?;
+        answer = BorrowAnswer::Lent { tab };
+    }
+    answer_borrow(profile, request, answer);
+    Ok(())
+}
+
+fn answer_borrow(profile: &Rc<Profile>, request: u64, answer: BorrowAnswer) {
+    profile.access_mut().consent_mut().borrowing_mut().answer(request, answer, profile.now_ms());
+    profile.refresh();
+}
+
 /// Gives the tab's name.
-async fn share(profile: &Rc<Profile>, id: i32) -> Outcome<String> {
+async fn share(profile: &Rc<Profile>, id: i32, private_to: Option<String>) -> Outcome<String> {
     let found =
         profile.chrome.call(GetTab { tab_id: id }).await.map_err(|error| Problem::bad_request(error.message))?;
     let site = match Url::parse(found.url.real()) {
@@ -137,7 +183,7 @@ async fn share(profile: &Rc<Profile>, id: i32) -> Outcome<String> {
     profile.access_mut().consent_mut().give_pass(None, site.clone(), &name, now_ms);
     let (tab, site) = (Some(name.clone()), Some(site.to_string()));
     profile.audit.add(Record { kind: Kind::Ownership, verb: "shared".into(), tab, site, ..Record::default() });
-    let tab = lifecycle::add(profile, &name, Facts::shared(id, now_ms), TabOwnership::default());
+    let tab = lifecycle::add(profile, &name, Facts::shared(id, now_ms), TabOwnership::free(private_to));
     tab.logs_mut().ignore_messages_before(now_ms);
     addresses::learn(profile, &tab, &found.url, Some(&tab.redact(&found.title)));
     tab.fire_worker(|tab_id| InjectReader { tab_id, frame_id: None });

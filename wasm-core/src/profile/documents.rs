@@ -7,7 +7,7 @@ use protocol::hub_request::KeepDownload;
 use super::state::Profile;
 use super::{addresses, lifecycle, owner_input, screening};
 use crate::chrome::cdp::events::CdpEvent;
-use crate::chrome::worker::{CloseTab, InjectReader, LeavePage};
+use crate::chrome::worker::{CloseTab, InjectReader, LeavePage, RelayPickers};
 use crate::rules::gates::{GateError, Place};
 use crate::rules::redaction::Unredacted;
 use crate::step::notice::Notice;
@@ -37,6 +37,7 @@ pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>,
             viewers.show_dialog(tab);
             profile.refresh();
         }
+        Some(News::ChooserOpened) => viewers.show_chooser(tab),
         Some(News::CrashedOrRecovered) => profile.refresh(),
     }
 }
@@ -46,6 +47,9 @@ pub fn on_commit(profile: &Rc<Profile>, tab: &Rc<Tab>, frame_id: i64, url: &Unre
     // The reader also reports the owner's presses, so it must be there while the debugger is not.
     if !profile.is_managed() || frame_id == MAIN_FRAME {
         tab.fire_worker(|tab_id| InjectReader { tab_id, frame_id: Some(frame_id) });
+    }
+    if profile.is_managed() && profile.driver_of(tab).is_owner() {
+        tab.fire_worker(|tab_id| RelayPickers { tab_id, frame_id: Some(frame_id), on: true });
     }
     if frame_id != MAIN_FRAME {
         return;
@@ -60,7 +64,7 @@ pub fn on_commit(profile: &Rc<Profile>, tab: &Rc<Tab>, frame_id: i64, url: &Unre
     {
         return lifecycle::remove(profile, tab);
     }
-    profile.forget_strip(tab);
+    profile.forget_document(tab);
     addresses::learn(profile, tab, url, None);
     profile.refresh();
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use protocol::fleet::{Driver, Hold};
 
 use crate::chrome::Chrome;
-use crate::chrome::worker::{Group, GroupTab, ShowStrip, Strip};
+use crate::chrome::worker::{Group, GroupTab, RelayPickers, ShowStrip, Strip};
 use crate::rules::access::Access;
 use crate::tab::Tab;
 
@@ -15,6 +15,8 @@ use crate::tab::Tab;
 pub struct Marks {
     strips: BTreeMap<i32, Strip>,
     groups: BTreeMap<i32, Group>,
+    /// The managed tabs whose lists and pickers open in the panel.
+    relays: BTreeMap<i32, ()>,
 }
 
 impl Marks {
@@ -25,20 +27,24 @@ impl Marks {
 
     pub fn update(&mut self, chrome: &Chrome, access: &Access, tabs: &[Rc<Tab>]) {
         let mut wanted = Self::default();
-        // Nobody looks at a managed browser's own window.
-        for tab in tabs.iter().filter(|_| !access.is_managed()) {
+        for tab in tabs {
             let Some(id) = tab.id() else { continue };
-            let driver = access.driver_of(tab.name());
-            if let Some(agent) = driver.agent().or(tab.facts().opened_by()) {
-                wanted.groups.insert(id, Group { agent: agent.to_owned(), held: driver.is_owner() });
+            let (driver, facts) = (access.driver_of(tab.name()), tab.facts());
+            if let Some(request) = facts.picking().request().cloned() {
+                wanted.strips.insert(id, Strip::Picking { request, remote: access.is_managed() });
+            } else if !access.is_managed() {
+                wanted.strips.extend(strip_of(access, tab, &driver).map(|strip| (id, strip)));
             }
-            let strip = match driver {
-                Driver::Free => continue,
-                Driver::Agent { name, .. } => Strip::Driven { agent: name },
-                Driver::Owner(Hold::Handoff { agent, reason }) => Strip::HandedOff { agent, reason },
-                Driver::Owner(Hold::Taken | Hold::Stop { .. }) => Strip::Held,
-            };
-            wanted.strips.insert(id, strip);
+            // Nobody looks at a managed browser's own window.
+            if !access.is_managed() {
+                let agent = driver.agent().or(facts.opened_by()).map(str::to_owned);
+                wanted.groups.insert(id, Group { agent, held: driver.is_owner() });
+            } else if driver.is_owner() {
+                wanted.relays.insert(id, ());
+            }
+        }
+        for (tab_id, relay) in differences(&self.relays, &wanted.relays) {
+            chrome.fire(RelayPickers { tab_id, frame_id: None, on: relay.is_some() });
         }
         for (tab_id, strip) in differences(&self.strips, &wanted.strips) {
             chrome.fire(ShowStrip { tab_id, strip });
@@ -48,6 +54,23 @@ impl Marks {
         }
         *self = wanted;
     }
+}
+
+fn strip_of(access: &Access, tab: &Tab, driver: &Driver) -> Option<Strip> {
+    let ownership = access.ownership();
+    let is_waiting = |agent: &str| {
+        ownership.check_not_stopped(agent).is_ok() && ownership.tab(tab.name()).is_some_and(|tab| tab.involves(agent))
+    };
+    Some(match driver.clone() {
+        Driver::Owner(Hold::Stop { agent }) => Strip::Stopped { agent },
+        Driver::Owner(Hold::Handoff { agent, reason }) if is_waiting(&agent) => Strip::HandedOff { agent, reason },
+        Driver::Owner(_) => Strip::Held,
+        Driver::Agent { name, .. } if access.settings().enabled => Strip::Driven { agent: name },
+        _ if tab.facts().is_shared() => {
+            Strip::Shared { used_by: tab.facts().last_step().map(|step| step.agent.clone()) }
+        }
+        _ => return None,
+    })
 }
 
 /// `None` for a mark that is to go.

@@ -3,6 +3,7 @@
 mod addresses;
 mod audit;
 mod block_rules;
+mod choosers;
 mod chores;
 mod commands;
 mod documents;
@@ -12,6 +13,7 @@ mod lifecycle;
 mod marks;
 mod owner_input;
 mod owner_navigation;
+mod picks;
 mod popups;
 mod registry;
 mod reporter;
@@ -116,6 +118,9 @@ impl Core {
             Event::Typed { tab_id } => self.with_tab(tab_id, |tab| owner_input::touched(profile, tab)),
             Event::Popup { opener_id, tab_id, url } => {
                 self.with_tab(opener_id, |opener| popups::on_popup(profile, opener, tab_id, url));
+            }
+            Event::Picker { tab_id, id, chooser } => {
+                self.with_tab(tab_id, |tab| choosers::on_picker(profile, tab, id, chooser));
             }
             Event::Press { tab_id, key, at_ms, button } => self.with_tab(tab_id, |tab| {
                 let is_agents = tab.excuse_press(if key { Device::Keyboard } else { Device::Pointer }, at_ms);

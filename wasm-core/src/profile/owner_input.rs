@@ -7,7 +7,7 @@ use protocol::address::Address;
 use protocol::fleet::{Command, OwnerInput};
 
 use super::state::Profile;
-use super::{lifecycle, stops};
+use super::{choosers, lifecycle, picks, stops};
 use crate::chrome::cdp::commands::{AnswerDialog, Evaluate, Navigate, Reload};
 use crate::chrome::cdp::input::{InsertText, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
 use crate::chrome::events::StripButton;
@@ -22,11 +22,17 @@ use crate::step::problem::Problem;
 use crate::tab::Tab;
 
 /// A press that no agent made, on the page or on one of the strip's buttons.
-pub fn on_press(profile: &Rc<Profile>, tab: &Tab, button: Option<StripButton>) {
+pub fn on_press(profile: &Rc<Profile>, tab: &Rc<Tab>, button: Option<StripButton>) {
     match button {
         None => touched(profile, tab),
         Some(StripButton::TakeControl) => profile.tell(tab, TabEvent::TakeControl),
         Some(StripButton::ReturnToAgents) => profile.tell(tab, TabEvent::Return),
+        Some(StripButton::StopSharing) if tab.facts().is_shared() => lifecycle::unshare(profile, tab),
+        Some(StripButton::StopSharing) => {}
+        Some(StripButton::Point) => picks::note_pointed(profile, tab),
+        // The strip offers it only once there is something to send.
+        Some(StripButton::SendPick) => drop(picks::send(profile, tab, "")),
+        Some(StripButton::DeclinePick) => picks::decline(profile, tab),
         Some(StripButton::StopAgent) => {
             if let Some(agent) = profile.driver_of(tab).agent() {
                 stops::apply_and_spread(profile, Command::StopAgent { agent: agent.to_owned(), process: None });
@@ -67,6 +73,9 @@ pub async fn drive(profile: &Rc<Profile>, tab: &Rc<Tab>, input: OwnerInput) -> O
         OwnerInput::Mouse { event } => {
             match serde_json::from_value::<MouseEvent>(event).map_err(Problem::bad_request)? {
                 event if event.kind == MouseEventKind::Pressed => {
+                    // A panel that is behind may have missed what the page is waiting for.
+                    profile.viewers.show_dialog(tab);
+                    profile.viewers.show_chooser(tab);
                     drop(tab.send_press(Device::Pointer, Permitted::new(permit, event)));
                 }
                 event => tab.fire(Permitted::new(permit, event)),
@@ -81,6 +90,7 @@ pub async fn drive(profile: &Rc<Profile>, tab: &Rc<Tab>, input: OwnerInput) -> O
             let prompt_text = Unredacted::new(text.unwrap_or_default());
             tab.fire(Permitted::new(permit, AnswerDialog { accept, prompt_text }));
         }
+        OwnerInput::Choose { choice } => choosers::answer(profile, tab, permit, choice).await?,
         OwnerInput::History { go: Go::Reload } => tab.fire(Permitted::new(permit, Reload {})),
         OwnerInput::History { go: Go::Back } => {
             tab.fire(Permitted::new(permit, Evaluate::new("history.back()".into())))
@@ -97,6 +107,15 @@ pub async fn drive(profile: &Rc<Profile>, tab: &Rc<Tab>, input: OwnerInput) -> O
         }
     }
     Ok(())
+}
+
+/// A server asks again only for a new request. The wait is as short as the end of the agent's screening.
+pub async fn ask_for_login(profile: &Profile, tab: &Tab) {
+    tab.changed().when(|| !tab.attachment().is_draining()).await;
+    let is_wanted = tab.navigation_mut().take_wants_login();
+    if is_wanted && let Ok(permit) = permit(profile, tab) {
+        tab.fire(Permitted::new(&permit, Reload {}));
+    }
 }
 
 fn permit(profile: &Profile, tab: &Tab) -> Outcome<Permit> {

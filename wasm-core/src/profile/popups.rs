@@ -12,8 +12,9 @@ use crate::step::problem::Problem;
 use crate::tab::Tab;
 
 pub fn on_popup(profile: &Rc<Profile>, opener: &Rc<Tab>, id: i32, url: Unredacted) {
-    // What the owner opens from a tab of their own is theirs alone.
-    if opener.facts().is_shared() && profile.driver_of(opener).agent().is_none() {
+    // What the owner opens in their own browser, from a tab that is theirs or that they hold, is theirs alone.
+    let driver = profile.driver_of(opener);
+    if (opener.facts().is_shared() && driver.agent().is_none()) || (driver.is_owner() && !profile.is_managed()) {
         return;
     }
     let by_owner = profile.is_owners(opener);
@@ -40,6 +41,8 @@ async fn adopt(profile: &Rc<Profile>, opener: &Tab, id: i32, url: Unredacted, by
     let mut for_agent = None;
     match register(profile, opener, id, url).await {
         Some(popup) if !by_owner && !popup.attachment().is_closed() => for_agent = Some(popup),
+        // Its dialogs can be answered from the panel only if the debugger was there first.
+        Some(popup) if by_owner && profile.is_managed() => drop(lifecycle::attach(profile, &popup).await),
         // No gate could watch a popup without a name.
         None if !by_owner => profile.chrome.fire(CloseTab { tab_id: id }),
         _ => {}

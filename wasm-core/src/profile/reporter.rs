@@ -57,6 +57,7 @@ impl Reporter {
         let mut changes = Changes { complete: scope == Scope::Everything, ..Changes::default() };
         let mut writes = Writes::default();
         self.compare_tabs(current, &mut changes, &mut writes);
+        let has_other_borrows = self.profile.consent.borrowing() != current.access.consent().borrowing();
         self.compare_profile(current, &mut changes, &mut writes);
         if self.redactor != *current.redactor {
             self.redactor = current.redactor.clone();
@@ -65,7 +66,7 @@ impl Reporter {
         writes.send(&self.chrome, current.access.is_managed());
 
         let status = self.hub.status();
-        if changes != Changes::default() || self.hub_status.as_ref() != Some(&status) {
+        if changes != Changes::default() || has_other_borrows || self.hub_status.as_ref() != Some(&status) {
             self.chrome.fire(ShowOwnProfile { profile: self.view(), hub: status.clone() });
             self.hub.post(&ToHub::Changes(Box::new(changes)));
             self.hub_status = Some(status);
@@ -135,6 +136,7 @@ impl Reporter {
             version: Some(protocol::VERSION.into()),
             tabs: self.tabs.values().map(|tab| tab.entry.clone()).collect(),
             questions: profile.consent.questions().to_vec(),
+            borrows: profile.consent.borrowing().requests().cloned().collect(),
             stops: profile.stops.clone(),
             settings: profile.policy.settings.clone(),
             grants: profile.policy.grants.clone(),

@@ -4,6 +4,7 @@
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
+use protocol::chooser::Chooser;
 use protocol::fleet::Driver;
 use protocol::settings::Policy;
 
@@ -24,8 +25,8 @@ use crate::rules::access::Access;
 use crate::rules::ownership::{Event, Ownership};
 use crate::rules::redaction::Redactor;
 use crate::rules::rest::{self, Demand, Plan};
-use crate::rules::tab_ownership::{TabEvent, Transition};
-use crate::tab::{Tab, debugger};
+use crate::rules::tab_ownership::{TabEvent, TabOwnership, Transition};
+use crate::tab::{Tab, debugger, remote};
 use protocol::settings::Clipboard;
 
 /// Work on a tab that a change of state calls for, and that takes a wait.
@@ -34,6 +35,8 @@ pub enum Chore {
     Save,
     /// The owner has given it back, and agents have learnt nothing of it meanwhile.
     CatchUp,
+    /// The server asked for a login while nobody could answer, and the owner now can.
+    AskForLogin,
 }
 
 pub type DoChore = fn(Rc<Profile>, Rc<Tab>, Chore) -> Pending<()>;
@@ -125,8 +128,15 @@ impl Profile {
         !self.adopted.replace(true)
     }
 
-    pub fn forget_strip(&self, tab: &Tab) {
+    /// A new document has no strip, no mark of the owner's and no open picker.
+    pub fn forget_document(&self, tab: &Tab) {
         self.marks.borrow_mut().forget_strip(tab);
+        tab.facts_mut().picking_mut().set_pointed(false);
+        // A server may have asked for a login since.
+        if !matches!(tab.choosers().shown(), None | Some(Chooser::SignIn { .. })) {
+            remote::dismiss(tab);
+            self.viewers.show_chooser(tab);
+        }
     }
 
     pub fn set_policy(self: &Rc<Self>, policy: Policy) {
@@ -169,6 +179,7 @@ impl Profile {
         for question in &unanswered {
             self.audit.add_answer(question, "unanswered");
         }
+        self.access_mut().consent_mut().explain_questions(|question| self.calls.cause_of(question));
         self.calls.check_all();
         let tabs = self.tabs.all();
         let tabs_due_ms = tabs.iter().filter_map(|tab| self.apply_rest_plan(tab, now_ms)).min();
@@ -196,8 +207,29 @@ impl Profile {
             Transition::Returned | Transition::Resumed => {
                 tab.logs_mut().ignore_messages_before(self.now_ms());
                 self.start_chore(tab, Chore::CatchUp);
+                self.return_popups_of(tab);
             }
             _ => {}
+        }
+    }
+
+    fn return_popups_of(self: &Rc<Self>, opener: &Tab) {
+        for popup in self.tabs.all() {
+            let is_held = self.access().ownership().tab(popup.name()).is_some_and(TabOwnership::is_held_with_opener);
+            if is_held && popup.facts().opener() == Some(opener.name()) {
+                self.tell(&popup, TabEvent::Return);
+            }
+        }
+    }
+
+    /// The panel stands in for Chrome's own choosers while the owner holds a managed tab.
+    fn relay_choosers(self: &Rc<Self>, tab: &Rc<Tab>, on: bool) {
+        if !debugger::relay_choosers(tab, on) {
+            return;
+        }
+        self.viewers.show_chooser(tab);
+        if on && tab.navigation().wants_login() && !tab.navigation().may_have_been_posted() {
+            self.start_chore(tab, Chore::AskForLogin);
         }
     }
 
@@ -208,7 +240,9 @@ impl Profile {
         let watched = self.viewers.is_watched(tab);
         let driven_from_panel = watched && driver.is_owner() && self.is_managed();
         let in_use = driven_from_panel || self.calls.on(tab).is_some();
-        let demand = Demand { in_use, watched, needs_debugger: tab.effects().needs_debugger() };
+        let is_picked_from_panel = watched && tab.facts().picking().request().is_some();
+        let needs_debugger = tab.effects().needs_debugger() || tab.choosers().shown().is_some() || is_picked_from_panel;
+        let demand = Demand { in_use, watched, needs_debugger };
         let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, tab.facts().usage(), demand, now_ms);
         match plan {
             Plan::Leave => {}
@@ -217,6 +251,7 @@ impl Profile {
                 let guards = Guards { clipboard: settings.clipboard == Clipboard::Private, forms: settings.confirm };
                 debugger::set_guards(tab, guards);
                 debugger::adjust(tab, screencast, !self.is_owners(tab));
+                self.relay_choosers(tab, driver.is_owner() && self.is_managed());
                 debugger::bypass_workers(tab, !self.is_owners(tab) && settings.confirm);
             }
             Plan::DetachNow => debugger::detach(tab),

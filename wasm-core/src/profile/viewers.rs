@@ -71,8 +71,14 @@ impl Viewers {
 
     pub fn show_dialog(&self, tab: &Tab) {
         let dialog = tab.effects().dialog().cloned();
-        let prompt = dialog.as_ref().is_some_and(|dialog| dialog.kind == DialogKind::Prompt);
-        self.show(tab, &ViewerUpdate::Dialog { message: dialog.map(|dialog| dialog.message), prompt });
+        let is = |kind| dialog.as_ref().is_some_and(|dialog| dialog.kind == kind);
+        let (prompt, leaving) = (is(DialogKind::Prompt), is(DialogKind::BeforeUnload));
+        let answer = tab.redact(tab.effects().default_answer());
+        self.show(tab, &ViewerUpdate::Dialog { message: dialog.map(|dialog| dialog.message), prompt, answer, leaving });
+    }
+
+    pub fn show_chooser(&self, tab: &Tab) {
+        self.show(tab, &ViewerUpdate::Chooser { chooser: tab.choosers().shown().cloned() });
     }
 
     /// Says whether there was one.

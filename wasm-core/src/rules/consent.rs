@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use protocol::fleet::{Answer, Confirmation, Question};
+use protocol::fleet::{Answer, Confirmation, Question, QuestionCause};
 use protocol::site::Site;
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
 
+use super::borrowing::Borrowing;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 
@@ -21,6 +22,7 @@ pub struct Consent {
     questions: Vec<Question>,
     passes: Vec<Pass>,
     answers: Vec<UnusedAnswer>,
+    borrowing: Borrowing,
     /// Agents and the `file:` paths that the hub has found within their reach.
     #[serde(skip)]
     files: BTreeSet<(String, String)>,
@@ -53,6 +55,14 @@ impl Consent {
         &self.questions
     }
 
+    pub fn borrowing(&self) -> &Borrowing {
+        &self.borrowing
+    }
+
+    pub fn borrowing_mut(&mut self) -> &mut Borrowing {
+        &mut self.borrowing
+    }
+
     pub fn is_open(&self, id: u64) -> bool {
         self.questions.iter().any(|question| question.id == id)
     }
@@ -81,12 +91,20 @@ impl Consent {
                     askers: Default::default(),
                     control: control.cloned(),
                     until_ms: now_ms + PATIENCE_MS,
+                    cause: None,
                 });
                 self.questions.len() - 1
             }
         };
         self.questions[index].askers.insert(caller.agent.clone(), caller.client.clone());
         Ok(self.questions[index].id)
+    }
+
+    /// Gives each new question the step that it came up for.
+    pub fn explain_questions(&mut self, cause_of: impl Fn(&Question) -> Option<QuestionCause>) {
+        for question in self.questions.iter_mut().filter(|question| question.cause.is_none()) {
+            question.cause = cause_of(question);
+        }
     }
 
     pub fn answer(&mut self, id: u64, answer: Answer, now_ms: u64) -> Option<Question> {
@@ -146,13 +164,15 @@ impl Consent {
         }
         self.passes.retain(|pass| pass.until_ms.is_none_or(|until_ms| until_ms > now_ms));
         self.answers.retain(|unused| unused.until_ms > now_ms);
+        self.borrowing.expire(now_ms);
         self.questions.extract_if(.., |question| question.until_ms <= now_ms).collect()
     }
 
     pub fn next_deadline_ms(&self) -> Option<u64> {
         let questions = self.questions.iter().map(|question| question.until_ms);
         let answers = self.answers.iter().map(|unused| unused.until_ms);
-        questions.chain(answers).chain(self.passes.iter().filter_map(|pass| pass.until_ms)).min()
+        let passes = self.passes.iter().filter_map(|pass| pass.until_ms);
+        questions.chain(answers).chain(passes).chain(self.borrowing.next_deadline_ms()).min()
     }
 
     pub fn allow_file(&mut self, agent: &str, path: &str) {

@@ -1,6 +1,7 @@
 //! The decisions, all pure: events and the time go in, answers come out.
 
 pub mod access;
+pub mod borrowing;
 pub mod caused;
 pub mod clipboard;
 pub mod confirmation;
@@ -8,6 +9,7 @@ pub mod consent;
 pub mod gates;
 pub mod keystrokes;
 pub mod ownership;
+pub mod picking;
 pub mod presses;
 pub mod redaction;
 pub mod requests;

@@ -25,6 +25,8 @@ pub struct TabOwnership {
     owner_until_ms: u64,
     /// The agent of each call in progress.
     calls: Vec<String>,
+    /// It is a popup that the owner has only because they had its opener.
+    held_with_opener: bool,
 }
 
 #[derive(Debug)]
@@ -103,13 +105,17 @@ impl TabOwnership {
         }
     }
 
-    /// A popup belongs to whoever has its opener. Under a hold, the agent that the owner displaced waits for both.
+    /// A popup belongs to whoever has its opener. Nobody waits for it, so it repeats no request to the owner.
     pub fn for_popup(&self) -> Self {
-        let mut queue = Vec::new();
-        if self.driver.is_owner() {
-            queue.extend(self.queue.first().cloned());
-        }
-        Self { queue, calls: Vec::new(), ..self.clone() }
+        let held_with_opener = self.driver.is_owner();
+        let driver = if held_with_opener { Driver::Owner(Hold::Taken) } else { self.driver.clone() };
+        let (queue, reclaims, calls) = Default::default();
+        Self { driver, queue, reclaims, calls, held_with_opener, ..self.clone() }
+    }
+
+    /// Whether its hold ends with its opener's.
+    pub fn is_held_with_opener(&self) -> bool {
+        self.held_with_opener
     }
 
     pub fn driver(&self) -> &Driver {
@@ -228,6 +234,7 @@ impl TabOwnership {
             TabEvent::Return if self.driver.is_owner() => {
                 self.driver = Driver::Free;
                 self.owner_until_ms = 0;
+                self.held_with_opener = false;
                 self.reclaims.clear();
                 return Some((Transition::Returned, None));
             }

@@ -117,6 +117,11 @@ pub enum Done {
     WasFree,
     Closed,
     Unshared,
+    Borrowed,
+    Picked {
+        element: Control,
+        note: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -175,6 +175,12 @@ pub enum Problem {
     },
     NotSubmitted(Box<Problem>),
     NoDialog,
+    NothingToBorrow,
+    AwaitingLoan,
+    LoanDeclined,
+    AwaitingPick,
+    PickDeclined,
+    PickedIsGone,
     EvalThrew {
         error: String,
     },
@@ -217,6 +223,9 @@ pub enum Problem {
     NotAWebPage,
     DeniedSiteNotShared(Site),
     HubNotRunning,
+    AnotherAgentsTab,
+    NothingPointedAt,
+    ChooserGone,
 
     /// From the hub or a parser, which word their own failures.
     Relayed(Failure),
@@ -308,6 +317,11 @@ impl Problem {
         match self {
             RefGone(_) | DocumentGone(_) | FormChanged => Code::StaleRef,
             RefUnknown(_) | PointOutside { .. } | NoMatch { .. } | NoDialog => Code::NotFound,
+            PickedIsGone | NothingPointedAt | ChooserGone => Code::NotFound,
+            AwaitingLoan | AwaitingPick => Code::Pending,
+            LoanDeclined | PickDeclined => Code::Denied,
+            NothingToBorrow => Code::Unavailable,
+            AnotherAgentsTab => Code::Busy,
             Ambiguous { .. } => Code::Ambiguous,
             ChromeRefused { .. } | AttachRefused { .. } | WouldResubmit | MovedDuringPicture => Code::NotActionable,
             NotAList(_) | NoFileChooser(_) | NoFocusForText(_) | NoFocusForKeys(_) => Code::NotActionable,

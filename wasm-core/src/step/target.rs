@@ -1,7 +1,7 @@
 //! What a step is aimed at, as far as it may go on record.
 
 use protocol::audit::Record;
-use protocol::fleet::LastAction;
+use protocol::fleet::{LastAction, QuestionCause};
 use protocol::site::Site;
 use protocol::target::Target;
 use protocol::wire::Call;
@@ -58,6 +58,15 @@ impl StepTarget {
             name: self.element_name(),
             ..Record::default()
         }
+    }
+
+    /// What the owner is told of the step when asked about `site`, unless the step is aimed elsewhere.
+    pub fn cause_of_question(&self, action: &Action, site: &Site) -> Option<QuestionCause> {
+        if self.site != Some(site.to_string()) {
+            return None;
+        }
+        let (element, path, tab) = (self.element_name(), self.path.clone(), self.tab.clone());
+        Some(QuestionCause { verb: action.verb().to_owned(), element, path, tab })
     }
 
     /// What the owner is shown, from the moment that the step begins to act.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::join;
 
-use super::Tab;
 use super::effects::HeldNavigation;
+use super::{Tab, remote};
 use crate::chrome::Sent;
 use crate::chrome::cdp::commands::*;
 use crate::chrome::clock::race;
@@ -139,6 +139,9 @@ pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTree
     if tab.attachment().bypasses_workers() {
         tab.fire_to(session, BypassServiceWorker { bypass: true });
     }
+    if tab.choosers().is_relaying() {
+        remote::relay(tab, session);
+    }
     tab.send_to(session, GetFrameTree {})
 }
 
@@ -200,9 +203,19 @@ async fn stop_pausing(tab: Rc<Tab>) {
     tab.chrome.clock().within(DRAIN_MS, tab.send(PauseDocuments::before_they_are_sent())).await;
     if tab.attachment_mut().set_draining(false) {
         abort_held_navigation(&tab);
-        tab.fire(StopPausing {});
-        for session in tab.frames().sessions() {
-            tab.fire_to(Some(session), StopPausing {});
+        end_pausing_or_relay(&tab);
+    }
+    tab.changed.notify();
+}
+
+/// For a tab that is not being screened.
+fn end_pausing_or_relay(tab: &Tab) {
+    let frames = tab.frames();
+    for session in [None].into_iter().chain(frames.sessions().iter().map(|session| Some(session.as_str()))) {
+        if tab.choosers().is_relaying() {
+            remote::relay(tab, session);
+        } else {
+            tab.fire_to(session, StopPausing {});
         }
     }
 }
@@ -215,6 +228,19 @@ pub fn bypass_workers(tab: &Tab, bypass: bool) {
             tab.fire_to(Some(session), BypassServiceWorker { bypass });
         }
     }
+}
+
+/// Follows [`adjust`], whose interception it replaces while it is on. Says whether that is a change.
+pub fn relay_choosers(tab: &Tab, on: bool) -> bool {
+    if !tab.attachment().is_awake() || !tab.choosers_mut().set_relaying(on) {
+        return false;
+    }
+    remote::dismiss(tab);
+    // Screening has taken its place already, or has yet to end.
+    if !tab.attachment().is_intercepting() && !tab.attachment().is_draining() {
+        end_pausing_or_relay(tab);
+    }
+    true
 }
 
 /// Without a screencast, a background tab draws one frame a second.

@@ -4,7 +4,7 @@ use protocol::reply::Channel;
 use protocol::shorten;
 
 use super::logs::LogLine;
-use super::{Tab, debugger};
+use super::{Tab, debugger, remote};
 use crate::chrome::cdp::commands::{AcknowledgeFrame, CloseAlert, ResumeTarget};
 use crate::chrome::cdp::events::*;
 use crate::chrome::worker::{Picture, UndoActivation};
@@ -35,6 +35,7 @@ pub enum News {
     Moved,
     DialogOpened,
     DialogClosed,
+    ChooserOpened,
     CrashedOrRecovered,
 }
 
@@ -106,6 +107,14 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             return Some(News::DialogClosed);
         }
         E::WindowOpening(_) => tab.effects_mut().expect_popup(),
+        E::LoginRequired(event) => {
+            remote::open_for_login(tab, session, event);
+            return Some(News::ChooserOpened);
+        }
+        E::FileChooserOpened(event) if tab.choosers().is_relaying() => {
+            remote::open_for_files(tab, event);
+            return Some(News::ChooserOpened);
+        }
         E::FileChooserOpened(event) => tab.effects_mut().open_chooser(event),
         E::DragIntercepted(event) => tab.effects_mut().intercept_drag(event.data),
         E::ScreencastFrame(event) => return take_frame(tab, session, event),

@@ -1,13 +1,16 @@
 //! What is known of a tab that outlasts a restart of the worker.
 
-use protocol::fleet::{LastAction, TabEntry, TabState};
+use protocol::fleet::{LastAction, PastStep, StepEnd, TabEntry, TabState};
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
 
 use crate::chrome::worker::BLANK;
+use crate::rules::picking::Picking;
 use crate::rules::redaction::Unredacted;
 use crate::rules::rest::Usage;
 use crate::rules::tab_ownership::{TabOwnership, Transition};
+
+const MAX_STEPS: usize = 6;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,7 +32,10 @@ pub struct Facts {
     next_ref: u32,
     /// The agent whose allowances bind the page's own navigations.
     answerable: Caller,
+    /// The step that is acting now.
     last_action: Option<LastAction>,
+    steps: Vec<PastStep>,
+    picking: Picking,
 
     used_ms: u64,
     /// Its agent has let go, so it rests at once.
@@ -88,8 +94,11 @@ impl Facts {
         }
     }
 
-    /// As an earlier worker left them. Whatever it was opening will not go on.
-    pub fn restored(self, real_url: Option<Unredacted>) -> Self {
+    /// As an earlier worker left them. Whatever it was opening or doing will not go on.
+    pub fn restored(mut self, real_url: Option<Unredacted>) -> Self {
+        if let Some(action) = self.last_action.take() {
+            self.add_step(PastStep { agent: self.answerable.agent.clone(), action, end: StepEnd::CutOff });
+        }
         Self { real_url: real_url.unwrap_or_else(|| Unredacted::new(&self.url)), starting: false, ..self }
     }
 
@@ -114,6 +123,9 @@ impl Facts {
             next_ref: self.next_ref,
             title: self.title.clone(),
             last_action: self.last_action.clone(),
+            steps: self.steps.clone(),
+            opener: self.opener.clone(),
+            pick: self.picking.request().cloned(),
         }
     }
 
@@ -209,8 +221,33 @@ impl Facts {
         self.answerable = caller.clone();
     }
 
+    /// An agent that acts has stopped waiting for the owner to point.
     pub fn set_last_action(&mut self, action: LastAction) {
         self.last_action = Some(action);
+        self.picking = Picking::None;
+    }
+
+    pub fn end_action(&mut self) {
+        self.last_action = None;
+    }
+
+    pub fn last_step(&self) -> Option<&PastStep> {
+        self.steps.last()
+    }
+
+    pub fn add_step(&mut self, step: PastStep) {
+        if self.steps.len() >= MAX_STEPS {
+            self.steps.remove(0);
+        }
+        self.steps.push(step);
+    }
+
+    pub fn picking(&self) -> &Picking {
+        &self.picking
+    }
+
+    pub fn picking_mut(&mut self) -> &mut Picking {
+        &mut self.picking
     }
 
     /// A ref is never given twice, so the count only rises.
@@ -254,6 +291,9 @@ impl Facts {
     /// `rest_ms` is how long an unused tab stays awake.
     pub fn change_hands(&mut self, transition: Transition, now_ms: u64, rest_ms: u64) {
         use Transition::*;
+        if !matches!(transition, Queued | LeftQueue) {
+            self.picking = Picking::None;
+        }
         match transition {
             Leased => self.released = false,
             Released => self.released = true,

@@ -1,6 +1,7 @@
 //! One tab that agents know of: what is known of it, and the way to its debugger. It knows nothing of calls.
 
 pub mod attachment;
+pub mod choosers;
 pub mod debugger;
 pub mod effects;
 pub mod events;
@@ -8,6 +9,7 @@ pub mod facts;
 pub mod frames;
 pub mod logs;
 pub mod navigation;
+pub mod remote;
 mod sending;
 pub mod traffic;
 
@@ -18,6 +20,7 @@ use std::sync::Arc;
 use futures::lock::{Mutex, OwnedMutexGuard};
 
 use self::attachment::Attachment;
+use self::choosers::Choosers;
 use self::effects::Effects;
 use self::facts::Facts;
 use self::frames::Frames;
@@ -72,6 +75,7 @@ pub struct Tab {
     /// Notified when any of the above changes in a way that a call may be waiting for.
     changed: Signal,
 
+    choosers: RefCell<Choosers>,
     presses: RefCell<SentPresses>,
     notices: RefCell<Vec<Notice>>,
     seen: RefCell<SeenByAgents>,
@@ -110,6 +114,7 @@ impl Tab {
             effects: RefCell::default(),
             logs: RefCell::default(),
             changed: Signal::default(),
+            choosers: RefCell::default(),
             presses: RefCell::default(),
             notices: RefCell::default(),
             seen: RefCell::default(),
@@ -128,6 +133,7 @@ impl Tab {
         caused, caused_mut: Caused;
         effects, effects_mut: Effects;
         logs, logs_mut: Logs;
+        choosers, choosers_mut: Choosers;
     }
 
     pub fn name(&self) -> &str {
@@ -222,6 +228,7 @@ impl Tab {
         self.facts_mut().mark_detached();
         self.attachment_mut().end();
         self.frames.take();
+        self.choosers.take();
         self.navigation_mut().end_session();
         self.requests_mut().set_acting(false);
         self.effects_mut().end_session();

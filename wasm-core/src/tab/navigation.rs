@@ -62,7 +62,7 @@ impl Navigation {
 
     /// The tab has a new document, which the debugger was not there to see.
     pub fn commit_unseen(&mut self) {
-        self.posted = None;
+        (self.posted, self.wants_login) = (None, false);
     }
 
     pub fn is_by_agent(&self) -> bool {
@@ -88,6 +88,11 @@ impl Navigation {
 
     pub fn wants_login(&self) -> bool {
         self.wants_login
+    }
+
+    /// Says whether the page is a server's request for a login, once.
+    pub fn take_wants_login(&mut self) -> bool {
+        std::mem::take(&mut self.wants_login)
     }
 
     pub fn begin_by_agent(&mut self) {
@@ -127,7 +132,8 @@ impl Navigation {
     }
 
     pub(super) fn end_session(&mut self) {
-        *self = Self { commits: self.commits, posted: self.posted, error: self.error.take(), ..Self::default() };
+        let Self { commits, posted, wants_login, .. } = *self;
+        *self = Self { commits, posted, wants_login, error: self.error.take(), ..Self::default() };
     }
 
     pub(super) fn requested(&mut self, event: &NavigationRequested) {

@@ -54,6 +54,9 @@ pub fn words(done: &Done) -> String {
         WasFree => "it was free already".into(),
         Closed => "closed".into(),
         Unshared => "no longer shared; the owner's tab stays open".into(),
+        Borrowed => "the owner has shared this tab with you; `close` gives it back".into(),
+        Picked { element, note } if note.is_empty() => format!("the owner pointed at {element}"),
+        Picked { element, note } => format!("the owner pointed at {element}, and says {}", quoted(note)),
     }
 }
 

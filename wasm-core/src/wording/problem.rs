@@ -131,6 +131,18 @@ pub fn words(problem: &Problem) -> String {
         ),
         NotSubmitted(cause) => format!("the text was typed, but not submitted: {}", words(cause)),
         NoDialog => "no dialog is open. Take a snapshot: one drawn by the page has refs to click.".into(),
+        NothingToBorrow => "this is a managed profile, where the owner has no tabs. `borrow` needs the owner's own \
+                            Chrome, which `tabwarden install` connects."
+            .into(),
+        AwaitingLoan => "the owner has been asked, in Tabwarden's side panel, to choose a tab. Tell the user, and \
+                         repeat the call."
+            .into(),
+        LoanDeclined => "the owner chose not to share a tab. Don't retry; ask the user.".into(),
+        AwaitingPick => "the owner has been asked, in the tab and in Tabwarden's side panel, to point. Tell the user, \
+                         and repeat the call."
+            .into(),
+        PickDeclined => "the owner chose not to point at anything. Don't retry; ask the user.".into(),
+        PickedIsGone => "what the owner pointed at is no longer on the page. Call `pick` again.".into(),
         EvalThrew { error } => format!("the script threw {}. Correct it and try again.", quoted(&shorten(error, 500))),
 
         ScriptThrew { error, line } => {
@@ -162,6 +174,9 @@ pub fn words(problem: &Problem) -> String {
         NotAWebPage => "only web pages can be shared.".into(),
         DeniedSiteNotShared(site) => format!("{site} is on the deny list."),
         HubNotRunning => "Tabwarden's hub is not running. It starts with an agent's next call.".into(),
+        AnotherAgentsTab => "that tab is private to another agent.".into(),
+        NothingPointedAt => "point at something in the page first.".into(),
+        ChooserGone => "the page is no longer asking for that.".into(),
 
         Relayed(failure) => failure.message.clone(),
     }

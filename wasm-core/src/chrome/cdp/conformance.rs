@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{commands, events, input};
+use super::{auth, commands, events, input};
 use crate::chrome::described::{Declared, Schema};
 
 const PACKAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../node_modules/devtools-protocol/json");
@@ -108,7 +108,7 @@ impl Protocol {
 }
 
 fn all_commands() -> Vec<Declared<Schema>> {
-    commands::declared().into_iter().chain(input::declared()).collect()
+    commands::declared().into_iter().chain(input::declared()).chain(auth::declared()).collect()
 }
 
 #[test]

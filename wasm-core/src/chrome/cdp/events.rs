@@ -65,6 +65,7 @@ events! {
         pub request: Request,
         pub redirected_request_id: Option<String>,
     }
+    "Fetch.authRequired" LoginRequired { pub request_id: String, pub auth_challenge: Challenge }
     "Network.requestWillBeSent" RequestBegan {
         pub request_id: String,
         /// Empty for a worker's script, whose end is reported to the worker alone.
@@ -98,7 +99,7 @@ events! {
     }
     "Page.javascriptDialogClosed" DialogClosed { #[serde(rename = "result")] pub accepted: bool }
     "Page.windowOpen" WindowOpening {}
-    "Page.fileChooserOpened" FileChooserOpened { pub frame_id: String, pub backend_node_id: Option<i64> }
+    "Page.fileChooserOpened" FileChooserOpened { pub frame_id: String, pub backend_node_id: Option<i64>, pub mode: ChooserMode }
     "Page.downloadWillBegin" DownloadBegan {
         pub frame_id: String,
         pub url: Unredacted,
@@ -138,7 +139,22 @@ pub struct ContextPlace {
     pub is_default: bool,
 }
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Challenge {
+    pub origin: String,
+}
+
 // Chrome adds values to its enumerations, so each has room for those that make no difference here.
+
+#[derive(PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum ChooserMode {
+    SelectMultiple,
+    #[serde(other)]
+    Other,
+}
 
 #[derive(PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

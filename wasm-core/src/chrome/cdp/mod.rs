@@ -1,5 +1,6 @@
 //! The part of the Chrome DevTools Protocol that Tabwarden uses. A test checks it against the protocol's definition.
 
+pub mod auth;
 pub mod commands;
 #[cfg(test)]
 mod conformance;

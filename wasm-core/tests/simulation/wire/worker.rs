@@ -85,7 +85,7 @@ pub fn answer(shared: &mut Shared, name: &str, params: &Value) -> CallResult {
         }
         // Every document here has its reader from the start.
         "injectReader" | "ensureReader" => return Ok(json!(true)),
-        "awaitBlockRules" | "showStrip" | "groupTab" | "finishCommand" | "showToViewers" => {}
+        "awaitBlockRules" | "showStrip" | "groupTab" | "finishCommand" | "showToViewers" | "relayPickers" => {}
         _ => panic!("the fake worker has no {name}"),
     }
     Ok(Value::Null)

@@ -1,0 +1,56 @@
+// What waits for the owner, in the words that the panel and the notifications share.
+
+/** @import { BorrowRequest, Question, Stops, TabEntry } from './core-types.js' */
+/** @import { Fleet, Profile } from './types.js' */
+
+/**
+ * `id` is its notification's. `title` says who and what, and `reason` is in the agent's own words.
+ * @typedef {{ id: string, profile: Profile, title: string, reason: string } & (
+ *   | { kind: 'question', question: Question }
+ *   | { kind: 'borrow', request: BorrowRequest }
+ *   | { kind: 'handoff' | 'reclaim' | 'pick', tab: TabEntry }
+ * )} Need
+ */
+
+/** @param {Stops} stops @param {string} agent */
+export function isStopped({ agents, all, resumed }, agent) {
+  return Object.hasOwn(agents, agent) || (all && !resumed.includes(agent));
+}
+
+/** An agent that has left or has been stopped needs nothing. @param {Profile} profile @param {TabEntry} tab @returns {Need | null} */
+export function needInTab(profile, tab) {
+  const { getMessage: say } = chrome.i18n;
+  const { driver, pick } = tab;
+  const isWaiting = (/** @type {string} */ agent) => tab.queue.includes(agent) && !isStopped(profile.stops, agent);
+  const place = { id: `tab:${tab.name}`, profile, tab };
+  if (pick) return { ...place, kind: 'pick', title: say('asksToPoint', [pick.agent]), reason: pick.reason };
+  if (driver.kind !== 'owner') return null;
+  if (driver.why === 'handoff' && isWaiting(driver.agent))
+    return { ...place, kind: 'handoff', title: say('needsYou', [driver.agent]), reason: driver.reason };
+  const askers = tab.reclaims.filter(isWaiting).join(', ');
+  return askers ? { ...place, kind: 'reclaim', title: say('asksForTab', [askers]), reason: '' } : null;
+}
+
+/** @param {Profile} profile @param {Question} question @returns {Need} */
+function needOfQuestion(profile, question) {
+  const { id, site, askers, control } = question;
+  let key = 'wantsToVisit';
+  if (control) key = control.upload ? 'wantsToUpload' : 'wantsToSubmit';
+  const title = chrome.i18n.getMessage(key, [Object.keys(askers).join(', '), site]);
+  return { id: `question:${id}`, profile, kind: 'question', question, title, reason: '' };
+}
+
+/** @param {Profile} profile @param {BorrowRequest} request @returns {Need} */
+function needOfBorrow(profile, request) {
+  const title = chrome.i18n.getMessage('asksToBorrow', [request.agent]);
+  return { id: `borrow:${request.id}`, profile, kind: 'borrow', request, title, reason: request.reason };
+}
+
+/** @param {Fleet} fleet @returns {Need[]} */
+export function needsOf({ profiles }) {
+  return profiles.flatMap((profile) => [
+    ...profile.questions.map((question) => needOfQuestion(profile, question)),
+    ...profile.borrows.filter(({ agent }) => !isStopped(profile.stops, agent)).map((it) => needOfBorrow(profile, it)),
+    ...profile.tabs.flatMap((tab) => needInTab(profile, tab) ?? []),
+  ]);
+}

@@ -1,0 +1,117 @@
+// Keeps the panel still under the pointer. What the pointer is on stays where it is while the rest changes around it,
+// and a button that has just appeared or moved ignores clicks.
+
+import { ARMING_MS } from '../shared/arming.js';
+import { byId, make } from './dom.js';
+
+/** What must not move while the pointer is on it. A gap stands for something that has gone from under it. */
+const HELD_STILL = 'button, select, input, .driven, .gap';
+/** The layout closes up once the pointer has rested this long on nothing. */
+const SETTLE_MS = 800;
+
+/** When each shown button appeared, where it is, and since when. @type {WeakMap<Element, { shownAt: number, place: string, placedAt: number }>} */
+const sightings = new WeakMap();
+let pressedAt = 0;
+/** @type {{ x: number, y: number } | null} */
+let pointer = null;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let settleTimer;
+let isShifted = false;
+
+const underPointer = () => pointer && document.elementFromPoint(pointer.x, pointer.y);
+
+function noteButtons() {
+  const now = performance.now();
+  for (const button of document.querySelectorAll('button')) {
+    const { left, top, width } = button.getBoundingClientRect();
+    // The owner's own scrolling is no surprise.
+    const place = [left, top + (button.closest('.scrolls')?.scrollTop ?? 0)].map(Math.round).join();
+    const before = sightings.get(button);
+    if (width === 0) sightings.delete(button);
+    else if (before?.place !== place) sightings.set(button, { shownAt: before?.shownAt ?? now, place, placedAt: now });
+  }
+}
+
+/** @param {MouseEvent} event */
+function guardClick(event) {
+  const button = /** @type {Element} */ (event.target).closest('button');
+  if (!button || !event.isTrusted) return;
+  const seen = sightings.get(button);
+  const byKey = event.detail === 0;
+  if (seen && (byKey ? event.timeStamp - seen.shownAt : pressedAt - seen.placedAt) > ARMING_MS) return;
+  // Enter in a form's field clicks its button too, and that is no slip of the hand.
+  if (byKey && document.activeElement !== button) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** Makes a change to the page. @param {() => void} change */
+export function holdStill(change) {
+  const anchor = underPointer()?.closest(HELD_STILL);
+  const before = anchor?.getBoundingClientRect();
+  const item = anchor?.closest('.card, .note, li');
+  const [itemTop, content] = [item?.getBoundingClientRect().top, anchor?.closest('.shifts')];
+  change();
+  if (before && content instanceof HTMLElement) {
+    const gap = item && !item.isConnected ? content.querySelector('.gap') : null;
+    // What needs the owner may grow down to the pointer, and scrolls if it needs more.
+    if (content.id === 'content')
+      byId('needs').style.setProperty('--room', `${before.top - byId('needs').getBoundingClientRect().top - 4}px`);
+    if (gap) shift(content, (itemTop ?? 0) - gap.getBoundingClientRect().top);
+    else if (anchor?.checkVisibility()) shift(content, before.top - anchor.getBoundingClientRect().top);
+    else if (item?.checkVisibility()) shift(content, (itemTop ?? 0) - item.getBoundingClientRect().top);
+    isShifted = true;
+  }
+  noteButtons();
+}
+
+/** @param {HTMLElement} content @param {number} by */
+function shift(content, by) {
+  if (by !== 0) content.style.marginTop = `${(Number.parseFloat(content.style.marginTop) || 0) + by}px`;
+}
+
+/** Removes an element. If the pointer is on it, a gap keeps the next one from sliding there. @param {HTMLElement} element */
+export function removeSteadily(element) {
+  if (!element.contains(underPointer())) return element.remove();
+  for (const gap of document.querySelectorAll('.gap')) gap.remove();
+  const gap = make(element.localName === 'li' ? 'li' : 'div', { className: 'gap', ariaHidden: 'true' });
+  gap.style.height = `${element.getBoundingClientRect().height}px`;
+  element.replaceWith(gap);
+  isShifted = true;
+}
+
+/** Closes the gaps, and puts everything where it belongs. */
+export function settle() {
+  if (!isShifted) return;
+  isShifted = false;
+  for (const gap of document.querySelectorAll('.gap')) gap.remove();
+  for (const content of document.querySelectorAll('.shifts')) content.removeAttribute('style');
+  byId('needs').removeAttribute('style');
+  noteButtons();
+}
+
+function settleOnceAtRest() {
+  clearTimeout(settleTimer);
+  settleTimer = setTimeout(() => underPointer()?.closest(HELD_STILL) || settle(), SETTLE_MS);
+}
+
+export function startHoldingStill() {
+  const notePointer = (/** @type {PointerEvent} */ { x, y }) => {
+    pointer = { x, y };
+    settleOnceAtRest();
+  };
+  const notePress = (/** @type {PointerEvent} */ event) => {
+    notePointer(event);
+    pressedAt = event.timeStamp;
+  };
+  addEventListener('pointermove', notePointer, true);
+  addEventListener('pointerdown', notePress, true);
+  addEventListener('click', guardClick, true);
+  addEventListener('wheel', (event) => event.target instanceof Element && !event.target.closest('.driven') && settle());
+  addEventListener('resize', noteButtons);
+  document.documentElement.addEventListener('pointerleave', () => {
+    pointer = null;
+    settle();
+  });
+  noteButtons();
+}
