@@ -60,7 +60,7 @@ export class RemoteInput {
   setActive(active) {
     this.active = active;
     this.bar.hidden = this.keyboard.hidden = !active;
-    this.picture.element.classList.toggle('driven', active);
+    this.picture.frame.classList.toggle('driven', active);
     this.prompts.setActive(active);
   }
 
