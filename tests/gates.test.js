@@ -151,7 +151,7 @@ for (const where of BOTH) {
 test('every verb meets every gate', async (t) => {
   const { site, warden } = await setUp(t);
   const url = site.page('<input aria-label="Field" onfocus="fetch(`/touched`)" onmouseover="fetch(`/touched`)">');
-  const [READS, MOVES, CHANGES, ARRANGES] = ['reads', 'moves', 'changes', 'arranges'];
+  const [READS, MOVES, CHANGES, ARRANGES, ASKS] = ['reads', 'moves', 'changes', 'arranges', 'asks the owner'];
   const verbs = {
     open: [MOVES, { url }],
     snapshot: [READS],
@@ -179,6 +179,8 @@ test('every verb meets every gate', async (t) => {
     acquire: [ARRANGES],
     release: [ARRANGES],
     handoff: [ARRANGES, { reason: 'x' }],
+    borrow: [null, { reason: 'x' }],
+    pick: [ASKS, { reason: 'x' }],
     close: [ARRANGES],
   };
   const agent = await warden.mcp();
@@ -198,7 +200,7 @@ test('every verb meets every gate', async (t) => {
     await check();
     await warden.ok('config', 'set', key, undo);
   };
-  const onPage = (effect) => [READS, MOVES, CHANGES].includes(effect);
+  const onPage = (effect) => [READS, MOVES, CHANGES, ASKS].includes(effect);
   has(await agent.call('eval', { script: '1' }), 'denied: `eval` is off');
   await warden.ok('config', 'set', 'eval', true);
   await under('enabled', false, true, () => expect('switched_off', () => true));
