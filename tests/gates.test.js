@@ -301,7 +301,7 @@ test('in ask mode a first visit waits for Allow once, Always allow or Deny', asy
   await warden.ok('profile', 'ls');
   await owner.launch();
   await ann.ok('open', site.page('Sub', 'shop.next.test'), '--new');
-  await owner.optionsPage.press('Revoke');
+  await owner.optionsPage.eval('grants.querySelector("button").click()');
   await owner.optionsPage.shows('None yet');
   panel = await owner.openPanel();
   await answered(ann.fails('denied', 'snapshot'), 'ann wants to use shop.next.test', 'Deny');

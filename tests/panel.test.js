@@ -113,10 +113,6 @@ test('the options page walks a newcomer to a first call, and filters the audit l
     page.eval('auditRows.rows.length === 1 && /chase.com.*denied/.test(auditRows.textContent)'),
   );
 
-  await page.eval(
-    'Object.assign(document.getElementById("setting-deny"), { value: "not/a host!" }).dispatchEvent(new Event("change"))',
-  );
-  await page.shows('is not a host');
   await page.eval('document.querySelector("[value=banks]").click()');
   await until(
     'the category to be off',

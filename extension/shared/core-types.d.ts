@@ -182,6 +182,13 @@ export type Busy = "timer" | "animation" | "changes" | "socket" | "message";
 export type Candidate = { control: Control, row: string, };
 
 /**
+ * What is wrong with the records from `first` to `last`.
+ */
+export type ChainFault = { kind: ChainFaultKind, first: number, last: number, };
+
+export type ChainFaultKind = "edited" | "removed" | "lost" | "no_head";
+
+/**
  * The owner's answer to a [`Chooser`].
  */
 export type Choice = { "kind": "cancel" } | { "kind": "list", index: number, } | { "kind": "value", value: string, } | { "kind": "files", files: Array<ChosenFile>, } | { "kind": "sign_in", user: string, password: string, };
@@ -240,12 +247,12 @@ export type Command = { "do": "take_control", tab: string, } | { "do": "return_t
 /**
  * Filled in by the profile that knows it, for the others.
  */
-process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "revoke", grant: Grant, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, };
+process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "edit_list", key: string, edit: ListEdit, } | { "do": "revoke", grant: Grant, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, } | { "do": "verify_log" } | { "do": "export_log", filter: Filter, };
 
 /**
  * What a [`Command`] gives back.
  */
-export type CommandOutput = null | string | Array<Entry>;
+export type CommandOutput = null | string | Array<Entry> | Verification | CsvPiece;
 
 /**
  * A control that an agent wants to use, and that the owner is asked to confirm.
@@ -272,6 +279,19 @@ session: string | null, event: { method: string, params: object }, } | { "type":
  * The owner pressed Cancel on Chrome's debugging bar.
  */
 by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "picker", tab_id: number, id: string, chooser: Chooser, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+
+/**
+ * Records as CSV, the oldest first.
+ */
+export type CsvPiece = {
+/**
+ * With the header, unless the filter had an `after_seq`.
+ */
+csv: string,
+/**
+ * If there is more: the filter's `after_seq` for the next piece.
+ */
+after_seq: number | null, };
 
 /**
  * The text on each side of a place where the reader has cut a name or a value.
@@ -590,6 +610,8 @@ export type LastAction = { verb: string, target: string | null, at_ms: number, }
  * Takes the tab from a page that it may not be on to a blank one.
  */
 export type LeavePage = { tabId: number, };
+
+export type ListEdit = { "add": string } | { "remove": string };
 
 /**
  * The visible `<iframe>`s.
@@ -1039,6 +1061,19 @@ export type Usage = "point" | "keys" | "area" | "type" | "select" | "check" | "u
  * A slider's or spin button's value, once it has had time to change.
  */
 export type ValueAfterStep = { before: number, };
+
+/**
+ * What a check of the chain has found.
+ */
+export type Verification = {
+/**
+ * How many records follow from the one before them.
+ */
+intact: number,
+/**
+ * The first few, in the log's order. With none, the chain is whole.
+ */
+faults: Array<ChainFault>, more_faults: number, };
 
 /**
  * What a viewer of one tab is sent. None of it is stored.

@@ -23,6 +23,15 @@ export function button(key, onclick, className = '') {
   return make('button', { type: 'button', className, onclick }, say(key));
 }
 
+/**
+ * A button that takes its own row out of a list. The second click of a double click would land on the next row's.
+ * @param {string} key @param {string} what the row is @param {() => unknown} remove
+ */
+export function removeButton(key, what, remove) {
+  const onclick = (/** @type {MouseEvent} */ { detail }) => detail < 2 && remove();
+  return make('button', { type: 'button', className: 'danger', ariaLabel: `${say(key)}: ${what}`, onclick }, say(key));
+}
+
 /** A button that shows a sign, and is named by its text. @param {string} key @param {string} sign @param {() => unknown} onclick */
 export function iconButton(key, sign, onclick) {
   return make('button', { type: 'button', className: 'icon', ariaLabel: say(key), title: say(key), onclick }, sign);

@@ -1,7 +1,7 @@
 // The options page: first steps, settings, grants and the audit log.
 
 import { loadAudit } from './audit-table.js';
-import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
+import { byId, KeyedList, localize, make, removeButton, say, setText } from './dom.js';
 import { settingsForm } from './settings-form.js';
 import { connect, hubProblem, send } from './worker-port.js';
 
@@ -10,11 +10,15 @@ import { connect, hubProblem, send } from './worker-port.js';
 const picker = /** @type {HTMLSelectElement} */ (byId('profile'));
 /** This browser first, then the managed profiles. @type {Profile[]} */
 let editable = [];
+/** @type {Profile[]} */
+let known = [];
+/** The chosen profile, if it is no longer there. @type {Profile | undefined} */
+let lastChosen;
 let connected = false;
 
 const keyOf = (/** @type {Profile} */ { here, name }) => (here ? '' : name);
 const chosen = () => editable.find((profile) => keyOf(profile) === picker.value);
-const showSettings = settingsForm(byId('settings'), chosen);
+const showSettings = settingsForm(byId('settings'));
 
 /** @type {KeyedList<Profile>} */
 const choices = new KeyedList(picker, keyOf, (profile) => ({
@@ -26,14 +30,18 @@ const grants = new KeyedList(
   byId('grants'),
   ({ client, site }) => `${client} ${site}`,
   (grant) => {
-    const revoke = button('revoke', () => send(chosen(), { do: 'revoke', grant }), 'danger');
-    return { element: make('li', { className: 'row spread' }, say('mayUse', grant.client, grant.site), revoke) };
+    const words = say('mayUse', grant.client, grant.site);
+    const revoke = removeButton('revoke', words, () => send(chosen(), { do: 'revoke', grant }));
+    return { element: make('li', { className: 'row spread' }, words, revoke) };
   },
 );
 
 function showProfile() {
-  showSettings();
-  grants.show(chosen()?.grants ?? []);
+  const profile = chosen();
+  /** @type {HTMLFieldSetElement} */ (byId('settings')).disabled = !profile;
+  setText(byId('profileGone'), profile ? '' : say('profileGone', picker.value));
+  if (profile) showSettings(profile, known);
+  grants.show(profile?.grants ?? []);
   byId('noGrants').hidden = grants.views.size > 0;
 }
 
@@ -45,9 +53,14 @@ function tickOffCalls(agents) {
 
 /** @param {Fleet} fleet */
 async function show({ hub, profiles }) {
+  known = profiles;
+  const edited = chosen() ?? lastChosen;
   editable = profiles.filter(({ here, managed }) => here || managed);
-  choices.show(editable);
+  // One that has gone stays chosen, or what was meant for it would go to another.
+  lastChosen = edited && !chosen() ? edited : undefined;
+  choices.show(lastChosen ? [...editable, lastChosen] : editable);
   showProfile();
+  setText(byId('notInForce'), hub.undelivered ? say('notInForceYet') : '');
   const asked = profiles.some(({ questions }) => questions.length > 0);
   setText(byId('health'), hubProblem(hub) || say('connectedAs', profiles[0]?.name ?? '', hub.version ?? ''));
   byId('stepConnect').classList.toggle('done', hubProblem(hub) === '');
@@ -61,6 +74,10 @@ async function show({ hub, profiles }) {
 
 localize();
 picker.onchange = showProfile;
+const showPinned = async () =>
+  byId('stepPin').classList.toggle('done', (await chrome.action.getUserSettings()).isOnToolbar);
+chrome.action.onUserSettingsChanged.addListener(showPinned);
+showPinned();
 const { id: windowId = chrome.windows.WINDOW_ID_CURRENT } = await chrome.windows.getCurrent();
 byId('openPanel').onclick = () => chrome.sidePanel?.open({ windowId }) ?? chrome.tabs.create({ url: '/ui/panel.html' });
 connect({ fleet: show });

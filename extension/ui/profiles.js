@@ -29,7 +29,7 @@ export function profileRow(profile) {
     { ariaLabel: profile.name },
     make('p', { className: 'row spread' }, make('strong', {}, profile.name), summary),
     problem,
-    make('div', { className: 'row' }, makeDefault, !profile.managed && button('rename', rename), stop, remove),
+    make('div', { className: 'row' }, makeDefault, button('rename', rename), stop, remove),
   );
   /** @param {Profile} now */
   const update = ({ managed, state, is_default, problem: why }) => {

@@ -53,7 +53,8 @@ export function watch(tabs) {
  */
 export function request(profile, command) {
   if (!port) return Promise.resolve({ Err: { code: 'unavailable', message: say('tryAgain') } });
-  const viaHub = FOR_HUB.test(command.do) || (profile && (!profile.here || (profile.managed && command.do === 'set')));
+  const isSetting = command.do === 'set' || command.do === 'edit_list';
+  const viaHub = FOR_HUB.test(command.do) || (profile && (!profile.here || (profile.managed && isSetting)));
   const id = ++lastId;
   port.postMessage({ id, profile: viaHub ? (profile?.name ?? '') : null, command });
   return new Promise((resolve) => waiting.set(id, resolve));
@@ -69,8 +70,8 @@ export async function send(profile, command) {
 }
 
 /** What is wrong with the connection to the hub, and its fix; '' if nothing is. @param {Fleet['hub']} hub */
-export function hubProblem({ version, error }) {
+export function hubProblem({ version, error, undelivered }) {
   if (version) return version === chrome.runtime.getManifest().version ? '' : say('hubOtherVersion', version);
   if (/not found|forbidden/i.test(error ?? '')) return say('hostMissing');
-  return say('hubAway');
+  return undelivered ? `${say('hubAway')} ${say('notInForceYet')}` : say('hubAway');
 }

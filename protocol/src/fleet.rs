@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::audit::{Entry, Filter};
+use crate::audit::{CsvPiece, Entry, Filter, Verification};
 use crate::chooser::{Choice, Chooser};
 use crate::names::OWNER;
-use crate::settings::{Grant, Stored};
+use crate::settings::{Grant, ListEdit, Stored};
 use crate::site::Site;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -349,6 +349,10 @@ pub enum Command {
         key: String,
         value: String,
     },
+    EditList {
+        key: String,
+        edit: ListEdit,
+    },
     Revoke {
         grant: Grant,
     },
@@ -383,6 +387,10 @@ pub enum Command {
     Audit {
         filter: Filter,
     },
+    VerifyLog,
+    ExportLog {
+        filter: Filter,
+    },
 }
 
 impl Command {
@@ -415,6 +423,8 @@ pub enum CommandOutput {
     /// Of the tab that was shared, or the profile that was made.
     Name(String),
     Audit(Vec<Entry>),
+    Verification(Verification),
+    Csv(CsvPiece),
 }
 
 /// The owner's input to a managed tab. Mouse and key events carry the DevTools protocol's parameters.

@@ -104,8 +104,16 @@ class Owner {
       if (![...picker.options].some((option) => option.value === profile)) return false;
       picker.value = profile;
       picker.dispatchEvent(new Event('change'));
-      Object.assign(field, field.type === 'checkbox' ? { checked: value === 'true' || value === 'code' } : { value });
-      return field.dispatchEvent(new Event('change'));
+      if (field.localName !== 'textarea') {
+        Object.assign(field, field.type === 'checkbox' ? { checked: value === 'true' || value === 'code' } : { value });
+        return field.dispatchEvent(new Event('change'));
+      }
+      const editor = field.closest('.setting');
+      for (const remove of editor.querySelectorAll('li button'))
+        if (!value.split(',').includes(remove.previousSibling.textContent)) remove.click();
+      Object.assign(field, { value }).dispatchEvent(new Event('input'));
+      editor.querySelector('.adder button').click();
+      return true;
     };
     await until('the profile to be listed', () => this.chrome(edit, key, `${value}`, profile));
     const stored = async () => (await this.warden.ok('config', 'get', key, '--profile', profile || this.profile)).value;

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use protocol::Code;
 use protocol::fleet::{Command, CommandOutput};
 use protocol::wire::ToBrowser;
+use protocol::{Code, Failure, settings};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -46,6 +46,11 @@ impl Hub {
         match command {
             Command::Audit { filter } => {
                 return self.on_thread(audit_log::page, filter).await.map(CommandOutput::Audit);
+            }
+            Command::EditList { key, edit } if is_managed.clone()? => {
+                let setting = settings::find(&key).map_err(Failure::bad_request)?;
+                let old = self.with_profile(name, |profile| setting.value(&profile.view.settings, true))?;
+                self.set_setting(name, &key, &edit.apply(setting, &old).map_err(Failure::bad_request)?, Editor::Owner)?;
             }
             Command::NewProfile { name } => return self.new_profile(name, Editor::Owner).map(CommandOutput::Name),
             Command::StopProfile => self.stop_profile(name).await?,

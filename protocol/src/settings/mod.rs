@@ -1,5 +1,6 @@
 //! A profile's settings: stored as text, read into types, and strictest where the text is unreadable.
 
+mod list_edit;
 mod setting;
 
 use std::collections::BTreeSet;
@@ -7,6 +8,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::list_edit::ListEdit;
 use self::setting::{EVERY_SITE, folders, items};
 pub use self::setting::{Setting, Shape, Stored};
 use crate::site::Site;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use protocol::audit::{Kind, Record};
 use protocol::fleet::{Answer, Command, CommandOutput};
-use protocol::hub_request::ForwardCommand;
-use protocol::settings::{self, Grant};
+use protocol::hub_request::{self, ForwardCommand};
+use protocol::settings::{self, Grant, ListEdit};
 use protocol::site::Site;
 use url::Url;
 
@@ -89,6 +89,11 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
         SendPick { tab, note } => picks::send(profile, &*named(tab)?, &note)?,
         DeclinePick { tab } => picks::decline(profile, &*named(tab)?),
         Set { key, value } => set(profile, &key, &value)?,
+        EditList { key, edit } => edit_list(profile, &key, &edit)?,
+        VerifyLog => return profile.hub.request(hub_request::VerifyLog).await.map(CommandOutput::Verification),
+        ExportLog { filter } => {
+            return profile.hub.request(hub_request::ExportLog { filter }).await.map(CommandOutput::Csv);
+        }
         Revoke { grant } => revoke(profile, grant),
         StopAgent { .. } | ResumeAgent { .. } | StopAll | ResumeAll => drop(stops::apply(profile, command)),
         NewProfile { .. } | StopProfile | RemoveProfile | RenameProfile { .. } | MakeDefault | Audit { .. } => {
@@ -211,6 +216,12 @@ fn set(profile: &Rc<Profile>, key: &str, value: &str) -> Outcome<()> {
     policy.settings.insert(setting.key.to_owned(), value);
     profile.set_policy(policy);
     Ok(())
+}
+
+fn edit_list(profile: &Rc<Profile>, key: &str, edit: &ListEdit) -> Outcome<()> {
+    let setting = settings::find(key).map_err(Problem::bad_request)?;
+    let old = setting.value(&profile.access().policy().settings, profile.is_managed());
+    set(profile, key, &edit.apply(setting, &old).map_err(Problem::bad_request)?)
 }
 
 fn revoke(profile: &Rc<Profile>, grant: Grant) {

@@ -1,0 +1,102 @@
+// The controls for a setting that is a switch, a choice or a number. Each shows what is in force.
+
+import { make, say, setText } from './dom.js';
+import { request } from './worker-port.js';
+
+/** @import { Command, Setting } from '../shared/core-types.js' */
+/** @import { Profile } from '../shared/types.js' */
+
+/**
+ * @typedef {object} Shown
+ * @property {Profile} profile
+ * @property {(setting: Setting) => string} own the profile's value
+ * @property {(setting: Setting) => string[]} binding the values of the owner's browsers, if they bind this profile
+ */
+
+/** @typedef {{ element: HTMLElement, show: (shown: Shown) => void }} Editor */
+
+/** A saved value comes with the next report, which may trail the answer. */
+const REPORT_MS = 500;
+
+/** @param {string} key */
+export function headOf(key) {
+  const label = make('label', { htmlFor: `setting-${key}` }, say(`setting_${key}`));
+  return [label, make('p', { id: `help-${key}`, className: 'quiet' }, say(`help_${key}`))];
+}
+
+/** Where a refusal is said, under its control. @param {string} key @param {HTMLElement} control */
+export function refusalFor(key, control) {
+  control.id = `setting-${key}`;
+  control.setAttribute('aria-describedby', `help-${key} refusal-${key}`);
+  return make('p', { id: `refusal-${key}`, className: 'failure', role: 'alert', hidden: true });
+}
+
+/** @param {Profile} profile @param {Command} command @returns {Promise<string>} why it was not saved; '' if it was */
+export async function save(profile, command) {
+  const { Err } = await request(profile, command);
+  return Err ? say('notSaved', Err.message) : '';
+}
+
+/** @param {Setting} setting @returns {{ control: HTMLInputElement | HTMLSelectElement, read: () => string, write: (value: string) => void }} */
+function controlFor(setting) {
+  if (setting.kind === 'flag' || (setting.kind === 'choice' && setting.key === 'surface')) {
+    const [on, off] = setting.kind === 'flag' ? ['true', 'false'] : [setting.loose, setting.strict];
+    const control = make('input', { type: 'checkbox' });
+    return {
+      control,
+      read: () => (control.checked ? on : off),
+      write: (value) => Object.assign(control, { checked: value === on }),
+    };
+  }
+  const choices = setting.kind === 'choice' ? [setting.strict, setting.loose] : [];
+  const control =
+    setting.kind === 'number'
+      ? make('input', {
+          type: 'number',
+          min: `${setting.min}`,
+          max: `${setting.max}`,
+          step: setting.whole ? '1' : 'any',
+        })
+      : make('select', {}, ...choices.map((value) => make('option', { value }, say(`choice_${value}`))));
+  return { control, read: () => control.value, write: (value) => Object.assign(control, { value }) };
+}
+
+/** @param {Setting} setting @returns {Editor} */
+export function valueEditor(setting) {
+  const { control, read, write } = controlFor(setting);
+  const refusal = refusalFor(setting.key, control);
+  const note = make('p', { className: 'note', hidden: true });
+  /** @type {Shown | undefined} */
+  let last;
+  /** The owner is typing, or a value is on its way. */
+  let isBusy = false;
+
+  /** @param {Shown} shown */
+  const show = (shown) => {
+    if (shown.profile.name !== last?.profile.name) {
+      isBusy = false;
+      setText(refusal, '');
+    }
+    last = shown;
+    const isSwitchedOff = setting.key === 'enabled' && shown.binding(setting).includes('false');
+    setText(note, isSwitchedOff ? say('offInYourBrowser') : '');
+    control.disabled = isSwitchedOff;
+    if (!isBusy) write(isSwitchedOff ? 'false' : shown.own(setting));
+  };
+  const showAgain = () => {
+    isBusy = false;
+    if (last) show(last);
+  };
+  control.oninput = () => {
+    isBusy = true;
+  };
+  control.onchange = async () => {
+    if (!last) return;
+    isBusy = true;
+    const value = read();
+    const why = await save(last.profile, { do: 'set', key: setting.key, value });
+    setText(refusal, why);
+    setTimeout(() => read() === value && showAgain(), why ? 0 : REPORT_MS);
+  };
+  return { element: make('div', { className: 'setting' }, ...headOf(setting.key), control, note, refusal), show };
+}
