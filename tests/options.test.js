@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { checkAccessibility, DOUBLE_CLICK, Hand } from './support/hands.js';
 import { setUp } from './support/owner.js';
-import { has, lacks, until } from './support/util.js';
+import { until } from './support/util.js';
 
 test('the options page', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
@@ -76,7 +76,8 @@ test('the options page', async (t) => {
       field.nextElementSibling.click();
     };
     await Promise.all([page.eval(add, 'a.test'), other.eval(add, 'b.test')]);
-    await becomes('deny', 'a.test,b.test,maps.test,shop.test,zoo.test');
+    const entries = async () => (await stored('deny')).split(',').sort().join();
+    await until('both entries', async () => (await entries()) === 'a.test,b.test,maps.test,shop.test,zoo.test');
     await other.close();
   });
 
@@ -91,7 +92,7 @@ test('the options page', async (t) => {
     await owner.xdotool('key', 'Return');
     await choose('');
     assert.equal(await property('#setting-deny', 'value'), '');
-    lacks(await stored('deny'), 'late.test');
+    assert.doesNotMatch(await stored('deny'), /late/);
   });
 
   await t.test('controls show what is in force', async () => {
@@ -104,7 +105,7 @@ test('the options page', async (t) => {
     await choose('work');
     await page.shows('Off, because it is off in your own browser');
     assert.equal(await property('#setting-enabled', 'checked'), false);
-    has(await page.text(), 'maps.test', "Blocked by your own browser's list");
+    assert.match(await page.text(), /maps.test\s+Blocked by your own browser's list/);
     await choose('');
     await click('#setting-enabled');
     await becomes('enabled', 'true');
@@ -145,7 +146,7 @@ test('the options page', async (t) => {
     await page.shows('The log is whole');
     await click('#exportLog');
     const file = join(owner.dir, 'Downloads/tabwarden-audit.csv');
-    has(await until('the file', () => existsSync(file) && readFileSync(file, 'utf8')), 'seq,', 'eu.store.test');
+    assert.match(await until('the file', () => existsSync(file) && readFileSync(file, 'utf8')), /seq,.*eu.store.test/s);
   });
 
   await t.test('the page says so until a change is in force everywhere', async () => {

@@ -170,6 +170,8 @@ pub enum OwnerWait {
     Submit { site: Site },
     Upload { site: Site },
     Return { tab: String },
+    Loan,
+    Pick { tab: String },
 }
 
 impl fmt::Display for OwnerWait {
@@ -179,6 +181,8 @@ impl fmt::Display for OwnerWait {
             Self::Submit { site } => format!("allow a submission on {site}"),
             Self::Upload { site } => format!("allow an upload on {site}"),
             Self::Return { tab } => format!("return the tab {tab}"),
+            Self::Loan => "choose a tab to share".into(),
+            Self::Pick { tab } => format!("point at an element in {tab}"),
         };
         write!(
             f,

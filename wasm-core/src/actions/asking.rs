@@ -1,5 +1,7 @@
 //! `borrow` and `pick`: the verbs that ask the owner to choose.
 
+use protocol::reply::OwnerWait;
+
 use super::sharing::for_owner;
 use crate::page::Page;
 use crate::rules::borrowing::BorrowAnswer;
@@ -21,6 +23,7 @@ pub async fn borrow(run: &Run, reason: &str) -> Outcome<StepResult> {
     }
     access.consent_mut().borrowing_mut().ask(run.agent(), for_owner(reason), run.now_ms())?;
     access.refresh();
+    run.tell_of_wait(OwnerWait::Loan);
     let answered = access.changed().until(|| access.consent_mut().borrowing_mut().take_answer(run.agent()));
     let answer = run.chrome().clock().before(run.last_moment_ms(), answered).await.ok_or(Problem::AwaitingLoan)?;
     // Or a restarted worker would find the answer unspent.
@@ -41,6 +44,7 @@ pub async fn pick(page: &Page, reason: &str) -> Outcome<StepResult> {
     page.make_ready().await?;
     tab.facts_mut().picking_mut().ask(run.agent(), for_owner(reason));
     run.access().refresh();
+    run.tell_of_wait(OwnerWait::Pick { tab: tab.name().to_owned() });
     let answered = run.access().changed().until(|| tab.facts_mut().picking_mut().take_answer());
     let answer = page.clock().before(run.last_moment_ms(), answered).await.ok_or(Problem::AwaitingPick)?;
     let PickAnswer::Sent { note } = answer else { return Err(Problem::PickDeclined) };
