@@ -190,7 +190,9 @@ test('every verb meets every gate', async (t) => {
   assert.deepEqual(new Set([...pageTools, ...(await listed())]), new Set(Object.keys(verbs)), 'each verb needs a row');
   const { tab } = await agent.ok('open', { url });
   const expect = async (code, applies, asRivals = false) => {
-    for (const [verb, [effect, parameters]] of Object.entries(verbs).filter(([, [effect]]) => applies(effect))) {
+    for (const [verb, [effect, parameters]] of Object.entries(verbs).filter(([verb, [effect]]) =>
+      applies(effect, verb),
+    )) {
       const reply = await agent.call(verb, { ...parameters, tab, agent: asRivals ? `rival-${verb}` : undefined });
       assert.equal(reply.code, code, `${verb}, which ${effect}: ${reply.text}`);
     }
@@ -203,7 +205,8 @@ test('every verb meets every gate', async (t) => {
   const onPage = (effect) => [READS, MOVES, CHANGES, ASKS].includes(effect);
   has(await agent.call('eval', { script: '1' }), 'denied: `eval` is off');
   await warden.ok('config', 'set', 'eval', true);
-  await under('enabled', false, true, () => expect('switched_off', () => true));
+  await under('enabled', false, true, () => expect('switched_off', (_, verb) => verb !== 'borrow'));
+  has(await agent.call('borrow', { reason: 'x' }), "unavailable: `borrow` needs the user's own Chrome");
   await expect('busy', Boolean, true);
   await under('deny', 'site.test', '', () => expect('denied', onPage));
   await under('read-only', true, false, async () => {

@@ -232,8 +232,7 @@ test('the owner, at the side panel', async (t) => {
   await t.test('borrow gives one agent the tab that the owner chooses, and nothing of the others', async () => {
     await openOwnTab('<script>document.title = "Invoice"</script>Total 42', 'bills.test');
     await openOwnTab('<script>document.title = "Diary"</script>Private');
-    await ann.ok('open', site.page('Start'));
-    const refused = ann.fails('denied', 'borrow', 'To read <b>it</b>');
+    const refused = warden.as('newcomer').fails('denied', 'borrow', 'To read <b>it</b>');
     await needsShow('To read <b>it</b>');
     await checkAccessibility(panel);
     await hand.press('Deny', NEEDS);

@@ -90,6 +90,9 @@ impl Hub {
         let agent = &call.caller.agent;
         let opening = Opening::of(&call.action);
         let wanted = opening.profile.or(client.profile.as_deref());
+        if matches!(call.action, Action::Borrow { .. }) {
+            return self.route_to_owner(wanted).await;
+        }
         let existing = match &call.tab {
             _ if opening.new || opening.named => None,
             Some(name) => Some(self.known_tab(name, agent).await.ok_or_else(|| Failure::no_such_tab(name))?),
@@ -121,6 +124,15 @@ impl Hub {
             notice = Some("The managed profile is new.");
         }
         Ok(Route { profile: profile.to_owned(), tab: None, notice })
+    }
+
+    /// Only the owner's own browser has tabs to lend, wherever the agent has worked so far.
+    async fn route_to_owner(&self, wanted: Option<&str>) -> Outcome<Route> {
+        self.wait_for_owner_browsers().await;
+        let open = self.profile_views().into_iter().filter(|view| !view.managed && view.state == ProfileState::Running);
+        let best = open.min_by_key(|view| (Some(view.name.as_str()) != wanted, !view.is_default));
+        let none = "`borrow` needs the user's own Chrome, which is not connected. Ask them to open it; `tabwarden install` connects it.";
+        Ok(Route { profile: best.ok_or_else(|| Failure::unavailable(none))?.name, tab: None, notice: None })
     }
 
     async fn default_route(&self, agent: &str) -> Outcome<Route> {
