@@ -38,7 +38,8 @@ test('the clipboard', (t) =>
         await show(`${FIELDS}<iframe srcdoc="<input aria-label=Inner>"></iframe>`);
         for (const keys of ['Control+v', 'Control+Shift+v', 'Meta+v', 'Shift+Insert', 'Tab Control+v'])
           lacks(has(await agent.ok('press', keys, '--target', 'To'), 'clipboard is empty'), OWNERS);
-        await agent.ok('click', 'To', '--button', 'middle');
+        for (const field of ['To', 'Inner']) await agent.ok('click', field, '--button', 'middle');
+        await agent.fails('not_actionable', 'click', 'css=iframe', '--button', 'middle');
         lacks(await agent.ok('snapshot'), OWNERS);
       },
       'keys copy, cut and paste across sites, for that agent alone': leavesOwnersAlone(

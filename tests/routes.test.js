@@ -51,6 +51,10 @@ test('confirm binds every form', async (t) => {
       'into a frame': asksFirst(() => `${form('target="inner"')}${sly()}<iframe name="inner"></iframe>`),
       'into a new tab': asksFirst(() => form('target="_blank"') + sly()),
       'into a named tab, by its button': asksFirst(() => form('target="receipt"') + sly('forms[0].lastChild.click()')),
+      'into a new tab, from a shadow root': asksFirst(
+        () => `<p id="box"></p>${sly("root.querySelector('button').click()")}
+          <script>const root = box.attachShadow({ mode: 'closed' }); root.innerHTML = '${form('target="_blank"')}'</script>`,
+      ),
       async 'a confirmed button opens its new tab'({ agent, show, site }) {
         const payments = countPayments(site);
         const { tab } = await show(PAY_BUTTON.replace('action', 'target="_blank" action'));
@@ -109,12 +113,20 @@ test("in the owner's Chrome", async (t) => {
         const first = site.page('First');
         const { tab } = await agent.ok('open', first);
         await owner.showTab(first);
-        await agent.ok('open', site.page(`<script type="speculationrules">${rules}</script><a href="${bank}">Go</a>`));
+        const [cue, allowed] = [site.cue(), site.route('/allowed', '')];
+        const lateRules = JSON.stringify({ prefetch: [{ urls: [`${bank}?late`, allowed] }] });
+        const addLateRules = `document.head.append(Object.assign(document.createElement('script'), { type: 'speculationrules', text: '${lateRules}' }))`;
+        const page = `<script type="speculationrules">${rules}</script><a href="${bank}">Go</a>
+          <script>setTimeout(() => fetch('${cue.path}').then(() => ${addLateRules}), 1100)</script>`;
+        await agent.ok('open', site.page(page));
         assert.equal((await preloads()).value, false);
         lacks(await agent.fails('denied', 'click', 'Go'), 'Balance');
         assert.deepEqual(site.requestsTo('bank.test'), []);
         await rest(agent, tab);
         await until('preloading to resume', async () => (await preloads()).value);
+        cue.give();
+        await until('the allowed page to be preloaded', () => site.hits('/allowed').length);
+        assert.deepEqual(site.requestsTo('bank.test'), []);
       },
       async "a reload doesn't repeat the owner's payment"(world) {
         const url = world.site.page(PAY_BUTTON);
@@ -161,6 +173,26 @@ test("in the owner's Chrome", async (t) => {
         await owner.clickAt(near, 30, 150);
         await until('the share to end', async () => !(await agent.tab(name)));
         lacks(await agent.fails('no_tab', '--tab', name, 'snapshot'), 'Private', 'far.test');
+      },
+      async 'also while an agent has the lease, by the address bar or by Back'({ agent, owner, site }) {
+        for (const goOn of [
+          (far) => owner.xdotool('key', 'ctrl+l', 'type', `${far}\n`),
+          () => owner.xdotool('key', 'ctrl+l', 'alt+Left'),
+        ]) {
+          const [far, near] = [site.page('Private', 'far.test'), site.page('Near')];
+          await owner.chrome((url) => chrome.tabs.create({ url }), far);
+          await owner.showTab(far);
+          await owner.clickAt(far, 300, 300);
+          await owner.inPage(far, (url) => location.assign(url), near);
+          await until('the page', async () => (await owner.tabAt(near)).status === 'complete');
+          await panel.press('Share this tab');
+          const { name } = await until('the share', async () =>
+            (await agent.ok('tabs')).tabs.find(({ url }) => url === near),
+          );
+          await agent.ok('acquire', '--tab', name);
+          await goOn(far);
+          await until('the share to end', async () => !(await agent.tab(name)));
+        }
       },
       async 'a short secret leaves an address whole'({ agent, site }) {
         const url = `${site.page('<input aria-label="CVC" autocomplete="cc-csc">')}?order=12345`;

@@ -92,7 +92,7 @@ export function takeCopiedByScript() {
   addEventListener(COPIED_EVENT, note);
   sendToTracker('copied');
   removeEventListener(COPIED_EVENT, note);
-  return clipOf(texts);
+  return texts && isSecret(clipboardTarget()) ? null : clipOf(texts);
 }
 
 /** A script may read what came from its own site, and the rest only if Chrome would let it. @param {Clip | null} clip */

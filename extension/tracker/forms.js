@@ -38,6 +38,11 @@ function keepFormInTab(form, submitter) {
   setTimeout(() => (own === null ? holder.removeAttribute(attribute) : holder.setAttribute(attribute, own)));
 }
 
+/** @param {Event} event */
+function onSubmit(event) {
+  keepFormInTab(/** @type {HTMLFormElement} */ (event.target), /** @type {SubmitEvent} */ (event).submitter);
+}
+
 export function trackForms() {
   for (const name of ['submit', 'requestSubmit']) {
     intercept(HTMLFormElement.prototype, name, (original, form, args) => {
@@ -45,8 +50,17 @@ export function trackForms() {
       return Reflect.apply(original, form, args);
     });
   }
+  guardFormsIn(window);
+  // The event doesn't leave a shadow root.
+  intercept(Element.prototype, 'attachShadow', (original, host, args) => {
+    const root = Reflect.apply(original, host, args);
+    guardFormsIn(root);
+    return root;
+  });
+}
+
+/** @param {EventTarget} root */
+function guardFormsIn(root) {
   // In both phases, since a listener may stop the event, or set the target.
-  const onSubmit = (/** @type {SubmitEvent} */ { target, submitter }) =>
-    keepFormInTab(/** @type {HTMLFormElement} */ (target), submitter);
-  for (const capture of [true, false]) addEventListener('submit', onSubmit, capture);
+  for (const capture of [true, false]) root.addEventListener('submit', onSubmit, capture);
 }

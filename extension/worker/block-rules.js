@@ -1,4 +1,4 @@
-// The network rules by which Chrome itself blocks denied sites, and its preloading, which they can't bind.
+// The network rules by which Chrome itself blocks denied sites, and the pause of its preloading.
 
 import { warn } from './to-core.js';
 

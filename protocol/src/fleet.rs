@@ -193,7 +193,10 @@ impl Stops {
                 stops.push(Command::StopAgent { agent: agent.clone(), process: process.clone() });
             }
         }
-        if self.all && !before.all {
+        if self.all && before.all {
+            let stopped_again = before.resumed.difference(&self.resumed);
+            stops.extend(stopped_again.map(|agent| Command::StopAgent { agent: agent.clone(), process: None }));
+        } else if self.all {
             stops.push(Command::StopAll);
         }
         stops

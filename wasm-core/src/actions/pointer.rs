@@ -2,12 +2,13 @@
 
 use protocol::action::{Button, Direction};
 use protocol::keys::Modifier;
+use protocol::settings::Clipboard;
 use protocol::target::Target;
 
 use crate::page::Page;
 use crate::rules::confirmation::Risk;
 use crate::step::done::Done;
-use crate::step::problem::Usage;
+use crate::step::problem::{Problem, Usage};
 use crate::step::{Outcome, StepResult};
 
 /// Longer than the press that sortable lists wait for, and shorter than one that opens a menu.
@@ -21,6 +22,13 @@ pub async fn click(
     modifiers: &[Modifier],
 ) -> Outcome<StepResult> {
     let element = page.locate(target, Usage::Point).await?;
+    // The reader of the frame's own page is what keeps that button from pasting.
+    if button == Button::Middle
+        && element.control.holds_frame()
+        && page.run().settings().clipboard == Clipboard::Private
+    {
+        return Err(Problem::MiddleClickOnFrame);
+    }
     let input = page.begin(Some(&element), Risk::CLICK).await?;
     input.click(&element, button, count, modifiers).await?;
     input.finish(Done::Clicked { element: element.control, button, count }).await

@@ -12,6 +12,7 @@ use crate::tab::Tab;
 
 /// Chrome's id for where a request comes from that no tab has made.
 const NO_TAB: i32 = -1;
+const NEW_POPUP_MS: u64 = 2000;
 
 /// What the rules in force were made from.
 #[derive(Default)]
@@ -42,7 +43,7 @@ impl BlockRules {
             wanted.agents_tabs.push(id);
             if tab.attachment().is_awake() {
                 wanted.screened_tabs.push(id);
-            } else if tab.facts().opener().is_none() || tab.attachment().count() > 0 {
+            } else if !is_new_popup(tab, chrome.now_ms()) {
                 wanted.resting_tabs.push(id);
             }
         }
@@ -53,6 +54,11 @@ impl BlockRules {
             self.0 = Some(wanted);
         }
     }
+}
+
+fn is_new_popup(tab: &Tab, now_ms: u64) -> bool {
+    let facts = tab.facts();
+    facts.opener().is_some() && tab.attachment().count() == 0 && now_ms < facts.opened_ms() + NEW_POPUP_MS
 }
 
 impl Coverage {

@@ -29,6 +29,7 @@ use std::rc::Rc;
 
 use protocol::fleet::Command;
 
+use self::owner_navigation::Way;
 use self::state::Profile;
 use crate::chrome::Chrome;
 use crate::chrome::events::Event;
@@ -95,13 +96,14 @@ impl Core {
             }),
             Event::TabUpdated { tab_id, url, title } => {
                 self.with_tab(tab_id, |tab| {
-                    if !owner_navigation::end_share_if_left(profile, tab, &url, false) {
+                    if !owner_navigation::end_share_if_left(profile, tab, &url, Way::Unknown) {
                         addresses::learn(profile, tab, &url, Some(&tab.redact(&title)));
                     }
                 });
             }
             Event::Committed { tab_id, frame_id, url, typed, failed } => self.with_tab(tab_id, |tab| {
-                if frame_id == documents::MAIN_FRAME && owner_navigation::end_share_if_left(profile, tab, &url, typed) {
+                let way = if typed { Way::Typed } else { Way::NotTyped };
+                if frame_id == documents::MAIN_FRAME && owner_navigation::end_share_if_left(profile, tab, &url, way) {
                     return;
                 }
                 documents::on_commit(profile, tab, frame_id, &url, typed);

@@ -144,6 +144,7 @@ pub enum Problem {
     // Single verbs.
     NoHistory(Go),
     WouldResubmit,
+    MiddleClickOnFrame,
     NoSuchPart {
         count: usize,
     },
@@ -328,7 +329,7 @@ impl Problem {
             ChromeRefused { .. } | AttachRefused { .. } | WouldResubmit | MovedDuringPicture => Code::NotActionable,
             NotAList(_) | NoFileChooser(_) | NoFocusForText(_) | NoFocusForKeys(_) => Code::NotActionable,
             InputLost | TextRejected { .. } | RadioStaysOn(_) | NotToggled { .. } => Code::NotActionable,
-            FocusTaken { .. } | TextAltered { .. } => Code::NotActionable,
+            MiddleClickOnFrame | FocusTaken { .. } | TextAltered { .. } => Code::NotActionable,
             DialogOpen(_) => Code::DialogOpen,
             KeepsReloading | LoadFailed { .. } | AddressRefused { .. } | NoHistory(_) => Code::NavigationFailed,
             NoCurrentTab | NoSuchTab { .. } | TabClosed { .. } => Code::NoTab,

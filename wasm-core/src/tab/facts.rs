@@ -1,6 +1,7 @@
 //! What is known of a tab that outlasts a restart of the worker.
 
 use protocol::fleet::{LastAction, PastStep, StepEnd, TabEntry, TabState};
+use protocol::site::Site;
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,8 @@ pub struct Facts {
 
     /// `None` for a tab that the owner shared.
     opened_by: Option<String>,
+    /// For one that the owner shared, once it has moved: where they shared it, or an agent has taken it since.
+    shared_site: Option<Site>,
     /// The tab that this popup came from.
     opener: Option<String>,
     opened_ms: u64,
@@ -177,6 +180,18 @@ impl Facts {
     /// Whether it is one of the owner's own.
     pub fn is_shared(&self) -> bool {
         self.opened_by.is_none()
+    }
+
+    /// It is the tab's present site, unless that has been pinned or moved.
+    pub fn pin_shared_site(&mut self) -> Option<Site> {
+        if self.shared_site.is_none() && self.is_shared() {
+            self.move_shared_site(&self.real_url.clone());
+        }
+        self.shared_site.clone()
+    }
+
+    pub fn move_shared_site(&mut self, address: &Unredacted) {
+        self.shared_site = address.real().parse().ok().as_ref().and_then(Site::of);
     }
 
     pub fn is_saved(&self) -> bool {

@@ -102,6 +102,9 @@ pub fn words(problem: &Problem) -> String {
         WouldResubmit => "this page is a form's result, and a reload would submit the form again. \
                           `open` its address to load it without that."
             .into(),
+        MiddleClickOnFrame => {
+            "a middle click on a frame could paste what the owner has selected. Name something in the frame.".into()
+        }
         NoSuchPart { count } => format!("there is only {}. Ask for one from 1 to {count}.", counted(*count, "part")),
         WaitedInVain { ms, unmet: what } => {
             format!("{}, and {}. Take a snapshot, or wait again.", done::waited(*ms), unmet(what))
