@@ -158,6 +158,16 @@ test("in the owner's Chrome", async (t) => {
           await until('the hold', () => isHeld(agent));
         }
       },
+      async "an address that the owner types into an agent's tab stays theirs"({ agent, owner, site, warden }) {
+        const url = site.page('Work');
+        const { tab } = await agent.ok('open', url);
+        await owner.showTab(url);
+        const own = `${site.page('Results', 'clinic.test')}?case=7`;
+        await owner.xdotool('key', 'ctrl+l', 'type', `${own}\n`);
+        await until('the page', async () => (await owner.tabAt(own)).status === 'complete' && isHeld(agent));
+        assert.equal((await agent.tab(tab)).url, url);
+        assert.doesNotMatch(JSON.stringify(await warden.audit('--tab', tab)), /clinic/);
+      },
       async 'a share ends when the owner goes on to another site'({ agent, owner, site }) {
         const far = site.page('Private', 'far.test');
         const near = site.page(`<a href="${far}" style="display: block; height: 200px">On</a>`);
@@ -173,6 +183,15 @@ test("in the owner's Chrome", async (t) => {
         await owner.clickAt(near, 30, 150);
         await until('the share to end', async () => !(await agent.tab(name)));
         lacks(await agent.fails('no_tab', '--tab', name, 'snapshot'), 'Private', 'far.test');
+        const last = async () => (await agent.ok('audit', '--tab', name)).records.slice(-2);
+        await until('its records', async () => (await last()).at(-1).verb === 'closed');
+        assert.deepEqual(
+          (await last()).map(({ verb, site, author }) => [verb, site, author]),
+          [
+            ['unshared', 'site.test', 'human'],
+            ['closed', 'site.test', null],
+          ],
+        );
       },
       async 'also while an agent has the lease, by the address bar or by Back'({ agent, owner, site }) {
         for (const goOn of [

@@ -68,7 +68,7 @@ export async function loadAudit(older = false) {
 byId('auditColumns').append(...COLUMNS.map((column) => make('th', { scope: 'col' }, say(`column_${column}`))));
 byId('auditOlder').onclick = () => loadAudit(true);
 byId('verifyLog').onclick = verifyLog;
-byId('exportLog').onclick = () => exportLog(chosenFilter());
+byId('exportLog').onclick = ({ detail }) => detail < 2 && exportLog(chosenFilter());
 form.onchange = () => loadAudit();
 form.onsubmit = (event) => {
   event.preventDefault();

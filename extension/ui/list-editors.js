@@ -78,6 +78,11 @@ export function listEditor(setting) {
   };
   const addButton = make('button', { type: 'button', onclick: add }, say(isSites ? 'addSite' : 'addFolder'));
   const adder = make('div', { className: 'row spread adder' }, field, addButton);
+  adder.addEventListener('focusout', ({ relatedTarget }) => {
+    const hasLeft = !adder.contains(/** @type {Node | null} */ (relatedTarget));
+    if (hasLeft && field.value.trim() && refusal.hidden)
+      setText(refusal, say('notAddedYet', addButton.textContent ?? ''));
+  });
   return { element: make('div', { className: 'setting' }, ...headOf(key), adder, refusal, list.container), show };
 }
 

@@ -84,9 +84,7 @@ impl Page {
     async fn reload(&self) -> Outcome<Input<'_>> {
         let mut is_in_doubt = self.tab.navigation().may_have_been_posted();
         if is_in_doubt {
-            let history = self.command(GetHistory {}).await?;
-            let entry = usize::try_from(history.current_index).ok().and_then(|index| history.entries.get(index));
-            is_in_doubt = entry.is_none_or(HistoryEntry::may_be_posted);
+            is_in_doubt = self.command(GetHistory {}).await?.current().is_none_or(HistoryEntry::may_be_posted);
         }
         if !is_in_doubt {
             return self.navigate(Reload {}).await;

@@ -33,6 +33,15 @@ pub async fn ask_chrome(profile: &Rc<Profile>, tab: &Tab) -> Unredacted {
     url
 }
 
+/// Chrome tells of a new address before it says that the owner typed it, which makes it none of the agents' business.
+pub fn learn_of_update(profile: &Rc<Profile>, tab: &Rc<Tab>, address: &Unredacted, title: &Unredacted) {
+    if profile.is_managed() || address == tab.facts().real_url() {
+        return learn(profile, tab, address, Some(&tab.redact(title)));
+    }
+    let (task_profile, tab) = (profile.clone(), tab.clone());
+    profile.chrome.spawn(async move { drop(ask_chrome(&task_profile, &tab).await) });
+}
+
 /// Agents learn nothing new under a hold, and of a page that they may not see only where it is.
 /// `title` has been redacted.
 pub fn learn(profile: &Rc<Profile>, tab: &Tab, address: &Unredacted, title: Option<&str>) {

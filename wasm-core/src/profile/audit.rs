@@ -59,9 +59,15 @@ impl AuditLog {
         }
     }
 
-    pub fn add_change(self: &Rc<Self>, Change { tab, transition, agent }: Change) {
-        let verb = <&str>::from(transition).to_owned();
-        self.add(Record { kind: Kind::Ownership, verb, tab: Some(tab), agent, ..Record::default() });
+    pub fn add_change(self: &Rc<Self>, Change { tab, transition, agent }: Change, its_tab: Option<&Tab>) {
+        let (verb, site) = (<&str>::from(transition).to_owned(), its_tab.and_then(shown_site));
+        self.add(Record { kind: Kind::Ownership, verb, tab: Some(tab), agent, site, ..Record::default() });
+    }
+
+    /// For what the owner does to a tab besides changing its hands.
+    pub fn add_owners_deed(self: &Rc<Self>, verb: &str, tab: &Tab) {
+        let (verb, site) = (verb.to_owned(), shown_site(tab));
+        self.add(Record { kind: Kind::Ownership, verb, tab: Some(tab.name().to_owned()), site, ..Record::default() });
     }
 
     pub fn add_answer(self: &Rc<Self>, question: &Question, outcome: &str) {
@@ -70,7 +76,7 @@ impl AuditLog {
             self.add(Record {
                 kind: Kind::Answer,
                 agent: Some(agent.clone()),
-                tab: confirmation.map(|confirmation| confirmation.tab.clone()),
+                tab: confirmation.map(|it| it.tab.clone()).or_else(|| question.cause.as_ref()?.tab.clone()),
                 verb: if confirmation.is_some() { "confirm" } else { "visit" }.into(),
                 site: Some(question.site.to_string()),
                 name: confirmation.map(|confirmation| confirmation.name.clone()),
@@ -118,4 +124,8 @@ impl AuditLog {
             storage::save_outbox(&self.chrome, &outbox);
         }
     }
+}
+
+fn shown_site(tab: &Tab) -> Option<String> {
+    Some(Site::of(&tab.facts().shown_url().parse().ok()?)?.to_string())
 }

@@ -81,7 +81,7 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
         Command::CloseTab { tab } => close(profile, &named(tab)?).await,
         Share { tab_id } => return share_with_all(profile, tab_id).await.map(CommandOutput::Name),
         Lend { request, tab_id } => lend(profile, request, tab_id).await?,
-        Unshare { tab } => lifecycle::unshare(profile, &named(tab)?),
+        Unshare { tab } => lifecycle::unshare_for_owner(profile, &named(tab)?),
         Show { tab } => show(profile, &named(tab)?).await?,
         Drive { tab, input } => owner_input::drive(profile, &named(tab)?, input).await?,
         Command::Answer { question, answer } => take_answer(profile, question, answer),
@@ -114,6 +114,7 @@ fn take_control(profile: &Rc<Profile>, tab: Rc<Tab>) {
 
 /// A page that may hold the owner's work gets to ask first. If they then stay, the tab is theirs.
 async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>) {
+    profile.audit.add_owners_deed("close_tab", tab);
     if !tab.facts().usage().disposable && tab.id().is_some() && !tab.facts().is_crashed() {
         profile.tell(tab, TabEvent::TakeControl);
         // A managed page can ask only through the debugger.

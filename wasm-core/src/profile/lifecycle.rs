@@ -79,7 +79,12 @@ pub async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>) {
     let _ = tab.call_worker(|tab_id| CloseTab { tab_id }).await;
 }
 
-pub fn unshare(profile: &Rc<Profile>, tab: &Rc<Tab>) {
+pub fn unshare_for_owner(profile: &Rc<Profile>, tab: &Rc<Tab>) {
+    profile.audit.add_owners_deed("unshared", tab);
+    unshare(profile, tab);
+}
+
+fn unshare(profile: &Rc<Profile>, tab: &Rc<Tab>) {
     remove(profile, tab);
     debugger::detach(tab);
 }

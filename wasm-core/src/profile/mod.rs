@@ -97,7 +97,7 @@ impl Core {
             Event::TabUpdated { tab_id, url, title } => {
                 self.with_tab(tab_id, |tab| {
                     if !owner_navigation::end_share_if_left(profile, tab, &url, Way::Unknown) {
-                        addresses::learn(profile, tab, &url, Some(&tab.redact(&title)));
+                        addresses::learn_of_update(profile, tab, &url, &title);
                     }
                 });
             }

@@ -8,7 +8,7 @@ use protocol::fleet::{Command, OwnerInput};
 
 use super::state::Profile;
 use super::{choosers, lifecycle, picks, stops};
-use crate::chrome::cdp::commands::{AnswerDialog, Evaluate, Navigate, Reload};
+use crate::chrome::cdp::commands::{AnswerDialog, Evaluate, GetHistory, Navigate, Reload};
 use crate::chrome::cdp::input::{InsertText, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
 use crate::chrome::events::StripButton;
 use crate::chrome::method::Permitted;
@@ -20,6 +20,7 @@ use crate::rules::tab_ownership::TabEvent;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 use crate::tab::Tab;
+use crate::tab::attachment::RESPONSE_MS;
 
 /// A press that no agent made, on the page or on one of the strip's buttons.
 pub fn on_press(profile: &Rc<Profile>, tab: &Rc<Tab>, button: Option<StripButton>) {
@@ -27,7 +28,7 @@ pub fn on_press(profile: &Rc<Profile>, tab: &Rc<Tab>, button: Option<StripButton
         None => touched(profile, tab),
         Some(StripButton::TakeControl) => profile.tell(tab, TabEvent::TakeControl),
         Some(StripButton::ReturnToAgents) => profile.tell(tab, TabEvent::Return),
-        Some(StripButton::StopSharing) if tab.facts().is_shared() => lifecycle::unshare(profile, tab),
+        Some(StripButton::StopSharing) if tab.facts().is_shared() => lifecycle::unshare_for_owner(profile, tab),
         Some(StripButton::StopSharing) => {}
         Some(StripButton::Point) => picks::note_pointed(profile, tab),
         // The strip offers it only once there is something to send.
@@ -91,7 +92,7 @@ pub async fn drive(profile: &Rc<Profile>, tab: &Rc<Tab>, input: OwnerInput) -> O
             tab.fire(Permitted::new(permit, AnswerDialog { accept, prompt_text }));
         }
         OwnerInput::Choose { choice } => choosers::answer(profile, tab, permit, choice).await?,
-        OwnerInput::History { go: Go::Reload } => tab.fire(Permitted::new(permit, Reload {})),
+        OwnerInput::History { go: Go::Reload } => reload(profile, tab, permit).await,
         OwnerInput::History { go: Go::Back } => {
             tab.fire(Permitted::new(permit, Evaluate::new("history.back()".into())))
         }
@@ -115,6 +116,17 @@ pub async fn ask_for_login(profile: &Profile, tab: &Tab) {
     let is_wanted = tab.navigation_mut().take_wants_login();
     if is_wanted && let Ok(permit) = permit(profile, tab) {
         tab.fire(Permitted::new(&permit, Reload {}));
+    }
+}
+
+/// Chrome's own question before it posts a form again isn't asked through the debugger, so such a page is only fetched.
+async fn reload(profile: &Profile, tab: &Tab, permit: &Permit) {
+    let Some(Ok(history)) = profile.chrome.clock().within(RESPONSE_MS, tab.send(GetHistory {})).await else { return };
+    match history.current() {
+        Some(entry) if entry.may_be_posted() && tab.navigation().may_have_been_posted() => {
+            tab.fire(Permitted::new(permit, Navigate::as_typed(entry.url.clone())));
+        }
+        _ => tab.fire(Permitted::new(permit, Reload {})),
     }
 }
 

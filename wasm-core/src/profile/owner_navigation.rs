@@ -24,7 +24,7 @@ pub fn on_traversal(profile: &Rc<Profile>, tab: &Rc<Tab>) {
             return;
         };
         if has_left(shared_site, &found.url) && !is_in_handoff(&task_profile, &tab) && !tab.attachment().is_closed() {
-            lifecycle::unshare(&task_profile, &tab);
+            lifecycle::unshare_for_owner(&task_profile, &tab);
         } else {
             owner_input::touched(&task_profile, &tab);
         }
@@ -52,7 +52,7 @@ pub fn end_share_if_left(profile: &Rc<Profile>, tab: &Rc<Tab>, address: &Unredac
     }
     let ends = way == Way::Typed || profile.driver_of(tab).agent().is_none();
     if ends {
-        lifecycle::unshare(profile, tab);
+        lifecycle::unshare_for_owner(profile, tab);
     }
     ends
 }

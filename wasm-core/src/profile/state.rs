@@ -149,17 +149,23 @@ impl Profile {
     }
 
     pub fn tell(self: &Rc<Self>, tab: &Tab, event: TabEvent) {
-        self.apply(Event::Tab(tab.name(), event));
+        // One that has closed is no longer in the registry.
+        self.apply_knowing(Event::Tab(tab.name(), event), Some(tab));
     }
 
     /// Changes ownership, and puts each change of hands on record.
     pub fn apply(self: &Rc<Self>, event: Event) {
+        self.apply_knowing(event, None);
+    }
+
+    fn apply_knowing(self: &Rc<Self>, event: Event, its_tab: Option<&Tab>) {
         let changes = self.access_mut().apply(event, self.now_ms());
         for change in changes {
-            if let Some(tab) = self.tabs.get(&change.tab) {
-                self.change_hands(&tab, change.transition);
+            let tab = self.tabs.get(&change.tab);
+            if let Some(tab) = &tab {
+                self.change_hands(tab, change.transition);
             }
-            self.audit.add_change(change);
+            self.audit.add_change(change, tab.as_deref().or(its_tab));
         }
         self.refresh();
     }

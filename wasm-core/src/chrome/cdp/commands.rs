@@ -343,6 +343,12 @@ enum Transition {
     Other,
 }
 
+impl History {
+    pub fn current(&self) -> Option<&HistoryEntry> {
+        self.entries.get(usize::try_from(self.current_index).ok()?)
+    }
+}
+
 impl HistoryEntry {
     pub fn may_be_posted(&self) -> bool {
         matches!(self.transition_type, Some(Transition::FormSubmit | Transition::Reload))
