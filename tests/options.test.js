@@ -137,8 +137,9 @@ test('the options page', async (t) => {
     );
     assert.ok(await page.eval('document.documentElement.scrollWidth <= innerWidth'));
     await page.eval('auditFilter.reset()');
-    await page.press('Show');
-    await until('her settings', async () => /you.*set “deny”/.test(await rows()));
+    await enter('[name=agent]', 'You');
+    await until("the owner's alone", async () => /you.*set “deny”/.test(await rows()) && !/Carol/.test(await rows()));
+    await page.eval('auditFilter.reset()');
   });
 
   await t.test('the log is verified, and exported as CSV', async () => {

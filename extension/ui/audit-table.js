@@ -41,8 +41,9 @@ function chosenFilter() {
     text('hours') ? Date.now() - Number(text('hours')) * HOUR_MS : 0,
   ];
   const since_ms = Math.max(0, ...starts) || null;
+  const isYou = text('agent')?.toLowerCase() === say('you').toLowerCase();
   return {
-    agent: text('agent'),
+    agent: isYou ? 'human' : text('agent'),
     tab: text('tab'),
     site: text('site'),
     since_ms,

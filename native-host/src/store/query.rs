@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use protocol::Failure;
 use protocol::audit::{Entry, Filter};
+use protocol::names::OWNER;
 use protocol::site::Site;
 use rusqlite::types::Value as Sql;
 use rusqlite::{Connection, params_from_iter};
@@ -20,8 +21,14 @@ pub fn newest_seq(db: &Connection) -> Result<u64> {
 pub fn find(db: &Connection, filter: &Filter, newest_first: bool, limit: usize) -> Result<Vec<Entry>> {
     let after_seq = filter.after_seq.unwrap_or(0);
     let mut conditions = Vec::new();
-    for (column, wanted) in [("agent", &filter.agent), ("tab", &filter.tab)] {
-        if let Some(wanted) = wanted.as_ref().map(|name| name.trim().to_lowercase()) {
+    let [agent, tab] = [&filter.agent, &filter.tab].map(|name| name.as_ref().map(|name| name.trim().to_lowercase()));
+    // What the owner did to an agent is stored under that agent, so only a record's author tells.
+    let by_owner = agent.as_deref() == Some(OWNER);
+    if by_owner {
+        conditions.push(("(+agent = ? OR kind NOT IN ('intent', 'outcome'))".to_owned(), Sql::Text(OWNER.into())));
+    }
+    for (column, wanted) in [("agent", agent.filter(|_| !by_owner)), ("tab", tab)] {
+        if let Some(wanted) = wanted {
             conditions.push(one_of(db, column, after_seq, |name| name.to_lowercase() == wanted)?);
         }
     }
@@ -40,10 +47,12 @@ pub fn find(db: &Connection, filter: &Filter, newest_first: bool, limit: usize) 
     }
     let (conditions, values): (Vec<_>, Vec<_>) = conditions.into_iter().unzip();
     let (conditions, order) = (conditions.join(" AND "), if newest_first { "DESC" } else { "ASC" });
-    let sql = format!("SELECT * FROM audit WHERE {conditions} {refusals} ORDER BY seq {order} LIMIT {limit}");
+    let bound = if by_owner { String::new() } else { format!("LIMIT {limit}") };
+    let sql = format!("SELECT * FROM audit WHERE {conditions} {refusals} ORDER BY seq {order} {bound}");
     let mut statement = db.prepare(&sql)?;
     let rows = statement.query_map(params_from_iter(values), |row| Ok(columns_of(row)))?;
-    rows.map(|columns| entry_of(columns?)).collect()
+    let is_wanted = |entry: &Entry| !by_owner || entry.author.as_deref() == Some(OWNER);
+    rows.map(|columns| entry_of(columns?)).filter(|entry| entry.as_ref().map_or(true, is_wanted)).take(limit).collect()
 }
 
 fn integer(number: u64) -> Sql {
@@ -87,7 +96,7 @@ fn one_of(db: &Connection, column: &str, after_seq: u64, fits: impl Fn(&str) -> 
 
 #[cfg(test)]
 mod tests {
-    use protocol::audit::Record;
+    use protocol::audit::{Kind, Record};
 
     use super::*;
     use crate::home::Home;
@@ -131,5 +140,31 @@ mod tests {
             }
         }
         assert!(find(json!({"site": "My Bank"})).unwrap_err().to_string().contains("is not a host"));
+    }
+
+    #[test]
+    fn the_owner_is_found_as_the_author_of_what_they_did_to_agents() {
+        let dir = tempfile::tempdir().unwrap();
+        let (store, _) = Store::open(&Home { root: dir.path().into() }).unwrap();
+        let rows = [
+            (Kind::Ownership, "leased", "ann"),
+            (Kind::Answer, "visit", "ann"),
+            (Kind::Outcome, "click", "ann"),
+            (Kind::Setting, "deny", OWNER),
+            (Kind::Ownership, "taken", "ann"),
+        ];
+        let records = rows.iter().zip(1..).map(|(&(kind, verb, agent), id)| Record {
+            id: format!("r{id}"),
+            kind,
+            verb: verb.into(),
+            agent: Some(agent.into()),
+            ..Record::default()
+        });
+        store.append(records).unwrap();
+        let filter = Filter { agent: Some("Human".into()), ..Filter::default() };
+        for (limit, expected) in [(10, vec![2, 4, 5]), (2, vec![2, 4])] {
+            let found: Vec<_> = find(&store.db, &filter, false, limit).unwrap().iter().map(|entry| entry.seq).collect();
+            assert_eq!(found, expected);
+        }
     }
 }
