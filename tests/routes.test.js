@@ -183,7 +183,8 @@ test("in the owner's Chrome", async (t) => {
         await owner.clickAt(near, 30, 150);
         await until('the share to end', async () => !(await agent.tab(name)));
         lacks(await agent.fails('no_tab', '--tab', name, 'snapshot'), 'Private', 'far.test');
-        const last = async () => (await agent.ok('audit', '--tab', name)).records.slice(-2);
+        const records = async () => (await agent.ok('audit', '--tab', name)).records;
+        const last = async () => (await records()).filter(({ kind }) => kind === 'ownership').slice(-2);
         await until('its records', async () => (await last()).at(-1).verb === 'closed');
         assert.deepEqual(
           (await last()).map(({ verb, site, author }) => [verb, site, author]),

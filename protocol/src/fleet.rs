@@ -497,3 +497,18 @@ pub enum ViewerUpdate {
         chooser: Option<Chooser>,
     },
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_stop_all_is_news_for_the_agents_that_had_been_resumed() {
+        let stop_ann = Command::StopAgent { agent: "ann".into(), process: None };
+        let all = Stops { all: true, ..Stops::default() };
+        let all_but_ann = Stops { resumed: ["ann".to_owned()].into(), ..all.clone() };
+        assert_eq!(all.since(&Stops::default()), [Command::StopAll]);
+        assert_eq!(all.since(&all_but_ann), [stop_ann]);
+        assert_eq!(all_but_ann.since(&all), []);
+    }
+}
