@@ -96,9 +96,23 @@ test('the owner, at the side panel', async (t) => {
     const place = await hand.press('Always allow', NEEDS, DOUBLE_CLICK);
     await first;
     assert.equal(await hand.buttonAt(place), null);
+    assert.equal(await panel.eval('getSelection().toString()'), '');
     await until('one notification', async () => (await notifications()).length === 1);
     await hand.press('Deny', NEEDS);
     assert.equal((await second).code, 'denied');
+
+    // The gap that an answer has left gives way to the next question, and a stop puts that aside.
+    const onCard = await hand.hover('Take control');
+    const third = bob.run('open', site.page('Three', 'three.test'));
+    await needsShow('three.test');
+    assert.equal(await panel.eval('questions.querySelector(".gap") !== null || questions.style.marginTop'), '');
+    assert.deepEqual(await hand.placeOf('Take control'), onCard);
+    await panel.press('Stop all');
+    await until('the banner', () => hand.placeOf('Resume all'));
+    await until('nothing to wait', async () => (await needs()) === '' && (await notifications()).length === 0);
+    await third;
+    await hand.press('Resume all');
+    await hand.press('Deny', NEEDS);
     await owner.set('mode', 'auto');
   });
 
@@ -145,11 +159,19 @@ test('the owner, at the side panel', async (t) => {
     const [anns, bobs] = [site.page('Ann'), site.page('Bob')];
     await ann.ok('open', anns, '--name', 'anns');
     await bob.ok('open', bobs, '--name', 'bobs');
+    await ann.ok('open', site.page('Spare'), '--new', '--name', 'spare');
+    await ann.ok('release', '--tab', 'spare');
+    await ann.fails('human_control', 'handoff', 'Please sign in', '--tab', 'anns');
     await owner.showTab(bobs);
+    await until("Share to be off for an agent's tab", () => panel.eval('share.disabled'));
     await hand.press('Stop all');
     await panel.shows('All agents are stopped.');
+    await panel.shows('Free once agents are resumed');
+    await panel.shows('ann is stopped');
     await hand.press('Resume agent', card('anns'));
     await panel.shows('Agents are stopped, except ann.');
+    await panel.shows('Free for ann');
+    await needsShow('ann needs you');
     await stripShows(owner, bobs, 'bob is stopped');
     lacks(await readStrip(owner, bobs), 'Return to agents');
     await hand.press('Resume all');
@@ -163,6 +185,8 @@ test('the owner, at the side panel', async (t) => {
     await ann.run('select', 'Size', 'XXL');
     await panel.shows('✕ Could not choose an option (“Size”)');
     await ann.run('type', 'Code', 'abc');
+    await ann.ok('press', 'End');
+    await panel.shows('✓ Pressed a key in “Code”');
     await ann.fails('denied', 'open', 'chase.com');
     const waiting = ann.fails('human_control', 'type', 'Code', 'X'.repeat(3000));
     await panel.shows('… Trying to type');
@@ -174,7 +198,7 @@ test('the owner, at the side panel', async (t) => {
     await owner.xdotool('key', 'space');
     await panel.shows('✓ Opened');
     const ends = await panel.eval('[...document.querySelectorAll(".steps .step")].map(({ dataset }) => dataset.end)');
-    assert.deepEqual(ends, ['cut_off', 'refused', 'altered', 'failed', 'done']);
+    assert.deepEqual(ends, ['cut_off', 'refused', 'done', 'altered', 'failed', 'done']);
     await until('the picture', () => panel.eval('document.querySelector(".picture img").checkVisibility()'));
   });
 
@@ -188,6 +212,7 @@ test('the owner, at the side panel', async (t) => {
     await stripShows(owner, url, 'Shared with agents');
     const groupOf = async () => (await owner.chrome(() => chrome.tabGroups.query({})))[0]?.title;
     await until('the group', async () => (await groupOf()) === '◆ Shared with agents');
+    await until('Share to be off', () => panel.eval('share.disabled'));
     const [{ name }] = (await ann.ok('tabs')).tabs;
     await ann.ok('snapshot', '--tab', name);
     await panel.shows('✓ Read the page · ann');
@@ -308,7 +333,8 @@ test('the owner, at the side panel', async (t) => {
       response.writeHead(401, { 'www-authenticate': 'Basic realm="Staff"' });
       return 'Who are you?';
     });
-    site.route('/done', '<h1>Welcome</h1><script>onbeforeunload = (event) => event.preventDefault()</script>');
+    const welcome = '<h1>Welcome</h1><script>onbeforeunload = (event) => event.preventDefault()</script>';
+    site.route('/done', 'Signed in');
     await ann.run('open', url, '--new', '--profile', 'work', '--name', 'remote');
     await ann.fails('human_control', 'handoff', 'Please sign in');
     await hand.press('Full view', NEEDS);
@@ -356,8 +382,17 @@ test('the owner, at the side panel', async (t) => {
     await owner.xdotool('key', 'Escape');
     await answered();
 
+    await inView.clickInPicture(260, 220);
+    const pictureBox = () => view.eval('JSON.stringify(document.querySelector(".picture").getBoundingClientRect())');
+    const box = await pictureBox();
+    const asked = bob.fails('denied', 'borrow', 'To read it');
+    await view.shows('To read it');
+    assert.equal(await pictureBox(), box);
+    await view.press('Deny');
+    await asked;
+
     await inView.clickInPicture(100, 220);
-    await view.shows('popup of remote');
+    await view.shows(`popup of remote · ${popup.replace('http://', '')}`);
     await until(
       "the popup's picture",
       async () => (await view.eval('document.querySelector(".address input").value')) === popup && picture(),
@@ -378,6 +413,20 @@ test('the owner, at the side panel', async (t) => {
       '\r\n123\r\n',
       '\r\nYes\r\n',
     );
+    await until('its page', () => view.eval('document.querySelector(".address input").value.endsWith("/done")'));
+    await inView.press('↻');
+    assert.equal((await until('the reload', () => site.hits('/done')[1])).method, 'GET');
+    await view.eval(
+      (url) => {
+        const address = document.querySelector('.address input');
+        address.value = url;
+        address.form.requestSubmit();
+      },
+      site.page(welcome, 'other.test'),
+    );
+    await needsShow('other.test · remote');
+    await view.shows('work · other.test');
+    lacks(await ann.ok('tabs'), 'other.test');
     await inView.press('Return to agents', NEEDS);
     await ann.ok('acquire', '--wait');
     await ann.ok('wait', '--text', 'Welcome');

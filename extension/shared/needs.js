@@ -31,8 +31,11 @@ export function needInTab(profile, tab) {
   return askers ? { ...place, kind: 'reclaim', title: say('asksForTab', [askers]), reason: '' } : null;
 }
 
-/** @param {Profile} profile @param {Question} question @returns {Need} */
-function needOfQuestion(profile, question) {
+/** It is put aside while all who ask are stopped. @param {Profile} profile @param {Question} asked @returns {Need | null} */
+function needOfQuestion(profile, asked) {
+  const waiting = Object.entries(asked.askers).filter(([agent]) => !isStopped(profile.stops, agent));
+  if (waiting.length === 0) return null;
+  const question = { ...asked, askers: Object.fromEntries(waiting) };
   const { id, site, askers, control } = question;
   let key = 'wantsToVisit';
   if (control) key = control.upload ? 'wantsToUpload' : 'wantsToSubmit';
@@ -49,7 +52,7 @@ function needOfBorrow(profile, request) {
 /** @param {Fleet} fleet @returns {Need[]} */
 export function needsOf({ profiles }) {
   return profiles.flatMap((profile) => [
-    ...profile.questions.map((question) => needOfQuestion(profile, question)),
+    ...profile.questions.flatMap((question) => needOfQuestion(profile, question) ?? []),
     ...profile.borrows.filter(({ agent }) => !isStopped(profile.stops, agent)).map((it) => needOfBorrow(profile, it)),
     ...profile.tabs.flatMap((tab) => needInTab(profile, tab) ?? []),
   ]);

@@ -22,9 +22,10 @@ function countdown(untilMs) {
   return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, '0')}`;
 }
 
-/** The agent whose stop has left the tab with the owner. @param {TabEntry} tab */
-export function stoppedAgentOf({ driver }) {
-  return driver.kind === 'owner' && driver.why === 'stop' ? driver.agent : null;
+/** The stopped agent whose stop or handoff has left the tab with the owner. @param {ProfileTab} shown */
+export function stoppedAgentOf({ profile, tab: { driver } }) {
+  if (driver.kind !== 'owner' || driver.why === 'taken') return null;
+  return driver.why === 'stop' || isStopped(profile.stops, driver.agent) ? driver.agent : null;
 }
 
 /** @param {TabEntry} tab */
@@ -37,12 +38,20 @@ export function openFullView(tab) {
   return chrome.tabs.create({ url: `/ui/panel.html?tab=${encodeURIComponent(tab)}` });
 }
 
+/** @param {Profile} profile */
+function describeFree({ stops }) {
+  if (!stops.all) return say('free');
+  const working = stops.resumed.filter((agent) => !isStopped(stops, agent)).join(', ');
+  return working ? say('freeFor', working) : say('freeOnceResumed');
+}
+
 /** @param {ProfileTab} shown */
 function describeDriver({ profile, tab }) {
   const { driver } = tab;
-  if (driver.kind === 'free') return say(tab.opened_by ? 'free' : 'sharedWithAgents');
+  if (driver.kind === 'free') return tab.opened_by ? describeFree(profile) : say('sharedWithAgents');
   if (driver.kind === 'agent') return say('isDriving', driver.name);
-  if (driver.why === 'stop') return say('isStopped', driver.agent);
+  const stopped = stoppedAgentOf({ profile, tab });
+  if (stopped) return say('isStopped', stopped);
   const need = needInTab(profile, tab);
   return need?.kind === 'handoff' ? need.title : say('youHaveControl');
 }
@@ -50,7 +59,7 @@ function describeDriver({ profile, tab }) {
 /** Picks the card's colour. @param {ProfileTab} shown */
 function toneOf({ profile, tab }) {
   if (needInTab(profile, tab)) return 'wanted';
-  return stoppedAgentOf(tab) || tab.state === 'crashed' ? 'stopped' : tab.driver.kind;
+  return stoppedAgentOf({ profile, tab }) || tab.state === 'crashed' ? 'stopped' : tab.driver.kind;
 }
 
 export class Card {
@@ -151,7 +160,7 @@ export class Card {
   update(shown) {
     const { profile, tab, inFront } = shown;
     const isDriven = profile.managed && tab.driver.kind === 'owner';
-    const isWorkedIn = profile.managed && ((isDriven && !stoppedAgentOf(tab)) || tab.pick !== null);
+    const isWorkedIn = profile.managed && ((isDriven && !stoppedAgentOf(shown)) || tab.pick !== null);
     if (inFront !== this.shown.inFront) this.setOpen(inFront === true);
     else if (inFront === undefined && isWorkedIn && !this.isWorkedIn) this.setOpen(true);
     Object.assign(this, { shown, isWorkedIn });
@@ -178,7 +187,8 @@ export class Card {
     setText(this.place, [...marks, tab.url.replace(/^https?:\/\//, '')].filter(Boolean).join(' · '));
     setText(this.state, say(`state_${tab.state}`));
     setText(this.driver, describeDriver(this.shown));
-    setText(this.queue, tab.queue.length > 0 ? say('waiting', tab.queue.join(', ')) : '');
+    const waiting = tab.queue.filter((agent) => !isStopped(profile.stops, agent)).join(', ');
+    setText(this.queue, waiting && say('waiting', waiting));
     this.tick();
   }
 
@@ -199,7 +209,7 @@ export class Card {
     const focused = /** @type {HTMLElement | null} */ (document.activeElement);
     // Another of the owner's browsers can be tightened from here, but not loosened.
     const mayLoosen = profile.here || profile.managed;
-    const [held, stopped, agent] = [tab.driver.kind === 'owner', stoppedAgentOf(tab) !== null, this.agent()];
+    const [held, stopped, agent] = [tab.driver.kind === 'owner', stoppedAgentOf(this.shown) !== null, this.agent()];
     const { take, giveBack, resume, stop } = this.buttons;
     take.hidden = held;
     giveBack.hidden = !held || stopped || !mayLoosen;

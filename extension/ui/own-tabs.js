@@ -25,9 +25,16 @@ export async function tabToShare() {
   return /^https?:/.test(active?.url ?? '') ? active : undefined;
 }
 
+/** Whether its group says that it is an agent's, or shared already. @param {chrome.tabs.Tab} tab */
+export async function isMarked({ groupId }) {
+  const groups = await chrome.tabGroups.query({});
+  return groups.some(({ id, title }) => id === groupId && title?.startsWith(GROUP_MARK));
+}
+
 /** @param {() => void} listener */
 export function onOwnTabsChange(listener) {
   chrome.tabs.onActivated.addListener(listener);
+  chrome.tabGroups.onUpdated.addListener(listener);
   chrome.tabs.onRemoved.addListener(listener);
   chrome.tabs.onUpdated.addListener((_, { title, url, groupId }) => (title || url || groupId) && listener());
 }

@@ -1,10 +1,11 @@
 // The side panel. With `?tab=NAME` it is the Full view: that tab and its popups, as large as they can be.
 
 import { isStopped, needsOf } from '../shared/needs.js';
+import { noteAddress, onAddressChange, withAddresses } from './addresses.js';
 import { Card, stoppedAgentOf } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
 import { needCard } from './need-card.js';
-import { onOwnTabsChange, tabToShare } from './own-tabs.js';
+import { isMarked, onOwnTabsChange, tabToShare } from './own-tabs.js';
 import { profileRow } from './profiles.js';
 import { holdStill, removeSteadily, settle, startHoldingStill } from './steady.js';
 import { connect, hubProblem, request, send, watch } from './worker-port.js';
@@ -14,6 +15,8 @@ import { connect, hubProblem, request, send, watch } from './worker-port.js';
 /** @import { ProfileTab } from './card.js' */
 
 const only = new URLSearchParams(location.search).get('tab');
+/** @type {Fleet | undefined} */
+let lastFleet;
 
 /** @type {KeyedList<ProfileTab>} */
 const cards = new KeyedList(
@@ -95,7 +98,7 @@ function showNeeds(fleet) {
 /** @param {Fleet} fleet */
 function showBanners({ profiles, hub }) {
   const [here] = profiles;
-  const onCards = allCards().map(({ shown }) => stoppedAgentOf(shown.tab));
+  const onCards = allCards().map(({ shown }) => stoppedAgentOf(shown));
   const stoppedAgents = new Set(profiles.flatMap(({ stops }) => Object.keys(stops.agents)));
   stopped.show([...stoppedAgents].filter((agent) => !onCards.includes(agent)));
   const stops = profiles.find(({ stops, here, managed }) => stops.all && (here || managed))?.stops;
@@ -106,8 +109,10 @@ function showBanners({ profiles, hub }) {
   setText(byId('health'), hubProblem(hub));
 }
 
-/** @param {Fleet} fleet */
-function show(fleet) {
+/** @param {Fleet} reported */
+function show(reported) {
+  lastFleet = reported;
+  const fleet = withAddresses(reported);
   const inFront = () => allCards().find(({ shown }) => shown.inFront);
   const before = inFront();
   const hadFocus = before?.element.contains(document.activeElement);
@@ -132,7 +137,7 @@ async function showOwnTabs() {
   for (const view of needs.views.values()) /** @type {ReturnType<typeof needCard>} */ (view).showOwnTabs?.();
   const tab = await tabToShare();
   setText(byId('shareable'), tab?.title ?? say('nothingToShare'));
-  /** @type {HTMLButtonElement} */ (byId('share')).disabled = !tab;
+  /** @type {HTMLButtonElement} */ (byId('share')).disabled = !tab || (await isMarked(tab));
 }
 
 /** A refusal is shown under the form, where it covers nothing. @param {SubmitEvent} event */
@@ -156,10 +161,17 @@ chrome.commands.getAll().then((commands) => {
   byId('stopAll').title = commands.find(({ name }) => name === 'stop-all')?.shortcut ?? '';
 });
 onOwnTabsChange(showOwnTabs);
+onAddressChange(() => lastFleet && show(lastFleet));
 document.addEventListener('visibilitychange', watchVisible);
 setInterval(() => {
   for (const card of document.hidden ? [] : allCards()) card.tick();
 }, 1000);
 startHoldingStill();
 showOwnTabs();
-connect({ fleet: show, update: (tab, update) => cardOf(tab)?.show(update) });
+connect({
+  fleet: show,
+  update(tab, update) {
+    if (update.kind === 'address') noteAddress(tab, update.url);
+    cardOf(tab)?.show(update);
+  },
+});

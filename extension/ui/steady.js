@@ -5,7 +5,7 @@ import { ARMING_MS } from '../shared/arming.js';
 import { byId, make } from './dom.js';
 
 /** What must not move while the pointer is on it. A gap stands for something that has gone from under it. */
-const HELD_STILL = 'button, select, input, .driven, .gap';
+const HELD_STILL = 'button, select, input, .driven, .pointing, .gap';
 /** The layout closes up once the pointer has rested this long on nothing. */
 const SETTLE_MS = 800;
 
@@ -45,18 +45,46 @@ function guardClick(event) {
   event.stopPropagation();
 }
 
+/** In Full view a picture fills the room that is left, so it would change size with whatever comes and goes. */
+function keepPictureSize() {
+  const frame = underPointer()?.closest('.single .frame');
+  if (!(frame instanceof HTMLElement) || frame.style.height) return;
+  frame.style.height = `${frame.getBoundingClientRect().height}px`;
+  isShifted = true;
+}
+
+function releasePictures() {
+  for (const frame of document.querySelectorAll('.frame')) frame.removeAttribute('style');
+}
+
+/** The requests and banners that are up. */
+const notices = () => [...document.querySelectorAll('.need, .note:not([hidden])')];
+
+/** @param {Element[]} gaps */
+function closeUp(gaps) {
+  for (const gap of gaps) gap.remove();
+  for (const content of document.querySelectorAll('.shifts')) content.removeAttribute('style');
+  byId('needs').removeAttribute('style');
+}
+
 /** Makes a change to the page. @param {() => void} change */
 export function holdStill(change) {
   const anchor = underPointer()?.closest(HELD_STILL);
   const before = anchor?.getBoundingClientRect();
   const item = anchor?.closest('.card, .note, li');
   const [itemTop, content] = [item?.getBoundingClientRect().top, anchor?.closest('.shifts')];
+  const restTop = byId('rest').getBoundingClientRect().top;
+  const known = notices();
+  const staleGaps = [...document.querySelectorAll('.gap')].filter((gap) => gap !== anchor);
+  keepPictureSize();
   change();
+  // What was kept for the pointer's earlier places would hide what is new.
+  if (notices().some((notice) => !known.includes(notice))) closeUp(staleGaps);
   if (before && content instanceof HTMLElement) {
     const gap = item && !item.isConnected ? content.querySelector('.gap') : null;
     // What needs the owner may grow down to the pointer, and scrolls if it needs more.
-    if (content.id === 'content')
-      byId('needs').style.setProperty('--room', `${before.top - byId('needs').getBoundingClientRect().top - 4}px`);
+    const room = Math.max(before.top - 4, restTop) - byId('needs').getBoundingClientRect().top;
+    if (content.id === 'content') byId('needs').style.setProperty('--room', `${room}px`);
     if (gap) shift(content, (itemTop ?? 0) - gap.getBoundingClientRect().top);
     else if (anchor?.checkVisibility()) shift(content, before.top - anchor.getBoundingClientRect().top);
     else if (item?.checkVisibility()) shift(content, (itemTop ?? 0) - item.getBoundingClientRect().top);
@@ -84,9 +112,8 @@ export function removeSteadily(element) {
 export function settle() {
   if (!isShifted) return;
   isShifted = false;
-  for (const gap of document.querySelectorAll('.gap')) gap.remove();
-  for (const content of document.querySelectorAll('.shifts')) content.removeAttribute('style');
-  byId('needs').removeAttribute('style');
+  closeUp([...document.querySelectorAll('.gap')]);
+  releasePictures();
   noteButtons();
 }
 
@@ -98,17 +125,28 @@ function settleOnceAtRest() {
 export function startHoldingStill() {
   const notePointer = (/** @type {PointerEvent} */ { x, y }) => {
     pointer = { x, y };
+    keepPictureSize();
     settleOnceAtRest();
   };
   const notePress = (/** @type {PointerEvent} */ event) => {
     notePointer(event);
     pressedAt = event.timeStamp;
   };
+  // The rest of a double click on a button that has gone would select the text nearest to it.
+  let beganOnButton = false;
+  const guardSelection = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) beganOnButton = /** @type {Element} */ (event.target).closest('button') !== null;
+    else if (beganOnButton) event.preventDefault();
+  };
+  addEventListener('mousedown', guardSelection, true);
   addEventListener('pointermove', notePointer, true);
   addEventListener('pointerdown', notePress, true);
   addEventListener('click', guardClick, true);
   addEventListener('wheel', (event) => event.target instanceof Element && !event.target.closest('.driven') && settle());
-  addEventListener('resize', noteButtons);
+  addEventListener('resize', () => {
+    releasePictures();
+    noteButtons();
+  });
   document.documentElement.addEventListener('pointerleave', () => {
     pointer = null;
     settle();

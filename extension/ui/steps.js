@@ -17,7 +17,9 @@ export function describeIntent(verb, target) {
 /** @param {Step} step */
 export function describeStep({ action: { verb, target }, end }) {
   if (end !== 'done' && end !== 'altered') return `${SIGNS[end]} ${say(`step_${end}`, describeIntent(verb, target))}`;
-  const done = [say(`did_${verb}`) || verb, target && `“${target}”`].filter(Boolean).join(' ');
+  // A key's target is where it was pressed, not the key.
+  const did = verb === 'press' && target ? say('pressedIn') : say(`did_${verb}`);
+  const done = [did || verb, target && `“${target}”`].filter(Boolean).join(' ');
   return `${SIGNS[end]} ${end === 'done' ? done : say('step_altered', done)}`;
 }
 
