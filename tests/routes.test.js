@@ -107,26 +107,27 @@ test("in the owner's Chrome", async (t) => {
       async 'a denied site is not preloaded'({ agent, site, owner }) {
         const preloads = () => owner.chrome(() => chrome.privacy.network.networkPredictionEnabled.get({}));
         assert.equal((await preloads()).value, true);
-        await owner.set('deny', 'bank.test');
-        const bank = site.route('/account', 'Balance', 'bank.test');
+        // Chrome preloads only from addresses that count as secure.
+        await owner.set('deny', 'bank.localhost');
+        const bank = site.route('/account', 'Balance', 'bank.localhost');
         const rules = JSON.stringify({ prefetch: [{ urls: [bank] }], prerender: [{ urls: [bank] }] });
         const first = site.page('First');
         const { tab } = await agent.ok('open', first);
         await owner.showTab(first);
-        const [cue, allowed] = [site.cue(), site.route('/allowed', '')];
+        const [cue, allowed] = [site.cue(), site.route('/allowed', '', 'shop.localhost')];
         const lateRules = JSON.stringify({ prefetch: [{ urls: [`${bank}?late`, allowed] }] });
         const addLateRules = `document.head.append(Object.assign(document.createElement('script'), { type: 'speculationrules', text: '${lateRules}' }))`;
         const page = `<script type="speculationrules">${rules}</script><a href="${bank}">Go</a>
           <script>setTimeout(() => fetch('${cue.path}').then(() => ${addLateRules}), 1100)</script>`;
-        await agent.ok('open', site.page(page));
+        await agent.ok('open', site.page(page, 'shop.localhost'));
         assert.equal((await preloads()).value, false);
         lacks(await agent.fails('denied', 'click', 'Go'), 'Balance');
-        assert.deepEqual(site.requestsTo('bank.test'), []);
+        assert.deepEqual(site.requestsTo('bank.localhost'), []);
         await rest(agent, tab);
         await until('preloading to resume', async () => (await preloads()).value);
         cue.give();
         await until('the allowed page to be preloaded', () => site.hits('/allowed').length);
-        assert.deepEqual(site.requestsTo('bank.test'), []);
+        assert.deepEqual(site.requestsTo('bank.localhost'), []);
       },
       async "a reload doesn't repeat the owner's payment"(world) {
         const url = world.site.page(PAY_BUTTON);

@@ -414,7 +414,7 @@ test('the owner, at the side panel', async (t) => {
       '\r\nYes\r\n',
     );
     await until('its page', () => view.eval('document.querySelector(".address input").value.endsWith("/done")'));
-    await inView.press('↻');
+    await inView.press('Reload');
     assert.equal((await until('the reload', () => site.hits('/done')[1])).method, 'GET');
     await view.eval(
       (url) => {
