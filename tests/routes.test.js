@@ -45,6 +45,18 @@ test('confirm binds every form', async (t) => {
   await checkPages(
     t,
     {
+      async "a refusal leaves the page's own requests alone"({ agent, show, site, owner }) {
+        await owner.set('deny', 'bank.test');
+        const cue = site.cue();
+        const save = `fetch('${cue.path}').then(() => 'Saved', () => 'Lost').then((end) => document.body.append(end))`;
+        await show(`${form()}${sly()}<a href="${site.page('', 'bank.test')}">Bank</a>
+          <script>setTimeout(() => ${save}, 1100)</script>`);
+        await until('the request', () => site.hits(cue.path).length);
+        await agent.fails('denied', 'click', 'Bank');
+        await answer(panel, agent.fails('denied', 'click', 'Sly'), 'Deny');
+        cue.give();
+        await agent.ok('wait', '--text', 'Saved');
+      },
       'in a frame': asksFirst(framed(form() + sly())),
       'in a frame, by GET': asksFirst(framed(form('', 'get') + sly())),
       "in another site's frame": asksFirst(framed(form() + sly(), 'other.test')),
@@ -169,7 +181,7 @@ test("in the owner's Chrome", async (t) => {
         assert.equal((await agent.tab(tab)).url, url);
         assert.doesNotMatch(JSON.stringify(await warden.audit('--tab', tab)), /clinic/);
       },
-      async 'a share ends when the owner goes on to another site'({ agent, owner, site }) {
+      async 'a share ends when the owner goes on to another site'({ agent, owner, site, warden }) {
         const far = site.page('Private', 'far.test');
         const near = site.page(`<a href="${far}" style="display: block; height: 200px">On</a>`);
         const first = site.page(`<a href="${near}" style="display: block; height: 200px">On</a>`);
@@ -184,9 +196,9 @@ test("in the owner's Chrome", async (t) => {
         await owner.clickAt(near, 30, 150);
         await until('the share to end', async () => !(await agent.tab(name)));
         lacks(await agent.fails('no_tab', '--tab', name, 'snapshot'), 'Private', 'far.test');
-        const records = async () => (await agent.ok('audit', '--tab', name)).records;
-        const last = async () => (await records()).filter(({ kind }) => kind === 'ownership').slice(-2);
-        await until('its records', async () => (await last()).at(-1).verb === 'closed');
+        const last = async () =>
+          (await warden.audit('--tab', name)).filter(({ kind }) => kind === 'ownership').slice(-2);
+        await until('its records', async () => (await last()).at(-1)?.verb === 'closed');
         assert.deepEqual(
           (await last()).map(({ verb, site, author }) => [verb, site, author]),
           [

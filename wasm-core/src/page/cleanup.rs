@@ -14,6 +14,9 @@ use crate::tab::{Tab, debugger};
 
 pub fn clean_up(run: &Run, tab: &Tab) {
     tab.facts_mut().set_starting(false);
+    if tab.effects().held().is_some_and(|held| held.is_top) {
+        tab.navigation_mut().note_aborted();
+    }
     debugger::abort_held_navigation(tab);
     tab.requests_mut().set_acting(false);
     tab.caused_mut().end_action();
@@ -30,6 +33,7 @@ pub fn clean_up(run: &Run, tab: &Tab) {
     if let Some(permit) = run.permit_used() {
         release_mouse(tab, &permit);
         let is_owners = run.access().current().is_owners(tab.name(), run.now_ms());
+        // This also cancels the page's own requests, so it isn't sent for a navigation that has been aborted.
         if tab.navigation().is_under_way() && !has_dialog && !is_owners {
             tab.fire(Permitted::new(&permit, StopLoading {}));
         }

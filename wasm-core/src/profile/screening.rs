@@ -37,11 +37,17 @@ pub fn screen(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event
         Verdict::GiveTabToOwner => owner_input::touched(profile, tab),
         Verdict::Hold => {
             let (session, is_submission) = (session.map(str::to_owned), request.is_submission());
-            debugger::hold_navigation(tab, HeldNavigation { request_id, session, url, is_submission });
+            debugger::hold_navigation(
+                tab,
+                HeldNavigation { request_id, session, url, is_submission, is_top: request.top },
+            );
             profile.refresh();
         }
         Verdict::Abort(problem) => {
             tab.fire_to(session, AbortRequest::new(request_id));
+            if request.top {
+                tab.navigation_mut().note_aborted();
+            }
             if request.top || request.is_submission() {
                 run.inspect(|run| run.note_address(&url));
                 refuse(profile, tab, &url, problem);

@@ -35,6 +35,8 @@ pub struct HeldNavigation {
     pub url: Unredacted,
     /// It submits a form.
     pub is_submission: bool,
+    /// It is the tab's, and not a frame's.
+    pub is_top: bool,
 }
 
 /// An agent has the mouse button down.

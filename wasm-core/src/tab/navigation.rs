@@ -22,6 +22,8 @@ pub struct Navigation {
     phase: NavigationPhase,
     /// Who asked for the navigation under way. It may outlast the call that did.
     initiator: Initiator,
+    /// Its request was aborted, though Chrome may not have told of its end yet.
+    aborted: bool,
     /// An agent's `open` or `history` is at work.
     by_agent: bool,
     /// When a script last asked to go back or forward.
@@ -78,7 +80,7 @@ impl Navigation {
         match self.phase {
             NavigationPhase::None => false,
             NavigationPhase::Requested => self.initiator == Initiator::Agent,
-            NavigationPhase::Started => true,
+            NavigationPhase::Started => !self.aborted,
         }
     }
 
@@ -127,6 +129,10 @@ impl Navigation {
         }
     }
 
+    pub fn note_aborted(&mut self) {
+        self.aborted = true;
+    }
+
     pub(super) fn begin_session(&mut self, url: Unredacted) {
         self.url = url;
     }
@@ -150,7 +156,7 @@ impl Navigation {
     }
 
     pub(super) fn started(&mut self, event: &NavigationStarted) {
-        self.phase = NavigationPhase::Started;
+        (self.phase, self.aborted) = (NavigationPhase::Started, false);
         // A script's `history.back()` or `reload()` is announced by nothing else.
         if event.navigation_type != NavigationKind::DifferentDocument && self.initiator == Initiator::Unknown {
             self.initiator = Initiator::Page;
