@@ -66,11 +66,14 @@ export class Hand {
     });
     let jiggle = 0;
     await until('the pointer to arrive', async () => {
-      const [left, top] = this.corner ? [this.corner[0] + x, this.corner[1] + y] : this.inside;
+      const corner = this.corner;
+      const [left, top] = corner ? [corner[0] + x, corner[1] + y] : this.inside;
       await this.owner.xdotool('mousemove', Math.round(left) + (jiggle++ % 2), Math.round(top));
       const seen = await this.page.eval('pointerAt');
-      this.corner = seen?.corner ?? this.corner;
-      return seen && Math.abs(seen.at[0] - x) < 3 && Math.abs(seen.at[1] - y) < 3;
+      this.corner = seen?.corner ?? corner;
+      // The page may still tell of where the pointer was, which counts only if this move was aimed there too.
+      const wasAimed = seen && corner?.every((edge, axis) => Math.abs(edge - seen.corner[axis]) < 2);
+      return wasAimed && Math.abs(seen.at[0] - x) < 3 && Math.abs(seen.at[1] - y) < 3;
     });
   }
 
