@@ -12,11 +12,16 @@ export function tellWorker(message) {
 }
 
 /**
- * When the browser made the event, by the wall clock. `timeOrigin` would be off after the machine has slept.
- * @param {Event} event
+ * The wall clock's time at the zero of this page's own. `timeOrigin` would be off after the machine has slept.
+ * A busy machine may pause between the two readings, which makes it too early, so the latest of three counts.
  */
+function clockOrigin() {
+  return Math.max(...Array.from({ length: 3 }, () => Date.now() - performance.now()));
+}
+
+/** With the time at which the browser made the event. @param {Event} event */
 export function pressOf(event) {
-  const at_ms = Math.round(Date.now() - (performance.now() - event.timeStamp));
+  const at_ms = Math.round(clockOrigin() + event.timeStamp);
   return { key: event instanceof KeyboardEvent, at_ms };
 }
 

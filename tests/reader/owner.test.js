@@ -16,6 +16,22 @@ test('real presses are reported, but not a script’s, nor keys that only look',
   assert.deepEqual(await presses(), ['key', 'pointer']);
 });
 
+test('a press is not dated early when the machine pauses between two readings of its clocks', async () => {
+  const page = await open('');
+  await page.recordPresses();
+  await page.inReader(() => {
+    chrome.runtime.sendMessage = async ({ at_ms }) => Object.assign(globalThis, { at_ms });
+    performance.now = () => {
+      delete performance.now;
+      return performance.now() + 60_000;
+    };
+  });
+  const before = Date.now();
+  await page.press('a');
+  const early = before - (await page.inReader(() => globalThis.at_ms));
+  assert.ok(early < 1000, `${early} ms early`);
+});
+
 test('the strip is no part of the page for an agent', async () => {
   const page = await open('<p>Text</p>');
   await page.snapshot();
