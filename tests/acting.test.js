@@ -26,7 +26,7 @@ test('targets', (t) =>
       has(await typeInto(`<input onkeyup="(${count})()">`), 'kkkk');
       has(await typeInto(`<input><script>addEventListener('keydown', ${count})</script>`), 'kkkk');
       has(await typeInto(`<input onfocus="parentNode.addEventListener('keypress', ${count})">`), 'kkkk');
-      has(await typeInto('<input oninput="nextSibling.focus()"><input>'), 'value="1"', 'value="234"');
+      has(await typeInto('<input size="1" oninput="nextSibling.focus()"><input>'), 'value="1"', 'value="234"');
       has(await typeInto('<input oninput="if (value[3]) o.value += value + 0, value = 0">'), '12340\n');
       const slot = `<i onkeyup="o.value += 'k'"><slot></slot></i>`;
       has(

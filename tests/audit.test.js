@@ -142,14 +142,13 @@ test('200 kills of the hub or the relay under load lose no record and repeat no 
       const calls = [];
       for (let n = 0; killing; n++)
         calls.push({ button: n % 40, ...(await agent.call('click', { target: `e${(n % 40) + 1}` })) });
-      return {
-        name,
-        calls,
-        log: await until(
-          'the last look',
-          async () => (await agent.call('snapshot', { find: 'Log' })).text.match(/\nLog([\d\s]*)/)?.[1],
-        ),
+      let look;
+      const answered = async () => {
+        look = await agent.call('snapshot', { find: 'Log' });
+        return look.ok;
       };
+      await until('the last look', answered).catch(() => assert.fail(look.text));
+      return { name, calls, log: look.text.match(/\nLog([\d\s]*)/)?.[1] ?? assert.fail(look.text) };
     };
   };
   const workers = (await Promise.all(['one', 'two'].map(work))).map((start) => start());
