@@ -43,8 +43,9 @@ const MANAGED_FLAGS: &[&str] = &[
     "--window-size=1280,943",
     "--screen-info={1920x1080}",
     "--mute-audio",
-    // With it, tabs of one site may share a process, and one page's endless loop stops them all.
-    "--disable-features=ProcessPerSiteUpToMainFrameThreshold",
+    // With the first, tabs of one site may share a process, and one page's endless loop stops them all. The others
+    // start a renderer for the address bar's suggestions, which nobody sees here.
+    "--disable-features=ProcessPerSiteUpToMainFrameThreshold,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
 
 fn variable<'a>(launch: &'a Launch, name: &str) -> Option<&'a String> {

@@ -53,6 +53,8 @@ class Owner {
       '--remote-debugging-pipe',
       '--window-size=1300,950',
       '--window-position=0,0',
+      // Their renderer costs a second of CPU at each start.
+      '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
     ];
     this.process = spawn(CHROMIUM, [...CHROMIUM_FLAGS, ...flags, ...(this.options.args ?? []), 'about:blank'], {
       env: { ...process.env, DISPLAY: this.display, TMPDIR: this.warden.scratch, ...this.options.env },
