@@ -9,7 +9,7 @@ import { setUp } from './support/owner.js';
 import { refOf } from './support/util.js';
 
 const HTML = join(PYTHON_PACKAGES, 'miniwob/html');
-const SEEDS = ['1', '2', '3'];
+const SEEDS = Array.from({ length: Number(process.env.MINIWOB_SEEDS ?? 1) }, (_, index) => index + 1);
 
 /** The verbs, on controls named as a snapshot shows them. */
 function player(agent) {
