@@ -15,7 +15,6 @@ pub mod names;
 pub mod reply;
 pub mod settings;
 pub mod site;
-mod stops;
 pub mod target;
 mod text;
 pub mod wire;
