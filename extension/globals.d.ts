@@ -9,7 +9,7 @@ declare var tabwarden: {
 declare var tabwardenPanicked: (place: string) => void;
 
 /** What the tracker is to keep the page from. The core wraps its source in a function that takes this. */
-declare const guards: { clipboard: boolean; forms: boolean };
+declare const guards: { clipboard: boolean; forms: boolean; location: [latitude: number, longitude: number] | null };
 
 /** From the debugger's console API, where that is in scope. */
 declare const getEventListeners: ((target: EventTarget) => Record<string, unknown>) | undefined;

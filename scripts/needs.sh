@@ -72,7 +72,7 @@ need_test_tools() {
   need_rust
   need_chromium
   [ ! -d /usr/lib/chromium ] || [ -e /usr/lib/chromium/locales/pt-BR.pak ] || system_package "Chromium's translations" chromium-l10n
-  have shellcheck zip || system_package "ShellCheck and zip" shellcheck zip
+  have shellcheck zip openssl || system_package "ShellCheck, zip and OpenSSL" shellcheck zip openssl
   have Xvfb xdotool openbox || system_package "A virtual desktop" xvfb xdotool openbox
   need_node
   need_npm_packages "$root"
@@ -82,7 +82,7 @@ need_test_tools() {
     rustup component add clippy rustfmt rust-docs >&2
   fi
   if ! cmp -s "$root/tests/requirements.txt" "$tools/python/requirements.txt"; then
-    announce "Django, MiniWoB++ and Ruff" "pip install, into $tools/python"
+    announce "Django, Datasette, MiniWoB++ and Ruff" "pip install, into $tools/python"
     python3 -m pip install -q --upgrade --no-deps --target "$tools/python" -r "$root/tests/requirements.txt" >&2
     cp "$root/tests/requirements.txt" "$tools/python/"
   fi

@@ -150,7 +150,9 @@ for (const where of BOTH) {
 
 test('every verb meets every gate', async (t) => {
   const { site, warden } = await setUp(t);
-  const url = site.page('<input aria-label="Field" onfocus="fetch(`/touched`)" onmouseover="fetch(`/touched`)">');
+  const url = site.page(
+    '<input aria-label="Field" onfocus="fetch(`/touched`)" onmouseover="fetch(`/touched`)"><ul><li>Row</ul>',
+  );
   const [READS, MOVES, CHANGES, ARRANGES, ASKS] = ['reads', 'moves', 'changes', 'arranges', 'asks the owner'];
   const verbs = {
     open: [MOVES, { url }],
@@ -172,6 +174,10 @@ test('every verb meets every gate', async (t) => {
     screenshot: [READS],
     console: [READS],
     network: [READS],
+    table: [READS, { target: 'css=ul' }],
+    emulate: [MOVES, { scheme: 'dark' }],
+    pdf: [READS],
+    tool: [CHANGES, { name: 'x' }],
     eval: [CHANGES, { script: 'fetch("/touched")' }],
     batch: [CHANGES, { steps: [{ do: 'click', target: 'e1' }] }],
     code: [CHANGES, { script: 'await page.click("e1")' }],
@@ -185,9 +191,13 @@ test('every verb meets every gate', async (t) => {
   };
   const agent = await warden.mcp();
   const listed = async () => (await agent.listTools()).tools.map(({ name }) => name.replace('browser_', ''));
-  const pageTools = await listed();
+  const [pageTools, unlisted] = [await listed(), ['emulate', 'pdf', 'tool']];
   await warden.ok('config', 'set', 'surface', 'code');
-  assert.deepEqual(new Set([...pageTools, ...(await listed())]), new Set(Object.keys(verbs)), 'each verb needs a row');
+  assert.deepEqual(
+    new Set([...pageTools, ...(await listed()), ...unlisted]),
+    new Set(Object.keys(verbs)),
+    'each verb needs a row',
+  );
   const { tab } = await agent.ok('open', { url });
   const expect = async (code, applies, asRivals = false) => {
     for (const [verb, [effect, parameters]] of Object.entries(verbs).filter(([verb, [effect]]) =>

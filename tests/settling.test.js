@@ -148,18 +148,6 @@ for (const where of BOTH) {
           await agent.ok('snapshot');
           has(await agent.ok('open', site.page('<h1>Back</h1>')), '# Back');
         },
-        async 'a PDF'({ agent, site }) {
-          const pdf =
-            '%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>endobj\ntrailer<</Root 1 0 R>>';
-          has(
-            await agent.ok(
-              'open',
-              site.route('/paper.pdf', (_, response) => response.setHeader('content-type', 'application/pdf') && pdf),
-            ),
-            'PDF',
-          );
-          has(await agent.ok('open', site.page('<h1>After</h1>')), '# After');
-        },
       },
       { where },
     ));

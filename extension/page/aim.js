@@ -11,6 +11,7 @@ import { CONTROL_ROLES, roleOf } from './roles.js';
 import { isPageQuiet, nextFrame } from './settle.js';
 import { isDisabled } from './states.js';
 import { moveStripAside } from './strip.js';
+import { visibleBox } from './viewport.js';
 
 /** @import { Purpose } from '../shared/core-types.js' */
 
@@ -104,10 +105,10 @@ function iconBoxesOf(surface) {
 
 /** @param {Element} surface @returns {Point[]} */
 function pointsOn(surface) {
-  const view = visualViewport ?? { width: innerWidth, height: innerHeight };
+  const view = visibleBox();
   return [...titleBoxesOf(surface), ...iconBoxesOf(surface), ...boxesOf(surface)].slice(0, 4).flatMap((box) => {
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, view.width) - left, Math.min(box.bottom, view.height) - top];
+    const [left, top] = [Math.max(box.left, view.left), Math.max(box.top, view.top)];
+    const [width, height] = [Math.min(box.right, view.right) - left, Math.min(box.bottom, view.bottom) - top];
     if (width < 1 || height < 1) return [];
     return SPOTS.map(([x = 0, y = 0]) => ({ x: left + width * x, y: top + height * y }));
   });

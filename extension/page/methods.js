@@ -4,6 +4,8 @@ import { aimAt, aimThrough, frameOrigin, hitAt } from './aim.js';
 import { beginChoosing, blurWidget, endChoosing, inspectMenu, refuseOption, sweepMenu } from './choosing.js';
 import { cancelClickGuard, confirmClickLanded, expectClickOn } from './click-guard.js';
 import { beginUsingClipboard, endUsingClipboard, expectClipboardKey, takeCopiedByKey } from './clipboard.js';
+import { listControlBoxes } from './control-boxes.js';
+import { readDevice } from './device.js';
 import { focusedElement, hasBox, isSeen, liveRoots } from './dom.js';
 import { dropdownOf } from './dropdowns.js';
 import { dropFiles, probeDropZone } from './drops.js';
@@ -31,10 +33,12 @@ import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
 import { cancelKeyGuard, endTyping, guardKeys, prepareForKey } from './key-guard.js';
 import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
+import { fetchPdf } from './pdf.js';
 import { answerPicker, relayPickers } from './pickers.js';
 import { markedByOwner, pointForOwner } from './pointing.js';
 import { catchUp, describe, describeAll, elementIfThere, elementOf, freshElementOf, knowsRef } from './refs.js';
 import { Refusal } from './refusal.js';
+import { isFrame } from './roles.js';
 import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
 import { scrollBox } from './scrolling.js';
 import { beginAction, endAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
@@ -42,7 +46,9 @@ import { readLines, subjectsOf, takeSnapshot, wordsOf } from './snapshot.js';
 import { planSegments, planSteps } from './steppers.js';
 import { showStrip } from './strip.js';
 import { nearestTo, rowsOf } from './suggestions.js';
+import { tableMethods } from './table-methods.js';
 import { allowPrompts, expectConfirmedForm, stopTrackingTimers } from './tracker-client.js';
+import { fromVisible, measureViewport, toVisible, visibleEdges } from './viewport.js';
 import { innerScroller, planScroll, stopWatchingWheel, watchWheel, wheelMoved } from './wheel.js';
 
 /** @import { ElementMethods, FrameMethods, Identity } from '../shared/core-types.js' */
@@ -70,10 +76,6 @@ function identify() {
   return { url: effectiveUrl(), title: document.title, document: documentId, isPdf };
 }
 
-function measureViewport() {
-  return { width: innerWidth, height: innerHeight, density: devicePixelRatio };
-}
-
 /** @param {Element | null | undefined} element */
 function describeIfAny(element) {
   return element ? describe(element) : null;
@@ -96,9 +98,15 @@ const frameMethods = {
   markdown: () => ({ identity: identify(), text: readMarkdown() }),
   frames: () =>
     liveRoots().flatMap((root) =>
-      [...root.querySelectorAll('iframe, frame')].filter(hasBox).map((frame) => describe(frame)),
+      [...root.querySelectorAll('iframe, frame, embed, object')]
+        .filter((box) => isFrame(box) && hasBox(box))
+        .map((frame) => describe(frame)),
     ),
   viewport: measureViewport,
+  device: readDevice,
+  fetchPdf: ({ maxBytes }) => fetchPdf(maxBytes),
+  controlBoxes: ({ inView }) => listControlBoxes(inView),
+  toolSupport: () => ('modelContext' in document ? 'present' : isSecureContext ? 'absent' : 'insecure'),
 
   resolve({ number }) {
     followRedraw(number);
@@ -111,7 +119,7 @@ const frameMethods = {
   findNth: ({ query, usage, index }) => describeIfAny(findRanked(query, usage).found[index]),
   nearest: ({ query, usage }) => nearestTo(query, usage),
   elementAt(point) {
-    const hit = hitAt(point);
+    const hit = hitAt(fromVisible(point));
     return describeIfAny(hit && controlAround(hit));
   },
   focused: () => describeIfAny(focusedElement()),
@@ -138,7 +146,10 @@ const frameMethods = {
     return { busy, ...effectsSoFar(clicked === null ? null : elementIfThere(clicked), standingMessages) };
   },
   clickLanded: confirmClickLanded,
-  mask: ({ frames }) => maskForScreenshot(frames.map(elementOf)),
+  mask({ frames }) {
+    maskForScreenshot(frames.map(elementOf));
+    return identify().isPdf;
+  },
   endStep() {
     endAction();
     stopTrackingTimers();
@@ -179,13 +190,12 @@ const elementMethods = {
   describe: ({ ref }) => describe(elementOf(ref)),
   text: ({ ref }) => readLines(elementOf(ref)).lines.map(wordsOf).join('\n'),
   isShown: ({ ref }) => isSeen(elementOf(ref)),
-  frameOrigin: ({ ref }) => frameOrigin(elementOf(ref)),
+  frameOrigin: ({ ref }) => toVisible(frameOrigin(elementOf(ref))),
   bringIntoView({ ref, align }) {
     const element = elementOf(ref);
     if (!hasBox(element)) throw new Refusal({ kind: 'not_visible' });
     element.scrollIntoView({ block: align, inline: align, behavior: 'instant' });
-    const { left, top, right, bottom } = element.getBoundingClientRect();
-    return [left, top, right, bottom];
+    return visibleEdges(element.getBoundingClientRect());
   },
 
   textField({ ref }) {
@@ -215,9 +225,9 @@ const elementMethods = {
     // Checked again, since aiming takes frames and a scroll may have recycled the row.
     followRedraw(ref);
     if (purpose === 'click') expectClickOn(freshElementOf(ref));
-    return { ...point, viewport: measureViewport() };
+    return { ...toVisible(point), viewport: measureViewport() };
   },
-  aimThrough: ({ ref, x, y }) => ({ ...aimThrough(elementOf(ref), { x, y }), viewport: measureViewport() }),
+  aimThrough: ({ ref, x, y }) => ({ ...toVisible(aimThrough(elementOf(ref), { x, y })), viewport: measureViewport() }),
   focus: ({ ref }) => focusOn(elementOf(ref)),
   selectIfKeysAreIgnored: ({ ref, length }) => selectIfKeysAreIgnored(elementOf(ref), length),
   guardKeys: ({ ref, length }) => ({
@@ -254,7 +264,7 @@ const workersMethods = {
 };
 
 /** Each caller's types hold it to the parameters. @type {Map<string, (params: any) => unknown>} */
-export const methods = new Map(Object.entries({ ...frameMethods, ...workersMethods }));
+export const methods = new Map(Object.entries({ ...frameMethods, ...tableMethods, ...workersMethods }));
 for (const [name, method] of Object.entries(elementMethods)) {
   methods.set(name, (params) => {
     followRedraw(params.ref);

@@ -18,6 +18,7 @@ export const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
 export const HEADINGS = 'h1, h2, h3, h4, h5, h6, [role=heading]';
 export const TITLES = `${HEADINGS}, legend, caption`;
 
+const FRAME_TAGS = new Set(['iframe', 'frame', 'embed', 'object']);
 const LONGEST_CLICKABLE_TEXT = 200;
 const CONTROL_SELECTOR = `a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable], iframe,
   ${[...CONTROL_ROLES].map((role) => `[role=${role}]`).join(', ')}`;
@@ -43,7 +44,6 @@ const TAG_ROLES = roleTable({
   img: 'img',
   progressbar: 'progress',
   meter: 'meter',
-  document: 'iframe frame',
   heading: 'h1 h2 h3 h4 h5 h6',
   dialog: 'dialog',
   main: 'main',
@@ -71,6 +71,18 @@ export function isEditingHost(element) {
   return element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
+/** Whether it holds another document, such as a PDF. @param {Element} element */
+export function isFrame(element) {
+  const tag = element.localName;
+  // A PDF's own frame is Chrome's viewer.
+  if (!FRAME_TAGS.has(tag) || document.contentType === 'application/pdf') return false;
+  if (tag === 'iframe' || tag === 'frame') return true;
+  const address = element.getAttribute(tag === 'embed' ? 'src' : 'data');
+  if (!address) return false;
+  const type = element.getAttribute('type');
+  return type ? /pdf|html/i.test(type) : !/\.(svg|png|jpe?g|gif|webp|mp[34]|webm)($|[?#])/i.test(address);
+}
+
 /** @param {Element} element */
 function nativeRole(element) {
   const tag = element.localName;
@@ -81,6 +93,7 @@ function nativeRole(element) {
   }
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
   if (isEditingHost(element)) return 'textbox';
+  if (isFrame(element)) return 'document';
   if (tag === 'td' && element.closest('table')?.matches('[role=grid], [role=treegrid]')) return 'gridcell';
   if (tag === 'th' && element.getAttribute('scope') === 'row') return 'rowheader';
   return TAG_ROLES.get(tag) ?? '';

@@ -44,6 +44,10 @@ export type FrameMethods = {
   markdown: { params: ReadMarkdown, result: Markdown },
   frames: { params: ListFrames, result: Array<Control> },
   viewport: { params: MeasureViewport, result: Viewport },
+  device: { params: ReadDevice, result: Device },
+  controlBoxes: { params: ListControlBoxes, result: Array<ControlBox> },
+  fetchPdf: { params: FetchPdf, result: FetchedPdf },
+  toolSupport: { params: CheckToolSupport, result: ToolSupport },
   resolve: { params: Resolve, result: Control | null },
   find: { params: Find, result: Found },
   findNth: { params: FindNth, result: Control | null },
@@ -58,7 +62,7 @@ export type FrameMethods = {
   nextFrame: { params: NextFrame, result: Unused },
   untilQuiet: { params: UntilQuiet, result: FrameEffects },
   clickLanded: { params: ClickLanded, result: boolean },
-  mask: { params: Mask, result: Unused },
+  mask: { params: Mask, result: boolean },
   endStep: { params: EndStep, result: Unused },
   rest: { params: Rest, result: Unused },
   planScroll: { params: PlanScroll, result: ScrollPlan },
@@ -110,6 +114,17 @@ export type ElementMethods = {
   chooseOptions: { params: ChooseOptions, result: Array<string> },
 };
 
+export type TableMethods = {
+  findTables: { params: FindTables, result: Array<FoundTable> },
+  tableAt: { params: FindTableAt, result: FoundTable | null },
+  tableUnderWay: { params: FindTableUnderWay, result: FoundTable | null },
+  beginTable: { params: BeginTable, result: Unused },
+  readRows: { params: ReadRows, result: Progress },
+  sweepRows: { params: SweepRows, result: Progress },
+  takeRows: { params: TakeRows, result: TakenRows },
+  inspectNext: { params: InspectNext, result: NextControl },
+};
+
 export type AfterTyping = "commit" | "enter" | "nothing";
 
 /**
@@ -151,6 +166,11 @@ export type AwaitBlockRules = Record<symbol, never>;
 export type BeginChoosing = Record<symbol, never>;
 
 /**
+ * `after_next`: if the last table has only grown, the rows that were taken of it are not given again.
+ */
+export type BeginTable = { number: number, agent: string, afterNext: boolean, };
+
+/**
  * The condition of a `declarativeNetRequest` rule.
  */
 export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, requestMethods?: Array<BlockedMethod>, };
@@ -187,6 +207,8 @@ export type Candidate = { control: Control, row: string, };
 export type ChainFault = { kind: ChainFaultKind, first: number, last: number, };
 
 export type ChainFaultKind = "edited" | "removed" | "lost" | "no_head";
+
+export type CheckToolSupport = Record<symbol, never>;
 
 /**
  * The owner's answer to a [`Chooser`].
@@ -259,11 +281,21 @@ export type CommandOutput = null | string | Array<Entry> | Verification | CsvPie
  */
 export type Confirmation = { tab: string, upload: boolean, name: string,
 /**
+ * Set if `name` is that of a page's tool: what it would be given.
+ */
+input?: string,
+/**
  * Changes with the document, the element, or what the form would send.
  */
 fingerprint: string, };
 
 export type Control = [ref: number, role: string, name: string, states: Record<string, string | true>];
+
+export type ControlBox = { control: Control,
+/**
+ * Left, top, right and bottom, in the frame's viewport.
+ */
+edges: [number, number, number, number], };
 
 /**
  * The editor's selection.
@@ -311,6 +343,11 @@ sessionId?: string, };
 export type Describe = Record<symbol, never>;
 
 export type DetachDebugger = { tabId: number, };
+
+/**
+ * What the page finds when it asks.
+ */
+export type Device = { width: number, height: number, scale: number, mobile: boolean, dark: boolean, locale: string, timezone: string, located: boolean, offline: boolean, layout: Layout, };
 
 /**
  * A digest of what the gesture would submit, if it would submit a form.
@@ -386,7 +423,11 @@ boot: string,
 /**
  * Its brand, such as `Edge`.
  */
-browser: string, mac: boolean,
+browser: string,
+/**
+ * Chromium's major version.
+ */
+version: string, mac: boolean,
 /**
  * `chrome-extension://ID`.
  */
@@ -403,6 +444,13 @@ export type ExpectClipboardKey = { usage: ClipboardUse, clip: Clip | null, };
 export type ExpectConfirmedForm = Record<symbol, never>;
 
 export type Failure = { code: Code, message: string, };
+
+/**
+ * The bytes of the document, which is a PDF. It is asked again for as long as they are on their way.
+ */
+export type FetchPdf = { maxBytes: number, };
+
+export type FetchedPdf = { "is": "here", base64: string, } | { "is": "on_its_way" } | { "is": "too_large" } | { "is": "refused" };
 
 export type FieldKind = "line" | "lines" | "editor" | "formatted" | "drawn" | "stepped" | "segments";
 
@@ -457,6 +505,21 @@ export type FindNth = { query: Query, usage: Usage, index: number, };
 export type FindPicked = Record<symbol, never>;
 
 /**
+ * The one that an element is, is in, holds or is the heading of.
+ */
+export type FindTableAt = { number: number, };
+
+/**
+ * The one that this agent was collecting, if it still shows the rows that were read last.
+ */
+export type FindTableUnderWay = { agent: string, };
+
+/**
+ * With `like`, only those of that shape, however few rows they have.
+ */
+export type FindTables = { like: string | null, };
+
+/**
  * The field that takes the element's text: itself, its label's control, or the only one in it.
  */
 export type FindTextField = Record<symbol, never>;
@@ -475,7 +538,7 @@ export type FitImage = { jpeg: string,
 /**
  * Left, top, right and bottom, as fractions.
  */
-crop: [number, number, number, number] | null, maxSide: number, maxBytes: number, qualities: Array<number>, };
+crop: [number, number, number, number] | null, labels: Array<PictureLabel>, maxSide: number, maxBytes: number, qualities: Array<number>, };
 
 /**
  * Says whether it has the focus now.
@@ -491,6 +554,16 @@ rank: number, first: Array<Control>,
  * If there are several, the text of the row of each of the first ones.
  */
 rows: Array<string>, };
+
+export type FoundTable = { control: Control,
+/**
+ * Its caption, its label, or the heading before it.
+ */
+title: string, columns: Array<string>, rowCount: number, isCards: boolean,
+/**
+ * The same on each of its pages.
+ */
+shape: string, };
 
 export type FrameEffects = {
 /**
@@ -514,7 +587,7 @@ export type FrameOrigin = { x: number, y: number, scale: number, };
 /**
  * Something that a view lacks.
  */
-export type Gap = { "kind": "too_deep", levels: number, } | { "kind": "too_large" } | { "kind": "pdf" };
+export type Gap = { "kind": "too_deep", levels: number, } | { "kind": "too_large" };
 
 export type Gesture = "click" | "enter";
 
@@ -595,6 +668,8 @@ export type InjectReader = { tabId: number, frameId: number | null, };
  */
 export type InspectMenu = { label: string | null, };
 
+export type InspectNext = { number: number, };
+
 export type IsShown = Record<symbol, never>;
 
 /**
@@ -604,12 +679,32 @@ export type KeepInBackground = { popupId: number, openerId: number, };
 
 export type Kind = "intent" | "outcome" | "ownership" | "answer" | "setting";
 
+/**
+ * What the rows of this page are known to lack.
+ */
+export type Lack = "undrawn" | "unloaded" | "lost_track";
+
 export type LastAction = { verb: string, target: string | null, at_ms: number, };
+
+export type Layout = {
+/**
+ * What the page is laid out for.
+ */
+width: number, contentWidth: number,
+/**
+ * The first of the elements that reach past `width`.
+ */
+overflowing: Array<Overflow>, };
 
 /**
  * Takes the tab from a page that it may not be on to a blank one.
  */
 export type LeavePage = { tabId: number, };
+
+/**
+ * For labels in a picture. `in_view`: only those in the viewport that nothing covers.
+ */
+export type ListControlBoxes = { inView: boolean, };
 
 export type ListEdit = { "add": string } | { "remove": string };
 
@@ -627,7 +722,7 @@ index: number, label: string, selected: boolean, disabled: boolean, };
 export type Markdown = { identity: Identity, text: string, };
 
 /**
- * Hides the strip, revealed secrets and these frames from a screenshot.
+ * Hides the strip, revealed secrets and these frames from a screenshot. Says whether the document is a PDF.
  */
 export type Mask = { frames: Array<number>, };
 
@@ -673,6 +768,12 @@ gone: boolean, };
  */
 export type NavigateTab = { tabId: number, url: Unredacted, };
 
+export type NextControl = { disabled: boolean,
+/**
+ * The address, and what the pager around it shows. It tells two pages with equal rows apart.
+ */
+mark: string, };
+
 export type NextFrame = Record<symbol, never>;
 
 /**
@@ -686,6 +787,12 @@ export type OpenPanel = Record<symbol, never>;
  * The verb that suits an element which takes no text.
  */
 export type OtherVerb = "select" | "upload" | "click";
+
+export type Overflow = {
+/**
+ * Such as `div.banner`.
+ */
+selector: string, text: string, right: number, };
 
 /**
  * The owner's input to a managed tab. Mouse and key events carry the DevTools protocol's parameters.
@@ -719,6 +826,12 @@ export type Picture = {
  * In base64.
  */
 jpeg: string, width: number, height: number, };
+
+export type PictureLabel = { text: string,
+/**
+ * Left, top, right and bottom, as fractions of the picture before it is cropped.
+ */
+edges: [number, number, number, number], };
 
 export type Piece = string | Control;
 
@@ -771,6 +884,20 @@ version: string | null, tabs: Array<TabEntry>, questions: Array<Question>,
  */
 borrows: Array<BorrowRequest>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, };
 
+export type Progress = { stage: Stage,
+/**
+ * How many rows wait to be taken.
+ */
+waiting: number,
+/**
+ * Differs when the rows do.
+ */
+digest: string, lack: Lack | null,
+/**
+ * How many rows the table says that it has.
+ */
+statedCount: number | null, next: Control | null, hasEarlierPage: boolean, };
+
 /**
  * One of Chrome's own prompts, which only a person can answer.
  */
@@ -807,12 +934,19 @@ path: string | null, tab: string | null, };
 
 export type ReadChosenLabels = Record<symbol, never>;
 
+export type ReadDevice = Record<symbol, never>;
+
 /**
  * A line on its way from the reader: its zone, its heading level or 0, and what is in it.
  */
 export type ReadLine = [Zone, number, Array<Piece>];
 
 export type ReadMarkdown = Record<symbol, never>;
+
+/**
+ * Reads for a while, until `most` rows wait to be taken.
+ */
+export type ReadRows = { most: number, };
 
 export type ReadText = Record<symbol, never>;
 
@@ -891,7 +1025,7 @@ export type Setting = { key: string, default: string, managed_default: string,
 /**
  * It is a count, and takes no fraction.
  */
-whole: boolean, } & ({ "kind": "flag", strict: boolean, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
+whole: boolean, } & ({ "kind": "flag", strict: boolean, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "trusted_hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
 
 /**
  * `you` is the hub's name for this profile.
@@ -920,6 +1054,8 @@ blocks: Array<[number, number]>, cut: Gap | null, };
  * What has become of a message that the action sent over a WebSocket.
  */
 export type SocketState = "awaiting" | "answered" | "unanswered";
+
+export type Stage = "reading" | "waits_for_page" | "has_enough" | "ended";
 
 /**
  * Gives the script's first message, or none if its sandbox has died.
@@ -978,6 +1114,11 @@ export type Sweep = "found" | "ended" | "unfinished";
 export type SweepMenu = { label: string, fromTop: boolean, };
 
 /**
+ * The same, while scrolling.
+ */
+export type SweepRows = { most: number, };
+
+/**
  * One tab of a profile's manifest.
  */
 export type TabEntry = { name: string,
@@ -1013,14 +1154,24 @@ export type TabState = "starting" | "live" | "resting" | "saved" | "crashed";
  */
 export type TakeCopied = Record<symbol, never>;
 
+export type TakeRows = { most: number, maxBytes: number, };
+
 /**
  * `shown`: the agent will see all of it.
  */
 export type TakeSnapshot = { within: number | null, shown: boolean, };
 
+export type TakenRows = { columns: Array<string>, rows: Array<Array<string>>, footer: Array<Array<string>>,
+/**
+ * How many still wait.
+ */
+left: number, };
+
 export type TextField = { control: Control, kind: FieldKind, secret: boolean, value: Unredacted, };
 
 export type ToggleState = "on" | "off" | "mixed";
+
+export type ToolSupport = "present" | "absent" | "insecure";
 
 export type TypingEnd = {
 /**
@@ -1089,7 +1240,7 @@ answer: string,
 leaving: boolean, } | { "kind": "chooser", chooser: Chooser | null, };
 
 /**
- * In CSS pixels.
+ * What can be seen of the page, in CSS pixels. On a phone that may be less than it is laid out for.
  */
 export type Viewport = { width: number, height: number, density: number, };
 

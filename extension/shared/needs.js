@@ -39,6 +39,7 @@ function needOfQuestion(profile, asked) {
   const { id, site, askers, control } = question;
   let key = 'wantsToVisit';
   if (control) key = control.upload ? 'wantsToUpload' : 'wantsToSubmit';
+  if (control?.input) key = 'wantsToCallTool';
   const title = chrome.i18n.getMessage(key, [Object.keys(askers).join(', '), site]);
   return { id: `question:${id}`, profile, kind: 'question', question, title, reason: '' };
 }

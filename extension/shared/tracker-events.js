@@ -13,11 +13,13 @@ export const COPIED_EVENT = 'tabwarden-tracker-copied';
 export const PASTABLE_EVENT = 'tabwarden-tracker-pastable';
 /** Sent by the tracker to the window as a script goes back or forward. */
 export const TRAVERSAL_EVENT = 'tabwarden-tracker-traversal';
+/** Sent to the window by a later run of the tracker's script, with the location to emulate. */
+export const LOCATION_EVENT = 'tabwarden-tracker-location';
 
 /**
  * @typedef {'present' | 'arm' | 'disarm' | 'standDown' | 'timers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'
  *   | 'prompts' | 'sentToSocket' | 'awaitsSocket' | 'socketAnswered' | 'copied' | 'guardClipboard' | 'freeClipboard'
- *   | 'guardForms' | 'freeForms' | 'formConfirmed'} TrackerMessage
+ *   | 'guardForms' | 'freeForms' | 'formConfirmed' | 'hasLocation'} TrackerMessage
  */
 
 /** @param {TrackerMessage} message @returns {boolean} the tracker's answer; false if there is no tracker */

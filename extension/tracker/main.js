@@ -2,11 +2,12 @@
 // authority: a page that tampers with it only spoils replies about itself. page/tracker-client.js is the other end.
 // The build joins this module and those it imports into the script tracker.js.
 
-import { sendToTracker, TRACKER_EVENT } from '../shared/tracker-events.js';
+import { LOCATION_EVENT, sendToTracker, TRACKER_EVENT } from '../shared/tracker-events.js';
 import { endClipboardGuardSoon, forgetClips, guardClipboard, reportCopied, trackClipboard } from './clipboard.js';
 import { guardForms, setFormConfirmed, trackForms } from './forms.js';
 import { trackHistory } from './history.js';
 import { focusedFieldIgnoresKeys, reportPointerListeners, trackListeners } from './listeners.js';
+import { hasLocation, setLocation } from './location.js';
 import { reportPrompts, setAgents, trackPrompts } from './prompts.js';
 import { takeNewRootsFlag, trackShadowRoots } from './shadow-roots.js';
 import { awaitsAnswer, forgetSent, hasSent, trackSockets, wasAnswered } from './sockets.js';
@@ -30,6 +31,7 @@ function answer(message) {
     case 'standDown':
       endClipboardGuardSoon();
       guardForms(false);
+      setLocation(null);
       return setAgents(false);
     case 'guardClipboard':
     case 'freeClipboard':
@@ -39,6 +41,8 @@ function answer(message) {
       return guardForms(message === 'guardForms');
     case 'formConfirmed':
       return setFormConfirmed(true);
+    case 'hasLocation':
+      return hasLocation();
     case 'copied':
       return reportCopied();
     case 'prompts':
@@ -70,9 +74,11 @@ if (!sendToTracker('present')) {
   trackClipboard();
   trackForms();
   trackHistory();
+  addEventListener(LOCATION_EVENT, (event) => setLocation(/** @type {CustomEvent} */ (event).detail));
   addEventListener(TRACKER_EVENT, (event) => {
     if (answer(/** @type {CustomEvent} */ (event).detail)) event.preventDefault();
   });
 }
 sendToTracker(guards.clipboard ? 'guardClipboard' : 'freeClipboard');
 sendToTracker(guards.forms ? 'guardForms' : 'freeForms');
+dispatchEvent(new CustomEvent(LOCATION_EVENT, { detail: guards.location }));

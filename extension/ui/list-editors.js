@@ -10,10 +10,13 @@ import { headOf, refusalFor, save } from './setting-editors.js';
 /** A folder's name may have a comma, but no absolute path after it. */
 const BETWEEN_FOLDERS = /,(?=[/\\~]|.:)/;
 
+/** @type {Partial<Record<Setting['kind'], string>>} */
+const ADD_LABELS = { hosts: 'addSite', trusted_hosts: 'addHost' };
+
 /** @param {Setting} setting @returns {Editor} */
 export function listEditor(setting) {
   const { key } = setting;
-  const isSites = setting.kind === 'hosts';
+  const isSites = setting.kind !== 'folders';
   const entriesOf = (/** @type {string} */ value) => value.split(isSites ? ',' : BETWEEN_FOLDERS).filter(Boolean);
   const field = make('textarea', { rows: 1, spellcheck: false });
   const refusal = refusalFor(key, field);
@@ -72,18 +75,20 @@ export function listEditor(setting) {
       setText(refusal, '');
     }
     profile = shown.profile;
-    const bound = isSites ? [...new Set(shown.binding(setting).flatMap(entriesOf))] : [];
+    element.hidden = setting.kind === 'trusted_hosts' && !profile.managed;
+    const bound = setting.kind === 'hosts' ? [...new Set(shown.binding(setting).flatMap(entriesOf))] : [];
     const own = entriesOf(shown.own(setting));
     list.show([...own.map((entry) => ({ entry, isOwn: true })), ...bound.map((entry) => ({ entry, isOwn: false }))]);
   };
-  const addButton = make('button', { type: 'button', onclick: add }, say(isSites ? 'addSite' : 'addFolder'));
+  const addButton = make('button', { type: 'button', onclick: add }, say(ADD_LABELS[setting.kind] ?? 'addFolder'));
   const adder = make('div', { className: 'row spread adder' }, field, addButton);
   adder.addEventListener('focusout', ({ relatedTarget }) => {
     const hasLeft = !adder.contains(/** @type {Node | null} */ (relatedTarget));
     if (hasLeft && field.value.trim() && refusal.hidden)
       setText(refusal, say('notAddedYet', addButton.textContent ?? ''));
   });
-  return { element: make('div', { className: 'setting' }, ...headOf(key), adder, refusal, list.container), show };
+  const element = make('div', { className: 'setting' }, ...headOf(key), adder, refusal, list.container);
+  return { element, show };
 }
 
 /**

@@ -17,7 +17,8 @@ const mayLoosen = ({ here, managed }) => here || managed;
 
 /** @param {Question} question */
 function purposeOf({ site, control, cause }) {
-  if (control) return [control.name && `“${control.name}”`, cause?.path && site + cause.path, control.tab];
+  if (control)
+    return [control.name && `“${control.name}”`, control.input, cause?.path && site + cause.path, control.tab];
   if (!cause) return [];
   return [say('inOrderTo', describeIntent(cause.verb, cause.element)), cause.path && site + cause.path, cause.tab];
 }

@@ -19,7 +19,7 @@ function groupOf({ key, kind }) {
 /** @param {Setting} setting */
 function editorFor(setting) {
   if (setting.kind === 'exemptions') return builtInListEditor(setting, deny_list);
-  return setting.kind === 'hosts' || setting.kind === 'folders' ? listEditor(setting) : valueEditor(setting);
+  return ['hosts', 'trusted_hosts', 'folders'].includes(setting.kind) ? listEditor(setting) : valueEditor(setting);
 }
 
 /** @param {Profile} profile @param {Setting} setting */

@@ -48,6 +48,7 @@ export async function gatherStartup() {
       instance,
       boot: crypto.randomUUID(),
       browser: browserName(),
+      version: /Chrome\/(\d+)/.exec(navigator.userAgent)?.[1] ?? '',
       mac: platform.os === 'mac',
       origin: location.origin,
       tracker_source,

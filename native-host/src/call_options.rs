@@ -9,6 +9,8 @@ use protocol::{Action, CALL_BUDGET_MS};
 
 /// What a call with a `timeout` needs besides, to begin and to reply.
 const TIMEOUT_MARGIN_MS: u64 = 3000;
+/// For a `table` that scrolls or turns pages.
+const COLLECTING_MS: u64 = 600_000;
 
 pub type WaitListener = Arc<dyn Fn(&OwnerWait) + Send + Sync>;
 
@@ -54,5 +56,8 @@ impl CallOptions {
 
 /// The budget of a CLI call, which a longer `timeout` extends.
 pub fn budget_for(action: &Action) -> u64 {
+    if let Action::Table { scroll: true, .. } | Action::Table { next: Some(_), .. } = action {
+        return COLLECTING_MS;
+    }
     action.timeout_ms().map_or(0, |timeout_ms| timeout_ms + TIMEOUT_MARGIN_MS).max(CALL_BUDGET_MS)
 }

@@ -4,17 +4,20 @@
 //! Chrome quits when that pipe closes, so no browser outlives its hub.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
+use std::io::{self, PipeReader, PipeWriter};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use protocol::wire::Launch;
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
+use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
+use crate::debugging_pipe::{self, CertificateError, Commands, Message};
 use crate::home::{self, Home};
 use crate::install::{browsers, host};
 use crate::{environment, extension};
@@ -43,6 +46,7 @@ const MANAGED_FLAGS: &[&str] = &[
     "--window-size=1280,943",
     "--screen-info={1920x1080}",
     "--mute-audio",
+    "--enable-features=WebMCP",
     // With the first, tabs of one site may share a process, and one page's endless loop stops them all. The others
     // start a renderer for the address bar's suggestions, which nobody sees here.
     "--disable-features=ProcessPerSiteUpToMainFrameThreshold,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
@@ -152,8 +156,8 @@ fn give_pipes(command: &mut Command, from_hub: PipeReader, to_hub: PipeWriter) -
 
 pub struct BrowserProcess {
     child: Child,
-    commands: PipeWriter,
-    answers: Option<PipeReader>,
+    commands: Rc<Commands>,
+    messages: mpsc::Receiver<Message>,
     extension: PathBuf,
     log: PathBuf,
 }
@@ -184,27 +188,20 @@ impl BrowserProcess {
             .arg("about:blank")
             .spawn()
             .with_context(|| format!("{} did not run", command.as_std().get_program().display()))?;
-        Ok(Self { child, commands, answers: Some(answers), extension, log: dir.join("browser.log") })
+        let (commands, messages) = debugging_pipe::open(commands, answers);
+        Ok(Self { child, commands: Rc::new(commands), messages, extension, log: dir.join("browser.log") })
     }
 
-    fn send(&mut self, method: &str, params: Value) -> io::Result<()> {
-        write!(self.commands, "{}\0", json!({"id": 1, "method": method, "params": params}))
+    pub fn commands(&self) -> Rc<Commands> {
+        self.commands.clone()
     }
 
     pub async fn load_extension(&mut self) -> Result<()> {
-        let mut answers = BufReader::new(self.answers.take().context("the extension is loaded already")?);
-        let _ = self.send("Extensions.loadUnpacked", json!({"path": self.extension}));
-        let read = tokio::task::spawn_blocking(move || {
-            let mut answer = Vec::new();
-            answers.read_until(0, &mut answer).map(|_| (answer, answers.into_inner()))
-        });
-        let (answer, answers) =
-            timeout(LOAD_PATIENCE, read).await.context("it did not answer on its debugging pipe")???;
-        self.answers = Some(answers);
-        match serde_json::from_slice::<Value>(answer.strip_suffix(&[0]).unwrap_or_default()) {
-            Ok(answer) if answer["error"].is_null() => Ok(()),
-            Ok(answer) => bail!("it would not load the extension: {}", answer["error"]["message"]),
-            Err(_) => {
+        self.commands.load_extension(&self.extension);
+        match timeout(LOAD_PATIENCE, self.messages.recv()).await.context("it did not answer on its debugging pipe")? {
+            Some(Message::ExtensionLoaded(Some(error))) => bail!("it would not load the extension: {error}"),
+            Some(_) => Ok(()),
+            None => {
                 let status =
                     timeout(CLOSE_PATIENCE, self.child.wait()).await.context("it closed its debugging pipe")??;
                 bail!("it ended at once ({status}): {}", home::last_line(&self.log))
@@ -212,15 +209,20 @@ impl BrowserProcess {
         }
     }
 
-    /// Waits for the browser to end by itself.
-    pub async fn ended(&mut self) -> Result<()> {
-        let status = self.child.wait().await?;
+    /// Waits for the browser to end by itself, and meanwhile passes on its certificate errors.
+    pub async fn ended(&mut self, on_certificate_error: impl Fn(CertificateError)) -> Result<()> {
+        let status = loop {
+            tokio::select! {
+                status = self.child.wait() => break status?,
+                Some(Message::CertificateError(error)) = self.messages.recv() => on_certificate_error(error),
+            }
+        };
         if status.success() { Ok(()) } else { Err(anyhow!("it died with {status}")) }
     }
 
     /// Asks it to quit, so that it writes its cookies, and kills it if it won't.
     pub async fn close(mut self) {
-        let _ = self.send("Browser.close", json!({}));
+        self.commands.close_browser();
         if timeout(CLOSE_PATIENCE, self.child.wait()).await.is_err() {
             let _ = self.child.kill().await;
         }

@@ -13,19 +13,25 @@ const FOREIGN_WORDS: &[(&str, &str)] =
     &[("fill", "type"), ("goto", "open"), ("navigate", "open"), ("uncheck", "check TARGET --off"), ("sleep", "wait")];
 /// Each stands for `history` with itself as the argument.
 const HISTORY_SHORTCUTS: [&str; 3] = ["back", "forward", "reload"];
+/// The verbs that take `--out`, each with its help.
+const OUT_OPTIONS: [(&str, &str); 3] = [
+    ("screenshot", "Where to write the JPEG"),
+    ("table", "Where to write all the rows"),
+    ("pdf", "Where to write the PDF"),
+];
 /// The id of an argument that is given without its flag.
 const WITHOUT_FLAG: &str = "without-flag";
 
 pub fn commands() -> impl Iterator<Item = Command> {
     let command = |(index, verb): (usize, &Verb)| {
-        let out = Arg::new("out").long("out").short('o').value_name("FILE").help("Where to write the JPEG");
+        let out = |(_, help): &(_, &'static str)| Arg::new("out").long("out").short('o').value_name("FILE").help(help);
         Command::new(verb.name.clone())
             .about(verb.about.clone())
             .after_help(forms_of(verb))
             .display_order(index)
             .visible_aliases(verb.aliases.clone())
             .args(verb.params.iter().flat_map(arguments_for))
-            .args(if verb.name == "screenshot" { Some(out) } else { None })
+            .args(OUT_OPTIONS.iter().find(|(name, _)| *name == verb.name).map(out))
     };
     VERBS.iter().enumerate().map(command).chain(HISTORY_SHORTCUTS.map(|name| Command::new(name).hide(true)))
 }
@@ -37,8 +43,11 @@ fn arguments_for(param: &Param) -> Vec<Arg> {
     }
     let value_name = param.name.to_uppercase();
     let arg = Arg::new(param.name.clone()).help(help.join(": ")).required(param.required);
-    let arg = if param.positional { arg } else { arg.long(param.name.clone()) };
+    let arg = if param.positional { arg } else { arg.long(param.flag()) };
     let arg = match param.kind {
+        Kind::Flag if param.is_lasting => {
+            arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("false")
+        }
         Kind::Flag => arg.action(ArgAction::SetTrue),
         Kind::Texts => arg.value_name(&value_name).action(ArgAction::Append).allow_negative_numbers(true),
         Kind::Lines => arg.value_name("STEP").action(ArgAction::Append).required(false),
@@ -68,7 +77,7 @@ fn example_line(verb: &Verb) -> String {
     for param in &verb.params {
         let Some(value) = verb.example.get(&param.name) else { continue };
         if !param.positional {
-            words.push(format!("--{}", param.name));
+            words.push(format!("--{}", param.flag()));
         }
         let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let quoted = |text: &str| if text.contains(' ') { json!(text).to_string() } else { text.to_owned() };
@@ -86,7 +95,7 @@ pub fn arguments_of(name: &str, matches: &ArgMatches) -> Outcome<(&'static Verb,
     let argument = |param: &Param| {
         let name = param.name.as_str();
         let value = match param.kind {
-            Kind::Flag => json!(matches.get_flag(name)),
+            Kind::Flag if !param.is_lasting => json!(matches.get_flag(name)),
             Kind::Texts | Kind::Lines => json!(matches.get_many::<String>(name).map(Iterator::collect::<Vec<_>>)),
             _ if param.also_positional => json!(option(matches, name).or(option(matches, WITHOUT_FLAG))),
             _ => json!(option(matches, name)),

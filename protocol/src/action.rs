@@ -2,18 +2,23 @@
 //!
 //! A verb's `extend` attribute tells the catalog the rest: its `positional` arguments and `aliases` on the command line,
 //! an `example` of its arguments for its help, the `hint` for MCP clients, and its `surface`. That is `tools` unless it
-//! says `code` or `both`, as it does for what a script can't do, such as answering a dialog.
+//! says `code` or `both`, as it does for what a script can't do, such as answering a dialog. A rare verb is `unlisted`:
+//! models learn of it from `do`, so that the list of tools stays short.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::address::Address;
+use crate::emulation::Emulation;
 use crate::keys::{Keys, Modifier};
+use crate::request_number::RequestNumber;
+use crate::table::{self, Format};
 use crate::target::Target;
 
 pub const MAX_BATCH_STEPS: usize = 100;
 pub const MAX_TEXT_CHARS: usize = 1_000_000;
+const MAX_TOOL_INPUT_BYTES: usize = 100_000;
 const MAX_HOLD_SECONDS: f64 = 10.0;
 pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
@@ -30,6 +35,7 @@ pub enum Action {
         /// select Country France
         /// press "Tab Tab Enter"
         /// snapshot --find Total
+        /// Also: emulate --size 375x667 --mobile, pdf (saves one), tool [NAME JSON] (a page's WebMCP tools)
         #[schemars(extend("lines" = true))]
         steps: String,
     },
@@ -174,13 +180,75 @@ pub enum Action {
         /// The whole page
         #[serde(default)]
         full: bool,
+        /// Label each control with its ref
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        refs: bool,
+        /// Part of a tall page, from 1
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        part: Option<u32>,
+    },
+    /// The rows of a table, grid or list of cards.
+    #[schemars(extend("positional" = ["target"], "hint" = "additive"))]
+    #[schemars(extend("example" = {"target": "Orders", "next": "Next"}))]
+    Table {
+        target: Option<Target>,
+        /// Collect rows while scrolling
+        #[serde(default)]
+        scroll: bool,
+        /// Collect across pages, by clicking this
+        next: Option<Target>,
+        max_rows: Option<u32>,
+        format: Option<Format>,
+        /// Go on where the last call stopped
+        #[serde(default)]
+        resume: bool,
+        part: Option<u32>,
     },
     /// The tab's recent console messages.
     #[schemars(extend("hint" = "reads"))]
-    Console { find: Option<String> },
-    /// The tab's recent requests.
+    Console {
+        find: Option<String>,
+        /// This level and worse
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        level: Option<Level>,
+        /// Only since the page loaded
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        page: bool,
+    },
+    /// The tab's recent requests, or one's headers and bodies.
     #[schemars(extend("hint" = "reads"))]
-    Network { find: Option<String> },
+    Network {
+        find: Option<String>,
+        /// Such as r7
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(extend("also_positional" = true))]
+        id: Option<RequestNumber>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        failed: bool,
+        /// Only since the page loaded
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        page: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        part: Option<u32>,
+    },
+    /// Show this tab as another device or place would, until reset. With no argument, say what is in effect.
+    #[schemars(extend("hint" = "additive", "surface" = "both", "unlisted" = true))]
+    #[schemars(extend("example" = {"size": "375x667"}))]
+    Emulate(Emulation),
+    /// Save the page as a PDF, or the open PDF itself, to your downloads.
+    #[schemars(extend("hint" = "additive", "surface" = "both", "unlisted" = true))]
+    Pdf {},
+    /// List the page's own WebMCP tools, or call one.
+    #[schemars(extend("positional" = ["name", "input"], "unlisted" = true))]
+    #[schemars(extend("example" = {"name": "add_to_cart", "input": "{\"item\": 7}"}))]
+    Tool {
+        name: Option<String>,
+        /// A JSON object
+        #[schemars(extend("json" = true))]
+        input: Option<String>,
+        /// Part of a long list, from 1
+        part: Option<u32>,
+    },
     /// Run JavaScript in the page, if the owner allows it.
     #[schemars(extend("positional" = ["script"]))]
     #[schemars(extend("example" = {"script": "document.title"}))]
@@ -293,6 +361,17 @@ pub enum DialogAnswer {
     Dismiss,
 }
 
+/// How grave a console message is, the mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Debug,
+    Log,
+    Info,
+    Warning,
+    Error,
+}
+
 /// What an action does to a tab, which decides the gates that it meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -328,6 +407,17 @@ impl Action {
             Self::Dialog { answer: DialogAnswer::Dismiss, .. } => ("dialog", Moves),
             Self::Dialog { .. } => ("dialog", Changes),
             Self::Screenshot { .. } => ("screenshot", Reads),
+            // It comes from the last reading.
+            Self::Table { part: Some(2..), .. } => ("table", Reads),
+            Self::Table { next: Some(_), .. } => ("table", Changes),
+            Self::Table { scroll: true, .. } => ("table", Moves),
+            Self::Table { .. } => ("table", Reads),
+            Self::Emulate(wanted) if wanted.is_empty() => ("emulate", Reads),
+            Self::Emulate(_) => ("emulate", Moves),
+            Self::Pdf {} => ("pdf", Reads),
+            Self::Tool { name: None, .. } => ("tool", Reads),
+            // Whatever the page hints about it.
+            Self::Tool { .. } => ("tool", Changes),
             Self::Console { .. } => ("console", Reads),
             Self::Network { .. } => ("network", Reads),
             Self::Eval { .. } => ("eval", Changes),
@@ -374,7 +464,30 @@ impl Action {
                 name.iter().try_for_each(|name| crate::names::check("tab", name))?;
                 profile.iter().try_for_each(|name| crate::names::check("profile", name))
             }
-            Self::Snapshot { part: Some(0), .. } | Self::Read { part: Some(0) } => refuse("`part` counts from 1"),
+            Self::Snapshot { part: Some(0), .. }
+            | Self::Read { part: Some(0) }
+            | Self::Screenshot { part: Some(0), .. }
+            | Self::Table { part: Some(0), .. }
+            | Self::Tool { part: Some(0), .. }
+            | Self::Network { part: Some(0), .. } => refuse("`part` counts from 1"),
+            Self::Network { id: None, part: Some(_), .. } => refuse("`part` needs the `id` of a request"),
+            Self::Table { resume: true, part: Some(2..), .. } => refuse("give `resume` or `part`, not both"),
+            Self::Table { max_rows: Some(rows), .. } if !(1..=table::MAX_ROWS).contains(rows) => {
+                Err(format!("`max-rows` is from 1 to {}", table::MAX_ROWS))
+            }
+            Self::Emulate(wanted) => wanted.validate(),
+            Self::Tool { name: Some(_), part: Some(_), .. } => {
+                refuse("`part` is for the list of tools, not for a call")
+            }
+            Self::Tool { input: Some(input), .. } if input.len() > MAX_TOOL_INPUT_BYTES => {
+                Err(format!("`input` is longer than {MAX_TOOL_INPUT_BYTES} bytes"))
+            }
+            Self::Tool { name: None, input: Some(_), .. } => refuse("`input` needs the `name` of a tool"),
+            Self::Tool { input: Some(input), .. } => match serde_json::from_str::<Value>(input) {
+                Ok(Value::Object(_)) => Ok(()),
+                Ok(_) => refuse("`input` must be a JSON object, such as {\"item\": 7}"),
+                Err(error) => Err(format!("`input` is not JSON: {error}")),
+            },
             Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
             Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text }
                 if text.chars().count() > MAX_TEXT_CHARS =>
@@ -396,7 +509,8 @@ impl Action {
             Self::Wait { text: None, gone: None, url: None, timeout: None } => {
                 refuse("`wait` needs `text`, `gone`, `url` or `timeout`")
             }
-            Self::Screenshot { target: Some(_), full: true } => refuse("give `target` or `full`, not both"),
+            Self::Screenshot { target: Some(_), full: true, .. } => refuse("give `target` or `full`, not both"),
+            Self::Screenshot { target: Some(_), part: Some(_), .. } => refuse("give `target` or `part`, not both"),
             Self::Batch { steps } if steps.is_empty() || steps.len() > MAX_BATCH_STEPS => {
                 Err(format!("a batch has 1 to {MAX_BATCH_STEPS} steps, not {}", steps.len()))
             }

@@ -19,6 +19,8 @@ pub struct Verb {
     pub aliases: Vec<String>,
     /// Arguments for its help to show.
     pub example: Map<String, Value>,
+    /// It works as a tool, but is not among those listed.
+    unlisted: bool,
     /// `None` if it is offered on both surfaces.
     only_on: Option<Surface>,
 }
@@ -34,6 +36,8 @@ pub struct Param {
     /// It has a flag, which may be left out.
     pub also_positional: bool,
     pub cli_only: bool,
+    /// A flag that stays on after its call, so that leaving it out differs from `false`.
+    pub is_lasting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +50,8 @@ pub enum Kind {
     /// One text, which may be given as a list of its lines.
     Lines,
     Objects,
+    /// One text, which may be given as the object that it spells.
+    Json,
 }
 
 /// What a client may assume about a verb before it calls it.
@@ -66,7 +72,7 @@ pub struct Step {
     pub tab: Option<String>,
     pub agent: Option<String>,
     pub brief: Option<bool>,
-    /// The file that its picture goes to. Only the command line can give one.
+    /// The file that its picture, rows or PDF go to. Only the command line can give one.
     pub out: Option<String>,
 }
 
@@ -86,7 +92,7 @@ const TOOL_PREFIX: &str = "browser_";
 
 /// The verbs that a model is offered: the page's own, or `code` in their place.
 pub fn on_surface(surface: Surface) -> impl Iterator<Item = &'static Verb> {
-    VERBS.iter().filter(move |verb| verb.only_on.is_none_or(|only| only == surface))
+    VERBS.iter().filter(move |verb| !verb.unlisted && verb.only_on.is_none_or(|only| only == surface))
 }
 
 /// By its own name, or its tool's.
@@ -114,6 +120,7 @@ impl Verb {
             about: property["description"].as_str().map(str::to_owned),
             kind: match strings(&property["type"]).first().map(String::as_str) {
                 _ if property["lines"] == true => Kind::Lines,
+                _ if property["json"] == true => Kind::Json,
                 Some("boolean") => Kind::Flag,
                 Some("integer") => Kind::Integer,
                 Some("number") => Kind::Number,
@@ -126,6 +133,7 @@ impl Verb {
             positional: positional.contains(name),
             also_positional: property["also_positional"] == true,
             cli_only: property["cli_only"] == true,
+            is_lasting: property["type"] == json!(["boolean", "null"]),
         });
         Self {
             name: strings(&schema["properties"]["do"]["const"]).concat(),
@@ -134,6 +142,7 @@ impl Verb {
             hint: serde_json::from_value(schema["hint"].clone()).unwrap_or(Hint::Destructive),
             aliases: strings(&schema["aliases"]),
             example: schema["example"].as_object().cloned().unwrap_or_default(),
+            unlisted: schema["unlisted"] == true,
             only_on: match schema["surface"].as_str() {
                 Some("both") => None,
                 Some("code") => Some(Surface::Code),
@@ -202,13 +211,13 @@ impl Verb {
         };
         let mut fields = Map::from_iter([("do".to_owned(), Value::from(self.name.as_str()))]);
         for (name, value) in arguments {
-            let Some(param) = self.params.iter().find(|param| param.name == name) else {
+            let Some(param) = self.params.iter().find(|param| param.name == name || param.flag() == name) else {
                 let known: String = self.params.iter().map(|param| format!("{}, ", param.name)).collect();
                 return Err(format!("unknown argument {:?}; it takes {known}brief, tab and agent", shorten(&name, 40)));
             };
             // Some models fill in every optional argument with an empty string.
             if param.required || value != "" || name == "text" && self.name == "dialog" {
-                fields.insert(name, param.coerce(value)?);
+                fields.insert(param.name.clone(), param.coerce(value)?);
             }
         }
         if let Some(missing) = self.params.iter().find(|param| param.required && !fields.contains_key(&param.name)) {
@@ -221,9 +230,14 @@ impl Verb {
 }
 
 impl Param {
+    /// Its name on the command line. Some model APIs allow no hyphen in a schema.
+    pub fn flag(&self) -> String {
+        self.name.replace('_', "-")
+    }
+
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Kind::Text | Kind::Lines => json!({"type": "string"}),
+            Kind::Text | Kind::Lines | Kind::Json => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Integer => json!({"type": "integer"}),
             Kind::Number => json!({"type": "number"}),
@@ -245,8 +259,11 @@ impl Param {
         let text = as_text(&value);
         let word = text.as_deref().filter(|text| text.len() < 40).unwrap_or_default().trim().to_lowercase();
         match self.kind {
+            Kind::Json => Ok(text.unwrap_or_else(|| value.to_string()).into()),
             Kind::Text if self.choices.is_empty() => text.map(Value::from).ok_or_else(|| refuse("text")),
             Kind::Text if self.choices.contains(&word) => Ok(word.into()),
+            // As a script spells it.
+            Kind::Text if word == "warn" && self.name == "level" => Ok("warning".into()),
             Kind::Text => Err(refuse(&format!("one of {}", self.choices.join(", ")))),
             Kind::Flag => parse_flag(&word).map(Value::from).ok_or_else(|| refuse("true or false")),
             Kind::Integer => {
@@ -254,8 +271,10 @@ impl Param {
                 whole.parse::<u32>().map(Value::from).map_err(|_| refuse("a whole number"))
             }
             Kind::Number => {
-                let number = word.trim_end_matches('s').parse::<f64>().ok().filter(|number| number.is_finite());
-                number.map(Value::from).ok_or_else(|| refuse("a number of seconds"))
+                let number = word.trim_end_matches(['s', 'x']).parse::<f64>().ok().filter(|number| number.is_finite());
+                number
+                    .map(Value::from)
+                    .ok_or_else(|| refuse(if self.name == "scale" { "a number" } else { "a number of seconds" }))
             }
             Kind::Texts => {
                 let list = text.as_deref().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok());
@@ -350,7 +369,7 @@ mod tests {
             names(Surface::Code),
             ["dialog", "screenshot", "code", "tabs", "acquire", "release", "handoff", "borrow", "pick", "close"]
         );
-        assert!(!names(Surface::Tools).contains(&"code") && names(Surface::Tools).len() == VERBS.len() - 1);
+        assert!(!names(Surface::Tools).contains(&"code") && names(Surface::Tools).contains(&"click"));
     }
 
     #[test]

@@ -19,6 +19,9 @@ methods! {
         CheckFile = "check_file" -> (),
         ReadFiles = "read_files" -> Vec<FileContent>,
         KeepDownload = "keep_download" -> String,
+        SaveDownload = "save_download" -> String,
+        ExtractPdfText = "pdf_text" -> PdfText,
+        MapPositions = "map_positions" -> Vec<Option<SourcePosition>>,
         ForwardCommand = "command" -> CommandOutput,
         SpreadStop = "spread" -> (),
         ConfirmRules = "confirm_rules" -> (),
@@ -50,6 +53,7 @@ pub struct CheckFile {
 /// Reads files for an upload, under the same rule as [`CheckFile`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReadFiles {
+    /// Or `file:` addresses.
     pub paths: Vec<String>,
     pub folders: Vec<String>,
     pub agent: String,
@@ -70,6 +74,50 @@ pub struct FileContent {
 pub struct KeepDownload {
     pub path: String,
     pub agent: String,
+}
+
+/// Writes a file to the agent's downloads, and gives its path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SaveDownload {
+    pub name: String,
+    pub base64: String,
+    pub agent: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExtractPdfText {
+    pub base64: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum PdfText {
+    /// The first `pages` of `count`, each `None` if it is damaged.
+    Pages {
+        pages: Vec<Option<String>>,
+        count: usize,
+    },
+    Encrypted,
+    Broken,
+    /// Not one page was read within the limits on time and memory.
+    TooHard,
+}
+
+/// Finds lines and columns of a script in its source map. All count from 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MapPositions {
+    pub map: String,
+    pub positions: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourcePosition {
+    /// As the map names it.
+    pub source: String,
+    pub line: u32,
+    pub column: u32,
+    /// That line, if the map has the source's text.
+    pub code: Option<String>,
 }
 
 /// A panel's command for another profile, or for the hub itself.

@@ -8,6 +8,7 @@ use serde_with::{DefaultOnError, serde_as};
 use crate::Action;
 use crate::fleet::TabState;
 use crate::site::Site;
+use crate::table::Table;
 use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
@@ -145,6 +146,11 @@ pub struct Reply {
     /// A JPEG in base64.
     pub image: Option<String>,
     pub tabs: Option<Vec<TabSummary>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<Table>,
+    /// The file that the step has saved in the agent's downloads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// For a chain: each step that was begun.
     #[serde(skip)]
     pub steps: Option<Vec<StepSummary>>,

@@ -207,6 +207,11 @@ pub enum ToHub {
         #[serde(rename = "sight")]
         update: ViewerUpdate,
     },
+    /// To [`ToBrowser::CertificateError`].
+    CertificateVerdict {
+        id: i64,
+        accept: bool,
+    },
     /// A warning for the hub's log. It holds no page text and no typed text.
     Log {
         message: String,
@@ -275,4 +280,10 @@ pub enum ToBrowser {
         update: ViewerUpdate,
     },
     OpenPanel,
+    /// A request of a managed browser waits for a verdict. Chrome tells only the hub, which has its debugging pipe.
+    CertificateError {
+        id: i64,
+        url: String,
+        error: String,
+    },
 }

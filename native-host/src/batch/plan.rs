@@ -71,7 +71,10 @@ impl PlannedStep {
     }
 
     pub fn shows_its_result(&self) -> bool {
-        self.view || self.is_look() || matches!(self.step.action, Action::Eval { .. } | Action::Code { .. })
+        use Action::*;
+        self.view
+            || self.is_look()
+            || matches!(self.step.action, Eval { .. } | Code { .. } | Table { .. } | Tool { .. })
     }
 }
 

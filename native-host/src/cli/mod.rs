@@ -6,7 +6,9 @@ mod context;
 mod hold;
 mod output;
 mod profile;
+mod saving;
 mod skill;
+mod table_file;
 mod verbs;
 
 use std::ffi::OsString;
@@ -23,7 +25,7 @@ use self::output::Output;
 use crate::doctor::{self, Verdict};
 use crate::environment::env_flag;
 use crate::home::Home;
-use crate::{demo, disk, extension, hub, install, ipc, log, mcp, relay, task, verb_syntax};
+use crate::{demo, disk, extension, hub, install, ipc, log, mcp, pdf_text, relay, task, verb_syntax};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -90,6 +92,8 @@ enum Command {
     Hub,
     #[command(hide = true)]
     Host,
+    #[command(hide = true)]
+    PdfText,
     /// For scripts/package.
     #[command(hide = true)]
     WriteStoreExtension { dir: std::path::PathBuf },
@@ -166,6 +170,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
             Ok(output.done(&String::from_utf8_lossy(&script), json!({})))
         }
         Command::WriteStoreExtension { dir } => Ok(extension::write_for_store(&dir).map(|()| 0)?),
+        Command::PdfText => pdf_text::serve().map(|()| 0),
         Command::Hub => hub::run(home).await.map(|()| 0),
         Command::Host => relay::run(home).await.map(|()| 0),
     }

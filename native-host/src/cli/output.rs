@@ -59,6 +59,10 @@ impl Output {
         if let Some(tabs) = &reply.tabs {
             more["tabs"] = json!(tabs);
         }
+        if let Some(table) = &reply.table {
+            more["rows"] = json!(table.rows);
+            more["complete"] = json!(table.complete);
+        }
         if let Some(steps) = &reply.steps {
             more["steps"] = json!(steps);
         }

@@ -1,28 +1,23 @@
 //! Runs the agents' verbs from the command line.
 
 use std::cell::RefCell;
-use std::fs;
 use std::io::{IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
-use base64::prelude::*;
+use anyhow::Result;
 use clap::{Arg, ArgMatches, Command};
 use protocol::catalog::Step;
 use protocol::{Action, Failure, MAX_MESSAGE_BYTES, Reply};
 use serde_json::{Map, Value, json};
 
 use super::context::Context;
-use super::hold;
+use super::{hold, saving};
 use crate::batch::{self, Author, Plan};
 use crate::call_options::{CallOptions, budget_for};
 use crate::client::{Client, Tabs};
 use crate::framing;
-use crate::home::{absolute, write_private};
-use crate::util::now_ms;
 use crate::verb_syntax::{self, option};
 
-const KEPT_SCREENSHOTS: usize = 100;
 /// `--on-wake` waits this long unless it is given a timeout.
 const WAKE_SECONDS: f64 = protocol::action::MAX_TIMEOUT_SECONDS;
 
@@ -53,14 +48,16 @@ pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<
     }
 }
 
-/// Gives the reply, and the file of the last screenshot.
+/// Gives the reply, and the last file that was saved.
 async fn perform(context: &Context, agent: &str, step: Step) -> Result<(Reply, Option<PathBuf>)> {
     let client = Client::new(context.home.clone(), Tabs::Kept)?;
     let (caller, saved) = (client.caller(agent), RefCell::new(None));
-    let call = async |step: Step, options| {
-        let out = step.out.clone();
+    let call = async |step: Step, mut options: CallOptions| {
+        let (action, out) = (step.action.clone(), step.out.clone());
+        // Its rows go to the file, so a few are enough to show.
+        options.quiet |= out.is_some() && matches!(action, Action::Table { .. });
         let mut reply = client.call(&caller, step, options).await;
-        if let Some(path) = save_screenshot(context, &mut reply, out.as_ref())? {
+        if let Some(path) = saving::save(context, &action, &mut reply, out.as_deref())? {
             saved.replace(Some(path));
         }
         anyhow::Ok(reply)
@@ -116,17 +113,4 @@ fn read_stdin() -> Result<String> {
     let text =
         text.ok_or_else(|| Failure::bad_request("standard input is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-fn save_screenshot(context: &Context, reply: &mut Reply, out: Option<&String>) -> Result<Option<PathBuf>> {
-    let Some(image) = reply.image.take() else { return Ok(None) };
-    let folder = context.home.root.join("screenshots");
-    let path = out.map_or_else(|| folder.join(format!("{}.jpg", now_ms())), |out| absolute(Path::new(out)));
-    write_private(&path, BASE64_STANDARD.decode(image)?)
-        .with_context(|| format!("the screenshot could not be written to {}", path.display()))?;
-    reply.notices.push(format!("Saved to {}", path.display()));
-    let mut kept: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    kept.sort();
-    kept.iter().rev().skip(KEPT_SCREENSHOTS).for_each(|old| drop(fs::remove_file(old)));
-    Ok(Some(path))
 }

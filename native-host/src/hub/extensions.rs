@@ -130,6 +130,7 @@ impl Hub {
                 self.share_watching(&fresh);
             }
             ToHub::ViewerUpdate { tab, update } => self.pass_viewer_update(name, tab, update),
+            ToHub::CertificateVerdict { id, accept } => self.answer_certificate_error(name, id, accept),
             ToHub::Log { message } => warn!("the extension of {name}: {}", log::one_line(&message)),
             ToHub::Panic { message } => error!("the core of {name} panicked at {}", log::one_line(&message)),
             ToHub::Wake => {}

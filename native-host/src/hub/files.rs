@@ -1,14 +1,14 @@
 //! The files that agents may reach: those in `folders`, and their own downloads.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
-use protocol::hub_request::{CheckFile, FileContent, KeepDownload, ReadFiles};
+use protocol::hub_request::{CheckFile, FileContent, KeepDownload, ReadFiles, SaveDownload};
 use protocol::{Code, Failure, names};
 
-use crate::home::{Home, absolute, create_private_dir};
+use crate::home::{Home, absolute, create_private_dir, write_private};
 use crate::util::Outcome;
 
 /// In base64, this still fits in one message.
@@ -47,16 +47,20 @@ fn is_state_file(name: &std::ffi::OsStr) -> bool {
     ["tabwarden.db", "audit.head", "hub."].iter().any(|start| name.to_string_lossy().starts_with(start))
 }
 
+fn path_of_address(url: &str) -> Option<PathBuf> {
+    url::Url::parse(url).ok().filter(|url| !url.has_host())?.to_file_path().ok()
+}
+
 pub fn check_address(home: &Home, CheckFile { url, folders, agent }: &CheckFile) -> Outcome<()> {
-    let path = url::Url::parse(url).ok().filter(|url| !url.has_host()).and_then(|url| url.to_file_path().ok());
-    let path = path.ok_or_else(|| Code::Denied.because("only files on this machine can be opened."))?;
+    let path = path_of_address(url).ok_or_else(|| Code::Denied.because("only files on this machine can be opened."))?;
     allowed_path(home, &path, folders, agent).map(drop)
 }
 
 pub fn read(home: &Home, ReadFiles { paths, folders, agent }: &ReadFiles) -> Outcome<Vec<FileContent>> {
     let mut room = MAX_UPLOAD_BYTES;
     let read_one = |path: &String| {
-        let real = allowed_path(home, Path::new(path), folders, agent)?;
+        let of_address = path.strip_prefix("file://").and_then(|_| path_of_address(path));
+        let real = allowed_path(home, of_address.as_deref().unwrap_or(Path::new(path)), folders, agent)?;
         if !real.is_file() {
             return Err(Failure::bad_request(format!("{path} is not a regular file.")));
         }
@@ -79,15 +83,27 @@ pub fn read(home: &Home, ReadFiles { paths, folders, agent }: &ReadFiles) -> Out
     paths.iter().map(read_one).collect()
 }
 
-/// Moves a finished download to the agent's folder, under a name that overwrites nothing.
+/// Moves a finished download to the agent's folder.
 pub fn keep_download(home: &Home, KeepDownload { path, agent }: &KeepDownload) -> Outcome<String> {
+    let from = Path::new(path);
+    add_download(home, agent, from, |to| {
+        fs::rename(from, to).or_else(|_across_disks| fs::copy(from, to).and_then(|_| fs::remove_file(from)))
+    })
+}
+
+pub fn save_download(home: &Home, SaveDownload { name, base64, agent }: &SaveDownload) -> Outcome<String> {
+    let bytes = BASE64_STANDARD.decode(base64).map_err(|error| Failure::bad_request(error.to_string()))?;
+    add_download(home, agent, Path::new(name), |to| write_private(to, bytes))
+}
+
+/// Has `write` make a file in the agent's folder, named like `like` but so as to overwrite nothing.
+fn add_download(home: &Home, agent: &str, like: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Outcome<String> {
     names::check("agent", agent).map_err(Failure::bad_request)?;
-    let (from, folder) = (Path::new(path), home.downloads(agent));
-    let stem = from.file_stem().unwrap_or_default().to_string_lossy();
-    let extension = from.extension().map(|extension| format!(".{}", extension.to_string_lossy())).unwrap_or_default();
+    let folder = home.downloads(agent);
+    let stem = like.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = like.extension().map(|extension| format!(".{}", extension.to_string_lossy())).unwrap_or_default();
     let to =
         folder.join(names::first_unused(&stem, |stem| folder.join(format!("{stem}{extension}")).exists()) + &extension);
-    let across_disks = |_| fs::copy(from, &to).and_then(|_| fs::remove_file(from));
-    let moved = create_private_dir(&folder).and_then(|()| fs::rename(from, &to).or_else(across_disks));
-    moved.map(|()| to.to_string_lossy().into_owned()).map_err(|error| Failure::unavailable(error.to_string()))
+    let written = create_private_dir(&folder).and_then(|()| write(&to));
+    written.map(|()| to.to_string_lossy().into_owned()).map_err(|error| Failure::unavailable(error.to_string()))
 }

@@ -63,6 +63,8 @@ impl Hub {
                     started_at: Instant::now(),
                     came_up: false,
                     stopping: false,
+                    commands: None,
+                    asks_about_certificates: false,
                 };
                 self.with_profile(name, |profile| profile.browser = Some(browser))?;
                 spawn_local(self.clone().supervise(name.to_owned(), launch.clone(), token));
@@ -142,6 +144,10 @@ impl Hub {
         let mut process = launcher::BrowserProcess::start(&self.home, name, launch, token).await?;
         let watch = async {
             process.load_extension().await?;
+            self.with_profile(name, |profile| {
+                profile.browser.iter_mut().for_each(|browser| browser.commands = Some(process.commands()));
+            })?;
+            self.follow_insecure_hosts();
             let deadline = Instant::now() + CONNECT_PATIENCE;
             let connected = self.wait_for_profile(name, deadline, |profile| profile.connection.is_some()).await;
             if !connected {
@@ -154,7 +160,8 @@ impl Hub {
                 profile.browser.iter_mut().for_each(|browser| browser.came_up = true);
             })?;
             self.share_watching(&self.watched_in(name));
-            tokio::select! { ended = process.ended() => ended, lost = self.watch_extension(name) => lost }
+            let ended = process.ended(|error| self.pass_on_certificate_error(name, error));
+            tokio::select! { ended = ended => ended, lost = self.watch_extension(name) => lost }
         };
         let result = tokio::select! {
             biased;

@@ -5,6 +5,7 @@ mod admin;
 mod audit_log;
 mod binding;
 mod calls;
+mod certificates;
 mod clients;
 mod extensions;
 mod files;
@@ -16,6 +17,7 @@ mod profile_changes;
 mod reports;
 mod requests;
 mod routing;
+mod source_maps;
 mod state;
 mod tab_list;
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What the hub knows of one profile.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::time::Duration;
 
 use protocol::fleet::{Driver, ProfileState, ProfileView, TabEntry, TabState};
@@ -9,6 +10,7 @@ use protocol::wire::ToBrowser;
 use tokio::time::Instant;
 use tracing::debug;
 
+use crate::debugging_pipe::Commands;
 use crate::framing::Outbox;
 use crate::store::StoredProfile;
 use crate::util::now_ms;
@@ -40,6 +42,9 @@ pub struct ManagedBrowser {
     /// Its extension has connected at least once.
     pub came_up: bool,
     pub stopping: bool,
+    /// Set once it has the extension.
+    pub commands: Option<Rc<Commands>>,
+    pub asks_about_certificates: bool,
 }
 
 impl ManagedBrowser {

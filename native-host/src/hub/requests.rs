@@ -12,8 +12,9 @@ use tokio::task::spawn_local;
 use tokio::time::Instant;
 
 use super::state::Hub;
-use super::{audit_log, files};
+use super::{audit_log, files, source_maps};
 use crate::framing::Outbox;
+use crate::pdf_text;
 use crate::util::Outcome;
 
 /// How long a tab's name is kept for the browser that asked for it.
@@ -53,6 +54,9 @@ impl Hub {
             CheckFile(it) => respond(it, async |it| self.on_thread(files::check_address, it).await).await,
             ReadFiles(it) => respond(it, async |it| self.on_thread(files::read, it).await).await,
             KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,
+            SaveDownload(it) => respond(it, async |it| self.on_thread(files::save_download, it).await).await,
+            ExtractPdfText(it) => respond(it, async |it| pdf_text::extract(&it).await).await,
+            MapPositions(it) => respond(it, async |it| self.on_thread(source_maps::map_positions, it).await).await,
             ForwardCommand(it) => respond(it, async |it| self.run_panel_command(&it.profile, it.command).await).await,
             ConfirmRules(it) => respond(it, async |_| self.confirm_rules(from)).await,
             VerifyLog(it) => respond(it, async |it| self.on_thread(audit_log::verify, it).await).await,

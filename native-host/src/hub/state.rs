@@ -224,6 +224,7 @@ impl Hub {
 
     /// Tells every running managed browser of a change in its own settings, or in the owner's.
     pub(super) fn push_policies(&self) {
+        self.follow_insecure_hosts();
         for profile in self.profiles.borrow().values().filter(|profile| profile.view.managed) {
             profile.send(&ToBrowser::Policy { policy: self.policy_of(profile) });
         }

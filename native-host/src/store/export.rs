@@ -3,6 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use protocol::audit::{CsvPiece, Entry, Filter};
+use protocol::spreadsheet;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
@@ -24,21 +25,12 @@ pub fn fields_of(entry: &Entry) -> Value {
     fields
 }
 
-/// A spreadsheet would run a cell that starts like a formula. One that splits at semicolons or tabs finds cells after
-/// those too.
 fn csv_cell(value: &Value) -> String {
-    let text = match value {
-        Value::Null => return String::new(),
-        Value::String(text) => text,
-        number => return number.to_string(),
-    };
-    let defuse = |part: &str| {
-        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        if is_formula { format!("'{part}") } else { part.to_owned() }
-    };
-    let lead = if text.starts_with(['\t', '\r', '\n']) { "'" } else { "" };
-    text.split_inclusive([';', '\t', '\r', '\n']).map(defuse).fold(lead.to_owned(), |cell, part| cell + &part)
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => spreadsheet::as_text(text),
+        number => number.to_string(),
+    }
 }
 
 pub fn csv(entries: &[Entry], with_header: bool) -> Result<String> {
@@ -65,17 +57,4 @@ pub fn csv_piece(db: &Connection, filter: &Filter) -> Result<CsvPiece> {
         }
     }
     Ok(CsvPiece { csv: text, after_seq })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn csv_cells_cannot_become_formulas() {
-        assert_eq!(
-            ["=1+1", " @x", "-2", "\tx", "a;=1", "a\n\"+1", "Save; or not"].map(|text| csv_cell(&json!(text))),
-            ["'=1+1", "' @x", "'-2", "'\tx", "a;'=1", "a\n'\"+1", "Save; or not"]
-        );
-    }
 }

@@ -39,6 +39,10 @@ pub struct Confirmation {
     pub tab: String,
     pub upload: bool,
     pub name: String,
+    /// Set if `name` is that of a page's tool: what it would be given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub input: Option<String>,
     /// Changes with the document, the element, or what the form would send.
     pub fingerprint: String,
 }

@@ -19,7 +19,7 @@ impl ListEdit {
     /// Gives the setting's new value.
     pub fn apply(&self, setting: &Setting, old: &str) -> Result<String, String> {
         let mut entries: Vec<String> = match setting.shape {
-            Shape::Hosts | Shape::Exemptions => items(old).map(str::to_owned).collect(),
+            Shape::Hosts | Shape::TrustedHosts | Shape::Exemptions => items(old).map(str::to_owned).collect(),
             Shape::Folders => folders(old).into_iter().map(str::to_owned).collect(),
             _ => return Err(format!("`{}` is not a list", setting.key)),
         };
@@ -27,7 +27,7 @@ impl ListEdit {
             Self::Remove(entry) => entries.retain(|other| other != entry),
             Self::Add(line) => {
                 let added = match setting.shape {
-                    Shape::Hosts => sites_in(line)?,
+                    Shape::Hosts | Shape::TrustedHosts => sites_in(line)?,
                     _ => vec![setting.normalize(line.trim().trim_matches('"'))?],
                 };
                 entries.retain(|entry| !added.contains(entry));

@@ -53,6 +53,8 @@ settings! {
         => folders: Vec<String> = folders;
     EVAL = Setting::new("eval", Shape::Flag { strict: false }, "false")
         => eval: bool = flag;
+    INSECURE_HOSTS = Setting::new("insecure-hosts", Shape::TrustedHosts, "")
+        => insecure_hosts: Vec<Site> = sites_if_managed;
     CLIPBOARD = Setting::new("clipboard", Shape::Choice { strict: "private", loose: "shared" }, "private")
         => clipboard: Clipboard = choice;
     SURFACE = Setting::new("surface", Shape::Choice { strict: "tools", loose: "code" }, "tools")
@@ -108,6 +110,11 @@ pub enum Surface {
 impl Settings {
     pub fn denies(&self, site: &Site) -> bool {
         self.deny_all || self.denied.iter().any(|rule| rule.covers(site))
+    }
+
+    /// Unlike a denial, a rule here is for its own host alone, and not for those under it.
+    pub fn accepts_certificate_of(&self, site: &Site) -> bool {
+        self.insecure_hosts.iter().any(|rule| rule.host == site.host && rule.covers(site))
     }
 }
 
@@ -168,6 +175,10 @@ impl Source<'_> {
 
     fn folders(&self, setting: &Setting) -> Vec<String> {
         folders(&self.text(setting)).into_iter().map(str::to_owned).collect()
+    }
+
+    fn sites_if_managed(&self, setting: &Setting) -> Vec<Site> {
+        items(&self.text(setting)).filter(|_| self.managed).filter_map(|host| host.parse().ok()).collect()
     }
 
     fn number(&self, setting: &Setting) -> f64 {
@@ -267,7 +278,7 @@ mod tests {
                 Shape::Flag { .. } => ("true", "false"),
                 Shape::Choice { strict, loose } => (strict, loose),
                 Shape::Number { .. } => ("2", "3"),
-                Shape::Hosts => ("a.test", ""),
+                Shape::Hosts | Shape::TrustedHosts => ("a.test", ""),
                 Shape::Exemptions => ("banks", ""),
                 Shape::Folders => ("/a", ""),
             };

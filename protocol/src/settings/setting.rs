@@ -30,6 +30,8 @@ pub enum Shape {
     },
     /// More is stricter.
     Hosts,
+    /// Fewer is stricter.
+    TrustedHosts,
     /// Categories and hosts of the built-in deny list. Fewer is stricter.
     Exemptions,
     /// Fewer is stricter.
@@ -120,7 +122,7 @@ impl Setting {
                 let kind = if self.whole { "whole" } else { "positive" };
                 number.map(|n| n.to_string()).ok_or_else(|| refuse(&format!("a {kind} number from {min} to {max}")))
             }
-            Shape::Hosts => {
+            Shape::Hosts | Shape::TrustedHosts => {
                 let sites = words(text).map(|host| host.parse::<Site>().map(|site| site.to_string()));
                 Ok(sites.collect::<Result<Vec<_>, _>>()?.join(","))
             }
@@ -151,7 +153,7 @@ impl Setting {
             Shape::Choice { strict, .. } => strict.to_owned(),
             Shape::Number { .. } => self.default.to_owned(),
             Shape::Hosts => EVERY_SITE.to_owned(),
-            Shape::Exemptions | Shape::Folders => String::new(),
+            Shape::TrustedHosts | Shape::Exemptions | Shape::Folders => String::new(),
         })
     }
 
@@ -166,7 +168,7 @@ impl Setting {
             Shape::Number { .. } if self.more_is_stricter => number(new) > number(old),
             Shape::Number { .. } => number(new) < number(old),
             Shape::Hosts => set(new).is_superset(&set(old)),
-            Shape::Exemptions => set(new).is_subset(&set(old)),
+            Shape::TrustedHosts | Shape::Exemptions => set(new).is_subset(&set(old)),
             Shape::Folders => BTreeSet::from_iter(folders(new)).is_subset(&BTreeSet::from_iter(folders(old))),
         }
     }

@@ -123,6 +123,24 @@ class Page {
     return (await this.#call('frames')).map(toControl);
   }
 
+  tables() {
+    return this.#call('findTables', { like: null });
+  }
+
+  /** The first table's `rows`, the header first, with what the reader says of them. */
+  async table({ scroll = false } = {}) {
+    const [{ control }] = await this.tables();
+    await this.#call('beginTable', { number: toControl(control).ref, agent: 'test', afterNext: false });
+    await this.beginAction();
+    let progress;
+    do {
+      if (progress?.stage === 'waits_for_page') await this.untilQuiet(2000);
+      progress = await this.#call(scroll ? 'sweepRows' : 'readRows', { most: 1000 });
+    } while (progress.stage !== 'ended');
+    const { columns, rows, footer } = await this.#call('takeRows', { most: 1000, maxBytes: 1e6 });
+    return { ...progress, next: toControl(progress.next), rows: [columns, ...rows, ...footer] };
+  }
+
   // Finding
 
   async control(css) {

@@ -1,17 +1,23 @@
 //! One function for each verb, from typed arguments to a step's result. Each is handed what only the gates can give.
 
 pub mod asking;
+pub mod console;
 mod drawn_fields;
 mod dropdown;
+pub mod emulate;
 pub mod fields;
 pub mod keyboard;
-pub mod logs;
+mod listing;
 pub mod navigate;
+pub mod network;
+pub mod pdf;
 pub mod pointer;
 pub mod query;
 pub mod reading;
 pub mod screenshot;
 pub mod scripts;
 pub mod sharing;
+pub mod table;
 pub mod toggle;
+pub mod tools;
 pub mod typing;

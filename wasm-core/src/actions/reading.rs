@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use protocol::target::Target;
 
-use crate::chrome::reader::ReadMarkdown;
+use crate::chrome::reader::{Identify, ReadMarkdown};
 use crate::page::Page;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
@@ -12,7 +12,7 @@ use crate::step::problem::{Problem, Unmet, Usage};
 use crate::step::{Outcome, StepResult};
 use crate::view::excerpt::{Excerpt, ExcerptKind};
 use crate::view::finding::{self, Wanted};
-use crate::view::lines::View;
+use crate::view::lines::{Gap, View};
 use crate::view::parts::Parts;
 use crate::view::seen::Source;
 use crate::view::text::defuse;
@@ -68,10 +68,19 @@ pub async fn read(page: &Page, part: Option<u32>) -> Outcome<StepResult> {
     let markdown = page.read_main(ReadMarkdown {}).await?;
     page.mark_seen();
     let frames = page.frames().await?;
-    if frames.usable.len() + frames.barred.len() > 1 || markdown.identity.is_pdf {
+    let mut pdfs = Vec::new();
+    for frame in &frames.usable {
+        if let Some(identity) = page.try_read(frame, Identify {}).await.ok().filter(|identity| identity.is_pdf) {
+            pdfs.push(Box::pin(page.pdf_view(frame, &identity)).await?);
+        }
+    }
+    step.notices.extend(pdfs.iter().filter_map(|pdf| pdf.gap).map(|gap| Notice::Gap(Gap::Pdf(gap))));
+    if frames.usable.len() + frames.barred.len() > pdfs.len() + usize::from(!markdown.identity.is_pdf) {
         step.notices.push(Notice::FramesNotInText);
     }
-    let parts = Parts::of_text(&markdown.identity.title, defuse(&markdown.text).lines());
+    let text = defuse(&markdown.text);
+    let lines = text.lines().chain(pdfs.iter().flat_map(|pdf| pdf.lines.iter().map(String::as_str)));
+    let parts = Parts::of_text(&markdown.identity.title, lines);
     with_part(page, step, Source::Markdown, Rc::new(parts), part)
 }
 

@@ -18,6 +18,9 @@ pub enum ErrorKind {
     InvalidArgument,
     /// The result is not of the method's type.
     Malformed,
+    UnknownTimezone,
+    /// Another tab of the same process emulates a locale or a time zone.
+    OverrideTaken,
     Other,
 }
 
@@ -27,6 +30,8 @@ const KNOWN_WORDS: &[(&str, ErrorKind)] = &[
     ("Detached", ErrorKind::Detached),
     ("not attached", ErrorKind::Detached),
     ("closed", ErrorKind::TargetClosed),
+    ("Invalid timezone", ErrorKind::UnknownTimezone),
+    ("already in effect", ErrorKind::OverrideTaken),
     ("invalid", ErrorKind::InvalidArgument),
 ];
 

@@ -46,6 +46,8 @@ pub struct Environment {
     pub boot: String,
     /// Its brand, such as `Edge`.
     pub browser: String,
+    /// Chromium's major version.
+    pub version: String,
     pub mac: bool,
     /// `chrome-extension://ID`.
     pub origin: String,

@@ -17,9 +17,11 @@ use crate::rules::stepping::Stepping;
 use crate::rules::typing::FieldKind;
 use crate::step::done::{ScrollPosition, ToggleState};
 use crate::step::effects::{EndState, Message, Prompt, SocketState};
+use crate::step::emulation::Device;
 use crate::step::notice::Busy;
 use crate::step::problem::{Candidate, Usage};
 use crate::step::refusal::Refusal;
+use crate::step::tools::ToolSupport;
 use crate::view::control::Control;
 use crate::view::lines::{Gap, ReadLine};
 
@@ -37,6 +39,12 @@ pub mod of_frame {
         /// The visible `<iframe>`s.
         free "frames" ListFrames {} -> Vec<Control>;
         free "viewport" MeasureViewport {} -> Viewport;
+        free "device" ReadDevice {} -> Device;
+        /// For labels in a picture. `in_view`: only those in the viewport that nothing covers.
+        free "controlBoxes" ListControlBoxes { pub in_view: bool } -> Vec<ControlBox>;
+        /// The bytes of the document, which is a PDF. It is asked again for as long as they are on their way.
+        free "fetchPdf" FetchPdf { pub max_bytes: usize } -> FetchedPdf;
+        free "toolSupport" CheckToolSupport {} -> ToolSupport;
 
         /// The element with this ref, unless the ref is another frame's.
         free "resolve" Resolve { pub number: u32 } -> Option<Control>;
@@ -66,8 +74,8 @@ pub mod of_frame {
         } -> FrameEffects;
         /// Whether the click that was aimed has arrived. One that missed was swallowed, and is a refusal.
         free "clickLanded" ClickLanded {} -> bool;
-        /// Hides the strip, revealed secrets and these frames from a screenshot.
-        free "mask" Mask { pub frames: Vec<u32> } -> Unused;
+        /// Hides the strip, revealed secrets and these frames from a screenshot. Says whether the document is a PDF.
+        free "mask" Mask { pub frames: Vec<u32> } -> bool;
         /// Stops watching, and takes the mask off.
         free "endStep" EndStep {} -> Unused;
         free "rest" Rest {} -> Unused;
@@ -290,7 +298,26 @@ pub struct FrameEffects {
     pub end_state: Option<EndState>,
 }
 
-/// In CSS pixels.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum FetchedPdf {
+    Here { base64: String },
+    OnItsWay,
+    TooLarge,
+    Refused,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct ControlBox {
+    pub control: Control,
+    /// Left, top, right and bottom, in the frame's viewport.
+    pub edges: [f64; 4],
+}
+
+/// What can be seen of the page, in CSS pixels. On a phone that may be less than it is laid out for.
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Viewport {
@@ -349,6 +376,14 @@ pub enum Alignment {
     Center,
 }
 
+impl FrameOrigin {
+    /// Turns a box in the frame into one in the viewport around it.
+    pub fn place(&self, edges: [f64; 4]) -> [f64; 4] {
+        let [left, top, right, bottom] = edges.map(|edge| edge * self.scale);
+        [left + self.x, top + self.y, right + self.x, bottom + self.y]
+    }
+}
+
 impl Redact for Identity {
     fn redact(&mut self, masks: &Masks) {
         self.title.redact(masks);
@@ -403,9 +438,24 @@ impl Redact for TextField {
     }
 }
 
+impl Redact for ControlBox {
+    fn redact(&mut self, masks: &Masks) {
+        self.control.redact(masks);
+    }
+}
+
+impl Redact for Device {
+    fn redact(&mut self, masks: &Masks) {
+        for overflow in &mut self.layout.overflowing {
+            overflow.selector.redact(masks);
+            overflow.text.redact(masks);
+        }
+    }
+}
+
 /// For the answers that hold no text, or only text that says by its type that it is unredacted.
 macro_rules! nothing_to_redact {
     ($($type:ty),*) => { $(impl Redact for $type { fn redact(&mut self, _: &Masks) {} })* };
 }
 nothing_to_redact!(bool, [f64; 4], Unused, Unredacted, ScrollPosition, ToggleState, Viewport, FrameOrigin, Point);
-nothing_to_redact!(f64, Stepping, Sweep, DropZone, GuardedField);
+nothing_to_redact!(f64, Stepping, Sweep, DropZone, GuardedField, ToolSupport, FetchedPdf);

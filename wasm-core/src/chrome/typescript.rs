@@ -7,7 +7,7 @@ use std::fs;
 use super::described::{Declared, TypeScript};
 use super::events::Event;
 use super::platform::Startup;
-use super::{reader, worker};
+use super::{reader, tables, worker};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../extension/shared/core-types.d.ts");
 const HOW: &str = "UPDATE_DOCS=1 cargo test -p tabwarden-core";
@@ -50,6 +50,7 @@ fn generate() -> String {
     output.add_table("WorkerMethods", worker_methods);
     output.add_table("FrameMethods", reader::of_frame::declared());
     output.add_table("ElementMethods", reader::of_element::declared());
+    output.add_table("TableMethods", tables::declared());
     output.declare(TypeScript::of::<reader::Answer<bool>>());
     output.declare(TypeScript::of::<Event>());
     output.declare(TypeScript::of::<Startup>());

@@ -60,6 +60,7 @@ methods! {
         pub jpeg: String,
         /// Left, top, right and bottom, as fractions.
         pub crop: Option<[f64; 4]>,
+        pub labels: Vec<PictureLabel>,
         pub max_side: f64,
         pub max_bytes: u32,
         pub qualities: Vec<u8>,
@@ -245,4 +246,12 @@ pub struct HubStatus {
     /// A stop, or a change of the switch or the deny list, is in force here but not yet in the other profiles.
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub undelivered: bool,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PictureLabel {
+    pub text: String,
+    /// Left, top, right and bottom, as fractions of the picture before it is cropped.
+    pub edges: [f64; 4],
 }

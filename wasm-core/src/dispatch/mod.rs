@@ -20,6 +20,7 @@ use self::running::RunningCalls;
 use crate::chrome::clock::race;
 use crate::chrome::platform::Pending;
 use crate::page::cleanup::clean_up;
+use crate::page::tools::news_of_tools;
 use crate::rules::ownership::Event;
 use crate::rules::redaction::Unredacted;
 use crate::run::phase::Phase;
@@ -115,7 +116,7 @@ impl Dispatcher {
         });
         let may_go_on = run.why_cut_off().is_none() && run.now_ms() < run.deadline_ms();
         if recorder.wants_pictures() && may_go_on && step.tab.is_some() && step.code() != Some(Code::HumanControl) {
-            let screenshot = Action::Screenshot { target: None, full: false };
+            let screenshot = Action::Screenshot { target: None, full: false, refs: false, part: None };
             let picture = run.inner(screenshot, step.tab.clone(), true, Audience::Trace);
             recorder.add_picture(index, self.start_inner(Rc::new(picture)).await.image);
         }
@@ -144,6 +145,7 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
         tab.facts_mut().mark_used(run.now_ms());
         if may_know && run.audience() == Audience::Agent {
             step.notices.splice(..0, tab.take_notices());
+            step.notices.extend(news_of_tools(run, &tab).map(Notice::Tool));
         }
     }
     step.tab = Some(tab.name().to_owned());

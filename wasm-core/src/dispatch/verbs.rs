@@ -14,7 +14,8 @@ use super::follow_up;
 use super::script::{self, StartInner};
 use crate::actions::reading::Conditions;
 use crate::actions::{
-    asking, fields, keyboard, logs, navigate, pointer, query, reading, screenshot, scripts, sharing, toggle, typing,
+    asking, console, emulate, fields, keyboard, navigate, network, pdf, pointer, query, reading, screenshot, scripts,
+    sharing, table, toggle, tools, typing,
 };
 use crate::run::Run;
 use crate::step::done::Done;
@@ -46,7 +47,6 @@ async fn enter<'a>(
     use Action::*;
     let page = || entry.page().boxed_local();
     let page_as_it_is = || entry.page_as_it_is().boxed_local();
-    let done = |step| std::future::ready(Ok(step)).boxed_local();
     Ok(match &run.call().action {
         Open { url, name, private, .. } => {
             navigate::open(entry.page_to_open(url, name.as_deref(), *private).await?, url).boxed_local()
@@ -62,9 +62,29 @@ async fn enter<'a>(
             let conditions = Conditions { text: text.as_deref(), gone: gone.as_deref(), url: url.as_deref() };
             reading::wait(page_as_it_is().await?, conditions).boxed_local()
         }
-        Screenshot { target, full } => screenshot::screenshot(page().await?, target.as_ref(), *full).boxed_local(),
-        Console { find } => done(logs::console(page_as_it_is().await?, find.as_deref())),
-        Network { find } => done(logs::network(page_as_it_is().await?, find.as_deref())),
+        Screenshot { target, full, refs, part } => {
+            screenshot::screenshot(page().await?, target.as_ref(), *full, *refs, *part).boxed_local()
+        }
+        Table { part: Some(part @ 2..), .. } => table::later_part(page_as_it_is().await?, *part).boxed_local(),
+        Table { target, scroll, next, max_rows, format, resume, .. } => {
+            let (target, next) = (target.as_ref(), next.as_ref());
+            let wanted =
+                table::Wanted { target, scroll: *scroll, next, max_rows: *max_rows, format: *format, resume: *resume };
+            table::table(page().await?, wanted).boxed_local()
+        }
+        Pdf {} => pdf::pdf(page().await?).boxed_local(),
+        Emulate(wanted) => emulate::emulate(page().await?, wanted).boxed_local(),
+        Tool { name: None, part, .. } => tools::list(page().await?, *part).boxed_local(),
+        Tool { name: Some(name), input, .. } => tools::call(page().await?, name, input.as_deref()).boxed_local(),
+        Console { find, level, page } => {
+            console::console(page_as_it_is().await?, find.as_deref(), *level, *page).boxed_local()
+        }
+        Network { id: Some(id), find, part, .. } => {
+            network::show(page_as_it_is().await?, *id, find.as_deref(), *part).boxed_local()
+        }
+        Network { find, failed, page, .. } => {
+            network::list(page_as_it_is().await?, find.as_deref(), *failed, *page).boxed_local()
+        }
         Query { what, target, .. } => query::query(page().await?, *what, target.as_ref()).boxed_local(),
 
         Click { target, button, count, modifiers } => {

@@ -39,7 +39,7 @@ pub fn clean_up(run: &Run, tab: &Tab) {
         }
     }
     let action = &run.call().action;
-    if action.effect() != Effect::Reads || matches!(action, Action::Screenshot { .. }) {
+    if action.effect() != Effect::Reads || matches!(action, Action::Screenshot { .. } | Action::Pdf {}) {
         tab.tell_readers(EndStep {});
     }
 }

@@ -142,19 +142,23 @@ impl Page {
 
     /// Scrolls the element into view, and gives its left, top, right and bottom in the top viewport.
     pub(super) async fn bounds(&self, element: &Element, align: Alignment) -> Outcome<[f64; 4]> {
-        let mut edges = self.read(element, BringIntoView { align }).await?;
-        let mut frame = &element.frame;
+        let edges = self.read(element, BringIntoView { align }).await?;
+        let origin = self.origin_of(&element.frame).await.map_err(|error| error.about(element.subject()))?;
+        Ok(origin.place(edges))
+    }
+
+    /// Where a frame's viewport is in the top one.
+    pub(super) async fn origin_of(&self, mut frame: &Frame) -> Result<FrameOrigin, ReadError> {
+        let mut origin = FrameOrigin { x: 0.0, y: 0.0, scale: 1.0 };
         while let Frame::Inner(inner) = frame {
-            let measure = async {
-                self.try_read(&inner.parent, NextFrame {}).await?;
-                self.try_read(&inner.parent, OnElement { number: inner.holder, method: MeasureFrame {} }).await
-            };
-            let FrameOrigin { x, y, scale } = measure.await.map_err(|error| error.about(element.subject()))?;
-            let [left, top, right, bottom] = edges.map(|edge| edge * scale);
-            edges = [left + x, top + y, right + x, bottom + y];
+            self.try_read(&inner.parent, NextFrame {}).await?;
+            let outer =
+                self.try_read(&inner.parent, OnElement { number: inner.holder, method: MeasureFrame {} }).await?;
+            let [x, y, ..] = outer.place([origin.x, origin.y, 0.0, 0.0]);
+            origin = FrameOrigin { x, y, scale: origin.scale * outer.scale };
             frame = &inner.parent;
         }
-        Ok(edges)
+        Ok(origin)
     }
 
     async fn resolve(&self, number: u32) -> Outcome<Element> {

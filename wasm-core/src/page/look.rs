@@ -7,7 +7,7 @@ use super::reading::MAX_FRAMES;
 use crate::chrome::reader::{Snapshot, TakeSnapshot};
 use crate::rules::gates::GateError;
 use crate::step::Outcome;
-use crate::view::lines::{FrameGap, Gap, View};
+use crate::view::lines::{FrameGap, Gap, Line, View, Zone};
 
 /// A view on its way through the frames.
 struct Walk {
@@ -47,15 +47,18 @@ impl Page {
             ..View::default()
         };
         let mut walk = Walk { view, shown, frames_left: MAX_FRAMES };
-        self.add_frame(&mut walk, &frame, snapshot).await;
+        self.add_frame(&mut walk, &frame, snapshot).await?;
         self.run.check()?;
         Ok(walk.view)
     }
 
-    async fn add_frame(&self, walk: &mut Walk, frame: &Frame, snapshot: Snapshot) {
+    async fn add_frame(&self, walk: &mut Walk, frame: &Frame, snapshot: Snapshot) -> Outcome<()> {
         walk.view.gaps.extend(snapshot.cut);
         if snapshot.identity.is_pdf {
-            return walk.view.gaps.push(Gap::Pdf);
+            let pdf = Box::pin(self.pdf_view(frame, &snapshot.identity)).await?;
+            walk.view.lines.extend(pdf.lines.iter().map(|line| Line::new(line, Zone::Main)));
+            walk.view.gaps.extend(pdf.gap.map(Gap::Pdf));
+            return Ok(());
         }
         // Where each of the reader's lines starts in the view, which wraps some and adds those of frames.
         let mut starts = Vec::with_capacity(snapshot.lines.len() + 1);
@@ -70,6 +73,7 @@ impl Page {
         starts.push(walk.view.lines.len());
         let blocks = snapshot.blocks.iter().filter_map(|[start, end]| Some(*starts.get(*start)?..*starts.get(*end)?));
         walk.view.blocks.extend(blocks.filter(|block| !block.is_empty()));
+        Ok(())
     }
 
     async fn add_inner_frame(&self, walk: &mut Walk, parent: &Frame, holder: u32) -> Result<(), FrameGap> {
@@ -79,8 +83,7 @@ impl Page {
         if snapshot.identity.is_error_page() {
             return Err(FrameGap::NotLoaded);
         }
-        self.add_frame(walk, &frame, snapshot).await;
-        Ok(())
+        self.add_frame(walk, &frame, snapshot).await.map_err(|_| FrameGap::Unreadable)
     }
 }
 

@@ -1,24 +1,29 @@
 //! One call's work on one tab. A [`Page`] exists only once the call is admitted, and can look. An
 //! [`input::Input`] exists only once it has a permit, and can also touch.
 
-mod capture;
+pub mod capture;
 mod chooser;
 pub mod cleanup;
 mod clipboard;
 mod confirm;
 pub mod element;
+mod emulation;
 pub mod input;
 mod keyboard;
+mod labels;
 mod locate;
 mod look;
 mod mouse;
 mod navigate;
+mod pdf;
 pub mod read_error;
 mod reading;
 pub mod scripting;
 mod seen_effects;
 mod settle;
 mod show;
+mod source_maps;
+pub mod tools;
 mod wheel;
 
 use std::cell::RefCell;
@@ -76,6 +81,14 @@ impl Page {
         Ok(self.tab.attachment().count())
     }
 
+    /// Attaches if nothing stands in the way. Chrome then replays what the page has logged while the tab rested.
+    pub async fn wake_if_possible(&self) {
+        if !self.tab.attachment().is_discarded() {
+            // What is known already can be shown either way.
+            let _ = self.stay_attached().await;
+        }
+    }
+
     fn check_unobstructed(&self) -> Outcome<()> {
         self.tab.obstacle().map_or(Ok(()), Err)
     }
@@ -104,7 +117,7 @@ impl Page {
     }
 
     /// Waits until `holds` or `at_ms`, and says whether it held.
-    async fn wait_until(&self, at_ms: u64, holds: impl Fn(&Tab) -> bool) -> bool {
+    pub async fn wait_until(&self, at_ms: u64, holds: impl Fn(&Tab) -> bool) -> bool {
         self.clock().before(at_ms, self.tab.changed().when(|| holds(&self.tab))).await.is_some()
     }
 }

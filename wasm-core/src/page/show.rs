@@ -57,7 +57,8 @@ impl Page {
     pub fn show_part(&self, step: &mut StepResult, source: Source, parts: Rc<Parts>, number: usize) -> Outcome<()> {
         let (count, excerpt) = (parts.count(), parts.get(number));
         if number < count {
-            step.notices.push(Notice::MoreParts { number, count, of_markdown: source == Source::Markdown });
+            let searchable = !matches!(source, Source::Markdown | Source::Table | Source::Tools);
+            step.notices.push(Notice::MoreParts { number, count, verb: source.verb(), searchable });
         }
         let mut seen = self.tab.seen_by(self.run.agent());
         seen.parts = Some((source, parts));

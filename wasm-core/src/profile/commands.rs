@@ -190,7 +190,7 @@ async fn share(profile: &Rc<Profile>, id: i32, private_to: Option<String>) -> Ou
     let (tab, site) = (Some(name.clone()), Some(site.to_string()));
     profile.audit.add(Record { kind: Kind::Ownership, verb: "shared".into(), tab, site, ..Record::default() });
     let tab = lifecycle::add(profile, &name, Facts::shared(id, now_ms), TabOwnership::free(private_to));
-    tab.logs_mut().ignore_messages_before(now_ms);
+    tab.console_mut().ignore_messages_before(now_ms);
     addresses::learn(profile, &tab, &found.url, Some(&tab.redact(&found.title)));
     tab.fire_worker(|tab_id| InjectReader { tab_id, frame_id: None });
     Ok(name)

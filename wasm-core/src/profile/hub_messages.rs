@@ -8,10 +8,11 @@ use protocol::wire::{Call, ToBrowser, ToHub, Welcome};
 use super::reporter::Scope;
 use super::state::Profile;
 use super::storage::StoredTab;
-use super::{commands, stops};
+use super::{certificates, commands, stops};
 use crate::chrome::worker::{OpenPanel, ReloadExtension, ShowFleet, ShowToViewers, SizeViewport};
 use crate::dispatch::Dispatcher;
 use crate::rules::ownership::Event;
+use crate::rules::redaction::Unredacted;
 use crate::step::problem::Problem;
 use crate::wording;
 
@@ -45,6 +46,9 @@ pub fn on_message(profile: &Rc<Profile>, dispatcher: &Dispatcher, message: ToBro
             commands::greet_viewers(profile, &fresh);
         }
         ToBrowser::ViewerUpdate { tab, update } => chrome.fire(ShowToViewers { tab, update }),
+        ToBrowser::CertificateError { id, url, error } => {
+            certificates::judge(profile, id, &Unredacted::new(url), &error)
+        }
         ToBrowser::OpenPanel => chrome.fire(OpenPanel {}),
     }
 }

@@ -3,6 +3,7 @@
 mod addresses;
 mod audit;
 mod block_rules;
+mod certificates;
 mod choosers;
 mod chores;
 mod commands;
@@ -112,6 +113,7 @@ impl Core {
                 }
                 if !tab.attachment().is_ready() {
                     tab.navigation_mut().commit_unseen();
+                    tab.start_logs_of_document(Some(&url).filter(|_| !profile.is_owners(tab)));
                 }
                 if !failed {
                     documents::leave_if_denied(profile, tab, &url);

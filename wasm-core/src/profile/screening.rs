@@ -8,7 +8,7 @@ use crate::chrome::cdp::commands::{AbortRequest, ContinueRequest};
 use crate::chrome::cdp::events::RequestPaused;
 use crate::rules::gates::Place;
 use crate::rules::redaction::Unredacted;
-use crate::rules::screening::{self, Initiator, Request, Situation, Verdict};
+use crate::rules::screening::{self, Initiator, PDF_VIEWER, Request, Situation, Verdict};
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::tab::effects::HeldNavigation;
@@ -28,6 +28,7 @@ pub fn screen(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event
     };
     let (request_id, url) = (event.request_id, event.request.url);
     let address = match &run {
+        _ if !request.top && url.real().starts_with(PDF_VIEWER) => Ok(()),
         Some(run) => run.judge(&url, Place::Tab),
         None => addresses::judge(profile, tab, &url, Place::Tab),
     };

@@ -5,6 +5,7 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use protocol::chooser::Chooser;
+use protocol::emulation::Emulation;
 use protocol::fleet::Driver;
 use protocol::settings::Policy;
 
@@ -26,6 +27,8 @@ use crate::rules::ownership::{Event, Ownership};
 use crate::rules::redaction::Redactor;
 use crate::rules::rest::{self, Demand, Plan};
 use crate::rules::tab_ownership::{TabEvent, TabOwnership, Transition};
+use crate::step::emulation::EmulationNotice;
+use crate::step::notice::Notice;
 use crate::tab::{Tab, debugger, remote};
 use protocol::settings::Clipboard;
 
@@ -73,7 +76,7 @@ impl Profile {
         let tabs = TabRegistry::new(chrome.clone(), redactor.clone());
         let mut ownerships = std::collections::BTreeMap::new();
         for tab in loaded.tabs {
-            tabs.add(&tab.name, tab.facts).logs_mut().ignore_messages_before(chrome.now_ms());
+            tabs.add(&tab.name, tab.facts).console_mut().ignore_messages_before(chrome.now_ms());
             ownerships.insert(tab.name, tab.ownership);
         }
         let ownership = Ownership::restored(ownerships, stored.stops, stored.processes);
@@ -209,9 +212,15 @@ impl Profile {
     fn change_hands(self: &Rc<Self>, tab: &Rc<Tab>, transition: Transition) {
         tab.facts_mut().change_hands(transition, self.now_ms(), self.access().settings().rest_ms);
         match transition {
-            Transition::Taken | Transition::HandedOff | Transition::Stopped => tab.forget_views(),
+            Transition::Taken | Transition::HandedOff | Transition::Stopped => {
+                tab.forget_views();
+                if !tab.facts().emulation().is_empty() {
+                    drop(debugger::emulate(tab, Emulation::default()));
+                    tab.add_notice(Notice::Emulation(EmulationNotice::EndedByOwner));
+                }
+            }
             Transition::Returned | Transition::Resumed => {
-                tab.logs_mut().ignore_messages_before(self.now_ms());
+                tab.console_mut().ignore_messages_before(self.now_ms());
                 self.start_chore(tab, Chore::CatchUp);
                 self.return_popups_of(tab);
             }
@@ -248,13 +257,19 @@ impl Profile {
         let in_use = driven_from_panel || self.calls.on(tab).is_some();
         let is_picked_from_panel = watched && tab.facts().picking().request().is_some();
         let needs_debugger = tab.effects().needs_debugger() || tab.choosers().shown().is_some() || is_picked_from_panel;
+        // At rest, the page would be online again.
+        let needs_debugger = needs_debugger || tab.facts().emulation().is_offline();
         let demand = Demand { in_use, watched, needs_debugger };
         let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, tab.facts().usage(), demand, now_ms);
         match plan {
             Plan::Leave => {}
             Plan::StayAttached(screencast) => {
                 let settings = self.access().settings();
-                let guards = Guards { clipboard: settings.clipboard == Clipboard::Private, forms: settings.confirm };
+                let guards = Guards {
+                    clipboard: settings.clipboard == Clipboard::Private,
+                    forms: settings.confirm,
+                    location: None,
+                };
                 debugger::set_guards(tab, guards);
                 debugger::adjust(tab, screencast, !self.is_owners(tab));
                 self.relay_choosers(tab, driver.is_owner() && self.is_managed());

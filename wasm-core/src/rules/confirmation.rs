@@ -47,6 +47,7 @@ pub fn of_control(tab: &str, document: &str, control: &Control, risk: Risk, cont
         tab: tab.to_owned(),
         upload: matches!(risk, Risk::Upload(_)),
         name: shorten(&control.name, 80),
+        input: None,
         fingerprint: format!("{document} {} {content}", control.number),
     }
 }
@@ -54,7 +55,25 @@ pub fn of_control(tab: &str, document: &str, control: &Control, risk: Risk, cont
 /// For a form that a script has submitted. `commits` tells the tab's documents apart.
 pub fn of_navigation(tab: &str, commits: u64, control_name: String, address: &str) -> Confirmation {
     let (action, _query) = address.split_once('?').unwrap_or((address, ""));
-    Confirmation { tab: tab.to_owned(), upload: false, name: control_name, fingerprint: format!("{commits} {action}") }
+    Confirmation {
+        tab: tab.to_owned(),
+        upload: false,
+        name: control_name,
+        input: None,
+        fingerprint: format!("{commits} {action}"),
+    }
+}
+
+/// For a call of a page's tool, whatever the page says that it does.
+pub fn of_tool(tab: &str, commits: u64, name: &str, input: &str) -> Confirmation {
+    let fingerprint = format!("{commits} {name} {input}");
+    Confirmation {
+        tab: tab.to_owned(),
+        upload: false,
+        name: shorten(name, 80),
+        input: Some(shorten(input, 600)),
+        fingerprint,
+    }
 }
 
 /// The site that the question names. A file has none.

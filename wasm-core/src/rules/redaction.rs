@@ -15,7 +15,7 @@ use crate::view::lines::{Piece, ReadLine};
 
 const MASK: &str = "***";
 /// Enough for 40 secrets.
-const MAX_SPELLINGS: usize = 320;
+const MAX_SPELLINGS: usize = 360;
 const SHORTEST_SECRET_BYTES: usize = 3;
 /// Of a longer secret, this much is masked.
 const LONGEST_SECRET_BYTES: usize = 4096;
@@ -149,7 +149,11 @@ fn spellings_of(secret: &str) -> Vec<String> {
         let address = Url::parse(&format!("{start}{secret}")).ok()?;
         address.as_str().strip_prefix(start).map(str::to_owned)
     });
-    pasted_into_address.chain([all_escaped, as_uri_component, in_form, spaces_collapsed, secret.to_owned()]).collect()
+    let json = serde_json::Value::from(secret).to_string();
+    let in_json = json[1..json.len() - 1].to_owned();
+    pasted_into_address
+        .chain([all_escaped, as_uri_component, in_form, spaces_collapsed, in_json, secret.to_owned()])
+        .collect()
 }
 
 /// A PIN or `admin` may well be other text too, so such a secret is masked only as a parameter's whole value.
@@ -158,7 +162,10 @@ fn is_distinctive(secret: &str) -> bool {
 }
 
 fn is_parameter_value(text: &str, range: &Range<usize>) -> bool {
-    text[..range.start].ends_with('=') && !text[range.end..].starts_with(char::is_alphanumeric)
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let is_in_json =
+        before.strip_suffix('"').is_some_and(|key| key.trim_end().ends_with(':')) && after.starts_with('"');
+    is_in_json || (before.ends_with('=') && !after.starts_with(char::is_alphanumeric))
 }
 
 /// Data with a page's text in it. Every answer of the reader is such data, and is redacted as it arrives.
@@ -267,6 +274,8 @@ mod tests {
             (&["sa\"y\\ñ-2025"], "sa\"y\\ñ-2025", "***"),
             (&["admin"], "admin at /admin?pw=admin&x=1", "admin at /admin?pw=***&x=1"),
             (&["123"], "?order=12345&cvc=123", "?order=12345&cvc=***"),
+            (&["123"], r#"{"n":"1234","c": "123"}"#, r#"{"n":"1234","c": "***"}"#),
+            (&["say \"hi\" 2025"], r#"["say \"hi\" 2025"]"#, r#"["***"]"#),
             (&["ab"], "?pw=ab", "?pw=ab"),
             (&["tr0ub4dor&3xyz", "tr0ub4dor"], "tr0ub4dor&3xyz", "***"),
             (&["first-1234", "1234-second"], "a first-1234-second b", "a *** b"),

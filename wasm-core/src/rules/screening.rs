@@ -3,6 +3,9 @@
 use super::gates::GateError;
 use crate::step::problem::Problem;
 
+/// Chrome's own PDF viewer, which is an extension in a frame of the PDF's page.
+pub const PDF_VIEWER: &str = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/";
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
     /// It is for the tab, not for a frame.

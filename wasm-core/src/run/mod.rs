@@ -13,7 +13,7 @@ use std::rc::Rc;
 use protocol::Action;
 use protocol::action::Go;
 use protocol::audit::Record;
-use protocol::hub_request::{FileContent, ReadFiles, StoreRecords};
+use protocol::hub_request::{FileContent, HubMethod, ReadFiles, StoreRecords};
 use protocol::settings::Settings;
 use protocol::site::Site;
 use protocol::wire::Call;
@@ -163,6 +163,10 @@ impl Run {
 
     pub async fn store(&self, record: Record) -> Outcome<()> {
         self.services.hub.request(StoreRecords { records: vec![record] }).await
+    }
+
+    pub async fn ask_hub<M: HubMethod>(&self, method: M) -> Outcome<M::Output> {
+        self.services.hub.request(method).await
     }
 
     /// Only those that lie in a folder which the agent may read from.

@@ -80,6 +80,11 @@ impl Run {
         self.confirmed.set(true);
     }
 
+    /// For a call that clicks more than once: a yes is for one click.
+    pub fn forget_confirmation(&self) {
+        self.confirmed.set(false);
+    }
+
     /// Whether a form that the call submits needs a yes.
     pub fn must_confirm(&self) -> bool {
         self.settings().confirm && !self.confirmed.get()

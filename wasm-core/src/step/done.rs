@@ -5,6 +5,11 @@ use protocol::keys::Keys;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::emulation::EmulationDone;
+use super::logs::LogDone;
+use super::pdf::PdfDone;
+use super::table::TableDone;
+use super::tools::ToolDone;
 use crate::view::control::Control;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,16 +35,17 @@ pub enum Done {
     Waited {
         ms: u64,
     },
-    ListedMessages {
-        count: usize,
-    },
-    ListedRequests {
-        count: usize,
-    },
+    Table(TableDone),
+    Pdf(PdfDone),
+    Emulation(Box<EmulationDone>),
+    Tool(ToolDone),
+    Log(LogDone),
     Pictured {
         area: Area,
         width: f64,
         height: f64,
+        /// How many controls have a label, if labels were asked for.
+        labels: Option<usize>,
     },
     Queried {
         what: Probe,
@@ -138,6 +144,10 @@ pub enum Area {
     WholePage,
     /// Without what is scrolled out of sight in a box or frame.
     PartOfPage,
+    Part {
+        number: u32,
+        count: u32,
+    },
     Element(Control),
 }
 

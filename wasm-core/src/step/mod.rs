@@ -2,12 +2,18 @@
 
 pub mod done;
 pub mod effects;
+pub mod emulation;
+pub mod logs;
 pub mod notice;
+pub mod pdf;
 pub mod problem;
 pub mod refusal;
+pub mod table;
 pub mod target;
+pub mod tools;
 
 use protocol::Code;
+use protocol::table::Table;
 
 use self::done::Done;
 use self::effects::EndState;
@@ -35,6 +41,9 @@ pub struct StepResult {
     pub excerpts: Vec<Excerpt>,
     /// A JPEG in base64.
     pub image: Option<String>,
+    pub table: Option<Table>,
+    /// The file that it has saved in the agent's downloads.
+    pub path: Option<String>,
 
     // The dispatcher fills in the rest, so a step that is cut off has them too.
     pub target: StepTarget,
@@ -62,6 +71,8 @@ impl StepResult {
             notices: Vec::new(),
             excerpts: Vec::new(),
             image: None,
+            table: None,
+            path: None,
             target: StepTarget::default(),
             tab: None,
             url: None,

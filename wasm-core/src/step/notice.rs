@@ -1,7 +1,11 @@
 //! What was seen besides a step's own result.
 
 use super::effects::{Exchange, Message, Prompt};
+use super::emulation::EmulationNotice;
+use super::logs::LogNotice;
 use super::problem::{Dialog, Problem};
+use super::table::TableNotice;
+use super::tools::ToolNotice;
 use crate::view::control::Control;
 use crate::view::lines::Gap;
 
@@ -97,7 +101,8 @@ pub enum Notice {
     MoreParts {
         number: usize,
         count: usize,
-        of_markdown: bool,
+        verb: &'static str,
+        searchable: bool,
     },
     FramesNotInText,
     PictureCropped,
@@ -105,8 +110,20 @@ pub enum Notice {
     PictureShortened {
         pixels: f64,
     },
+    PictureHasParts {
+        count: u32,
+    },
+    LabelsLeftOut {
+        count: usize,
+    },
     PageObstructed(Problem),
     PageNotShown(Problem),
+
+    // What belongs to one verb.
+    Table(TableNotice),
+    Emulation(EmulationNotice),
+    Tool(ToolNotice),
+    Log(LogNotice),
 
     /// One of a script's calls, as the script was told of it.
     ScriptCall {
@@ -120,6 +137,7 @@ impl Notice {
     pub fn is_effect(&self) -> bool {
         use Notice::*;
         let is_about_reply = matches!(self, Gap(_) | MoreParts { .. } | ShownBriefly);
+        let is_about_reply = is_about_reply || matches!(self, Emulation(_) | Tool(_));
         !is_about_reply && !matches!(self, ForeignFrameRemoved | TabRestored | FocusMoved(_) | EndedMeanwhile(_))
     }
 }

@@ -6,7 +6,12 @@ use protocol::target::Target;
 use protocol::{Code, Failure};
 
 use super::done::{Done, FieldContent};
+use super::emulation::EmulationProblem;
+use super::logs::LogProblem;
+use super::pdf::PdfProblem;
 use super::refusal::Refusal;
+use super::table::TableProblem;
+use super::tools::ToolProblem;
 use crate::view::control::Control;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -230,6 +235,13 @@ pub enum Problem {
     NothingPointedAt,
     ChooserGone,
 
+    // What belongs to one verb.
+    Table(TableProblem),
+    Pdf(PdfProblem),
+    Emulation(EmulationProblem),
+    Tool(ToolProblem),
+    Log(LogProblem),
+
     /// From the hub or a parser, which word their own failures.
     Relayed(Failure),
 }
@@ -356,6 +368,11 @@ impl Problem {
             TabNotOpened { .. } | HubAway | HubMisunderstood | HubNotRunning => Code::Unavailable,
             Blocked { cause, .. } | NotSubmitted(cause) => cause.code(),
             Refused { refusal, .. } => refusal.code(),
+            Table(problem) => problem.code(),
+            Pdf(problem) => problem.code(),
+            Emulation(problem) => problem.code(),
+            Tool(problem) => problem.code(),
+            Log(problem) => problem.code(),
             Relayed(failure) => failure.code,
         }
     }

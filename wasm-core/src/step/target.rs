@@ -16,6 +16,8 @@ pub struct StepTarget {
     /// The tab that the call named, or the one that it makes.
     pub tab: Option<String>,
     pub element: Option<Control>,
+    /// The name of the page's tool that it calls.
+    pub tool: Option<String>,
     /// Finds the element again in a new document. It costs a search, so only a step that is being recorded has one.
     pub locator: Option<Target>,
     site: Option<String>,
@@ -42,7 +44,7 @@ impl StepTarget {
     }
 
     pub fn element_name(&self) -> Option<String> {
-        let name = shorten(&defuse(&self.element.as_ref()?.name), 80);
+        let name = shorten(&defuse(self.element.as_ref().map(|element| &element.name).or(self.tool.as_ref())?), 80);
         if name.is_empty() { None } else { Some(name) }
     }
 

@@ -4,15 +4,19 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::join;
+use protocol::emulation::Emulation;
 
 use super::effects::HeldNavigation;
-use super::{Tab, remote};
+use super::{Tab, emulation, remote};
 use crate::chrome::Sent;
 use crate::chrome::cdp::commands::*;
+use crate::chrome::cdp::console::EnableLog;
+use crate::chrome::cdp::network::EnableNetwork;
+use crate::chrome::cdp::webmcp::EnableTools;
 use crate::chrome::clock::race;
 use crate::chrome::error::{ChromeError, ErrorKind};
 use crate::chrome::reader;
-use crate::chrome::worker::{AttachDebugger, DetachDebugger, Picture, RemoveForeignFrames};
+use crate::chrome::worker::{AttachDebugger, BLANK, DetachDebugger, Picture, RemoveForeignFrames};
 use crate::rules::rest::Screencast;
 use crate::step::Outcome;
 use crate::step::notice::Notice;
@@ -68,6 +72,7 @@ async fn try_attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Result<
     }
     let intercepting = should_intercept().unwrap_or(true);
     tab.attachment_mut().set_intercepting(intercepting);
+    record_requests(tab, intercepting);
     tab.fire(EmulateFocus { enabled: true });
     tab.fire(EnableInspector {});
     let tree = set_up_session(tab, None);
@@ -81,6 +86,9 @@ async fn try_attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Result<
     match tab.chrome.clock().within(patience_ms, race(async { Some(tree.await) }, crash)).await.flatten() {
         Some(Ok(FrameTreeResult { frame_tree: FrameTree { frame } })) => {
             tab.frames_mut().set_main_id(frame.id);
+            if frame.url.real() == BLANK {
+                tab.network_mut().skip_gap();
+            }
             tab.navigation_mut().begin_session(frame.url);
             tab.attachment_mut().mark_ready();
             Ok(())
@@ -131,7 +139,10 @@ async fn remove_foreign_frames(tab: &Tab) {
 pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTreeResult> {
     tab.fire_to(session, EnablePage {});
     tab.fire_to(session, EnableRuntime {});
-    tab.fire_to(session, EnableNetwork::WITHOUT_BODIES);
+    tab.fire_to(session, EnableNetwork::KEEPING_BODIES);
+    tab.fire_to(session, EnableLog {});
+    tab.fire_to(session, EnableTools {});
+    emulation::restore(tab, session);
     tab.fire_to(session, AutoAttach::to_frames());
     if tab.attachment().is_intercepting() {
         intercept(tab, session, true);
@@ -145,6 +156,12 @@ pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTree
     tab.send_to(session, GetFrameTree {})
 }
 
+/// They are recorded for as long as they are screened.
+fn record_requests(tab: &Tab, on: bool) {
+    let now_ms = tab.chrome.now_ms();
+    if on { tab.network_mut().resume(now_ms) } else { tab.network_mut().pause(now_ms) }
+}
+
 fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
     if on {
         tab.fire_to(session, PauseDocuments::before_they_are_sent());
@@ -155,7 +172,8 @@ fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
 
 /// The tracker cancels Chrome's prompts from a document's first moment, so the owner's documents must not get it.
 fn track(tab: &Tab, session: Option<&str>, on: bool) {
-    let (environment, guards) = (tab.chrome.environment(), tab.attachment().guards());
+    let guards = Guards { location: tab.facts().emulation().location, ..tab.attachment().guards() };
+    let environment = tab.chrome.environment();
     let mut added = None;
     if on {
         tab.fire_to(session, TrackThisDocument::new(environment, guards));
@@ -168,7 +186,23 @@ fn track(tab: &Tab, session: Option<&str>, on: bool) {
 }
 
 pub fn set_guards(tab: &Tab, guards: Guards) {
-    if tab.attachment().is_awake() && tab.attachment_mut().set_guards(guards) && tab.attachment().is_intercepting() {
+    if tab.attachment().is_awake() && tab.attachment_mut().set_guards(guards) {
+        track_anew(tab);
+    }
+}
+
+/// It takes effect whether or not the result is awaited.
+pub fn emulate(tab: &Tab, state: Emulation) -> impl Future<Output = Result<(), ChromeError>> + use<> {
+    let has_moved = tab.facts().emulation().location != state.location;
+    let result = emulation::set(tab, state);
+    if has_moved && tab.attachment().is_ready() {
+        track_anew(tab);
+    }
+    result
+}
+
+fn track_anew(tab: &Tab) {
+    if tab.attachment().is_intercepting() {
         track(tab, None, true);
         let sessions = tab.frames().sessions().to_vec();
         sessions.iter().for_each(|session| track(tab, Some(session), true));
@@ -184,6 +218,7 @@ pub fn adjust(tab: &Rc<Tab>, screencast: Screencast, intercepting: bool) {
     let is_change = tab.attachment_mut().set_intercepting(intercepting);
     if is_change {
         abort_held_navigation(tab);
+        record_requests(tab, intercepting);
         tab.attachment_mut().set_draining(!intercepting);
         intercept(tab, None, intercepting);
         let sessions = tab.frames().sessions().to_vec();
@@ -306,7 +341,7 @@ fn stop_holding(tab: &Tab) -> Option<(String, Option<String>)> {
 pub fn detach(tab: &Tab) {
     abort_held_navigation(tab);
     tab.tell_readers(reader::Rest {});
-    tab.logs_mut().ignore_messages_before(tab.chrome.now_ms());
+    tab.console_mut().ignore_messages_before(tab.chrome.now_ms());
     tab.fire(EmulateFocus { enabled: false });
     tab.fire_worker(|tab_id| DetachDebugger { tab_id });
     tab.forget_session();

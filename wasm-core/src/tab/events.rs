@@ -1,16 +1,20 @@
 //! Keeps a tab up to date with what its debugger reports. Text from the page is redacted here, as it arrives.
 
+use std::rc::Rc;
+
 use protocol::reply::Channel;
 use protocol::shorten;
 
-use super::logs::LogLine;
-use super::{Tab, debugger, remote};
+use super::{Tab, console_events, debugger, network_events, remote};
 use crate::chrome::cdp::commands::{AcknowledgeFrame, CloseAlert, ResumeTarget};
 use crate::chrome::cdp::events::*;
+use crate::chrome::cdp::network::{Request, ResourceKind};
+use crate::chrome::cdp::webmcp::EnableTools;
 use crate::chrome::worker::{Picture, UndoActivation};
 use crate::rules::redaction::Unredacted;
 use crate::rules::requests;
 use crate::rules::rest::Screencast;
+use crate::rules::screening::PDF_VIEWER;
 use crate::rules::settling::LoadStage;
 use crate::step::notice::Notice;
 use crate::step::problem::{Dialog, DialogKind};
@@ -39,14 +43,14 @@ pub enum News {
     CrashedOrRecovered,
 }
 
-pub fn handle(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
+pub fn handle(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
     tab.note_traffic(Channel::CdpEvent, (&event).into());
     let news = apply(tab, source, event);
     tab.changed.notify();
     news
 }
 
-fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
+fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
     use CdpEvent as E;
     let session = source.session;
     let is_main = |frame_id: &str| is_main_frame(tab, session, Some(frame_id));
@@ -56,7 +60,10 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             tab.facts_mut().set_crashed(matches!(event, E::Crashed(_)));
             return Some(News::CrashedOrRecovered);
         }
-        E::SessionAttached(SessionAttached { session_id }) => {
+        E::SessionAttached(SessionAttached { session_id, target_info }) => {
+            if target_info.url.real().starts_with(PDF_VIEWER) {
+                tab.frames_mut().note_pdf_viewer(&session_id);
+            }
             tab.frames_mut().add_session(&session_id);
             drop(debugger::set_up_session(tab, Some(&session_id)));
             tab.fire_to(Some(&session_id), ResumeTarget {});
@@ -68,7 +75,12 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
         E::ContextDestroyed(event) => tab.frames_mut().remove_context(&event.execution_context_unique_id),
         E::ContextsCleared(_) => tab.frames_mut().clear_contexts(session),
         E::FrameDetached(event) if event.reason == DetachReason::Swap => {}
-        E::FrameDetached(event) => tab.frames_mut().remove_frame(&event.frame_id),
+        E::FrameDetached(event) => {
+            tab.frames_mut().remove_frame(&event.frame_id);
+            tab.tools_mut().remove_of_frame(&event.frame_id);
+        }
+        E::ToolsAdded(event) => event.tools.into_iter().for_each(|tool| tab.tools_mut().add(tool)),
+        E::ToolsRemoved(event) => event.tools.iter().for_each(|tool| tab.tools_mut().remove(tool)),
 
         E::NavigationRequested(event) if is_main(&event.frame_id) => tab.navigation_mut().requested(&event),
         E::NavigationRequested(event) => tab.frames_mut().note_request(&event),
@@ -79,7 +91,14 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             }
         }
         E::Navigated(event) if is_main(&event.frame.id) => {
+            tab.tools_mut().clear();
+            if event.kind == CommitKind::BackForwardCacheRestore {
+                // Its scripts don't register them again.
+                tab.fire(EnableTools {});
+            }
             tab.navigation_mut().committed(event);
+            let address = tab.navigation().url().clone();
+            tab.start_logs_of_document(Some(&address).filter(|_| !source.is_owners));
             tab.attachment_mut().set_hung(false);
             tab.frames_mut().start_document();
             tab.requests_mut().start_document();
@@ -94,7 +113,8 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
         E::Loaded(_) if session.is_none() => tab.navigation_mut().reached(LoadStage::Loaded),
         E::StoppedLoading(event) if is_main(&event.frame_id) => tab.navigation_mut().stopped_loading(),
         // Of another frame.
-        E::Navigated(_) | E::NavigatedWithinDocument(_) => {}
+        E::Navigated(event) => tab.tools_mut().remove_of_frame(&event.frame.id),
+        E::NavigatedWithinDocument(_) => {}
         E::Parsed(_) | E::Loaded(_) | E::StoppedLoading(_) => {}
 
         E::RequestPaused(event) => return Some(News::RequestPaused(event)),
@@ -119,22 +139,42 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
         E::DragIntercepted(event) => tab.effects_mut().intercept_drag(event.data),
         E::ScreencastFrame(event) => return take_frame(tab, session, event),
 
-        E::RequestBegan(_) | E::ResponseReceived(_) | E::RequestFinished(_) | E::RequestFailed(_)
-            if source.is_owners => {}
-        E::RawResponse(event) if source.is_owners || !tab.navigation().is_request_for_page(&event.request_id) => {}
-        E::DownloadBegan(_) | E::ConsoleCalled(_) | E::ExceptionThrown(_) if source.is_owners => {}
+        // The rest is for agents alone.
+        _ if source.is_owners => {}
         E::RequestBegan(event) => begin_request(tab, source, event),
-        E::RawResponse(event) => expect_prompt(tab, &event),
+        E::RawRequest(event) => tab.network_mut().set_raw_request(event.request_id, event.headers),
+        E::RawResponse(event) => {
+            if tab.navigation().is_request_for_page(&event.request_id) {
+                expect_prompt(tab, &event);
+            }
+            network_events::note_raw_response(tab, event);
+        }
         E::ResponseReceived(event) => receive_response(tab, session, event),
-        E::RequestFinished(event) => end_request(tab, &event.request_id, "done".into()),
+        E::RequestFinished(event) => {
+            tab.requests_mut().end(&event.request_id);
+            network_events::finish(tab, &event);
+        }
         E::RequestFailed(event) => {
-            end_request(tab, &event.request_id, format!("failed ({})", event.error_text));
+            tab.requests_mut().end(&event.request_id);
+            network_events::fail(tab, &event);
             if event.canceled != Some(true) {
                 set_result(tab, &event.request_id, Err(event.error_text.clone()));
             }
             if session.is_none() {
                 tab.navigation_mut().request_failed(&event);
             }
+        }
+        E::SocketCreated(event) => network_events::create_socket(tab, session, &address_in(tab, source), event),
+        E::SocketOpening(event) => tab.network_mut().set_raw_request(event.request_id, event.request.headers),
+        E::SocketOpened(event) => network_events::open_socket(tab, event),
+        E::SocketSent(event) => network_events::add_message(tab, &event.request_id, true, event.response.into_bytes()),
+        E::SocketReceived(event) => {
+            network_events::add_message(tab, &event.request_id, false, event.response.into_bytes())
+        }
+        E::SocketFailed(event) => network_events::close_socket(tab, &event.request_id, Some(&event.error_message)),
+        E::SocketClosed(event) => network_events::close_socket(tab, &event.request_id, None),
+        E::StreamReceived(StreamReceived { request_id, event_name, data }) => {
+            network_events::add_message(tab, &request_id, false, format!("{event_name} {data}").into_bytes());
         }
         E::DownloadBegan(event) => {
             let name = tab.redact(&event.suggested_filename);
@@ -144,18 +184,20 @@ fn apply(tab: &Tab, source: &Source, event: CdpEvent) -> Option<News> {
             }
         }
         E::ConsoleCalled(event) => {
-            let words: Vec<_> = event.args.iter().map(|value| tab.redact(&value.describe())).collect();
-            let text = format!("{}: {}", event.level, words.join(" "));
-            log_message(tab, session, event.execution_context_id, &text, event.timestamp);
+            console_events::add_call(tab, session, address_of(tab, session, event.execution_context_id)?, event);
         }
         E::ExceptionThrown(ExceptionThrown { exception_details: details, timestamp }) => {
-            let (error, context) = (tab.redact(&details.describe()), details.execution_context_id?);
-            log_message(tab, session, context, &format!("error: {error}"), timestamp);
-            if address_of(tab, session, context).is_some_and(|address| (source.may_read)(&address)) {
+            let address = address_of(tab, session, details.execution_context_id?)?;
+            if (source.may_read)(&address) {
+                let error = tab.redact(&details.describe());
                 let first_line = error.lines().next().unwrap_or_default();
                 tab.caused_mut().add_error(shorten(first_line.trim_start_matches("Uncaught "), MAX_DIALOG_CHARS));
             }
+            console_events::add_exception(tab, session, address, details, timestamp);
         }
+        E::BrowserLogged(event) => console_events::add_browsers(tab, session, address_in(tab, source), event.entry),
+        E::ToolResponded(event) => tab.tools_mut().add_answer(event),
+        E::ScriptListed(event) => console_events::note_script(tab, event),
     }
     None
 }
@@ -206,7 +248,6 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
         return;
     }
     if let Some(redirect) = &event.redirect_response {
-        tab.logs_mut().set_result(&event.request_id, redirect.status.to_string());
         set_result(tab, &event.request_id, Ok(redirect.status));
     }
     let label = format!("{method} {}", without_credentials(&tab.redact(url)));
@@ -227,8 +268,7 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
             tab.caused_mut().add_own_request(&event.request_id, label, method);
         }
     }
-    let line = LogLine { text: format!("{label} {}", kind.label()), source: event.document_url };
-    tab.logs_mut().add_request(event.request_id, line);
+    network_events::begin(tab, source.session, event, label);
 }
 
 fn set_result(tab: &Tab, request_id: &str, result: Result<u32, String>) {
@@ -236,8 +276,7 @@ fn set_result(tab: &Tab, request_id: &str, result: Result<u32, String>) {
     late.into_iter().for_each(|notice| tab.add_notice(notice));
 }
 
-fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
-    tab.logs_mut().set_result(&event.request_id, event.response.status.to_string());
+fn receive_response(tab: &Rc<Tab>, session: Option<&str>, event: ResponseReceived) {
     set_result(tab, &event.request_id, Ok(event.response.status));
     // A stream has no end to wait for; a document goes on in its own frame's session.
     if event.response.mime_type == "text/event-stream" || event.kind.is_document() {
@@ -246,6 +285,7 @@ fn receive_response(tab: &Tab, session: Option<&str>, event: ResponseReceived) {
     if event.kind.is_document() && is_main_frame(tab, session, event.frame_id.as_deref()) {
         tab.navigation_mut().response_received(event.response.status);
     }
+    network_events::respond(tab, &event.request_id, event.response);
 }
 
 /// Chrome says nothing of its own prompts, but these answers bring one up.
@@ -258,22 +298,14 @@ fn expect_prompt(tab: &Tab, response: &RawResponse) {
     }
 }
 
-fn end_request(tab: &Tab, id: &str, result: String) {
-    tab.logs_mut().set_result(id, result);
-    tab.requests_mut().end(id);
-}
-
-fn log_message(tab: &Tab, session: Option<&str>, context: i64, text: &str, made_ms: f64) {
-    if let Some(source) = address_of(tab, session, context) {
-        tab.logs_mut().add_message(source, text, made_ms);
-    }
-}
-
 /// The address by which it is judged who may read what a script's context says.
 fn address_of(tab: &Tab, session: Option<&str>, context: i64) -> Option<Unredacted> {
-    match tab.frames().origin_of(session, context)? {
-        // A file's origin doesn't say which file it is.
-        origin if origin.starts_with("file:") => Some(tab.navigation().url().clone()),
-        origin => Some(Unredacted::new(origin)),
-    }
+    Some(tab.address_of_origin(tab.frames().origin_of(session, context)?))
+}
+
+/// The same for what any of a session's pages may have caused: one that the agent may not read, if there is one.
+fn address_in(tab: &Tab, source: &Source) -> Unredacted {
+    let origins = tab.frames().origins_in(source.session);
+    let addresses = origins.iter().map(|origin| tab.address_of_origin(origin));
+    addresses.min_by_key(|address| (source.may_read)(address)).unwrap_or_default()
 }

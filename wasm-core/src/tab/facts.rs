@@ -1,5 +1,6 @@
 //! What is known of a tab that outlasts a restart of the worker.
 
+use protocol::emulation::Emulation;
 use protocol::fleet::{LastAction, PastStep, StepEnd, TabEntry, TabState};
 use protocol::site::Site;
 use protocol::wire::Caller;
@@ -39,6 +40,7 @@ pub struct Facts {
     last_action: Option<LastAction>,
     steps: Vec<PastStep>,
     picking: Picking,
+    emulation: Emulation,
 
     used_ms: u64,
     /// Its agent has let go, so it rests at once.
@@ -263,6 +265,14 @@ impl Facts {
 
     pub fn picking_mut(&mut self) -> &mut Picking {
         &mut self.picking
+    }
+
+    pub fn emulation(&self) -> &Emulation {
+        &self.emulation
+    }
+
+    pub(super) fn set_emulation(&mut self, emulation: Emulation) {
+        self.emulation = emulation;
     }
 
     /// A ref is never given twice, so the count only rises.

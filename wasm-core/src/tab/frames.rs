@@ -18,6 +18,8 @@ pub struct Frames {
     id_by_ref: HashMap<u32, String>,
     /// Of frames in other processes.
     sessions: Vec<String>,
+    /// The session of the newest PDF viewer.
+    pdf_viewer: Option<String>,
     /// The command that has given each session's new documents the tracker.
     trackers: HashMap<Option<String>, Sent<AddedScript>>,
 }
@@ -86,6 +88,31 @@ impl Frames {
     pub(super) fn origin_of(&self, session: Option<&str>, context: i64) -> Option<&str> {
         let is_it = |frame: &&Frame| frame.session.as_deref() == session && frame.page_context == context;
         self.by_id.values().find(is_it).map(|frame| frame.origin.as_str())
+    }
+
+    pub(super) fn origin_of_frame(&self, id: &str) -> Option<&str> {
+        Some(&self.by_id.get(id)?.origin)
+    }
+
+    /// Whether Chrome's PDF viewer has got as far as the frame that draws the pages.
+    pub fn has_pdf_viewer(&self) -> bool {
+        self.pdf_viewer.as_ref().is_some_and(|viewer| self.sessions.last() != Some(viewer))
+    }
+
+    pub(super) fn note_pdf_viewer(&mut self, session: &str) {
+        self.pdf_viewer = Some(session.to_owned());
+    }
+
+    /// The origins of a session's pages. Chrome doesn't say which of them a socket or a warning of its own is from.
+    pub(super) fn origins_in(&self, session: Option<&str>) -> Vec<String> {
+        let frames = self.by_id.values().filter(|frame| frame.session.as_deref() == session);
+        frames.map(|frame| frame.origin.clone()).filter(|origin| origin.starts_with(char::is_alphabetic)).collect()
+    }
+
+    /// Any one of the session's frames.
+    pub fn one_in(&self, session: Option<&str>) -> Option<String> {
+        let found = self.by_id.iter().find(|(_, frame)| frame.session.as_deref() == session);
+        found.map(|(id, _)| id.clone())
     }
 
     pub(super) fn set_main_id(&mut self, id: String) {

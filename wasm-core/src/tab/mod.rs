@@ -2,15 +2,21 @@
 
 pub mod attachment;
 pub mod choosers;
+pub mod console;
+mod console_events;
 pub mod debugger;
 pub mod effects;
+mod emulation;
 pub mod events;
 pub mod facts;
 pub mod frames;
-pub mod logs;
 pub mod navigation;
+pub mod network;
+pub mod network_events;
+pub mod pdfs;
 pub mod remote;
 mod sending;
+pub mod tools;
 pub mod traffic;
 
 use std::cell::{Ref, RefCell, RefMut};
@@ -21,11 +27,14 @@ use futures::lock::{Mutex, OwnedMutexGuard};
 
 use self::attachment::Attachment;
 use self::choosers::Choosers;
+use self::console::ConsoleLog;
 use self::effects::Effects;
 use self::facts::Facts;
 use self::frames::Frames;
-use self::logs::Logs;
 use self::navigation::Navigation;
+use self::network::NetworkLog;
+use self::pdfs::ReadPdfs;
+use self::tools::PageTools;
 use self::traffic::TrafficLog;
 use crate::chrome::Chrome;
 use crate::chrome::clock::Signal;
@@ -71,11 +80,14 @@ pub struct Tab {
     requests: RefCell<AwaitedRequests>,
     caused: RefCell<Caused>,
     effects: RefCell<Effects>,
-    logs: RefCell<Logs>,
+    console: RefCell<ConsoleLog>,
+    network: RefCell<NetworkLog>,
+    tools: RefCell<PageTools>,
     /// Notified when any of the above changes in a way that a call may be waiting for.
     changed: Signal,
 
     choosers: RefCell<Choosers>,
+    pdfs: RefCell<ReadPdfs>,
     presses: RefCell<SentPresses>,
     notices: RefCell<Vec<Notice>>,
     seen: RefCell<SeenByAgents>,
@@ -112,9 +124,12 @@ impl Tab {
             requests: RefCell::default(),
             caused: RefCell::default(),
             effects: RefCell::default(),
-            logs: RefCell::default(),
+            console: RefCell::default(),
+            network: RefCell::default(),
             changed: Signal::default(),
             choosers: RefCell::default(),
+            tools: RefCell::default(),
+            pdfs: RefCell::default(),
             presses: RefCell::default(),
             notices: RefCell::default(),
             seen: RefCell::default(),
@@ -132,8 +147,11 @@ impl Tab {
         requests, requests_mut: AwaitedRequests;
         caused, caused_mut: Caused;
         effects, effects_mut: Effects;
-        logs, logs_mut: Logs;
+        console, console_mut: ConsoleLog;
+        network, network_mut: NetworkLog;
         choosers, choosers_mut: Choosers;
+        tools, tools_mut: PageTools;
+        pdfs, pdfs_mut: ReadPdfs;
     }
 
     pub fn name(&self) -> &str {
@@ -170,6 +188,24 @@ impl Tab {
 
     fn self_and_opener(&self) -> Vec<String> {
         [Some(self.name()), self.facts().opener()].into_iter().flatten().map(str::to_owned).collect()
+    }
+
+    /// The address by which it is judged who may use what a frame offers.
+    pub fn address_of_frame(&self, id: &str) -> Option<Unredacted> {
+        Some(self.address_of_origin(self.frames().origin_of_frame(id)?))
+    }
+
+    fn address_of_origin(&self, origin: &str) -> Unredacted {
+        // A file's origin doesn't say which file it is.
+        if origin.starts_with("file:") { self.navigation().url().clone() } else { Unredacted::new(origin) }
+    }
+
+    /// The tab has a new document. Agents are told its `address` unless the owner went there.
+    pub fn start_logs_of_document(&self, address: Option<&Unredacted>) {
+        let request_id = self.navigation().request_id().to_owned();
+        self.network_mut().start_document(&request_id);
+        let marker = address.map(|address| (address.clone(), self.redact(address)));
+        self.console_mut().start_document(marker, self.chrome.now_ms());
     }
 
     pub fn activity(&self) -> Activity {
@@ -229,8 +265,10 @@ impl Tab {
         self.attachment_mut().end();
         self.frames.take();
         self.choosers.take();
+        self.tools.take();
         self.navigation_mut().end_session();
         self.requests_mut().set_acting(false);
+        self.network_mut().pause(self.chrome.now_ms());
         self.effects_mut().end_session();
         self.changed.notify();
     }
@@ -242,7 +280,8 @@ impl Tab {
         self.navigation.take();
         self.requests.take();
         self.effects.take();
-        self.logs_mut().forget_requests();
+        self.pdfs.take();
+        self.network_mut().forget_requests();
         self.forget_views();
     }
 }

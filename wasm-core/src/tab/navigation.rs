@@ -46,6 +46,11 @@ impl Navigation {
         self.commits
     }
 
+    /// Of the request for the newest document that the debugger has seen.
+    pub fn request_id(&self) -> &str {
+        &self.request_id
+    }
+
     pub fn stage(&self) -> LoadStage {
         self.stage
     }
@@ -65,6 +70,7 @@ impl Navigation {
     /// The tab has a new document, which the debugger was not there to see.
     pub fn commit_unseen(&mut self) {
         (self.posted, self.wants_login) = (None, false);
+        self.request_id.clear();
     }
 
     pub fn is_by_agent(&self) -> bool {
@@ -173,7 +179,7 @@ impl Navigation {
         self.wants_login = true;
     }
 
-    pub(super) fn is_request_for_page(&self, request_id: &str) -> bool {
+    pub fn is_request_for_page(&self, request_id: &str) -> bool {
         request_id == self.request_id
     }
 

@@ -6,6 +6,7 @@ use protocol::site::Site;
 use serde::Deserialize;
 
 use super::control::Control;
+use super::pdf::PdfGap;
 use super::text::{self, defuse, squeeze};
 
 /// A longer line is wrapped, so that one change doesn't repeat a whole essay.
@@ -44,9 +45,12 @@ pub enum Piece {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Gap {
-    TooDeep { levels: u32 },
+    TooDeep {
+        levels: u32,
+    },
     TooLarge,
-    Pdf,
+    #[serde(skip)]
+    Pdf(PdfGap),
 }
 
 /// Why a frame's content is not in a view.

@@ -60,6 +60,11 @@ impl Parts {
         Self { title: title.to_owned(), bodies }
     }
 
+    /// Each body fits in a reply.
+    pub fn of_bodies(title: &str, bodies: Vec<String>) -> Self {
+        Self { title: title.to_owned(), bodies }
+    }
+
     pub fn count(&self) -> usize {
         self.bodies.len()
     }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use protocol::request_number::RequestNumber;
 use protocol::target::Target;
 
 use super::lines::View;
@@ -17,10 +18,24 @@ pub enum Source {
     Snapshot { find: Option<String>, within: Option<Target> },
     Modal,
     Markdown,
+    Request { number: RequestNumber, find: Option<String> },
+    Table,
+    Tools,
 }
 
 impl Source {
     pub const WHOLE_PAGE: Self = Self::Snapshot { find: None, within: None };
+
+    /// The verb that gives the parts.
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Snapshot { .. } | Self::Modal => "snapshot",
+            Self::Markdown => "read",
+            Self::Request { .. } => "network",
+            Self::Table => "table",
+            Self::Tools => "tool",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -33,6 +48,8 @@ pub struct Seen {
     pub parts: Option<(Source, Rc<Parts>)>,
     /// CSS pixels for each pixel of the last viewport screenshot.
     pub screenshot_scale: Option<f64>,
+    /// A digest of the page's tools, as the agent was last told of them.
+    pub tools: Option<u64>,
 }
 
 /// The agent that looked last comes first.
@@ -46,6 +63,10 @@ impl SeenByAgents {
         self.0.truncate(MAX_AGENTS - 1);
         self.0.push_front(known.unwrap_or_else(|| (agent.to_owned(), Seen::default())));
         &mut self.0[0].1
+    }
+
+    pub fn forget_screenshots(&mut self) {
+        self.0.iter_mut().for_each(|(_, seen)| seen.screenshot_scale = None);
     }
 
     pub fn clear(&mut self) {

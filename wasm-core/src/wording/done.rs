@@ -19,9 +19,16 @@ pub fn words(done: &Done) -> String {
         }
         LookedForChanges => "looked".into(),
         Waited { ms } => waited(*ms),
-        ListedMessages { count } => format!("the last {}; `find` narrows them", counted(*count, "console message")),
-        ListedRequests { count } => format!("the last {}; `find` narrows them", counted(*count, "request")),
-        Pictured { area, width, height } => format!("screenshot of {}, {width} by {height}", pictured(area)),
+        Table(done) => super::table::done(done),
+        Pdf(done) => super::pdf::done(done),
+        Emulation(done) => super::emulation::done(done),
+        Tool(done) => super::tools::done(done),
+        Log(done) => super::logs::done(done),
+        Pictured { area, width, height, labels } => {
+            let labels =
+                labels.map(|count| format!(", with {} labelled", counted(count, "control"))).unwrap_or_default();
+            format!("screenshot of {}, {width} by {height}{labels}", pictured(area))
+        }
         Queried { what, .. } => format!("looked up {}", <&str>::from(what)),
 
         Clicked { element, button, count } => format!("{} {element}", clicked(*button, *count)),
@@ -100,6 +107,7 @@ fn pictured(area: &Area) -> String {
         Area::Viewport => "the viewport".into(),
         Area::WholePage => "the whole page".into(),
         Area::PartOfPage => "part of the page".into(),
+        Area::Part { number, count } => format!("part {number} of {count} of the page"),
         Area::Element(element) => element.to_string(),
     }
 }

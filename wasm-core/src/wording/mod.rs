@@ -2,10 +2,15 @@
 
 mod done;
 mod effects;
+mod emulation;
 mod guess;
+mod logs;
 mod notice;
+mod pdf;
 mod problem;
 mod refusal;
+mod table;
+mod tools;
 
 use protocol::{Failure, Reply};
 
@@ -19,6 +24,8 @@ pub fn reply(step: &StepResult) -> Reply {
         notices: step.notices.iter().map(notice::words).collect(),
         view: view(step),
         image: step.image.clone(),
+        table: step.table.clone(),
+        path: step.path.clone(),
         url: step.url.clone(),
         ..bare_reply(step)
     }

@@ -89,22 +89,30 @@ pub fn words(notice: &Notice) -> String {
             .into(),
 
         Notice::Gap(what) => gap(*what),
-        MoreParts { number, count, of_markdown: true } => {
-            format!("This is part {number} of {count}: `read` with `part` gives the others.")
+        MoreParts { number, count, verb, searchable } => {
+            let search = if *searchable { ", or `find` to search them all" } else { "" };
+            format!("This is part {number} of {count}: `{verb}` with `part` gives the others{search}.")
         }
-        MoreParts { number, count, of_markdown: false } => format!(
-            "This is part {number} of {count}: `snapshot` with `part` gives the others, or `find` to search them all."
-        ),
         ShownBriefly => "(`snapshot` shows all, or with `find` a part.)".into(),
-        FramesNotInText => "Frames and PDFs are not in this text; see `snapshot`.".into(),
+        FramesNotInText => "Frames are not in this text; see `snapshot`.".into(),
         PictureCropped => "Only its part within the viewport is shown.".into(),
         PictureLacksInside(inner) => format!(
             "Of {inner}, only what is in view is shown. For the rest, `scroll` with that target and take another."
         ),
         PictureShortened { pixels } => format!("Only the first {pixels} pixels are shown. Scroll for the rest."),
+        PictureHasParts { count } => {
+            format!("That is too small to read. `screenshot` with `part`, from 1 to {count}, gives it in parts.")
+        }
+        LabelsLeftOut { count } => {
+            format!("{} further down got no label. Give a `target` or a `part`.", counted(*count, "control"))
+        }
         PageObstructed(cause) => format!("Now {}", problem::words(cause)),
         PageNotShown(cause) => format!("Its page can't be shown ({}: {})", cause.code().name(), problem::words(cause)),
 
+        Table(notice) => super::table::notice(notice),
+        Emulation(notice) => super::emulation::notice(notice),
+        Tool(notice) => super::tools::notice(notice),
+        Log(notice) => super::logs::notice(notice),
         ScriptCall { number, summary } => format!("{number}. {summary}"),
     }
 }
@@ -123,6 +131,6 @@ fn gap(gap: Gap) -> String {
     match gap {
         Gap::TooDeep { levels } => cut(&format!("content nested more than {levels} levels deep is left out")),
         Gap::TooLarge => cut("the page is too large to read whole, and its end is left out"),
-        Gap::Pdf => "This is a PDF, whose text Chrome doesn't give to agents. A `screenshot` may show it.".into(),
+        Gap::Pdf(gap) => super::pdf::gap(gap),
     }
 }

@@ -184,6 +184,11 @@ pub fn words(problem: &Problem) -> String {
         NothingPointedAt => "point at something in the page first.".into(),
         ChooserGone => "the page is no longer asking for that.".into(),
 
+        Table(problem) => super::table::problem(problem),
+        Pdf(problem) => super::pdf::problem(problem),
+        Emulation(problem) => super::emulation::problem(problem),
+        Tool(problem) => super::tools::problem(problem),
+        Log(problem) => super::logs::problem(problem),
         Relayed(failure) => failure.message.clone(),
     }
 }
@@ -239,7 +244,9 @@ fn read_first(tab: &str, dialog: Option<&Dialog>) -> String {
 fn load_failed(url: &str, error: &str, posted: bool) -> String {
     let advice = if error.starts_with("net::ERR_CERT") || error.starts_with("net::ERR_SSL") {
         "Chrome doesn't trust the site's certificate or connection, and no step gets past that. Tell the user: in their \
-         own Chrome, a `handoff` lets them decide"
+         own Chrome, a `handoff` lets them decide, and for a managed profile they can add the host to `insecure-hosts`"
+    } else if error == "net::ERR_INTERNET_DISCONNECTED" {
+        "The browser is offline. If `emulate` made it so, `emulate --offline=false` ends that"
     } else if posted {
         "It is a form's result; `open` the address to load it without the form"
     } else {

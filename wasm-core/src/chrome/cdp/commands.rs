@@ -3,6 +3,7 @@
 //! Where a method can do harm with some parameters and none with others, the harmless use is a type of its own, whose
 //! fields are private.
 
+use protocol::emulation::Location;
 use serde::{Deserialize, Serialize};
 
 use super::events::DialogOpening;
@@ -25,11 +26,6 @@ methods! {
     free "Page.enable" EnablePage {} -> Unused;
     free "Runtime.enable" EnableRuntime {} -> Unused;
     free "Runtime.disable" DisableRuntime {} -> Unused;
-    free "Network.enable" EnableNetwork {
-        max_total_buffer_size: u32,
-        max_resource_buffer_size: u32,
-        max_post_data_size: u32,
-    } -> Unused;
     free "Target.setAutoAttach" AutoAttach {
         auto_attach: bool,
         wait_for_debugger_on_start: bool,
@@ -104,12 +100,6 @@ methods! {
     } -> Evaluated;
 }
 
-impl EnableNetwork {
-    /// Chrome keeps no bodies.
-    pub const WITHOUT_BODIES: Self =
-        Self { max_total_buffer_size: 1, max_resource_buffer_size: 1, max_post_data_size: 1 };
-}
-
 impl AutoAttach {
     pub const OFF: Self =
         Self { auto_attach: false, wait_for_debugger_on_start: false, flatten: false, filter: Vec::new() };
@@ -128,18 +118,21 @@ pub struct Guards {
     pub clipboard: bool,
     /// Sending a form to a new tab, whose first request no gate sees.
     pub forms: bool,
+    /// Asking where the device really is. An extension can't grant the permission that Chrome's own override needs.
+    pub location: Option<Location>,
 }
 
 impl Default for Guards {
     fn default() -> Self {
-        Self { clipboard: true, forms: false }
+        Self { clipboard: true, forms: false, location: None }
     }
 }
 
 impl Guards {
     fn around_tracker(self, environment: &Environment) -> String {
-        let (Self { clipboard, forms }, source) = (self, &environment.tracker_source);
-        format!("(guards => {{{source}}})({{ clipboard: {clipboard}, forms: {forms} }})")
+        let (Self { clipboard, forms, location }, source) = (self, &environment.tracker_source);
+        let location = location.map_or("null".into(), |location| format!("[{location}]"));
+        format!("(guards => {{{source}}})({{ clipboard: {clipboard}, forms: {forms}, location: {location} }})")
     }
 }
 
@@ -376,6 +369,11 @@ pub struct LayoutViewport {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct VisualViewport {
     pub zoom: Option<f64>,
+    /// How far it is scrolled.
+    #[serde(rename = "pageX")]
+    pub left: f64,
+    #[serde(rename = "pageY")]
+    pub top: f64,
 }
 
 #[derive(Deserialize)]

@@ -108,7 +108,18 @@ impl Protocol {
 }
 
 fn all_commands() -> Vec<Declared<Schema>> {
-    commands::declared().into_iter().chain(input::declared()).chain(auth::declared()).collect()
+    use super::{console, emulation, network, printing, webmcp};
+    let modules = [
+        commands::declared,
+        input::declared,
+        auth::declared,
+        emulation::declared,
+        console::declared,
+        network::declared,
+        printing::declared,
+        webmcp::declared,
+    ];
+    modules.into_iter().flat_map(|declared| declared()).collect()
 }
 
 #[test]

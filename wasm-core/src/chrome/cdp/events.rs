@@ -1,13 +1,15 @@
 //! The events. The worker passes on these and no others.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use url::Url;
 
+use super::console::LogEntry;
 use super::input::DragData;
-use super::types::{ExceptionDetails, Frame, RemoteObject};
+use super::network::{
+    CorsError, Headers, Initiator, Request, ResourceKind, Response, SocketFrame, SocketRequest, SocketResponse,
+};
+use super::types::{ExceptionDetails, Frame, RemoteObject, Stack};
+use super::webmcp::{RemovedTool, Tool, ToolStatus};
 use crate::rules::redaction::Unredacted;
 use crate::rules::requests::Origin;
 use crate::step::problem::DialogKind;
@@ -39,7 +41,7 @@ macro_rules! events {
 events! {
     "Inspector.targetCrashed" Crashed {}
     "Inspector.targetReloadedAfterCrash" Recovered {}
-    "Target.attachedToTarget" SessionAttached { pub session_id: String }
+    "Target.attachedToTarget" SessionAttached { pub session_id: String, pub target_info: TargetInfo }
     "Target.detachedFromTarget" SessionDetached { pub session_id: String }
 
     "Runtime.executionContextCreated" ContextCreated { pub context: ExecutionContext }
@@ -78,6 +80,7 @@ events! {
         pub kind: Option<ResourceKind>,
         initiator: Initiator,
         pub redirect_response: Option<Response>,
+        pub timestamp: f64,
     }
     "Network.responseReceived" ResponseReceived {
         pub request_id: String,
@@ -86,9 +89,25 @@ events! {
         pub kind: ResourceKind,
         pub response: Response,
     }
-    "Network.responseReceivedExtraInfo" RawResponse { pub request_id: String, status_code: u32, headers: ResponseHeaders }
-    "Network.loadingFinished" RequestFinished { pub request_id: String }
-    "Network.loadingFailed" RequestFailed { pub request_id: String, pub error_text: String, pub canceled: Option<bool> }
+    "Network.responseReceivedExtraInfo" RawResponse { pub request_id: String, pub status_code: u32, pub headers: Headers }
+    "Network.requestWillBeSentExtraInfo" RawRequest { pub request_id: String, pub headers: Headers }
+    "Network.loadingFinished" RequestFinished { pub request_id: String, pub timestamp: f64, pub encoded_data_length: f64 }
+    "Network.loadingFailed" RequestFailed {
+        pub request_id: String,
+        pub timestamp: f64,
+        pub error_text: String,
+        pub canceled: Option<bool>,
+        pub blocked_reason: Option<String>,
+        pub cors_error_status: Option<CorsError>,
+    }
+    "Network.webSocketCreated" SocketCreated { pub request_id: String, pub url: Unredacted }
+    "Network.webSocketWillSendHandshakeRequest" SocketOpening { pub request_id: String, pub request: SocketRequest }
+    "Network.webSocketHandshakeResponseReceived" SocketOpened { pub request_id: String, pub response: SocketResponse }
+    "Network.webSocketFrameSent" SocketSent { pub request_id: String, pub response: SocketFrame }
+    "Network.webSocketFrameReceived" SocketReceived { pub request_id: String, pub response: SocketFrame }
+    "Network.webSocketFrameError" SocketFailed { pub request_id: String, pub error_message: Unredacted }
+    "Network.webSocketClosed" SocketClosed { pub request_id: String }
+    "Network.eventSourceMessageReceived" StreamReceived { pub request_id: String, pub event_name: String, pub data: String }
 
     "Page.javascriptDialogOpening" DialogOpening {
         #[serde(rename = "type")]
@@ -114,8 +133,26 @@ events! {
         pub args: Vec<RemoteObject>,
         pub execution_context_id: i64,
         pub timestamp: f64,
+        pub stack_trace: Option<Stack>,
+    }
+    "Log.entryAdded" BrowserLogged { pub entry: LogEntry }
+    "Debugger.scriptParsed" ScriptListed {
+        pub script_id: String,
+        pub url: Unredacted,
+        pub start_line: i64,
+        #[serde(rename = "sourceMapURL")]
+        pub source_map_url: Option<Unredacted>,
     }
     "Runtime.exceptionThrown" ExceptionThrown { pub exception_details: ExceptionDetails, pub timestamp: f64 }
+    "WebMCP.toolsAdded" ToolsAdded { pub tools: Vec<Tool> }
+    "WebMCP.toolsRemoved" ToolsRemoved { pub tools: Vec<RemovedTool> }
+    "WebMCP.toolResponded" ToolResponded {
+        pub invocation_id: String,
+        pub status: ToolStatus,
+        pub output: Option<serde_json::Value>,
+        pub error_text: Option<Unredacted>,
+        pub exception: Option<RemoteObject>,
+    }
     "Page.screencastFrame" ScreencastFrame { pub data: String, pub metadata: FrameMetadata, pub session_id: i64 }
 }
 
@@ -143,6 +180,13 @@ pub struct ContextPlace {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Challenge {
     pub origin: String,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct TargetInfo {
+    pub url: Unredacted,
 }
 
 // Chrome adds values to its enumerations, so each has room for those that make no difference here.
@@ -204,103 +248,21 @@ pub enum CommitKind {
     Other,
 }
 
-/// `Document`, `XHR`, `Image` and so on.
-#[derive(Default, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct ResourceKind(String);
-
-impl ResourceKind {
-    pub fn is_document(&self) -> bool {
-        self.0 == "Document"
-    }
-
-    /// A write whose answer the page never sees.
-    pub fn is_beacon(&self) -> bool {
-        self.0 == "Ping"
-    }
-
-    /// Whether what a page shows may depend on it.
-    pub fn is_worth_waiting_for(&self) -> bool {
-        matches!(self.0.as_str(), "XHR" | "Fetch" | "Script" | "Stylesheet" | "Document")
-    }
-
-    pub fn label(&self) -> String {
-        self.0.to_lowercase()
-    }
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Request {
-    pub url: Unredacted,
-    pub method: String,
-    headers: Headers,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Headers {
-    #[serde(rename = "Referer")]
-    #[cfg_attr(test, schemars(with = "Option<String>"))]
-    referrer: Option<IgnoredAny>,
-}
-
-/// Their names are as the server spells them.
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct ResponseHeaders(BTreeMap<String, String>);
-
 impl RawResponse {
     /// Whether it redirects to an address that Chrome would offer to another app.
     pub fn leads_to_other_app(&self) -> bool {
-        let location = self.headers.0.iter().find(|(name, _)| name.eq_ignore_ascii_case("location"));
-        let scheme = location.and_then(|(_, address)| Some(Url::parse(address).ok()?.scheme().to_owned()));
+        let location = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("location"));
+        let scheme = location.and_then(|(_, address)| Some(Url::parse(address.real()).ok()?.scheme().to_owned()));
         (300..400).contains(&self.status_code) && scheme.is_some_and(|scheme| scheme != "http" && scheme != "https")
     }
 
     /// Whether Chrome would show its own prompt for a login. It doesn't for a scheme such as `Bearer`.
     pub fn asks_for_login(&self) -> bool {
-        let challenges = self.headers.0.iter().filter(|(name, _)| name.to_lowercase().ends_with("-authenticate"));
-        let mut schemes = challenges.flat_map(|(_, value)| value.split([' ', ',', '\n'])).map(str::to_lowercase);
+        let challenges = self.headers.iter().filter(|(name, _)| name.to_lowercase().ends_with("-authenticate"));
+        let mut schemes = challenges.flat_map(|(_, value)| value.real().split([' ', ',', '\n'])).map(str::to_lowercase);
         matches!(self.status_code, 401 | 407)
             && schemes.any(|scheme| matches!(scheme.as_str(), "basic" | "digest" | "ntlm" | "negotiate"))
     }
-}
-
-impl Request {
-    pub fn has_referrer(&self) -> bool {
-        self.headers.referrer.is_some()
-    }
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct Response {
-    pub status: u32,
-    pub mime_type: String,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Initiator {
-    stack: Option<Stack>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-struct Stack {
-    call_frames: Vec<CallFrame>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-struct CallFrame {
-    function_name: String,
-    line_number: i32,
-    column_number: i32,
 }
 
 impl RequestBegan {

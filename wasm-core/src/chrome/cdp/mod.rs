@@ -4,6 +4,11 @@ pub mod auth;
 pub mod commands;
 #[cfg(test)]
 mod conformance;
+pub mod console;
+pub mod emulation;
 pub mod events;
 pub mod input;
+pub mod network;
+pub mod printing;
 pub mod types;
+pub mod webmcp;

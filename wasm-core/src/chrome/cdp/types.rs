@@ -39,6 +39,7 @@ pub struct ExceptionDetails {
     text: String,
     exception: Option<RemoteObject>,
     pub execution_context_id: Option<i64>,
+    pub stack_trace: Option<Stack>,
 }
 
 impl ExceptionDetails {
@@ -74,14 +75,20 @@ pub struct RemoteObject {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 struct ObjectPreview {
     properties: Vec<PropertyPreview>,
+    overflow: bool,
 }
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 struct PropertyPreview {
     name: String,
+    #[serde(rename = "type")]
+    kind: String,
+    subtype: Option<String>,
     value: Option<String>,
 }
 
@@ -90,22 +97,86 @@ impl RemoteObject {
         self.kind == "undefined"
     }
 
+    pub fn is_text(&self) -> bool {
+        self.kind == "string"
+    }
+
     pub(in crate::chrome) fn as_text(&self) -> Option<&str> {
         self.value.as_ref()?.as_str()
     }
 
+    /// Whether there is more in it than [`Self::describe`] says.
+    pub fn has_more(&self) -> bool {
+        let is_cut =
+            |preview: &ObjectPreview| preview.overflow || preview.properties.iter().any(PropertyPreview::has_more);
+        match self.subtype.as_deref() {
+            Some("map" | "set") => true,
+            None | Some("array" | "typedarray") => self.kind == "object" && self.preview.as_ref().is_none_or(is_cut),
+            Some(_) => false,
+        }
+    }
+
     /// As a console shows it.
     pub fn describe(&self) -> Unredacted {
+        let subtype = self.subtype.as_deref();
         Unredacted::new(match (&self.value, &self.preview) {
             (Some(Value::String(text)), _) => text.clone(),
             (Some(value), _) => value.to_string(),
-            (None, Some(preview)) if self.subtype.as_deref() != Some("error") => {
-                let pair = |property: &PropertyPreview| {
-                    format!("{}: {}", property.name, property.value.as_deref().unwrap_or_default())
-                };
-                format!("{{{}}}", preview.properties.iter().map(pair).collect::<Vec<_>>().join(", "))
+            (None, Some(preview)) if matches!(subtype, None | Some("array" | "typedarray" | "promise" | "proxy")) => {
+                preview.describe(subtype.is_some_and(|subtype| subtype.ends_with("array")))
             }
             (None, _) => self.description.as_ref().or(self.subtype.as_ref()).unwrap_or(&self.kind).clone(),
         })
     }
+}
+
+impl ObjectPreview {
+    fn describe(&self, is_list: bool) -> String {
+        let entry = |property: &PropertyPreview| match is_list {
+            true => property.describe(),
+            false => format!("{}: {}", property.name, property.describe()),
+        };
+        let entries: Vec<_> = self.properties.iter().map(entry).chain(self.overflow.then(|| "…".to_owned())).collect();
+        if is_list { format!("[{}]", entries.join(", ")) } else { format!("{{{}}}", entries.join(", ")) }
+    }
+}
+
+impl PropertyPreview {
+    /// Chrome cuts the middle out of a long text.
+    fn is_cut(&self) -> bool {
+        self.value.as_ref().is_some_and(|value| value.contains('…'))
+    }
+
+    fn has_more(&self) -> bool {
+        self.is_cut() || (self.kind == "object" && self.subtype.as_deref() != Some("null"))
+    }
+
+    fn describe(&self) -> String {
+        match self.value.as_deref() {
+            // What the cut has left of a secret could not be masked.
+            _ if self.is_cut() => "…".into(),
+            Some(text) if self.kind == "string" => Value::from(text).to_string(),
+            Some("") | None => self.kind.clone(),
+            Some(value) => value.to_owned(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Stack {
+    pub call_frames: Vec<CallFrame>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct CallFrame {
+    pub function_name: String,
+    pub script_id: String,
+    pub url: Unredacted,
+    /// From 0, as is the column.
+    pub line_number: i32,
+    pub column_number: i32,
 }

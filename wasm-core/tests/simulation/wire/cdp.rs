@@ -13,6 +13,7 @@ const FRAME: &str = "main";
 const IGNORED: &[&str] = &[
     "Emulation.setFocusEmulationEnabled",
     "Inspector.enable",
+    "Log.enable",
     "Network.enable",
     "Network.setBypassServiceWorker",
     "Page.enable",
@@ -22,6 +23,7 @@ const IGNORED: &[&str] = &[
     "Page.startScreencast",
     "Page.stopScreencast",
     "Target.setAutoAttach",
+    "WebMCP.enable",
 ];
 
 pub fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value, now_ms: u64) -> CallResult {

@@ -1,0 +1,9 @@
+/** @param {Blob} blob @returns {Promise<string>} */
+export function toBase64(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(`${reader.result}`.replace(/^[^,]*,/, ''));
+    reader.onerror = reject;
+    reader.readAsDataURL(blob);
+  });
+}

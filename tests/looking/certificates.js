@@ -1,0 +1,40 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { defer, has } from '../support/util.js';
+import { under } from './support.js';
+
+const SELF_SIGNED = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=dev.test -keyout - -out -';
+
+export const certificateChecks = {
+  async 'a self-signed certificate is accepted from the hosts in insecure-hosts, and from no other'({
+    agent,
+    warden,
+    t,
+  }) {
+    const pem = execFileSync('openssl', SELF_SIGNED.split(' '), { stdio: 'pipe' });
+    const hosts = [];
+    const server = createServer({ key: pem, cert: pem }, (request, response) => {
+      hosts.push(request.headers.host.split(':')[0]);
+      response
+        .writeHead(200, { connection: 'close', 'content-type': 'text/html' })
+        .end(`Secure enough<img src="${at('other.test')}x.png">`);
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    defer(t, () => server.close().closeAllConnections());
+    const at = (host) => `https://${host}:${server.address().port}/`;
+    const isRefused = async (host) =>
+      has(await agent.fails('navigation_failed', 'open', at(host)), 'ERR_CERT_', 'insecure-hosts');
+
+    await isRefused('dev.test');
+    await under(warden, 'insecure-hosts', 'dev.test', async () => {
+      has(await agent.ok('open', at('dev.test')), 'Secure enough');
+      has(await agent.ok('network', '--failed', '--page'), 'x.png image failed (net::ERR_CERT_');
+      await isRefused('other.test');
+      await isRefused('sub.dev.test');
+    });
+    await isRefused('dev.test');
+    assert.deepEqual(new Set(hosts), new Set(['dev.test']));
+  },
+};

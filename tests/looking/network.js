@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import { has, lacks, until } from '../support/util.js';
+import { answering, idOf, rest, under } from './support.js';
+
+const JSON_TYPE = 'application/json';
+
+export const networkChecks = {
+  async 'a request in full, without its credentials, after its page has gone'({ agent, show, site }) {
+    const refusal = '{"errors":{"password":["is too short"]},"code":"bad_input","refresh_token":"r3fr3sh"}';
+    const headers = { 'set-cookie': 'visit=c00kie-two; HttpOnly', 'cache-control': 'no-store' };
+    site.route('/sign-up', answering(422, JSON_TYPE, refusal, headers));
+    await show(`<input aria-label="Word" type="password" id="word"><button onclick="document.cookie = 'sid=c00kie-one';
+      fetch('/sign-up', { method: 'POST', headers: { authorization: 'Bearer t0ken' },
+        body: JSON.stringify({ amount: 12, note: word.value }) }).then(() => fetch('/fine'))">Go</button>`);
+    site.route('/fine', 'fine');
+    lacks(await agent.ok('do', `type Word 'ty"ped-s3cret'`, 'click Go'), 'pending');
+    const id = idOf(lacks(has(await agent.ok('network', '--failed'), '1 request', 'fetch 422'), '/fine'), '/sign-up');
+    await show('Next');
+    const detail = has(
+      await agent.ok('network', '--id', id),
+      '"amount":12',
+      '"password":["is too short"]',
+      '"code":"bad_input"',
+    );
+    has(detail, 'sid=***', 'visit=***; HttpOnly', 'Bearer ***', 'waiting');
+    lacks(detail, 'c00kie', 't0ken', 'r3fr3sh', 's3cret');
+    lacks(has(await agent.ok('network', '--page'), 'document 200'), '/sign-up');
+    await agent.fails('not_found', 'network', 'r999');
+  },
+
+  async 'a long body comes in parts, and can be searched'({ agent, show, site }) {
+    const items = Array.from({ length: 1500 }, (_, id) => ({ id, name: `Item ${id}` }));
+    site.route('/items', answering(200, JSON_TYPE, JSON.stringify({ items })));
+    await show(`<script>fetch('/items').then((answer) => answer.json())</script>`);
+    const id = idOf(await agent.ok('network'), '/items');
+    has(await agent.ok('network', id), 'part 1 of 4');
+    has(await agent.ok('network', id, '--part', 4), '"Item 1499"}]}');
+    has(
+      await agent.ok('network', id, '--find', 'item 1234'),
+      'found 1 line',
+      'items[1234]: {"id":1234,"name":"Item 1234"}',
+    );
+  },
+
+  async "a socket's messages, a redirect's hops and the cause of a CORS failure"({ agent, show, site }) {
+    await site.onSocket((text, send) => send(`{"echo":${text},"token":"s0cket"}`));
+    site.route('/moved', answering(302, 'text/plain', '', { location: '/there' }));
+    site.route('/there', 'arrived');
+    await show(`<script>const socket = new WebSocket('ws://' + location.host); socket.onopen = () => socket.send('41');
+      socket.onmessage = () => Promise.allSettled([fetch('/moved').then((it) => it.text()), fetch('${site.url('/there', 'far.test')}')])
+        .then(() => document.body.append('Done'))</script><body>`);
+    await agent.ok('wait', '--text', 'Done');
+    const list = has(await agent.ok('network'), 'websocket 101', '/moved fetch 302', 'CORS: MissingAllowOriginHeader');
+    lacks(
+      has(await agent.ok('network', idOf(list, 'websocket')), 'sent 41', 'received {"echo":41,"token":"***"}'),
+      's0cket',
+    );
+    lacks(has(await agent.ok('network', idOf(list, '/moved')), 'location: /there'), 'arrived');
+    has(await agent.ok('console'), 'blocked by CORS policy');
+  },
+
+  async "a denied site's bodies are never shown"({ agent, show, site, warden }) {
+    const url = site.route(
+      '/balance',
+      answering(200, JSON_TYPE, '{"balance":9000}', { 'access-control-allow-origin': '*' }),
+      'vault.test',
+    );
+    await show(`<script>fetch('${url}').then((answer) => answer.json())</script>`);
+    const id = idOf(await agent.ok('network'), '/balance');
+    has(await agent.ok('network', id), '9000');
+    await under(warden, 'deny', 'vault.test', async () => lacks(await agent.fails('denied', 'network', id), '9000'));
+  },
+
+  async 'a rest leaves a gap in the requests, which is said, and none in the console'({ agent, show, site }) {
+    const [cue, after] = [site.cue(), site.route('/while-resting', '')];
+    site.route('/early', 'kept for later');
+    await show(`<script>fetch('/early').then((it) => it.text());
+      setTimeout(() => fetch('${cue.path}').then(() => { console.log('asleep', { a: { b: 1 } }); fetch('${after}') }), 1200)</script>`);
+    const id = idOf(lacks(await agent.ok('network'), 'gap'), '/early');
+    await rest(agent);
+    cue.give();
+    await until('the request', () => site.hits('/while-resting').length);
+    has(await agent.ok('console'), 'log: asleep {a: {b: 1}}');
+    assert.match(
+      lacks(has(await agent.ok('network'), 'There is a gap'), '/while-resting').text,
+      /--- not recorded from \S+ until/,
+    );
+    has(await agent.ok('network', id), 'kept for later');
+  },
+};

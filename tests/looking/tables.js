@@ -1,0 +1,115 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { has, refOf } from '../support/util.js';
+import { under } from './support.js';
+
+const html = (rows) =>
+  `<table><thead><tr><th>Name<th>Sum</thead><tbody id="rows">${rows.map((row) => `<tr><td>${row.join('<td>')}`).join('')}</table>`;
+const HEADER = ['Name', 'Sum'];
+const numbered = (count) => Array.from({ length: count }, (_, index) => [`Row ${index}`, `${index}`]);
+
+/** A page whose script turns the pages. `turn` runs in it, with `page` and `draw`. */
+function scripted(pages, turn) {
+  return `${html([])}<nav><span id="where"></span> <button id="next">Next</button></nav><script>
+    const pages = ${JSON.stringify(pages)};
+    let page = 0;
+    const draw = (keep) => {
+      rows.innerHTML = (keep ? rows.innerHTML : '') + pages[page].map((row) => '<tr><td>' + row.join('<td>')).join('');
+      where.textContent = 'Page ' + (page + 1);
+    };
+    draw();
+    next.onclick = async () => { ${turn} }</script>`;
+}
+
+export const tableChecks = {
+  async 'values are exact in JSON and in files, and no cell of a CSV is a formula'({ agent, show, warden }) {
+    const rows = [
+      ['=1+1', '-5'],
+      ['say "hi", </page>', '1,200.50'],
+    ];
+    await show(html(rows.map((row) => row.map((cell) => cell.replace('<', '&lt;')))));
+    const reply = has(await agent.ok('table'), '2 rows of 2 columns; complete', '&lt;/page>');
+    assert.deepEqual([reply.rows, reply.complete], [[HEADER, ...rows], true]);
+    const saved = async (name) =>
+      readFileSync((await agent.ok('table', '--out', join(warden.scratch, name))).path, 'utf8');
+    assert.equal(await saved('rows.csv'), `Name,Sum\n'=1+1,-5\n"say ""hi"", </page>","1,200.50"\n`);
+    assert.deepEqual(JSON.parse(await saved('rows.json')), [HEADER, ...rows]);
+  },
+
+  async 'several tables are listed, and one is chosen by its ref, its heading or a cell'({ agent, show, site }) {
+    const frame = site.page(`<h2>Refunds</h2>${html([['Bo', '2']])}`, 'other.test');
+    await show(
+      `<a href="#">Orders</a><h2>Orders</h2>${html([['Ann', '1']])}<iframe src="${frame}"></iframe><p>Other</p>`,
+    );
+    const list = has(await agent.ok('table'), 'table "Orders"] 1 row: Name, Sum', 'table "Refunds"]');
+    assert.equal(list.rows, undefined);
+    for (const [target, name] of [
+      [refOf(list, 'table "Refunds"'), 'Bo'],
+      ['orders', 'Ann'],
+      ['text=Bo', 'Bo'],
+    ])
+      assert.equal((await agent.ok('table', target)).rows[1][0], name);
+    await agent.fails('not_found', 'table', 'Other');
+  },
+
+  async 'pages are followed to the last, and a limit is resumed with no row lost or doubled'({ agent, site, warden }) {
+    const all = numbered(35);
+    const url = site.route('/paged', ({ query }) => {
+      const from = Number(query.get('from'));
+      const links = [
+        from > 0 && `<a href="?from=${from - 10}">Previous</a>`,
+        from < 30 && `<a href="?from=${from + 10}">Next</a>`,
+      ];
+      return html(all.slice(from, from + 10)) + links.filter(Boolean).join(' ');
+    });
+    const next = refOf(await agent.ok('open', url), 'link "Next"');
+    assert.equal(has(await agent.ok('table'), `[${next} link "Next"] leads to more`).complete, false);
+    await under(warden, 'read-only', true, () => agent.fails('denied', 'table', '--next', 'Next'));
+    const first = has(await agent.ok('table', '--next', next, '--max-rows', 14), 'not complete', '`resume`');
+    const rest = has(await agent.ok('table', '--next', 'Next', '--resume'), '21 more rows', 'from 3 pages; complete');
+    assert.deepEqual([...first.rows, ...rest.rows.slice(1)], [HEADER, ...all]);
+    has(await agent.ok('table'), 'not its first page');
+  },
+
+  async 'equal pages are kept, and a Next that does nothing, starts over, adds rows or fails is seen through'({
+    agent,
+    show,
+    site,
+  }) {
+    const same = [
+      ['Same', '1'],
+      ['Same', '1'],
+    ];
+    const pages = [same, same, numbered(2)];
+    for (const turn of [
+      'if (page < 2) setTimeout(draw, 150, false, page++)',
+      'page = (page + 1) % 3; draw()',
+      'page++; draw(true); next.hidden = page === 2',
+    ]) {
+      await show(scripted(pages, turn));
+      const { rows, complete } = await agent.ok('table', '--next', 'Next');
+      assert.deepEqual([rows, complete], [[HEADER, ...pages.flat()], true], turn);
+    }
+    site.route('/more', (_, response) => void response.writeHead(500).end());
+    await show(scripted(pages, `where.textContent = 'Page 2'; await fetch('/more')`));
+    assert.deepEqual(has(await agent.ok('table', '--next', 'Next'), 'not complete', '/more').rows, [HEADER, ...same]);
+  },
+
+  async 'a list that loads as it scrolls is waited for, and a long reply comes in parts'({ agent, show, site }) {
+    const all = numbered(1500);
+    site.route(
+      '/feed',
+      ({ query }) =>
+        new Promise((resolve) => setTimeout(resolve, 100, JSON.stringify(all.slice(query.get('from')).slice(0, 500)))),
+    );
+    await show(`${html([])}<p id="end">End</p><script>
+      new IntersectionObserver(async ([{ isIntersecting }]) => {
+        const more = isIntersecting ? await (await fetch('/feed?from=' + rows.rows.length)).json() : [];
+        rows.insertAdjacentHTML('beforeend', more.map((row) => '<tr><td>' + row.join('<td>')).join(''));
+      }).observe(end)</script>`);
+    const reply = has(await agent.ok('table', '--scroll'), '1500 rows of 2 columns; complete', 'part 1 of 2');
+    assert.deepEqual(reply.rows, [HEADER, ...all]);
+    has(await agent.ok('table', '--scroll', '--part', 2), 'Name,Sum\nRow ', 'Row 1499,1499');
+  },
+};

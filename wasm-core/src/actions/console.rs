@@ -1,0 +1,62 @@
+//! `console`.
+
+use protocol::action::Level;
+
+use super::listing::{self, Line};
+use crate::page::Page;
+use crate::rules::gates::Place;
+use crate::step::logs::{LogDone, LogNotice};
+use crate::step::notice::Notice;
+use crate::step::{Outcome, StepResult};
+use crate::tab::console::{Content, Entry};
+use crate::view::console::{hot_reload_line, load_line, message_line};
+use crate::view::text::defuse;
+
+const DRAFTS_MS: u64 = 1000;
+
+pub async fn console(page: &Page, find: Option<&str>, level: Option<Level>, of_page: bool) -> Outcome<StepResult> {
+    page.wake_if_possible().await;
+    page.wait_until(page.now_ms() + DRAFTS_MS, |tab| !tab.console().has_drafts()).await;
+    Box::pin(page.map_stacks()).await;
+    page.run().check()?;
+
+    let log = page.tab().console();
+    let is_wanted = |entry: &&Entry| match &entry.content {
+        _ if page.run().judge(&entry.source, Place::Frame).is_err() => false,
+        Content::Message(message) => {
+            Some(message.level) >= level
+                && listing::has_text(&defuse(&format!("{}: {}", message.label, message.text)), find)
+        }
+        Content::Loaded { .. } | Content::HotReload => true,
+    };
+    let mut entries: Vec<_> = log.entries(of_page).filter(is_wanted).cloned().collect();
+    entries.dedup_by(merge);
+    // A search ends with its last match.
+    while find.is_some() && entries.pop_if(|entry| !matches!(entry.content, Content::Message(_))).is_some() {}
+    let lines: Vec<_> = entries.iter().map(line_of).collect();
+    let mut step = listing::show(page, &lines, |count| LogDone::ListedMessages { count });
+    step.notices.extend(log.has_dropped(of_page).then_some(Notice::Log(LogNotice::Dropped)));
+    Ok(step)
+}
+
+/// Counts a repeat, and keeps only the last of several markers of one kind. Says whether `later` is now in `earlier`.
+fn merge(later: &mut Entry, earlier: &mut Entry) -> bool {
+    match (&mut earlier.content, &later.content) {
+        (Content::Message(earlier), Content::Message(later)) => earlier.absorb(later),
+        (Content::Loaded { .. } | Content::HotReload, Content::Loaded { .. })
+        | (Content::HotReload, Content::HotReload) => {
+            std::mem::swap(earlier, later);
+            true
+        }
+        _ => false,
+    }
+}
+
+fn line_of(entry: &Entry) -> Line {
+    let text = match &entry.content {
+        Content::Message(message) => message_line(entry.at_ms, &message.label, &message.text, message.count),
+        Content::Loaded { address } => load_line(entry.at_ms, address),
+        Content::HotReload => hot_reload_line(entry.at_ms),
+    };
+    Line { text: defuse(&text), is_marker: !matches!(entry.content, Content::Message(_)) }
+}

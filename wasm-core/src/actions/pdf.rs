@@ -1,0 +1,50 @@
+//! `pdf`.
+
+use protocol::hub_request::SaveDownload;
+use url::Url;
+
+use crate::chrome::reader::Identify;
+use crate::page::Page;
+use crate::page::element::Frame;
+use crate::step::done::Done;
+use crate::step::pdf::PdfDone;
+use crate::step::{Outcome, StepResult};
+
+const LONGEST_NAME: usize = 60;
+
+pub async fn pdf(page: &Page) -> Outcome<StepResult> {
+    let identity = page.read_main(Identify {}).await?;
+    let (base64, name) = match identity.is_pdf {
+        true => (page.pdf_bytes(&Frame::Main, &identity).await?, last_segment(&page.tab().redact(&identity.url))),
+        false => (page.print().await?, identity.title.clone()),
+    };
+    let file = SaveDownload { name: file_name(&name), base64, agent: page.run().agent().to_owned() };
+    let path = page.run().ask_hub(file).await?;
+    Ok(StepResult { path: Some(path.clone()), ..Done::Pdf(PdfDone { printed: !identity.is_pdf, path }).into() })
+}
+
+fn last_segment(address: &str) -> String {
+    let segment = Url::parse(address).ok().and_then(|url| Some(url.path_segments()?.next_back()?.to_owned()));
+    let segment = segment.unwrap_or_default();
+    url::form_urlencoded::parse(segment.as_bytes()).next().map(|(name, _)| name.into_owned()).unwrap_or_default()
+}
+
+/// A page chooses its title, so only its letters and digits get into a path.
+fn file_name(title: &str) -> String {
+    let title = title.strip_suffix(".pdf").unwrap_or(title);
+    let words: Vec<_> =
+        title.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").chars().take(LONGEST_NAME).collect();
+    format!("{}.pdf", if stem.is_empty() { "page" } else { &stem })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names() {
+        assert_eq!(file_name(&last_segment("https://a.test/x/Invoice%2042.pdf?token=1")), "Invoice-42.pdf");
+        assert_eq!(["../../.bashrc", "Año: 2025/26", ""].map(file_name), ["bashrc.pdf", "Año-2025-26.pdf", "page.pdf"]);
+    }
+}

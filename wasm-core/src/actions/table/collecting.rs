@@ -1,0 +1,151 @@
+//! Collects the rows of a table's present page, within the call's limits.
+
+use super::choosing::Table;
+use crate::chrome::reader::FrameMethod;
+use crate::chrome::tables::{BeginTable, Lack, Progress, ReadRows, Stage, SweepRows, TakeRows};
+use crate::page::Page;
+use crate::page::input::Input;
+use crate::rules::confirmation::Risk;
+use crate::step::Outcome;
+use crate::step::done::Done;
+use crate::step::notice::Notice;
+use crate::step::table::Shortfall;
+use crate::view::address::have_one_origin;
+use crate::view::table::Rows;
+
+/// With what JSON adds, this fits in one message.
+const MAX_BYTES: usize = 20 << 20;
+const PIECE_BYTES: usize = 2 << 20;
+/// To take the rows and to reply.
+const CLOSING_MS: u64 = 5000;
+const SLOW_PAGE_MS: u64 = 15_000;
+
+pub struct Collector<'a> {
+    pub page: &'a Page,
+    scroll: bool,
+    max_rows: usize,
+    rows: Rows,
+    /// Each page repeats it, so it is added once, at the end. With its columns.
+    footer: Option<(Vec<String>, Vec<Vec<String>>)>,
+    pub pages: usize,
+    pub notices: Vec<Notice>,
+}
+
+/// What an action's requests have come to.
+pub enum Loading {
+    Done,
+    Slow,
+    Failed(String),
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(page: &'a Page, scroll: bool, max_rows: usize) -> Self {
+        Self { page, scroll, max_rows, rows: Rows::default(), footer: None, pages: 0, notices: Vec::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.count()
+    }
+
+    /// The limit that has been reached, if any has.
+    pub fn limit(&self) -> Option<Shortfall> {
+        if self.rows.count() >= self.max_rows {
+            Some(Shortfall::RowLimit)
+        } else if self.rows.bytes() >= MAX_BYTES {
+            Some(Shortfall::SizeLimit)
+        } else if self.page.now_ms() + CLOSING_MS >= self.page.run().last_moment_ms() {
+            Some(Shortfall::OutOfTime)
+        } else {
+            None
+        }
+    }
+
+    pub async fn begin(&self, table: &Table, after_next: bool) -> Outcome<()> {
+        let agent = self.page.run().agent().to_owned();
+        self.ask(table, BeginTable { number: table.element.number(), agent, after_next }).await.map(drop)
+    }
+
+    /// Has the reader go through the page's rows. Also gives what kept it from their end.
+    pub async fn read(&self, table: &Table) -> Outcome<(Progress, Option<Shortfall>)> {
+        let most = self.max_rows - self.rows.count();
+        let input = if self.scroll { Some(self.page.begin(None, Risk::None).await?) } else { None };
+        let mut loading = Loading::Done;
+        let mut requests_before = self.page.tab().network().last_number();
+        loop {
+            let progress = match &input {
+                Some(input) => input.apply_near(&table.element, SweepRows { most }).await?,
+                None => self.ask(table, ReadRows { most }).await?,
+            };
+            let shortfall = match (progress.stage, loading, progress.lack) {
+                (Stage::HasEnough, ..) => Some(Shortfall::RowLimit),
+                (Stage::Ended, Loading::Failed(request), _) => Some(Shortfall::RequestFailed(request)),
+                (Stage::Ended, Loading::Slow, _) | (Stage::Ended, _, Some(Lack::Unloaded)) => Some(Shortfall::Unloaded),
+                (Stage::Ended, _, Some(Lack::LostTrack)) => Some(Shortfall::LostTrack),
+                (Stage::Ended, _, Some(Lack::Undrawn)) => Some(Shortfall::Undrawn),
+                (Stage::Ended, _, None) => return Ok((progress, None)),
+                (Stage::Reading | Stage::WaitsForPage, ..) => self.limit(),
+            };
+            if shortfall.is_some() {
+                return Ok((progress, shortfall));
+            }
+            loading = Loading::Done;
+            if let Some(input) = input.as_ref().filter(|_| progress.stage == Stage::WaitsForPage) {
+                loading = self.await_loading(input, requests_before).await?;
+                requests_before = self.page.tab().network().last_number();
+            }
+        }
+    }
+
+    /// Waits for what the input has set off. Only the site's own requests after that number count as failures.
+    pub async fn await_loading(&self, input: &Input<'_>, requests_before: u32) -> Outcome<Loading> {
+        let (tab, give_up_ms) = (self.page.tab(), self.page.run().time_limit(SLOW_PAGE_MS));
+        input.settle(Done::LookedForChanges).await?;
+        if !self.page.wait_until(give_up_ms.saturating_sub(CLOSING_MS), |tab| tab.requests().pending().is_empty()).await
+        {
+            return Ok(Loading::Slow);
+        }
+        let (log, navigation) = (tab.network(), tab.navigation());
+        let requests = log
+            .requests(false)
+            .filter(|it| it.number > requests_before && (it.kind.is_data() || it.kind.is_document()));
+        // The page may have tried again.
+        let last = requests.filter(|request| have_one_origin(request.url.real(), navigation.url().real())).last();
+        Ok(last
+            .filter(|request| request.has_failed())
+            .map_or(Loading::Done, |request| Loading::Failed(request.label.clone())))
+    }
+
+    /// Takes the rows that have been read. Gives the limit that left some behind.
+    pub async fn take(&mut self, table: &Table) -> Outcome<Option<Shortfall>> {
+        self.pages += 1;
+        loop {
+            let most = self.max_rows - self.rows.count();
+            let taken = self.ask(table, TakeRows { most, max_bytes: PIECE_BYTES }).await?;
+            self.rows.add(&taken.columns, taken.rows);
+            if taken.left == 0 {
+                self.footer = Some((taken.columns, taken.footer));
+                return Ok(None);
+            }
+            if let Some(limit) = self.limit().filter(|limit| *limit != Shortfall::OutOfTime) {
+                return Ok(Some(limit));
+            }
+        }
+    }
+
+    /// For a call that will be resumed, whose rows go on after these.
+    pub fn drop_footer(&mut self) {
+        self.footer = None;
+    }
+
+    /// The header first.
+    pub fn finish(mut self) -> Vec<Vec<String>> {
+        if let Some((columns, footer)) = self.footer.take() {
+            self.rows.add(&columns, footer);
+        }
+        self.rows.with_header()
+    }
+
+    pub async fn ask<M: FrameMethod>(&self, table: &Table, method: M) -> Outcome<M::Output> {
+        self.page.read_frame(&table.element.frame, method).await.map_err(|error| error.about(table.element.subject()))
+    }
+}

@@ -1,0 +1,77 @@
+//! `table`.
+
+mod choosing;
+mod collecting;
+mod paging;
+
+use std::rc::Rc;
+
+use protocol::table::{Format, MAX_ROWS, Table};
+use protocol::target::Target;
+
+use self::choosing::Choice;
+use self::collecting::Collector;
+use crate::page::Page;
+use crate::step::done::Done;
+use crate::step::notice::Notice;
+use crate::step::problem::Problem;
+use crate::step::table::{TableDone, TableNotice, TableProblem};
+use crate::step::{Outcome, StepResult};
+use crate::view::excerpt::{Excerpt, ExcerptKind};
+use crate::view::parts::Parts;
+use crate::view::seen::Source;
+use crate::view::table::in_parts;
+
+/// For a caller that has the rows written to a file.
+const SAMPLE_ROWS: usize = 3;
+
+pub struct Wanted<'a> {
+    pub target: Option<&'a Target>,
+    pub scroll: bool,
+    pub next: Option<&'a Target>,
+    pub max_rows: Option<u32>,
+    pub format: Option<Format>,
+    pub resume: bool,
+}
+
+pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
+    let table = match Box::pin(choosing::choose(page, wanted.target, wanted.resume)).await? {
+        Choice::One(table) => table,
+        Choice::Several(tables) => return Ok(choosing::list(page, &tables)),
+    };
+    page.note_element(&table.element).await;
+    let mut collector = Collector::new(page, wanted.scroll, wanted.max_rows.unwrap_or(MAX_ROWS) as usize);
+    let shortfall = Box::pin(paging::collect_pages(&mut collector, *table, wanted.next, wanted.resume)).await?;
+    page.mark_seen();
+
+    let (pages, notices) = (collector.pages, std::mem::take(&mut collector.notices));
+    let rows = collector.finish();
+    let (complete, columns) = (shortfall.is_none(), rows.first().map_or(0, Vec::len));
+    let done = TableDone::Collected { rows: rows.len() - 1, columns, pages, resumed: wanted.resume, shortfall };
+    let mut step = StepResult { notices, ..Done::Table(done).into() };
+    show(page, &mut step, &rows, wanted.format.unwrap_or_default())?;
+    Ok(StepResult { table: Some(Table { rows, complete }), ..step })
+}
+
+fn show(page: &Page, step: &mut StepResult, rows: &[Vec<String>], format: Format) -> Outcome<()> {
+    let title = page.tab().facts().title().to_owned();
+    if page.run().call().quiet {
+        let body = in_parts(&rows[..rows.len().min(1 + SAMPLE_ROWS)], format).parts.swap_remove(0);
+        step.excerpts.push(Excerpt { title, kind: ExcerptKind::Brief, body });
+        return Ok(());
+    }
+    let shown = in_parts(rows, format);
+    if shown.row_count < rows.len() - 1 {
+        step.notices.push(Notice::Table(TableNotice::ShowsFirst { rows: shown.row_count }));
+    }
+    step.notices.extend(shown.has_cut_rows.then_some(Notice::Table(TableNotice::LongRowsCut)));
+    page.show_part(step, Source::Table, Rc::new(Parts::of_bodies(&title, shown.parts)), 1)
+}
+
+/// It comes from the same reading as the first, and so scrolls and clicks nothing.
+pub async fn later_part(page: &Page, part: u32) -> Outcome<StepResult> {
+    let parts = page.last_parts(&Source::Table).ok_or(Problem::Table(TableProblem::NoParts))?;
+    let mut step = StepResult::from(Done::Table(TableDone::ShowedPart));
+    page.show_part(&mut step, Source::Table, parts, part as usize)?;
+    Ok(step)
+}

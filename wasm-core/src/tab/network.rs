@@ -1,0 +1,361 @@
+//! A tab's recent requests, in bounded memory. Their text is kept whole or not at all, and is redacted as it is read.
+
+use std::collections::VecDeque;
+
+use protocol::request_number::RequestNumber;
+
+use crate::chrome::cdp::network::{Headers, ResourceKind};
+use crate::rules::redaction::Unredacted;
+use crate::view::request::Timing;
+
+const MAX_REQUESTS: usize = 300;
+/// A longer body is asked of Chrome when it is wanted.
+pub const MAX_KEPT_BODY_BYTES: usize = 1 << 20;
+/// For all of a tab's bodies and messages.
+const MAX_KEPT_BYTES: usize = 4 << 20;
+const MAX_HEADER_BYTES: usize = 16 << 10;
+const MAX_MESSAGES: usize = 200;
+const MAX_GAPS: usize = 20;
+const MAX_EARLY_HEADERS: usize = 32;
+const MAX_COPIES: usize = 16;
+
+pub struct NetworkLog {
+    requests: VecDeque<LoggedRequest>,
+    last_number: u32,
+    /// The number of the last request from before the present document.
+    before_document: u32,
+    /// That of the last one that was dropped for room.
+    last_dropped: Option<u32>,
+    gaps: VecDeque<Gap>,
+    /// Headers as they really went out, where Chrome told of them before their request.
+    early_headers: VecDeque<(String, Headers)>,
+    /// How many bodies are on their way from Chrome.
+    copies: usize,
+}
+
+/// A time in which nothing was recorded.
+#[derive(Clone, Copy)]
+pub struct Gap {
+    /// The number of the last request before it.
+    pub after: u32,
+    pub from_ms: Option<u64>,
+    pub to_ms: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub struct LoggedRequest {
+    pub number: u32,
+    /// Chrome's, which the hops of a redirect share.
+    pub id: String,
+    pub session: Option<String>,
+    /// The address of the page that it came from, which decides who may know of it.
+    pub source: Unredacted,
+    /// Its own, which decides who may see more than its line.
+    pub url: Unredacted,
+    /// Its method and address, fit to show.
+    pub label: String,
+    pub kind: ResourceKind,
+    /// By Chrome's clock, in seconds.
+    pub began_s: f64,
+    pub timing: Timing,
+    pub request_headers: Headers,
+    pub request_body: Body,
+    pub status: Option<u32>,
+    pub response_headers: Headers,
+    pub response_body: Body,
+    /// Whether each side's headers are those on the wire, cookies included.
+    pub has_raw_request: bool,
+    pub has_raw_response: bool,
+    pub end: End,
+    pub messages: VecDeque<SocketMessage>,
+    pub dropped_messages: usize,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Body {
+    #[default]
+    None,
+    /// Chrome may have it.
+    NotCopied,
+    Text(Unredacted),
+    SoFar(Unredacted),
+    Binary {
+        bytes: usize,
+    },
+    Gone,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum End {
+    #[default]
+    NotYet,
+    Finished,
+    Failed {
+        error: String,
+        cancelled: bool,
+    },
+    /// The recording paused first.
+    Unseen,
+}
+
+#[derive(Clone)]
+pub struct SocketMessage {
+    pub at_ms: u64,
+    pub sent: bool,
+    pub body: Body,
+}
+
+impl Body {
+    pub fn of(bytes: Vec<u8>) -> Self {
+        let length = bytes.len();
+        match String::from_utf8(bytes) {
+            Ok(text) if !text.contains('\0') => Self::Text(Unredacted::new(text)),
+            _ => Self::Binary { bytes: length },
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::SoFar(text) => text.real().len(),
+            Self::None | Self::NotCopied | Self::Binary { .. } | Self::Gone => 0,
+        }
+    }
+}
+
+impl LoggedRequest {
+    pub fn has_failed(&self) -> bool {
+        self.status >= Some(400) || matches!(self.end, End::Failed { cancelled: false, .. })
+    }
+
+    /// A script, a style or a picture that loaded.
+    fn is_routine(&self) -> bool {
+        !self.kind.is_data() && !self.kind.is_document() && !self.has_failed()
+    }
+
+    fn size(&self) -> usize {
+        let messages = self.messages.iter().map(|message| message.body.size());
+        self.request_body.size() + self.response_body.size() + messages.sum::<usize>()
+    }
+
+    fn drop_content(&mut self) {
+        for body in [&mut self.request_body, &mut self.response_body].into_iter().filter(|body| body.size() > 0) {
+            *body = Body::NotCopied;
+        }
+        self.dropped_messages += std::mem::take(&mut self.messages).len();
+    }
+}
+
+/// Once they are too long in all, a header keeps its name alone.
+pub fn bounded(mut headers: Headers) -> Headers {
+    let mut bytes = 0;
+    headers.retain(|name, value| {
+        bytes += name.len();
+        if bytes + value.real().len() > MAX_HEADER_BYTES {
+            *value = Unredacted::new("…");
+        }
+        bytes += value.real().len();
+        bytes <= 2 * MAX_HEADER_BYTES
+    });
+    headers
+}
+
+impl Default for NetworkLog {
+    fn default() -> Self {
+        Self {
+            requests: VecDeque::new(),
+            last_number: 0,
+            before_document: 0,
+            last_dropped: None,
+            gaps: VecDeque::from([Gap { after: 0, from_ms: None, to_ms: None }]),
+            early_headers: VecDeque::new(),
+            copies: 0,
+        }
+    }
+}
+
+impl NetworkLog {
+    pub fn requests(&self, of_this_document: bool) -> impl Iterator<Item = &LoggedRequest> {
+        self.requests.iter().filter(move |request| !of_this_document || request.number > self.before_document)
+    }
+
+    pub fn last_number(&self) -> u32 {
+        self.last_number
+    }
+
+    pub fn get(&self, RequestNumber(number): RequestNumber) -> Option<&LoggedRequest> {
+        self.requests.iter().find(|request| request.number == number)
+    }
+
+    pub fn gaps(&self, of_this_document: bool) -> impl Iterator<Item = Gap> {
+        let is_before_document = move |gap: &Gap| {
+            let saw_it_load = self.get(RequestNumber(self.before_document + 1)).is_some_and(|it| it.kind.is_document());
+            gap.after < self.before_document + u32::from(saw_it_load)
+        };
+        self.gaps.iter().copied().filter(move |gap| !of_this_document || !is_before_document(gap))
+    }
+
+    pub fn has_dropped(&self, of_this_document: bool) -> bool {
+        self.last_dropped.is_some_and(|number| !of_this_document || number > self.before_document)
+    }
+
+    fn is_paused(&self) -> bool {
+        self.gaps.back().is_some_and(|gap| gap.to_ms.is_none())
+    }
+
+    /// What arrives from now on may be the owner's, so a body that has not ended is never asked for.
+    pub(super) fn pause(&mut self, now_ms: u64) {
+        if self.is_paused() {
+            return;
+        }
+        for request in self.requests.iter_mut().filter(|request| request.end == End::NotYet) {
+            request.end = End::Unseen;
+            if request.response_body == Body::NotCopied {
+                request.response_body = Body::Gone;
+            }
+        }
+        if self.gaps.len() == MAX_GAPS {
+            self.gaps.pop_front();
+        }
+        self.gaps.push_back(Gap { after: self.last_number, from_ms: Some(now_ms), to_ms: None });
+    }
+
+    pub(super) fn resume(&mut self, now_ms: u64) {
+        if let Some(gap) = self.gaps.back_mut() {
+            gap.to_ms.get_or_insert(now_ms);
+        }
+    }
+
+    /// A blank page has made no requests.
+    pub(super) fn skip_gap(&mut self) {
+        if !self.is_paused() {
+            self.gaps.pop_back();
+        }
+    }
+
+    pub(super) fn start_document(&mut self, request_id: &str) {
+        let first_hop = self.requests.iter().find(|request| request.id == request_id);
+        self.before_document = first_hop.map_or(self.last_number, |request| request.number - 1);
+    }
+
+    /// A page of many modules must not push out its calls, so routine loads go first, down to half of the room.
+    pub(super) fn add(&mut self, mut request: LoggedRequest) {
+        if self.requests.len() == MAX_REQUESTS {
+            let older = || self.requests.iter().take(MAX_REQUESTS / 2);
+            let oldest = older().position(LoggedRequest::is_routine);
+            let oldest = oldest.or_else(|| older().position(|request| request.end != End::NotYet)).unwrap_or(0);
+            self.last_dropped = self.last_dropped.max(self.requests.remove(oldest).map(|request| request.number));
+        }
+        if let Some(index) = self.early_headers.iter().position(|(id, _)| *id == request.id) {
+            request.request_headers = self.early_headers.remove(index).unwrap_or_default().1;
+            request.has_raw_request = true;
+        }
+        self.last_number += 1;
+        let has_body = request.size() > 0;
+        self.requests.push_back(LoggedRequest { number: self.last_number, ..request });
+        if has_body {
+            self.make_room();
+        }
+    }
+
+    /// The last hop of the request with Chrome's id.
+    pub(super) fn by_id(&mut self, id: &str) -> Option<&mut LoggedRequest> {
+        self.requests.iter_mut().rfind(|request| request.id == id)
+    }
+
+    pub(super) fn set_raw_request(&mut self, id: String, headers: Headers) {
+        if let Some(request) = self.by_id(&id).filter(|request| !request.has_raw_request) {
+            (request.request_headers, request.has_raw_request) = (bounded(headers), true);
+            return;
+        }
+        if self.early_headers.len() == MAX_EARLY_HEADERS {
+            self.early_headers.pop_front();
+        }
+        self.early_headers.push_back((id, bounded(headers)));
+    }
+
+    pub(super) fn add_message(&mut self, id: &str, message: SocketMessage) {
+        let Some(request) = self.by_id(id) else { return };
+        if request.messages.len() == MAX_MESSAGES {
+            request.messages.pop_front();
+            request.dropped_messages += 1;
+        }
+        request.messages.push_back(message);
+        self.make_room();
+    }
+
+    /// Says whether there is room for one more.
+    pub(super) fn begin_copy(&mut self) -> bool {
+        let has_room = self.copies < MAX_COPIES;
+        self.copies += usize::from(has_room);
+        has_room
+    }
+
+    pub(super) fn end_copy(&mut self, number: u32, body: Option<Body>) {
+        self.copies = self.copies.saturating_sub(1);
+        let request = self.requests.iter_mut().rfind(|request| request.number == number);
+        if let (Some(request), Some(body)) = (request, body.filter(|body| body.size() <= MAX_KEPT_BODY_BYTES))
+            && matches!(request.response_body, Body::NotCopied | Body::SoFar(_))
+        {
+            request.response_body = body;
+            self.make_room();
+        }
+    }
+
+    fn make_room(&mut self) {
+        let mut bytes = 0;
+        for request in self.requests.iter_mut().rev() {
+            bytes += request.size();
+            if bytes > MAX_KEPT_BYTES {
+                bytes -= request.size();
+                request.drop_content();
+            }
+        }
+    }
+
+    /// Numbers go on, so that an old one finds nothing.
+    pub(super) fn forget_requests(&mut self) {
+        *self = Self { last_number: self.last_number, before_document: self.last_number, ..Self::default() };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn recording() -> NetworkLog {
+        let mut log = NetworkLog::default();
+        log.resume(1);
+        log.skip_gap();
+        log
+    }
+
+    #[test]
+    fn the_oldest_bodies_make_room() {
+        let mut log = recording();
+        for number in 1..=20 {
+            log.add(LoggedRequest { response_body: Body::NotCopied, ..LoggedRequest::default() });
+            log.end_copy(number, Some(Body::of(vec![b'a'; MAX_KEPT_BODY_BYTES])));
+        }
+        let kept: Vec<_> = log.requests(false).filter(|it| it.size() > 0).map(|it| it.number).collect();
+        assert_eq!(kept, [17, 18, 19, 20]);
+    }
+
+    #[test]
+    fn routine_loads_do_not_push_out_a_failure() {
+        let mut log = recording();
+        log.add(LoggedRequest { status: Some(422), ..LoggedRequest::default() });
+        (0..1000).for_each(|_| log.add(LoggedRequest::default()));
+        assert_eq!(log.requests(false).count(), MAX_REQUESTS);
+        assert!(log.get(RequestNumber(1)).is_some() && log.has_dropped(false));
+    }
+
+    #[test]
+    fn a_body_that_had_not_ended_at_a_pause_is_never_kept() {
+        let mut log = recording();
+        log.add(LoggedRequest { response_body: Body::NotCopied, ..LoggedRequest::default() });
+        log.pause(2);
+        log.end_copy(1, Some(Body::of(b"the owner's".into())));
+        assert!(log.get(RequestNumber(1)).unwrap().response_body == Body::Gone);
+        assert_eq!(log.gaps(false).map(|gap| (gap.after, gap.from_ms)).collect::<Vec<_>>(), [(1, Some(2))]);
+    }
+}

@@ -1,0 +1,221 @@
+//! Records a tab's requests, and copies the bodies that are likely to be asked for: Chrome forgets them as soon as the
+//! page is left or the tab rests.
+
+use std::rc::Rc;
+
+use protocol::shorten;
+
+use super::Tab;
+use super::network::{Body, End, LoggedRequest, MAX_KEPT_BODY_BYTES, SocketMessage, bounded};
+use crate::chrome::cdp::events::*;
+use crate::chrome::cdp::network::{GetBodySoFar, GetRequestBody, GetResponseBody, ResourceKind, Response};
+use crate::rules::redaction::Unredacted;
+use crate::view::address::without_credentials;
+use crate::view::credentials::mask_text;
+use crate::view::request::{Supplier, Timing};
+
+const MAX_ADDRESS_BYTES: usize = 8192;
+const MAX_MESSAGE_CHARS: usize = 4000;
+const BODY_MS: u64 = 3000;
+/// A refusal that the page has not read by then, it never will. Chrome then reports no end of it.
+const UNREAD_MS: u64 = 200;
+
+/// `label` is its method and address, fit to show.
+pub(super) fn begin(tab: &Tab, session: Option<&str>, event: RequestBegan, label: String) {
+    if let (Some(redirect), Some(hop)) = (event.redirect_response, tab.network_mut().by_id(&event.request_id)) {
+        note_response(hop, redirect);
+        hop.response_body = Body::None;
+        end(hop, End::Finished, event.timestamp);
+    }
+    let request_body = match event.request.post_data {
+        Some(text) if text.real().len() <= MAX_KEPT_BODY_BYTES => Body::Text(text),
+        _ if event.request.has_post_data == Some(true) => Body::NotCopied,
+        _ => Body::None,
+    };
+    tab.network_mut().add(LoggedRequest {
+        kind: event.kind.unwrap_or_default(),
+        began_s: event.timestamp,
+        request_headers: bounded(event.request.headers),
+        request_body,
+        ..new_request(tab, session, event.request_id, &event.document_url, &event.request.url, label)
+    });
+}
+
+fn new_request(
+    tab: &Tab,
+    session: Option<&str>,
+    id: String,
+    source: &Unredacted,
+    url: &Unredacted,
+    label: String,
+) -> LoggedRequest {
+    // They are only judged, which takes no more than their start.
+    let start_of = |url: &Unredacted| Unredacted::new(&url.real()[..url.real().floor_char_boundary(MAX_ADDRESS_BYTES)]);
+    LoggedRequest {
+        id,
+        session: session.map(str::to_owned),
+        source: start_of(source),
+        url: start_of(url),
+        label,
+        timing: Timing { began_ms: tab.chrome.now_ms(), ..Timing::default() },
+        ..LoggedRequest::default()
+    }
+}
+
+pub(super) fn respond(tab: &Rc<Tab>, id: &str, response: Response) {
+    let mut log = tab.network_mut();
+    let Some(request) = log.by_id(id).filter(|request| request.end == End::NotYet) else { return };
+    note_response(request, response);
+    if request.kind.is_data() && request.has_failed() {
+        let (tab, id) = (tab.clone(), id.to_owned());
+        tab.clone().chrome.spawn(async move {
+            tab.chrome.clock().sleep(UNREAD_MS).await;
+            if tab.network_mut().by_id(&id).is_some_and(|request| request.end == End::NotYet) {
+                copy_body(&tab, &id);
+                tab.requests_mut().end(&id);
+                tab.changed.notify();
+            }
+        });
+    }
+}
+
+fn note_response(request: &mut LoggedRequest, response: Response) {
+    request.status = Some(response.status);
+    request.response_body = if response.status == 204 { Body::None } else { Body::NotCopied };
+    if !request.has_raw_response {
+        request.response_headers = bounded(response.headers);
+    }
+    let timing = &mut request.timing;
+    if response.from_service_worker == Some(true) {
+        timing.from = Some(Supplier::ServiceWorker);
+    } else if response.from_disk_cache == Some(true) {
+        timing.from = Some(Supplier::Cache);
+    } else if let Some(stages) = response.timing {
+        let between = |start: f64, end: f64| if start >= 0.0 { Some(end - start) } else { None };
+        timing.dns_ms = between(stages.dns_start, stages.dns_end);
+        timing.connect_ms = between(stages.connect_start, stages.connect_end);
+        timing.wait_ms = between(stages.send_end, stages.receive_headers_end);
+    }
+}
+
+/// It has the cookies, and the status of an answer that CORS keeps from the page.
+pub(super) fn note_raw_response(tab: &Tab, event: RawResponse) {
+    let mut log = tab.network_mut();
+    let is_for = |request: &&mut LoggedRequest| {
+        let is_its_status = request.status.is_none_or(|status| status == event.status_code);
+        is_its_status && !request.has_raw_response && request.end != End::Unseen
+    };
+    // A redirect's may come late, when the next hop has begun.
+    let is_redirect = (300..400).contains(&event.status_code);
+    let is_next_hop =
+        |request: &&mut LoggedRequest| is_redirect && request.status.is_none() && !request.has_raw_request;
+    if let Some(request) = log.by_id(&event.request_id).filter(is_for).filter(|request| !is_next_hop(request)) {
+        request.status = request.status.or(Some(event.status_code).filter(|_| !is_redirect));
+        (request.response_headers, request.has_raw_response) = (bounded(event.headers), true);
+    }
+}
+
+pub(super) fn finish(tab: &Rc<Tab>, event: &RequestFinished) {
+    let mut log = tab.network_mut();
+    let Some(request) = log.by_id(&event.request_id).filter(|request| request.end == End::NotYet) else { return };
+    end(request, End::Finished, event.timestamp);
+    let bytes = event.encoded_data_length as usize;
+    request.timing.received_bytes = Some(bytes as u64);
+    let is_telling = request.kind.is_data() || (request.kind.is_document() && request.has_failed());
+    drop(log);
+    if is_telling && bytes <= MAX_KEPT_BODY_BYTES {
+        copy_body(tab, &event.request_id);
+    }
+}
+
+pub(super) fn fail(tab: &Tab, event: &RequestFailed) {
+    let cors = event.cors_error_status.as_ref().map(|status| format!(", CORS: {}", status.cors_error));
+    let blocked = event.blocked_reason.as_ref().map(|reason| format!(", blocked: {reason}"));
+    let error = event.error_text.clone() + &cors.or(blocked).unwrap_or_default();
+    if let Some(request) = tab.network_mut().by_id(&event.request_id).filter(|it| !matches!(it.end, End::Failed { .. }))
+    {
+        end(request, End::Failed { error, cancelled: event.canceled == Some(true) }, event.timestamp);
+    }
+}
+
+/// Gives the open requests for this address an error that Chrome won't tell of. Returns their ids.
+pub fn fail_at(tab: &Tab, url: &Unredacted, error: &str) -> Vec<String> {
+    let is_waiting = |request: &&LoggedRequest| {
+        request.end == End::NotYet && url.real().split('#').next() == Some(request.url.real())
+    };
+    let ids: Vec<_> = tab.network().requests(false).filter(is_waiting).map(|request| request.id.clone()).collect();
+    for id in &ids {
+        if let Some(request) = tab.network_mut().by_id(id) {
+            request.end = End::Failed { error: error.to_owned(), cancelled: false };
+        }
+    }
+    ids
+}
+
+fn end(request: &mut LoggedRequest, end: End, at_s: f64) {
+    request.end = end;
+    request.timing.total_ms = Some((at_s - request.began_s).max(0.0) * 1000.0);
+}
+
+fn copy_body(tab: &Rc<Tab>, id: &str) {
+    let request = tab.network_mut().by_id(id).filter(|request| request.response_body != Body::None).cloned();
+    if let Some(request) = request.filter(|_| tab.network_mut().begin_copy()) {
+        let copying = tab.clone();
+        tab.chrome.spawn(async move {
+            let body = ask_for_response_body(&copying, &request).await;
+            copying.network_mut().end_copy(request.number, body);
+        });
+    }
+}
+
+pub async fn ask_for_response_body(tab: &Tab, request: &LoggedRequest) -> Option<Body> {
+    let (session, request_id, clock) = (request.session.as_deref(), request.id.clone(), tab.chrome.clock());
+    if request.end != End::NotYet {
+        let content = clock.within(BODY_MS, tab.send_to(session, GetResponseBody { request_id })).await?.ok()?;
+        return Some(Body::of(content.into_bytes()));
+    }
+    let content = clock.within(BODY_MS, tab.send_to(session, GetBodySoFar { request_id })).await?.ok()?;
+    Some(match Body::of(content.into_bytes()) {
+        Body::Text(text) => Body::SoFar(text),
+        other => other,
+    })
+}
+
+pub async fn ask_for_request_body(tab: &Tab, request: &LoggedRequest) -> Option<Body> {
+    let sent = tab.send_to(request.session.as_deref(), GetRequestBody { request_id: request.id.clone() });
+    let bytes = tab.chrome.clock().within(BODY_MS, sent).await?.ok()?.into_bytes();
+    Some(if bytes.len() > MAX_KEPT_BODY_BYTES { Body::Gone } else { Body::of(bytes) })
+}
+
+pub(super) fn create_socket(tab: &Tab, session: Option<&str>, source: &Unredacted, event: SocketCreated) {
+    let label = format!("GET {}", without_credentials(&tab.redact(&event.url)));
+    // The address rules know a site by its web address.
+    let url = Unredacted::new(event.url.real().replacen("ws", "http", 1));
+    let request = new_request(tab, session, event.request_id, source, &url, label);
+    tab.network_mut().add(LoggedRequest { kind: ResourceKind::socket(), ..request });
+}
+
+pub(super) fn open_socket(tab: &Tab, event: SocketOpened) {
+    if let Some(socket) = tab.network_mut().by_id(&event.request_id) {
+        (socket.status, socket.response_headers) = (Some(event.response.status), bounded(event.response.headers));
+    }
+}
+
+/// With the `error` that Chrome gave, if it gave one.
+pub(super) fn close_socket(tab: &Tab, id: &str, error: Option<&Unredacted>) {
+    let error = error.map(|error| shorten(&mask_text(&tab.redact(error)), 200));
+    if let Some(socket) = tab.network_mut().by_id(id).filter(|socket| !matches!(socket.end, End::Failed { .. })) {
+        socket.end = error.map_or(End::Finished, |error| End::Failed { error, cancelled: false });
+    }
+}
+
+/// Of a socket, or of a stream of events.
+pub(super) fn add_message(tab: &Tab, id: &str, sent: bool, bytes: Vec<u8>) {
+    let body = match Body::of(bytes) {
+        Body::Text(text) if text.real().len() > MAX_MESSAGE_CHARS => {
+            Body::Text(Unredacted::new(shorten(&tab.redact(&text), MAX_MESSAGE_CHARS)))
+        }
+        body => body,
+    };
+    tab.network_mut().add_message(id, SocketMessage { at_ms: tab.chrome.now_ms(), sent, body });
+}
