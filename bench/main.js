@@ -10,6 +10,7 @@ import { measurePeers } from './peers/main.js';
 import { measureReading } from './reading.js';
 import { measureRest } from './rest.js';
 import { measureSoak } from './soak.js';
+import { measureTables } from './tables.js';
 
 /** @type {Record<string, ((scope: import('./harness.js').Scope) => AsyncGenerator<string[]>)[]>} */
 const BENCHMARKS = {
@@ -19,6 +20,7 @@ const BENCHMARKS = {
   rest: [(scope) => measureRest(scope, 'owner'), (scope) => measureRest(scope, 'managed')],
   audit: [measureAudit],
   reading: [measureReading],
+  tables: [measureTables],
   soak: [measureSoak],
 };
 

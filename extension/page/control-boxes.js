@@ -1,7 +1,7 @@
 // Where the controls are, for labels in a picture.
 
 import { hitAt, reaches } from './aim.js';
-import { boxesOf, encloses } from './dom.js';
+import { boxesOf, encloses, parentOf, selfAndAncestors } from './dom.js';
 import { labelsOf } from './names.js';
 import { refsFor } from './refs.js';
 import { readLines, subjectsOf } from './snapshot.js';
@@ -22,13 +22,22 @@ function showsOnTop(element, box) {
   });
 }
 
+/** Whether it is scrolled out of a box around it. @param {Element} element @param {DOMRect} box */
+function isClipped(element, box) {
+  return selfAndAncestors(parentOf(element)).some((around) => {
+    if (around.matches('html, body') || getComputedStyle(around).overflow === 'visible') return false;
+    const { left, top, right, bottom } = around.getBoundingClientRect();
+    return box.right <= left || box.left >= right || box.bottom <= top || box.top >= bottom;
+  });
+}
+
 /** @param {boolean} inView @returns {ControlBox[]} */
 export function listControlBoxes(inView) {
   const { controls } = readLines(null);
   const refs = refsFor(subjectsOf(controls), { whole: true, shown: false });
   return controls.flatMap(([element, [, role, name, states]], index) => {
     const boxes = [element, ...labelsOf(element)].flatMap(boxesOf);
-    const box = boxes.find((box) => !inView || showsOnTop(element, box));
+    const box = boxes.find((box) => (inView ? showsOnTop(element, box) : !isClipped(element, box)));
     if (!box || role === 'document' || states.hidden) return [];
     return { control: [refs[index] ?? 0, role, name, {}], edges: visibleEdges(box) };
   });

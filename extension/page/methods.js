@@ -11,6 +11,7 @@ import { dropdownOf } from './dropdowns.js';
 import { dropFiles, probeDropZone } from './drops.js';
 import { copyFrom, pasteInto } from './editor-clipboard.js';
 import { effectsSoFar, expectInput } from './effects.js';
+import { fetchPdf, fetchText } from './fetching.js';
 import {
   chooseOptions,
   chosenLabels,
@@ -33,7 +34,6 @@ import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
 import { cancelKeyGuard, endTyping, guardKeys, prepareForKey } from './key-guard.js';
 import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
-import { fetchPdf } from './pdf.js';
 import { answerPicker, relayPickers } from './pickers.js';
 import { markedByOwner, pointForOwner } from './pointing.js';
 import { catchUp, describe, describeAll, elementIfThere, elementOf, freshElementOf, knowsRef } from './refs.js';
@@ -105,6 +105,7 @@ const frameMethods = {
   viewport: measureViewport,
   device: readDevice,
   fetchPdf: ({ maxBytes }) => fetchPdf(maxBytes),
+  fetchText: ({ url, maxBytes }) => fetchText(url, maxBytes),
   controlBoxes: ({ inView }) => listControlBoxes(inView),
   toolSupport: () => ('modelContext' in document ? 'present' : isSecureContext ? 'absent' : 'insecure'),
 

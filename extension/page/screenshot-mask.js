@@ -1,6 +1,7 @@
 // Hides for one screenshot what an agent must not see.
 
-import { allElements } from './dom.js';
+import { allElements, hasBox } from './dom.js';
+import { isFrame } from './roles.js';
 import { isSecret } from './secrets.js';
 import { setStripHidden } from './strip.js';
 
@@ -19,7 +20,10 @@ function overrideStyle(element, property, value) {
 export function maskForScreenshot(frames) {
   removeMasks();
   setStripHidden(true);
-  for (const frame of frames) overrideStyle(/** @type {HTMLElement} */ (frame), 'clip-path', 'inset(100%)');
+  // The core has not judged those that are hidden now, and a print may show them.
+  const unjudged = allElements().filter((element) => isFrame(element) && !hasBox(element));
+  for (const frame of [...frames, ...unjudged])
+    overrideStyle(/** @type {HTMLElement} */ (frame), 'clip-path', 'inset(100%)');
   for (const field of allElements().filter((element) => isSecret(element) && !element.matches('[type=password]'))) {
     overrideStyle(/** @type {HTMLElement} */ (field), '-webkit-text-security', 'disc');
   }

@@ -10,6 +10,7 @@ const DEEPEST_IN_CARD = 12;
 const MOST_FIELDS = 60;
 /** A longer card is a section of the page. */
 const LONGEST_CARD = 3000;
+const PRICE = /^\s*(\p{Sc}\s?[\d.,]+|[\d.,]+\s?\p{Sc})\s*$/u;
 const NOT_CARDS = /^(tr|td|th|option|script|style|br|input|button|label|path|g|p|span|h[1-6])$/;
 
 /** @param {Element} element */
@@ -40,7 +41,7 @@ function fieldsOf(card) {
       /^(input|select|textarea)$/.test(element.localName) ||
       (elements.length === 0 && element.textContent?.trim())
     ) {
-      const base = name ?? (element === card ? 'text' : element.localName);
+      const base = name ?? (PRICE.test(element.textContent ?? '') ? 'price' : 'text');
       let key = base;
       for (let count = 2; fields.has(key); count++) key = `${base} ${count}`;
       fields.set(key, element);
@@ -98,6 +99,8 @@ export function readCards(box, least) {
   if (shared.length < least.fields) return null;
   /** @type {string[]} */
   const columns = [];
+  /** How many fields without a name each card has had. @type {Set<number>} */
+  const unnamedCounts = new Set();
   /** @type {WeakSet<Element>} */
   const known = new WeakSet();
   /** An advertisement or a heading between the cards has other fields. @param {Element} card */
@@ -113,6 +116,7 @@ export function readCards(box, least) {
       name,
       field.checkVisibility({ opacityProperty: true }) ? cellText(field) : '',
     ]);
+    unnamedCounts.add(values.filter(([name]) => /^text\b/.test(name ?? '')).length);
     const link = element.matches('a[href]') ? element : element.querySelector('a[href]');
     if (link instanceof HTMLAnchorElement && /^https?:/.test(link.href)) values.push(['link address', link.href]);
     /** @type {Row['cells']} */
@@ -123,7 +127,9 @@ export function readCards(box, least) {
     }
     return { element, cells, index: null };
   };
-  const list = () => cardsIn(box).filter((card) => card.checkVisibility({ visibilityProperty: true }) && isCard(card));
+  // One that is sold out may have another tag, and be a card all the same.
+  const candidates = () => (first[0]?.parentElement === box ? [...box.children] : cardsIn(box));
+  const list = () => candidates().filter((card) => card.checkVisibility({ visibilityProperty: true }) && isCard(card));
   list().slice(0, SAMPLE).forEach(readCard);
   return {
     root: box,
@@ -134,6 +140,7 @@ export function readCards(box, least) {
     read: (cards) => cards.values().map(readCard),
     footer: () => [],
     statedRows: () => Number(first[0]?.getAttribute('aria-setsize') ?? Number.NaN),
+    isUneven: () => unnamedCounts.size > 1,
     statedColumns: () => Number.NaN,
   };
 }

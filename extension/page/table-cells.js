@@ -1,19 +1,19 @@
 // A cell's value: what it shows, exactly as it is written, and nothing that is hidden.
 
 import { childrenOf, isLeftOut, showsText } from './dom.js';
+import { nameOf } from './names.js';
 import { isSecret } from './secrets.js';
 
 // Noncharacters, which stand for white space that collapses.
 const SOFT_SPACE = '\ufdd0';
 const SOFT_BREAK = '\ufdd1';
 const DEEPEST_IN_CELL = 60;
-const PICTURES = 'img[alt], [role=img][aria-label], svg[aria-label]';
+const PICTURES = 'img[alt], [role=img], svg[aria-label]';
 
 /** @param {Element} field @returns {string | undefined} undefined unless it is a field */
 function fieldText(field) {
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(({ label }) => label).join(', ');
-  if (field instanceof HTMLInputElement && /^(checkbox|radio)$/.test(field.type))
-    return field.checked ? 'checked' : 'unchecked';
+  if (field instanceof HTMLInputElement && field.type === 'radio') return field.checked ? 'checked' : 'unchecked';
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return undefined;
   return field.value && isSecret(field) ? '***' : field.value;
 }
@@ -29,6 +29,14 @@ function asLaidOut(data, style) {
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} withFields @param {number} depth @returns {string} */
 function laidOutText(element, style, withFields, depth) {
   const display = style.display;
+  // A drawn checkbox lies over its own, which is transparent.
+  const isCheckbox = element instanceof HTMLInputElement && element.type === 'checkbox' && display !== 'none';
+  if (isCheckbox || element.matches('[role=checkbox]:empty, [role=switch]:empty')) {
+    const isOn = element.matches(':checked, [aria-checked=true]');
+    return withFields && style.visibility === 'visible'
+      ? `${SOFT_SPACE}${isOn ? 'checked' : 'unchecked'}${SOFT_SPACE}`
+      : '';
+  }
   if (depth > DEEPEST_IN_CELL || isLeftOut(element, style, display)) return '';
   if (element.localName === 'br') return '\n';
   const value = fieldText(element);
@@ -42,7 +50,7 @@ function laidOutText(element, style, withFields, depth) {
       const childStyle = getComputedStyle(child);
       const inner = laidOutText(child, childStyle, withFields, depth + 1);
       const edge = /^(inline|contents|none)/.test(childStyle.display) || !inner ? '' : isRow ? SOFT_SPACE : SOFT_BREAK;
-      text += edge + inner + edge;
+      text += child.localName === 'sup' && inner ? `^{${inner}}` : edge + inner + edge;
     }
   }
   return text;
@@ -63,5 +71,8 @@ export function cellText(cell, withFields = true, style = getComputedStyle(cell)
   const pictures = [...cell.querySelectorAll(PICTURES)].filter((picture) =>
     picture.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
   );
-  return pictures.map((picture) => picture.getAttribute('alt') ?? picture.getAttribute('aria-label')).join(' ');
+  return pictures
+    .map((picture) => nameOf(picture, 'img'))
+    .join(' ')
+    .trim();
 }

@@ -2,7 +2,7 @@
 
 import { describe } from './refs.js';
 import { pagerOf } from './table-pagers.js';
-import { inSeenOrder, RowStore } from './table-rows.js';
+import { inSeenOrder, RowStore, withoutClocks } from './table-rows.js';
 import { keepsRoomForMore, wayToMoreColumns } from './table-scrolling.js';
 import { ROWS_BETWEEN_PAUSES, sweep } from './table-sweep.js';
 
@@ -18,7 +18,7 @@ async function* readAsItStands(table, store) {
   const elements = inSeenOrder(table.list());
   let count = 0;
   for (const row of table.read(elements)) {
-    store.put(row.index ?? count, row);
+    store.put(store.ends[0]?.index === null ? count : (row.index ?? count), row);
     store.ends = [store.ends[0] ?? row, row];
     if (++count % ROWS_BETWEEN_PAUSES === 0) yield 'reading';
   }
@@ -62,7 +62,7 @@ export class Collection {
   /** Whether `table` is this one with more rows below, as after "Load more". @param {Table} table */
   isContinuedBy(table) {
     const elements = table.list();
-    const written = (/** @type {Row['cells'] | undefined} */ cells) => `${cells?.filter(Boolean).sort()}`;
+    const written = (/** @type {Row['cells'] | undefined} */ cells) => `${withoutClocks(cells).sort()}`;
     const isSameAt = (/** @type {number} */ index) =>
       written([...table.read(elements.slice(index, index + 1))][0]?.cells) === written(this.#rows[index]);
     // One that is virtual has none of its first rows drawn, but has stayed where it was.
@@ -92,12 +92,15 @@ export class Collection {
   /** @param {Stage} stage @param {Lack | null} lack @returns {Progress} */
   #progress(stage, lack) {
     this.#rows = this.#store.inOrder();
-    const { next, previous } = stage === 'ended' || stage === 'has_enough' ? pagerOf(this.table) : {};
-    const stated = this.table.statedRows();
+    const { next, previous, total, isAtEnd } = stage === 'ended' || stage === 'has_enough' ? pagerOf(this.table) : {};
+    const stated = this.table.statedRows() || total || 0;
     return {
       stage,
       waiting: Math.max(0, this.#rows.length - this.taken),
       digest: stage === 'reading' ? '' : digestOf(this.#rows),
+      looseDigest: stage === 'reading' ? '' : digestOf(this.#rows.map(withoutClocks)),
+      isUneven: this.table.isUneven(),
+      saysMoreFollow: isAtEnd === false,
       lack: lack ?? (this.#store.hasLoading ? 'unloaded' : null),
       statedCount: Number.isFinite(stated) && stated > 0 ? stated : null,
       next: next ? describe(next) : null,

@@ -26,6 +26,7 @@ import { GRID, ROW, readGrid } from './table-grids.js';
  * @property {() => Element[]} list the rows that are drawn now, without header and footer
  * @property {(rows: Element[]) => Iterable<Row>} read
  * @property {() => Row['cells'][]} footer
+ * @property {() => boolean} isUneven whether values may be under the wrong columns, for want of names
  * @property {() => number} statedRows NaN unless it says, as with the columns
  * @property {() => number} statedColumns
  */
@@ -45,7 +46,8 @@ function gridsAmong(elements) {
   /** @type {Table[]} */
   const grids = [];
   for (const element of elements) {
-    if (grids.length >= MOST_TABLES || !isMatch(element, GRID) || !isSeen(element)) continue;
+    if (grids.length >= MOST_TABLES || !isMatch(element, GRID) || element.closest(PAGE_MENUS) || !isSeen(element))
+      continue;
     // A table within another is a part of it, unless it is in one of its rows.
     const around = selfAndAncestors(parentOf(element)).find(
       (at) => isMatch(at, ROW) || grids.some(({ root }) => root === at),
@@ -107,7 +109,7 @@ export function tableAt(element) {
 }
 
 /** The last heading before it, unless another table comes between. @param {Element} root */
-function headingOf(root) {
+export function headingOf(root) {
   for (const around of selfAndAncestors(root).take(8)) {
     for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
       const last = isMatch(before, `${HEADING}, ${GRID}`)

@@ -77,6 +77,8 @@ function* readRows(rows, withFields) {
   /** What reaches down from the rows above, by column. @type {({ text: string, left: number } | undefined)[]} */
   let hanging = [];
   let section = null;
+  /** @type {number | null} */
+  let index = null;
   for (const element of rows) {
     if (element instanceof HTMLTableRowElement && element.parentElement !== section) hanging = [];
     section = element.parentElement;
@@ -95,7 +97,9 @@ function* readRows(rows, withFields) {
         if (down > 1) hanging[column] = { text, left: down - 1 };
       }
     }
-    yield { element, cells, index: numberAttribute(element, 'aria-rowindex') || null };
+    // A row of details has no index, and belongs after the row that it is about.
+    index = numberAttribute(element, 'aria-rowindex') || (index === null ? null : index + 0.001);
+    yield { element, cells, index };
   }
 }
 
@@ -108,13 +112,28 @@ function namesIn(rows) {
       stacks[column] ??= [];
       if (text && stacks[column].at(-1) !== text) stacks[column].push(text);
     });
-  return stacks.map((names) => names.join(' / '));
+  return stacks.map((names) => names.join(' / ').replace(/\s*[▲▼↑↓]$/, ''));
+}
+
+/** Old pages put their Next link in the table's last row. @param {Element | undefined} row */
+export function isPagerRow(row) {
+  const [cell, ...others] = row instanceof HTMLTableRowElement ? row.cells : [];
+  return (
+    cell !== undefined &&
+    others.length === 0 &&
+    cell.colSpan > 1 &&
+    cell.querySelector('a[href], button') !== null &&
+    (cell.textContent?.length ?? 0) < 80
+  );
 }
 
 /** @param {Element[]} all */
 function split(all) {
   const rows = all.filter((row) => isShownRow(row) && !isSpacer(row));
-  const firstBodyRow = rows.slice(0, MOST_HEADER_ROWS + 1).findIndex((row) => !isHeaderRow(row));
+  const hasHead = rows[0]?.parentElement?.localName === 'thead';
+  const firstBodyRow = rows
+    .slice(0, MOST_HEADER_ROWS + 1)
+    .findIndex((row) => !(hasHead ? row.parentElement?.localName === 'thead' : isHeaderRow(row)));
   const isAllHeader = firstBodyRow < 0 && rows.every((row) => row.parentElement?.localName === 'thead');
   const header = rows.slice(0, isAllHeader ? undefined : firstBodyRow < 0 ? 1 : firstBodyRow);
   const isFooter = (/** @type {Element} */ row) => row.parentElement?.localName === 'tfoot';
@@ -123,6 +142,7 @@ function split(all) {
   const rest = rows
     .slice(header.length)
     .filter((row) => !(isMatch(row.firstElementChild ?? row, COLUMN_HEADER) && texts.has(row.textContent)));
+  if (isPagerRow(rest.at(-1))) rest.pop();
   return { header, body: rest.filter((row) => !isFooter(row)), footer: rest.filter(isFooter) };
 }
 
@@ -157,6 +177,7 @@ function gridOf(root, listRows) {
         ? Number.POSITIVE_INFINITY
         : stated('aria-rowcount') - headerRows - parts.footer.length;
     },
+    isUneven: () => false,
     statedColumns: () => stated('aria-colcount'),
   };
 }

@@ -62,6 +62,8 @@ export class RowStore {
   #rows = new Map();
   /** @type {Set<number>} */
   #loading = new Set();
+  /** @type {boolean | undefined} */
+  #isIndexed;
   /** The last window, and the key of its first row. @type {{ rows: PlacedRow[], start: number }} */
   #window = { rows: [], start: 0 };
   /** By column. Those that are drawn only while they are in view add up. @type {(string | undefined)[]} */
@@ -108,8 +110,10 @@ export class RowStore {
   /** @param {PlacedRow[]} rows in the order in which they are seen @returns {boolean} whether they could be placed */
   addWindow(rows) {
     if (rows.length === 0) return true;
-    if (rows.every(({ index }) => index !== null)) {
-      for (const row of rows) this.put(row.index ?? 0, row);
+    this.#isIndexed ??= rows[0]?.index !== null;
+    if (this.#isIndexed) {
+      // Those before the first with an index were in the last window.
+      for (const row of rows) if (row.index !== null) this.put(row.index, row);
       return true;
     }
     const shift = this.#window.rows.length === 0 ? 0 : align(this.#window.rows, rows);
@@ -121,9 +125,11 @@ export class RowStore {
   }
 
   inOrder() {
-    return [...this.#rows]
-      .filter(([key]) => !this.#loading.has(key))
-      .sort(([one], [other]) => one - other)
-      .map(([, cells]) => cells);
+    return [...this.#rows].sort(([one], [other]) => one - other).map(([, cells]) => cells);
   }
+}
+
+/** Without the cells that may tick, such as `12:05:33` or `5 s ago`. @param {Row['cells'] | undefined} cells */
+export function withoutClocks(cells = []) {
+  return cells.filter((text) => text && !/\d:\d\d|\bago\b|\bjust now\b|^\d+(\.\d+)? ?(ms|s|secs?|mins?)$/i.test(text));
 }

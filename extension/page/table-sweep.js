@@ -57,7 +57,7 @@ class Sweep {
         await awaitDrawing(() => this.#fillsView());
         hasWaited = false;
         yield 'reading';
-      } else if (hasWaited && store.size === before) return this.across && store.hasHoles ? 'unloaded' : null;
+      } else if (hasWaited && store.size === before) return this.#lackAtEnd(rows);
       else {
         yield 'waits_for_page';
         hasWaited = true;
@@ -141,6 +141,15 @@ class Sweep {
     );
     const anchor = inOrder.slice(0, gapAt < 0 ? undefined : gapAt).at(-2);
     return Math.max(anchor?.top ?? 0, position + size / 2);
+  }
+
+  /** @param {PlacedRow[]} rows @returns {Lack | null} */
+  #lackAtEnd(rows) {
+    const { down, table } = this;
+    const reach = Math.max(...rows.map(({ top, height }) => top + height));
+    const end = down.isPage ? down.place(table.root).top + table.root.scrollHeight : down.box.scrollHeight;
+    if (end - reach > down.size && keepsRoomForMore(table.root, table.list())) return 'lost_track';
+    return this.across && this.store.hasHoles ? 'unloaded' : null;
   }
 
   #hasDrawnTop() {

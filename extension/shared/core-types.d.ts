@@ -47,6 +47,7 @@ export type FrameMethods = {
   device: { params: ReadDevice, result: Device },
   controlBoxes: { params: ListControlBoxes, result: Array<ControlBox> },
   fetchPdf: { params: FetchPdf, result: FetchedPdf },
+  fetchText: { params: FetchText, result: Unredacted | null },
   toolSupport: { params: CheckToolSupport, result: ToolSupport },
   resolve: { params: Resolve, result: Control | null },
   find: { params: Find, result: Found },
@@ -450,7 +451,12 @@ export type Failure = { code: Code, message: string, };
  */
 export type FetchPdf = { maxBytes: number, };
 
-export type FetchedPdf = { "is": "here", base64: string, } | { "is": "on_its_way" } | { "is": "too_large" } | { "is": "refused" };
+/**
+ * It follows no redirect, which no gate would have seen.
+ */
+export type FetchText = { url: Unredacted, maxBytes: number, };
+
+export type FetchedPdf = { "is": "here", base64: string, cached: boolean, } | { "is": "on_its_way" } | { "is": "too_large" } | { "is": "refused" };
 
 export type FieldKind = "line" | "lines" | "editor" | "formatted" | "drawn" | "stepped" | "segments";
 
@@ -892,7 +898,19 @@ waiting: number,
 /**
  * Differs when the rows do.
  */
-digest: string, lack: Lack | null,
+digest: string,
+/**
+ * The same, without the cells that may tick.
+ */
+looseDigest: string,
+/**
+ * Its cards have differing numbers of fields without names.
+ */
+isUneven: boolean,
+/**
+ * By words such as `Page 2 of 7`.
+ */
+saysMoreFollow: boolean, lack: Lack | null,
 /**
  * How many rows the table says that it has.
  */

@@ -86,13 +86,15 @@ pub struct SaveDownload {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExtractPdfText {
+    /// From 1. One past the end stands for the last.
+    pub first_page: u32,
     pub base64: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum PdfText {
-    /// The first `pages` of `count`, each `None` if it is damaged.
+    /// Some `pages` of `count`, each `None` if it is damaged.
     Pages {
         pages: Vec<Option<String>>,
         count: usize,

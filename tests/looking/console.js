@@ -43,5 +43,11 @@ export const consoleChecks = {
       `at total (${site.url('/src/cart.ts')}:2:`,
       '\n      2 | return cart.lines.length;\n',
     );
+
+    const toDeniedSite = { location: site.url('/map', 'vault.test') };
+    site.route('/cart.js.map', (_, response) => response.writeHead(302, toDeniedSite).end());
+    await agent.ok('do', 'reload', 'click Sum');
+    has(await agent.ok('console', '--page'), '/cart.js:1:');
+    assert.deepEqual(site.hits('/map'), []);
   },
 };

@@ -28,6 +28,7 @@ export const pdfChecks = {
     const text = '## Page 1 of 2\nInvoice 42\n## Page 2 of 2\nTotal due: 99,50 €';
     lacks(has(await agent.ok('open', url), text), 'extension');
     lacks(has(await agent.ok('read'), text), 'Frames');
+    has(await agent.ok('snapshot'), 'fetched a second time');
     has(await agent.ok('snapshot', '--find', 'total'), 'Total due');
     assert.deepEqual(await coloursAt(world, (await agent.ok('screenshot')).path, [[800, 600]]), ['red']);
     const saved = await agent.ok('pdf');
@@ -50,21 +51,32 @@ export const pdfChecks = {
     });
   },
 
-  async 'a PDF without text to give says why'({ agent, show, site }) {
+  async 'a PDF gives what it can, and says why not the rest'({ agent, show, site }) {
     const open = (name, bytes) => agent.ok('open', site.route(`/${name}.pdf`, answering(200, PDF, bytes)));
     has(await open('scan', await makePdf((it) => it.rect(9, 9, 99, 99).fill())), 'probably scanned');
     has(await open('locked', await makePdf(invoice, { userPassword: 'x' })), 'needs a password');
     has(await open('broken', (await makePdf(invoice)).subarray(0, 300)), 'the file is broken');
+    const form = (document) =>
+      document.font('Helvetica').text('Name:').initForm().formText('name', 120, 70, 99, 20, { value: 'Ada' });
+    has(await open('form', await makePdf(form)), '(field name: Ada)');
+    lacks(
+      has(
+        await agent.ok('open', `${site.route('/later.pdf', answering(200, PDF, await makePdf(invoice)))}#page=2`),
+        'pages 2 to 2 of 2',
+      ),
+      'Invoice 42',
+    );
     has(await open('no-copying', await makePdf(invoice, { ownerPassword: 'x', pdfVersion: '1.7' })), 'Invoice 42');
     await show('<form method="post" action="/scan.pdf"><button>Make</button></form>');
     has(await agent.ok('click', 'Make'), 'the answer to a form');
     assert.equal(site.hits('/scan.pdf').filter(({ method }) => method === 'POST').length, 1);
   },
 
-  async 'a page is printed without its secrets, and the print can be opened'({ agent, show, warden }) {
-    await show('<h1>Receipt</h1><p>Paid in full</p><input name="cvc" value="7391" autocomplete="cc-csc">');
+  async 'a page is printed without its secrets, and the print can be opened'({ agent, show, site, warden }) {
+    await show(`<h1>Receipt</h1><p>Paid in full</p><input name="cvc" value="7391" autocomplete="cc-csc">
+      <style>@media screen { iframe { display: none } }</style><iframe src="${site.page('Unjudged', 'vault.test')}"></iframe>`);
     const { path } = has(await agent.ok('pdf'), 'printed the page');
-    lacks(has(await agent.ok('open', pathToFileURL(path)), 'Receipt', 'Paid in full'), '7391');
+    lacks(has(await agent.ok('open', pathToFileURL(path)), 'Receipt', 'Paid in full'), '7391', 'Unjudged');
     writeFileSync(join(warden.scratch, 'private.pdf'), readFileSync(path));
     await agent.fails('denied', 'open', pathToFileURL(join(warden.scratch, 'private.pdf')));
   },

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { has, refOf } from '../support/util.js';
-import { under } from './support.js';
+import { answering, under } from './support.js';
 
 const html = (rows) =>
   `<table><thead><tr><th>Name<th>Sum</thead><tbody id="rows">${rows.map((row) => `<tr><td>${row.join('<td>')}`).join('')}</table>`;
@@ -16,7 +16,7 @@ function scripted(pages, turn) {
     let page = 0;
     const draw = (keep) => {
       rows.innerHTML = (keep ? rows.innerHTML : '') + pages[page].map((row) => '<tr><td>' + row.join('<td>')).join('');
-      where.textContent = 'Page ' + (page + 1);
+      where.textContent = 'Page ' + (page + 1) + ' of 3';
     };
     draw();
     next.onclick = async () => { ${turn} }</script>`;
@@ -51,6 +51,7 @@ export const tableChecks = {
     ])
       assert.equal((await agent.ok('table', target)).rows[1][0], name);
     await agent.fails('not_found', 'table', 'Other');
+    await agent.fails('ambiguous', 'table', '--scroll');
   },
 
   async 'pages are followed to the last, and a limit is resumed with no row lost or doubled'({ agent, site, warden }) {
@@ -72,28 +73,67 @@ export const tableChecks = {
     has(await agent.ok('table'), 'not its first page');
   },
 
-  async 'equal pages are kept, and a Next that does nothing, starts over, adds rows or fails is seen through'({
-    agent,
-    show,
-    site,
-  }) {
-    const same = [
-      ['Same', '1'],
-      ['Same', '1'],
-    ];
-    const pages = [same, same, numbered(2)];
+  async 'a Next that starts over, adds rows, rests between turns or fails is seen through'({ agent, show, site }) {
+    const all = numbered(6);
+    const pages = [all.slice(0, 2), all.slice(2, 4), all.slice(4)];
     for (const turn of [
-      'if (page < 2) setTimeout(draw, 150, false, page++)',
       'page = (page + 1) % 3; draw()',
       'page++; draw(true); next.hidden = page === 2',
+      'page++; draw(); next.disabled = true; if (page < 2) setTimeout(() => (next.disabled = false), 2100)',
     ]) {
       await show(scripted(pages, turn));
       const { rows, complete } = await agent.ok('table', '--next', 'Next');
-      assert.deepEqual([rows, complete], [[HEADER, ...pages.flat()], true], turn);
+      assert.deepEqual([rows, complete], [[HEADER, ...all], true], turn);
     }
-    site.route('/more', (_, response) => void response.writeHead(500).end());
-    await show(scripted(pages, `where.textContent = 'Page 2'; await fetch('/more')`));
-    assert.deepEqual(has(await agent.ok('table', '--next', 'Next'), 'not complete', '/more').rows, [HEADER, ...same]);
+    const more = site.route(
+      '/more',
+      answering(500, 'text/plain', '', { 'access-control-allow-origin': '*' }),
+      'api.test',
+    );
+    await show(scripted(pages, `next.disabled = true; await fetch('${more}'); fetch('/paged')`));
+    assert.deepEqual(has(await agent.ok('table', '--next', 'Next'), 'not complete', '/more').rows, [
+      HEADER,
+      ...pages[0],
+    ]);
+  },
+
+  async 'equal pages are kept, but not a last page that the server gives for every later number'({ agent, site }) {
+    const [same, other] = [
+      [
+        ['Same', '1'],
+        ['Same', '1'],
+      ],
+      numbered(2),
+    ];
+    const url = site.route('/clamped', ({ query }) => {
+      const page = Number(query.get('page'));
+      return `${html(page < 2 ? same : other)}<a href="?page=${page + 1}">Next</a>`;
+    });
+    await agent.ok('open', url);
+    const reply = has(
+      await agent.ok('table', '--next', 'Next'),
+      'from 3 pages; not complete',
+      'kept giving the same rows',
+    );
+    assert.deepEqual(reply.rows, [HEADER, ...same, ...same, ...other]);
+  },
+
+  async 'a pager of numbers is followed, and a link in a row is not taken for the Next'({ agent, site }) {
+    const all = [...numbered(5), ['<a href="/elsewhere">Next Generation</a>', '5']];
+    for (const [next, pager] of [
+      [
+        '2',
+        (page) => [1, 2, 3].map((to) => (to === page ? `<b>${to}</b>` : `<a href="?page=${to}">${to}</a>`)).join(' '),
+      ],
+      ['Next', (page) => (page < 3 ? `<a href="?page=${page + 1}">Next</a>` : '')],
+    ]) {
+      const pageOf = (page) => `${html(all.slice(2 * page - 2, 2 * page))}<p>${pager(page)}</p>`;
+      await agent.ok(
+        'open',
+        site.route('/numbers', ({ query }) => pageOf(Number(query.get('page') ?? 1))),
+      );
+      has(await agent.ok('table', '--next', next), '6 rows of 2 columns, from 3 pages; complete');
+    }
   },
 
   async 'a list that loads as it scrolls is waited for, and a long reply comes in parts'({ agent, show, site }) {

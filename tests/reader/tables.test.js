@@ -36,6 +36,9 @@ test('a cell has what it shows, as it is written', async () => {
     '<input value="typed"><input type="password" value="secret">': 'typed ***',
     '<select><option>A<option selected>B</select>': 'B',
     '<input type="checkbox" checked>': 'checked',
+    '<input type="checkbox" style="opacity: 0">': 'unchecked',
+    '<svg role="img" width="9" height="9"><title>yes</title></svg>': 'yes',
+    '10<sup>3</sup>': '10^{3}',
     '<img alt="True" width="9" height="9">': 'True',
   };
   const rows = await rowsOf(
@@ -106,13 +109,31 @@ test('a pager is noticed by its name or its numbers, unless it is spent', async 
     '<p class="paginator"><span class="this-page">1</span> <a href="#">2</a> <a href="#">3</a></p>': '2',
     '<ul><li class="disabled"><a href="#">Next</a></ul>': undefined,
     '<a href="#">Next steps</a>': undefined,
+    '<a href="#">Next 25</a><table><tr><td>a<tr><td>b</table>': 'Next 25',
+    '<table><tr><td>a<tr><td>b</table><a href="#">Next</a>': undefined,
+    '<table><tr><td><a href="#">Next</a></table>': 'Next',
+    '<nav><b>1</b> <a href="#">2</a></nav>': '2',
   };
   for (const [pager, name] of Object.entries(pagers))
     assert.equal(
-      (await (await open(`<table><tr><td>1<td><a href="#">Next</a></table>${pager}`)).table()).next?.name,
+      (await (await open(`<table><tr><td>1<td><a href="#">Next</a><tr><td>2<td>x</table>${pager}`)).table()).next?.name,
       name,
       pager,
     );
+});
+
+test('rows that are not like the others keep their places', async () => {
+  const page = await open(`<p>Showing 1 to 3 of 57 entries</p><table><thead><tr><th>A<th>B</thead>
+    <tr aria-rowindex="2"><th colspan="2">Europe<tr aria-rowindex="3"><td>a<td>1<tr><td colspan="2">About a
+    <tr><td colspan="2"><a href="#">Next</a></table>`);
+  const { rows, next, statedCount } = await page.table();
+  assert.deepEqual(rows, [
+    ['A', 'B'],
+    ['Europe', 'Europe'],
+    ['a', '1'],
+    ['About a', 'About a'],
+  ]);
+  assert.deepEqual([next.name, statedCount], ['Next', 57]);
 });
 
 const VALUES = Array.from({ length: 120 }, (_, index) => (index >= 30 && index < 90 ? 'same' : `row ${index >> 1}`));
@@ -162,4 +183,9 @@ test('rows that never load, or that jump, are owned up to', async () => {
   assert.equal((await stuck.table({ scroll: true })).lack, 'unloaded');
   const jumpy = await open(virtual(REDRAWN, 'if (box.scrollTop > 200) box.scrollTop = 2200; draw()'));
   assert.equal((await jumpy.table({ scroll: true })).lack, 'lost_track');
+});
+
+test('a list that scrolling does not redraw is owned up to', async () => {
+  const deaf = await open(virtual(REDRAWN, '').replace('2400px', '700px'));
+  assert.equal((await deaf.table({ scroll: true })).lack, 'lost_track');
 });

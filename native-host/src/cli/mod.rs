@@ -93,7 +93,7 @@ enum Command {
     #[command(hide = true)]
     Host,
     #[command(hide = true)]
-    PdfText,
+    PdfText { first_page: u32 },
     /// For scripts/package.
     #[command(hide = true)]
     WriteStoreExtension { dir: std::path::PathBuf },
@@ -170,7 +170,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
             Ok(output.done(&String::from_utf8_lossy(&script), json!({})))
         }
         Command::WriteStoreExtension { dir } => Ok(extension::write_for_store(&dir).map(|()| 0)?),
-        Command::PdfText => pdf_text::serve().map(|()| 0),
+        Command::PdfText { first_page } => pdf_text::serve(first_page).map(|()| 0),
         Command::Hub => hub::run(home).await.map(|()| 0),
         Command::Host => relay::run(home).await.map(|()| 0),
     }

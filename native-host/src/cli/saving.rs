@@ -20,6 +20,8 @@ pub fn save(context: &Context, action: &Action, reply: &mut Reply, out: Option<&
     if let Some(image) = reply.image.take() {
         let path = save_screenshot(context, &image, out)?;
         reply.notices.push(format!("Saved to {}", path.display()));
+        let is_named_jpeg = mime_guess::from_path(&path).first_raw().is_none_or(|kind| kind == "image/jpeg");
+        reply.notices.extend((!is_named_jpeg).then(|| "It is a JPEG, whatever its name says.".to_owned()));
         return Ok(Some(path));
     }
     match (action, out, reply.path.clone()) {

@@ -10,15 +10,16 @@ use crate::home::write_private;
 
 /// Without a `format`, the file's name decides. A reply without rows leaves the file as it was.
 pub fn save(reply: &mut Reply, format: Option<Format>, out: PathBuf) -> Result<Option<PathBuf>> {
-    let Some(table) = &reply.table else {
-        reply.notices.extend(reply.code.is_none().then(|| "No file was written.".to_owned()));
-        return Ok(None);
-    };
+    let Some(table) = &reply.table else { return Ok(None) };
     let is_json = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let format = format.unwrap_or(if is_json { Format::Json } else { Format::Csv });
     let rows: Vec<_> = table.rows.iter().map(|row| format.row(row)).collect();
     write_private(&out, format.document(&rows) + "\n")
         .with_context(|| format!("the rows could not be written to {}", out.display()))?;
-    reply.notices.push(format!("Saved to {}", out.display()));
+    reply.notices.push(format!(
+        "Saved as {} to {}",
+        if format == Format::Json { "JSON" } else { "CSV" },
+        out.display()
+    ));
     Ok(Some(out))
 }

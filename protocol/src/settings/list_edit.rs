@@ -27,7 +27,8 @@ impl ListEdit {
             Self::Remove(entry) => entries.retain(|other| other != entry),
             Self::Add(line) => {
                 let added = match setting.shape {
-                    Shape::Hosts | Shape::TrustedHosts => sites_in(line)?,
+                    Shape::Hosts => sites_in(line)?,
+                    Shape::TrustedHosts => setting.normalize(line).and_then(|_| sites_in(line))?,
                     _ => vec![setting.normalize(line.trim().trim_matches('"'))?],
                 };
                 entries.retain(|entry| !added.contains(entry));

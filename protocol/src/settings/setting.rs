@@ -122,6 +122,7 @@ impl Setting {
                 let kind = if self.whole { "whole" } else { "positive" };
                 number.map(|n| n.to_string()).ok_or_else(|| refuse(&format!("a {kind} number from {min} to {max}")))
             }
+            Shape::TrustedHosts if text.contains('*') => Err(refuse("each host by its whole name")),
             Shape::Hosts | Shape::TrustedHosts => {
                 let sites = words(text).map(|host| host.parse::<Site>().map(|site| site.to_string()));
                 Ok(sites.collect::<Result<Vec<_>, _>>()?.join(","))

@@ -30,6 +30,7 @@ pub async fn list(page: &Page, find: Option<&str>, failed: bool, of_page: bool) 
     let requests = log.requests(of_page).filter(|request| is_known(page, request) && (!failed || request.has_failed()));
     let requests = requests.map(|request| (request.number, Line { text: line_of(request), is_marker: false }));
     let mut lines: Vec<_> = requests.filter(|(_, line)| listing::has_text(&line.text, find)).collect();
+    let found_nothing = find.is_some() && lines.is_empty();
     let gaps: Vec<_> = log.gaps(of_page).collect();
     for gap in &gaps {
         lines.push((gap.after, Line { text: request::gap_line(gap.from_ms, gap.to_ms), is_marker: true }));
@@ -37,6 +38,7 @@ pub async fn list(page: &Page, find: Option<&str>, failed: bool, of_page: bool) 
     lines.sort_by_key(|(number, _)| *number);
     let lines: Vec<_> = lines.into_iter().map(|(_, line)| line).collect();
     let mut step = listing::show(page, &lines, |count| LogDone::ListedRequests { count });
+    step.notices.extend(found_nothing.then_some(Notice::Log(LogNotice::SearchedLines)));
     step.notices.extend((!gaps.is_empty()).then_some(Notice::Log(LogNotice::NotRecorded)));
     step.notices.extend(log.has_dropped(of_page).then_some(Notice::Log(LogNotice::Dropped)));
     Ok(step)

@@ -7,20 +7,31 @@ use crate::chrome::reader::Identify;
 use crate::page::Page;
 use crate::page::element::Frame;
 use crate::step::done::Done;
+use crate::step::notice::Notice;
 use crate::step::pdf::PdfDone;
 use crate::step::{Outcome, StepResult};
+use crate::view::lines::Gap;
+use crate::view::pdf::PdfGap;
 
 const LONGEST_NAME: usize = 60;
 
 pub async fn pdf(page: &Page) -> Outcome<StepResult> {
     let identity = page.read_main(Identify {}).await?;
-    let (base64, name) = match identity.is_pdf {
-        true => (page.pdf_bytes(&Frame::Main, &identity).await?, last_segment(&page.tab().redact(&identity.url))),
-        false => (page.print().await?, identity.title.clone()),
+    let mut notices = Vec::new();
+    let (base64, name) = if identity.is_pdf {
+        let bytes = page.pdf_bytes(&Frame::Main, &identity).await?;
+        notices.extend((!bytes.cached).then_some(Notice::Gap(Gap::Pdf(PdfGap::FetchedAgain))));
+        (bytes.base64, last_segment(&page.tab().redact(&identity.url)))
+    } else {
+        (page.print().await?, identity.title.clone())
     };
     let file = SaveDownload { name: file_name(&name), base64, agent: page.run().agent().to_owned() };
     let path = page.run().ask_hub(file).await?;
-    Ok(StepResult { path: Some(path.clone()), ..Done::Pdf(PdfDone { printed: !identity.is_pdf, path }).into() })
+    Ok(StepResult {
+        path: Some(path.clone()),
+        notices,
+        ..Done::Pdf(PdfDone { printed: !identity.is_pdf, path }).into()
+    })
 }
 
 fn last_segment(address: &str) -> String {

@@ -74,7 +74,7 @@ pub async fn read(page: &Page, part: Option<u32>) -> Outcome<StepResult> {
             pdfs.push(Box::pin(page.pdf_view(frame, &identity)).await?);
         }
     }
-    step.notices.extend(pdfs.iter().filter_map(|pdf| pdf.gap).map(|gap| Notice::Gap(Gap::Pdf(gap))));
+    step.notices.extend(pdfs.iter().flat_map(|pdf| &pdf.gaps).map(|gap| Notice::Gap(Gap::Pdf(*gap))));
     if frames.usable.len() + frames.barred.len() > pdfs.len() + usize::from(!markdown.identity.is_pdf) {
         step.notices.push(Notice::FramesNotInText);
     }

@@ -33,6 +33,7 @@ pub async fn call(page: &Page, name: &str, input: Option<&str>) -> Outcome<StepR
     let arguments = serde_json::from_str(input.unwrap_or("{}")).map_err(Problem::bad_request)?;
     let tool = find(offered(page).await?, name).map_err(Problem::Tool)?;
     page.run().target_mut().tool = Some(tool.name.clone());
+    tool.check_input(&arguments)?;
     page.confirm_tool(&tool, &arguments).await?;
     let input = page.begin(None, Risk::None).await?;
     let answer = input.call_tool(&tool, arguments).await?;

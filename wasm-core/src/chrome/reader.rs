@@ -44,6 +44,8 @@ pub mod of_frame {
         free "controlBoxes" ListControlBoxes { pub in_view: bool } -> Vec<ControlBox>;
         /// The bytes of the document, which is a PDF. It is asked again for as long as they are on their way.
         free "fetchPdf" FetchPdf { pub max_bytes: usize } -> FetchedPdf;
+        /// It follows no redirect, which no gate would have seen.
+        free "fetchText" FetchText { pub url: Unredacted, pub max_bytes: usize } -> Option<Unredacted>;
         free "toolSupport" CheckToolSupport {} -> ToolSupport;
 
         /// The element with this ref, unless the ref is another frame's.
@@ -302,7 +304,11 @@ pub struct FrameEffects {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum FetchedPdf {
-    Here { base64: String },
+    /// `cached`: these are the very bytes that the viewer got.
+    Here {
+        base64: String,
+        cached: bool,
+    },
     OnItsWay,
     TooLarge,
     Refused,

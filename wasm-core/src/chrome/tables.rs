@@ -51,6 +51,12 @@ pub struct Progress {
     pub waiting: usize,
     /// Differs when the rows do.
     pub digest: String,
+    /// The same, without the cells that may tick.
+    pub loose_digest: String,
+    /// Its cards have differing numbers of fields without names.
+    pub is_uneven: bool,
+    /// By words such as `Page 2 of 7`.
+    pub says_more_follow: bool,
     pub lack: Option<Lack>,
     /// How many rows the table says that it has.
     pub stated_count: Option<usize>,

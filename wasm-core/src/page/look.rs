@@ -57,7 +57,7 @@ impl Page {
         if snapshot.identity.is_pdf {
             let pdf = Box::pin(self.pdf_view(frame, &snapshot.identity)).await?;
             walk.view.lines.extend(pdf.lines.iter().map(|line| Line::new(line, Zone::Main)));
-            walk.view.gaps.extend(pdf.gap.map(Gap::Pdf));
+            walk.view.gaps.extend(pdf.gaps.iter().copied().map(Gap::Pdf));
             return Ok(());
         }
         // Where each of the reader's lines starts in the view, which wraps some and adds those of frames.

@@ -13,13 +13,19 @@ use crate::rules::redaction::Unredacted;
 use crate::step::Outcome;
 use crate::step::pdf::PdfProblem;
 use crate::step::problem::{Problem, Subject};
-use crate::view::pdf::{PdfGap, PdfView};
+use crate::view::pdf::{PdfGap, PdfView, first_page_in};
 
 /// In base64, this still fits in one message.
 const MOST_MIB: usize = 23;
 const TOO_LARGE: PdfGap = PdfGap::TooLarge { most_mib: MOST_MIB };
 const FETCH_MS: u64 = 15_000;
 const PRINT_MS: u64 = 30_000;
+
+pub struct PdfBytes {
+    pub base64: String,
+    /// They are those that the viewer got, and not the answer to a second request.
+    pub cached: bool,
+}
 
 fn unavailable(gap: PdfGap) -> Problem {
     Problem::Pdf(PdfProblem(gap))
@@ -28,42 +34,48 @@ fn unavailable(gap: PdfGap) -> Problem {
 impl Page {
     /// The text of the PDF that is this frame's document, or why there is none.
     pub async fn pdf_view(&self, frame: &Frame, identity: &Identity) -> Outcome<Rc<PdfView>> {
-        if let Some(view) = self.tab.pdfs().get(&identity.document) {
+        let first_page = first_page_in(identity.url.real());
+        let key = format!("{} {first_page}", identity.document);
+        if let Some(view) = self.tab.pdfs().get(&key) {
             return Ok(view);
         }
-        let base64 = match self.pdf_bytes(frame, identity).await {
+        let PdfBytes { base64, cached } = match self.pdf_bytes(frame, identity).await {
             Err(Problem::Pdf(PdfProblem(gap))) => return Ok(Rc::new(gap.into())),
             bytes => bytes?,
         };
-        let view = Rc::new(match self.run.ask_hub(ExtractPdfText { base64 }).await? {
+        let mut view = match self.run.ask_hub(ExtractPdfText { first_page, base64 }).await? {
             PdfText::Pages { pages, count } => {
                 let redact = |page: Option<String>| Some(self.tab.redact(&Unredacted::new(page?)));
-                PdfView::of_pages(&pages.into_iter().map(redact).collect::<Vec<_>>(), count)
+                PdfView::of_pages(&pages.into_iter().map(redact).collect::<Vec<_>>(), first_page as usize, count)
             }
             PdfText::Encrypted => PdfGap::Encrypted.into(),
             PdfText::Broken => PdfGap::Broken.into(),
             PdfText::TooHard => PdfGap::TooHard.into(),
-        });
-        self.tab.pdfs_mut().keep(identity.document.clone(), view.clone());
+        };
+        view.gaps.extend((!cached && !view.lines.is_empty()).then_some(PdfGap::FetchedAgain));
+        let view = Rc::new(view);
+        self.tab.pdfs_mut().keep(key, view.clone());
         Ok(view)
     }
 
-    /// In base64.
-    pub async fn pdf_bytes(&self, frame: &Frame, identity: &Identity) -> Outcome<String> {
+    pub async fn pdf_bytes(&self, frame: &Frame, identity: &Identity) -> Outcome<PdfBytes> {
         // The same address would give a GET something else.
-        if frame.is_main() && self.tab.navigation().was_posted() {
+        if (frame.is_main() && self.tab.navigation().was_posted()) || self.tab.network().was_posted(&identity.url) {
             return Err(unavailable(PdfGap::Posted));
         }
         if let Some(url) = Url::parse(identity.url.real()).ok().filter(|url| url.scheme() == "file") {
             let (folders, agent) = (self.run.settings().folders.clone(), self.run.agent().to_owned());
             let file = self.run.ask_hub(ReadFiles { paths: vec![url.into()], folders, agent }).await;
-            return file.ok().and_then(|mut files| Some(files.pop()?.base64)).ok_or(unavailable(TOO_LARGE));
+            return file
+                .ok()
+                .and_then(|mut files| Some(PdfBytes { base64: files.pop()?.base64, cached: true }))
+                .ok_or(unavailable(TOO_LARGE));
         }
         let give_up_ms = self.run.time_limit(FETCH_MS);
         loop {
             let fetched = self.try_read(frame, FetchPdf { max_bytes: MOST_MIB << 20 }).await;
             match fetched.map_err(|error| error.about(Subject::Page))? {
-                FetchedPdf::Here { base64 } => return Ok(base64),
+                FetchedPdf::Here { base64, cached } => return Ok(PdfBytes { base64, cached }),
                 FetchedPdf::OnItsWay if self.now_ms() < give_up_ms => {}
                 FetchedPdf::OnItsWay => return Err(unavailable(PdfGap::Slow)),
                 FetchedPdf::TooLarge => return Err(unavailable(TOO_LARGE)),

@@ -5,8 +5,9 @@ use protocol::hub_request::{MapPositions, SourcePosition};
 use url::Url;
 
 use super::Page;
+use super::element::Frame;
 use crate::chrome::cdp::console::{BeginListingScripts, EndListingScripts};
-use crate::chrome::cdp::network::{CloseStream, LoadResource, ReadStream};
+use crate::chrome::reader::FetchText;
 use crate::rules::gates;
 use crate::rules::redaction::Unredacted;
 use crate::tab::console::{Content, Entry, Script, StackOrigin};
@@ -16,7 +17,6 @@ use crate::view::console::{self, Place};
 const MAPPING_MS: u64 = 5000;
 const MOST_MAPS: usize = 10;
 const MAX_MAP_BYTES: usize = 12 << 20;
-const PIECE_BYTES: u32 = 1 << 20;
 
 struct Stack {
     serial: u64,
@@ -77,7 +77,7 @@ impl Page {
         }
         let mut mappings = Vec::new();
         for (script, places) in wanted.into_iter().take(MOST_MAPS) {
-            mappings.extend(self.look_up(session, script, places).await.unwrap_or_default());
+            mappings.extend(self.look_up(script, places).await.unwrap_or_default());
         }
         for stack in stacks {
             let source_of = |place: &Place| {
@@ -98,13 +98,13 @@ impl Page {
         self.tab.console_mut().end_listing()
     }
 
-    async fn look_up(&self, session: Option<&str>, script: &Script, places: Vec<Place>) -> Option<Vec<Mapping>> {
+    async fn look_up(&self, script: &Script, places: Vec<Place>) -> Option<Vec<Mapping>> {
         let script_url = Url::parse(&script.url).ok();
         let (map, base) = match script.map_url.real().strip_prefix("data:") {
             Some(inline) => (BASE64_STANDARD.decode(inline.split_once("base64,")?.1).ok()?, script_url),
             None => {
                 let url = script_url?.join(script.map_url.real()).ok()?;
-                (self.load_map(session, &url).await?, Some(url))
+                (self.load_map(&url).await?, Some(url))
             }
         };
         let map = String::from_utf8(map).ok().filter(|map| map.len() <= MAX_MAP_BYTES)?;
@@ -121,22 +121,10 @@ impl Page {
     }
 
     /// The page chooses the address, so it must be one that the agent could open without asking.
-    async fn load_map(&self, session: Option<&str>, url: &Url) -> Option<Vec<u8>> {
-        let address = Unredacted::new(url.as_str());
-        self.run.judge(&address, gates::Place::Tab).ok()?;
-        let frame_id = self.tab.frames().one_in(session)?;
-        let handle = self.tab.send_to(session, LoadResource::new(frame_id, address)).await.ok()?.resource.stream?;
-        let mut map = Vec::new();
-        while map.len() <= MAX_MAP_BYTES {
-            let read = ReadStream { handle: handle.clone(), size: PIECE_BYTES };
-            let Ok(piece) = self.tab.send_to(session, read).await else { break };
-            let is_last = piece.eof;
-            map.extend(piece.into_bytes());
-            if is_last {
-                break;
-            }
-        }
-        self.tab.fire_to(session, CloseStream { handle });
-        Some(map)
+    async fn load_map(&self, url: &Url) -> Option<Vec<u8>> {
+        let url = Unredacted::new(url.as_str());
+        self.run.judge(&url, gates::Place::Tab).ok()?;
+        let text = self.try_read(&Frame::Main, FetchText { url, max_bytes: MAX_MAP_BYTES }).await.ok()??;
+        Some(text.real().into())
     }
 }

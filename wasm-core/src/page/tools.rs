@@ -8,9 +8,9 @@ use super::Page;
 use super::input::Input;
 use crate::chrome::cdp::events::ToolResponded;
 use crate::chrome::cdp::webmcp::{CallTool, CancelTool, Tool, ToolStatus};
-use crate::rules::confirmation;
 use crate::rules::gates::Place;
 use crate::rules::redaction::Unredacted;
+use crate::rules::{confirmation, tool_input};
 use crate::run::Run;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
@@ -27,6 +27,13 @@ pub struct OfferedTool {
     pub description: String,
     tool: Tool,
     address: Unredacted,
+}
+
+impl OfferedTool {
+    pub fn check_input(&self, input: &Map<String, Value>) -> Outcome<()> {
+        let checked = self.tool.input_schema.as_ref().map_or(Ok(()), |schema| tool_input::check(schema, input));
+        checked.map_err(|fault| Problem::Tool(ToolProblem::BadInput(fault)))
+    }
 }
 
 pub enum ToolAnswer {

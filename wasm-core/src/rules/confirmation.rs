@@ -71,7 +71,7 @@ pub fn of_tool(tab: &str, commits: u64, name: &str, input: &str) -> Confirmation
         tab: tab.to_owned(),
         upload: false,
         name: shorten(name, 80),
-        input: Some(shorten(input, 600)),
+        input: Some(input.to_owned()),
         fingerprint,
     }
 }

@@ -18,4 +18,5 @@ pub mod screening;
 pub mod settling;
 pub mod stepping;
 pub mod tab_ownership;
+pub mod tool_input;
 pub mod typing;

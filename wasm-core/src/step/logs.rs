@@ -27,6 +27,8 @@ pub enum LogNotice {
     /// Older ones that did not fit in the log.
     Dropped,
     NotRecorded,
+    /// And has found nothing.
+    SearchedLines,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -121,6 +121,7 @@ pub enum Notice {
 
     // What belongs to one verb.
     Table(TableNotice),
+    PagingStopped(Problem),
     Emulation(EmulationNotice),
     Tool(ToolNotice),
     Log(LogNotice),

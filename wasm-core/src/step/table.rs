@@ -2,7 +2,6 @@
 
 use protocol::Code;
 
-use super::problem::Problem;
 use crate::view::control::Control;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +11,7 @@ pub enum TableDone {
     },
     /// `shortfall` is why it is not complete. `resumed`: the rows follow those of an earlier call.
     Collected {
+        title: String,
         rows: usize,
         columns: usize,
         pages: usize,
@@ -28,6 +28,7 @@ pub enum Shortfall {
     MorePages(Control),
     EarlierPages,
     FewerThanStated(usize),
+    SaysMoreFollow,
 
     // A limit, after which it can be resumed.
     RowLimit,
@@ -39,9 +40,11 @@ pub enum Shortfall {
     LostTrack,
     /// With the request's method and address.
     RequestFailed(String),
-    NextDidNothing,
+    NextStillAtWork,
+    PagesRepeat,
     TableGone,
-    Stopped(Box<Problem>),
+    /// A notice gives the problem.
+    Stopped,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,11 +52,16 @@ pub enum TableNotice {
     ShowsFirst { rows: usize },
     LongRowsCut,
     NoNextControl,
+    NextDidNothing,
+    EqualPages,
+    UnevenCards,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableProblem {
     NoTable,
+    InPdf,
+    Several { count: usize },
     NotATable(Control),
     NothingToResume,
     NoParts,
@@ -62,7 +70,8 @@ pub enum TableProblem {
 impl TableProblem {
     pub fn code(&self) -> Code {
         match self {
-            Self::NoTable | Self::NotATable(_) => Code::NotFound,
+            Self::Several { .. } => Code::Ambiguous,
+            Self::NoTable | Self::InPdf | Self::NotATable(_) => Code::NotFound,
             Self::NothingToResume | Self::NoParts => Code::StaleRef,
         }
     }

@@ -37,6 +37,7 @@ pub enum ToolSupport {
 pub enum ToolProblem {
     NoWebMcp,
     InsecurePage,
+    BadInput(InputFault),
     NoSuchTool {
         name: String,
         offered: Vec<String>,
@@ -56,10 +57,17 @@ pub enum ToolProblem {
     },
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputFault {
+    Missing(String),
+    WrongType { name: String, wanted: &'static str },
+}
+
 impl ToolProblem {
     pub fn code(&self) -> Code {
         match self {
             Self::NoWebMcp | Self::InsecurePage => Code::Unavailable,
+            Self::BadInput(_) => Code::BadRequest,
             Self::NoSuchTool { .. } => Code::NotFound,
             Self::InSeveralFrames { .. } => Code::Ambiguous,
             Self::Replaced { .. } => Code::StaleRef,

@@ -11,6 +11,7 @@ use crate::chrome::cdp::console::{Inspect, LogEntry};
 use crate::chrome::cdp::events::{ConsoleCalled, ScriptListed};
 use crate::chrome::cdp::types::{CallFrame, ExceptionDetails, RemoteObject, Stack};
 use crate::rules::redaction::Unredacted;
+use crate::view::address::without_credentials;
 use crate::view::console::{self, Place};
 use crate::view::credentials::mask_text;
 
@@ -70,12 +71,15 @@ pub fn add_exception(tab: &Tab, session: Option<&str>, source: Unredacted, detai
     add(tab, source, at_ms, setting.message(tab, &text));
 }
 
-/// How requests went is for `network` to say.
 pub fn add_browsers(tab: &Tab, session: Option<&str>, source: Unredacted, entry: LogEntry) {
-    if entry.source != "network" && entry.level != "verbose" {
-        let setting = Setting { label: entry.level, session: session.map(str::to_owned), stack: entry.stack_trace };
-        add(tab, source, entry.timestamp, setting.message(tab, &mask_text(&tab.redact(&entry.text))));
+    let url = entry.url.filter(|_| entry.source == "network").map(|url| without_credentials(&tab.redact(&url)));
+    // The browser asks for that one by itself.
+    if entry.level == "verbose" || url.as_ref().is_some_and(|url| url.ends_with("/favicon.ico")) {
+        return;
     }
+    let text = mask_text(&tab.redact(&entry.text)) + &url.map(|url| format!(" {url}")).unwrap_or_default();
+    let setting = Setting { label: entry.level, session: session.map(str::to_owned), stack: entry.stack_trace };
+    add(tab, source, entry.timestamp, setting.message(tab, &text));
 }
 
 fn add(tab: &Tab, source: Unredacted, at_ms: f64, message: Message) {

@@ -109,12 +109,6 @@ impl Frames {
         frames.map(|frame| frame.origin.clone()).filter(|origin| origin.starts_with(char::is_alphabetic)).collect()
     }
 
-    /// Any one of the session's frames.
-    pub fn one_in(&self, session: Option<&str>) -> Option<String> {
-        let found = self.by_id.iter().find(|(_, frame)| frame.session.as_deref() == session);
-        found.map(|(id, _)| id.clone())
-    }
-
     pub(super) fn set_main_id(&mut self, id: String) {
         self.main_id = id;
     }

@@ -186,6 +186,14 @@ impl NetworkLog {
         self.requests.iter().find(|request| request.number == number)
     }
 
+    /// Whether the last document from this address was the answer to a POST.
+    pub fn was_posted(&self, url: &Unredacted) -> bool {
+        let is_it = |request: &&LoggedRequest| {
+            request.kind.is_document() && url.real().split('#').next() == Some(request.url.real())
+        };
+        self.requests.iter().rfind(is_it).is_some_and(|request| request.label.starts_with("POST "))
+    }
+
     pub fn gaps(&self, of_this_document: bool) -> impl Iterator<Item = Gap> {
         let is_before_document = move |gap: &Gap| {
             let saw_it_load = self.get(RequestNumber(self.before_document + 1)).is_some_and(|it| it.kind.is_document());

@@ -87,7 +87,11 @@ pub fn with_sources(text: &str, source_of: impl Fn(&Place) -> Option<(Place, Opt
             None => line,
         }
     };
-    text.lines().map(map).collect::<Vec<_>>().join("\n")
+    let mut lines: Vec<_> = text.lines().map(map).collect();
+    // Where the page's code called into a library says enough about that library.
+    let is_librarys = |line: &String| line.starts_with(FRAME_START) && line.contains("/node_modules/");
+    lines.dedup_by(|later, earlier| is_librarys(later) && is_librarys(earlier));
+    lines.join("\n")
 }
 
 /// Development servers say so under a tag, in words such as `[vite] hot updated` or `[HMR] Updated modules`.

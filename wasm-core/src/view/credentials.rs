@@ -37,7 +37,8 @@ const DOUBTFUL_WORDS: &[&str] = &["code", "key", "nonce"];
 /// A name that ends so tells about a credential, and holds none.
 const HARMLESS_ENDINGS: &[&str] = &["at", "count", "expires", "in", "length", "method", "policy", "type", "url"];
 const SHORTEST_RANDOM: usize = 16;
-const LONGEST_TAG: usize = 4000;
+/// How far from its name a value is looked for.
+const REACH_BYTES: usize = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Secrecy {
@@ -112,13 +113,20 @@ pub fn mask_text(text: &str) -> String {
     let (mut masked, mut copied, mut at) = (String::with_capacity(text.len()), 0, 0);
     while let Some(start) = text[at..].find(is_in_word).map(|offset| at + offset) {
         at = text[start..].find(|c| !is_in_word(c)).map_or(text.len(), |length| start + length);
-        if let Some(secret) = secret_near(text, start..at).filter(|secret| secret.start >= copied) {
+        if let Some(secret) = secret_at(text, start..at).filter(|secret| secret.start >= copied) {
             masked.push_str(&text[copied..secret.start]);
             masked.push_str(MASK);
             (copied, at) = (secret.end, at.max(secret.end));
         }
     }
     masked + &text[copied..]
+}
+
+/// It is judged by its start, or a long run of doubtful names would each be read to the run's end.
+fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    let near = &text[..text.floor_char_boundary(word.end + REACH_BYTES)];
+    let secret = secret_near(near, word.clone())?;
+    if secret.end < near.len() { Some(secret) } else { secret_near(text, word).or(Some(secret)) }
 }
 
 /// The word itself if it is a token, or else the value that it names.
@@ -169,9 +177,9 @@ fn value_named_by(text: &str, name: Range<usize>) -> Option<Range<usize>> {
 
 /// The `value` or `content` of the HTML tag that has this name.
 fn value_in_tag(text: &str, name: Range<usize>) -> Option<Range<usize>> {
-    let reach = text.floor_char_boundary(name.start.saturating_sub(LONGEST_TAG));
+    let reach = text.floor_char_boundary(name.start.saturating_sub(REACH_BYTES));
     let start = reach + text[reach..name.start].rfind('<')?;
-    let end = name.end + text[name.end..text.floor_char_boundary(name.end + LONGEST_TAG)].find('>')?;
+    let end = until(text, name.end, |c| c == '>').end;
     let after_attribute = |attribute: &&str| Some(start + text[start..end].find(attribute)? + attribute.len());
     quoted_at(text, [" value=", " content="].iter().find_map(after_attribute)?)
 }
@@ -220,6 +228,13 @@ mod tests {
         ] {
             assert_eq!(mask_text(text), expected);
         }
+    }
+
+    #[test]
+    fn a_long_value_is_masked_whole_and_a_long_run_of_names_is_got_through() {
+        assert_eq!(mask_text(&format!("token={}&a=1", "x".repeat(5000))), "token=***&a=1");
+        let run = "code=".repeat(30_000);
+        assert_eq!(mask_text(&run), run);
     }
 
     #[test]

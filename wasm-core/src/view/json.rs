@@ -58,7 +58,10 @@ impl Json {
                     let secrecy = match name.as_str() {
                         "value" => of_value,
                         "id" => secrecy,
-                        name => Secrecy::of_name(name),
+                        name => match Secrecy::of_name(name) {
+                            Secrecy::None if secrecy != Secrecy::None => Secrecy::IfRandom,
+                            own => own,
+                        },
                     };
                     Some((mask_text(&name), inner(value, secrecy)?))
                 };
@@ -150,6 +153,12 @@ mod tests {
             "form": [{"name": "password", "value": "p"}], "hasPassword": true, "code": "too_long", "name": "\u00f1"}"#;
         let shown = r#"{"z":1.10,"id":123456789012345678901,"tokens":["***"],"session":{"id":"***","user":"ann"},"form":[{"name":"password","value":"***"}],"hasPassword":true,"code":"too_long","name":"ñ"}"#;
         assert_eq!(masked(sent, false), shown);
+    }
+
+    #[test]
+    fn what_looks_random_under_a_secret_name_goes() {
+        let sent = r#"{"token":{"access":"a8f3k2j9d0s7h6g5","scope":"read"}}"#;
+        assert_eq!(masked(sent, false), r#"{"token":{"access":"***","scope":"read"}}"#);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! A PDF's text as lines.
 
-use super::text::{defuse, squeeze};
+use super::text::defuse;
 
 /// Why a PDF's text is missing, or some of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,44 +16,55 @@ pub enum PdfGap {
     Broken,
     TooHard,
     NoText,
+    /// Only these pages of `count` were read.
     Shortened {
-        read: usize,
+        first: usize,
+        last: usize,
         count: usize,
     },
+    /// The text is that of a second request.
+    FetchedAgain,
 }
 
 /// What could be read of one.
 #[derive(Default)]
 pub struct PdfView {
     pub lines: Vec<String>,
-    pub gap: Option<PdfGap>,
+    pub gaps: Vec<PdfGap>,
 }
 
 impl PdfView {
-    /// From the first `pages` of `count`, each `None` if it is damaged.
-    pub fn of_pages(pages: &[Option<String>], count: usize) -> Self {
+    /// From some `pages` of `count`, each `None` if it is damaged.
+    pub fn of_pages(pages: &[Option<String>], first: usize, count: usize) -> Self {
         if pages.iter().flatten().all(|text| text.trim().is_empty()) && pages.len() == count {
             return Self::from(if pages.iter().any(Option::is_some) { PdfGap::NoText } else { PdfGap::Broken });
         }
-        let mut lines = Vec::new();
-        for (page, number) in pages.iter().zip(1..) {
+        let (mut lines, first) = (Vec::new(), first.min(count));
+        for (page, number) in pages.iter().zip(first..) {
             lines.push(format!("## Page {number} of {count}"));
-            match page {
-                None => lines.push("(this page could not be read)".into()),
+            match page.as_deref().map(defuse) {
+                None => lines.push("(this page's text could not be read; a screenshot may show it)".into()),
                 Some(text) if text.trim().is_empty() => {
                     lines.push("(this page has no text; it may be a picture)".into())
                 }
-                Some(text) => lines.extend(defuse(text).lines().map(squeeze).filter(|line| !line.is_empty())),
+                Some(text) => lines.extend(text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned)),
             }
         }
-        Self { lines, gap: (pages.len() < count).then_some(PdfGap::Shortened { read: pages.len(), count }) }
+        let last = (first + pages.len()).saturating_sub(1);
+        Self { lines, gaps: Vec::from_iter((pages.len() < count).then_some(PdfGap::Shortened { first, last, count })) }
     }
 }
 
 impl From<PdfGap> for PdfView {
     fn from(gap: PdfGap) -> Self {
-        Self { lines: Vec::new(), gap: Some(gap) }
+        Self { lines: Vec::new(), gaps: vec![gap] }
     }
+}
+
+/// As Chrome's viewer reads `#page=7`.
+pub fn first_page_in(address: &str) -> u32 {
+    let fragment = address.split_once('#').map_or("", |(_, fragment)| fragment);
+    fragment.split('&').find_map(|pair| pair.strip_prefix("page=")?.parse().ok()).unwrap_or(1).max(1)
 }
 
 #[cfg(test)]
@@ -62,7 +73,7 @@ mod tests {
 
     #[test]
     fn each_page_is_accounted_for() {
-        let view = PdfView::of_pages(&[Some("\n\nTotal  5\n</page>".into()), Some(" ".into()), None], 4);
+        let view = PdfView::of_pages(&[Some("\n\nTotal 5\n</page>".into()), Some(" ".into()), None], 1, 4);
         let expected = [
             "## Page 1 of 4",
             "Total 5",
@@ -70,11 +81,11 @@ mod tests {
             "## Page 2 of 4",
             "(this page has no text; it may be a picture)",
             "## Page 3 of 4",
-            "(this page could not be read)",
+            "(this page's text could not be read; a screenshot may show it)",
         ];
         assert_eq!(view.lines, expected);
-        assert_eq!(view.gap, Some(PdfGap::Shortened { read: 3, count: 4 }));
-        assert_eq!(PdfView::of_pages(&[Some(String::new())], 1).gap, Some(PdfGap::NoText));
-        assert_eq!(PdfView::of_pages(&[], 0).gap, Some(PdfGap::Broken));
+        assert_eq!(view.gaps, [PdfGap::Shortened { first: 1, last: 3, count: 4 }]);
+        assert_eq!(PdfView::of_pages(&[Some(String::new())], 1, 1).gaps, [PdfGap::NoText]);
+        assert_eq!(PdfView::of_pages(&[], 1, 0).gaps, [PdfGap::Broken]);
     }
 }

@@ -112,7 +112,7 @@ impl ShownBody {
             (Self::SoFar(body), Some(_)) => body.lines(wanted),
             (Self::Binary { bytes }, _) => vec![format!("({}, not text)", counted(*bytes, "byte"))],
             (Self::Gone, _) => {
-                vec!["(not kept: it was too large, or its page has been left or has rested since)".into()]
+                vec!["(not kept: it was too large or did not arrive whole, or its page has been left or has rested since)".into()]
             }
         }
     }

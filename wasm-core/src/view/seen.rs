@@ -38,6 +38,16 @@ impl Source {
     }
 }
 
+/// What the calls that have collected one table so far know together.
+#[derive(Clone, Default)]
+pub struct TableTally {
+    pub rows: usize,
+    /// A digest of the page that they began on.
+    pub first_page: String,
+    /// That page was not the table's first.
+    pub began_late: bool,
+}
+
 #[derive(Default)]
 pub struct Seen {
     pub view: Option<Rc<View>>,
@@ -50,6 +60,7 @@ pub struct Seen {
     pub screenshot_scale: Option<f64>,
     /// A digest of the page's tools, as the agent was last told of them.
     pub tools: Option<u64>,
+    pub table: TableTally,
 }
 
 /// The agent that looked last comes first.

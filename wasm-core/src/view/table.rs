@@ -28,6 +28,10 @@ impl Rows {
         self.bytes
     }
 
+    pub fn truncate(&mut self, count: usize) {
+        self.rows.truncate(count);
+    }
+
     /// A cell goes under the column of its name, since each page of cards may have other fields.
     pub fn add(&mut self, columns: &[String], rows: Vec<Vec<String>>) {
         let places: Vec<_> = (0..columns.len()).map(|index| self.place_of(columns, index)).collect();

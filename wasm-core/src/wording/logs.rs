@@ -10,7 +10,7 @@ pub fn done(done: &LogDone) -> String {
             format!("the last {}; `find` narrows them", counted(*count, "console message"))
         }
         LogDone::ListedRequests { count } => {
-            format!("the last {}; `find` narrows them, and `id` shows one in full", counted(*count, "request"))
+            format!("the last {}; `find` narrows them, and `network r1` shows one in full", counted(*count, "request"))
         }
         LogDone::ShowedRequest { number, found: None } => format!("request {number}"),
         LogDone::ShowedRequest { number, found: Some(count) } => {
@@ -22,6 +22,9 @@ pub fn done(done: &LogDone) -> String {
 pub fn notice(notice: &LogNotice) -> String {
     match notice {
         LogNotice::LeftOut { count } => format!("There is no room here for {}.", counted(*count, "earlier one")),
+        LogNotice::SearchedLines => {
+            "`find` has searched their addresses and results. With an id, it searches that one's bodies.".into()
+        }
         LogNotice::Dropped => "Some older ones are no longer kept.".into(),
         LogNotice::NotRecorded => "There is a gap: requests are not recorded while a tab rests, or the owner has it. \
                                    To see one from then, make it happen again."

@@ -109,6 +109,7 @@ pub fn words(notice: &Notice) -> String {
         PageObstructed(cause) => format!("Now {}", problem::words(cause)),
         PageNotShown(cause) => format!("Its page can't be shown ({}: {})", cause.code().name(), problem::words(cause)),
 
+        PagingStopped(cause) => format!("The next page was not had: {}", problem::words(cause)),
         Table(notice) => super::table::notice(notice),
         Emulation(notice) => super::emulation::notice(notice),
         Tool(notice) => super::tools::notice(notice),

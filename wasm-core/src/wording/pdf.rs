@@ -12,14 +12,16 @@ pub fn problem(PdfProblem(gap): &PdfProblem) -> String {
 }
 
 pub fn gap(gap: PdfGap) -> String {
-    let advice = match gap {
-        PdfGap::Slow => "Take a `snapshot` again",
-        PdfGap::Encrypted => "`pdf` saves it as it is",
-        PdfGap::Shortened { .. } => "`pdf` saves all of it",
-        _ => "A `screenshot` may show it",
-    };
-    let what = if matches!(gap, PdfGap::Shortened { .. }) { "The PDF is cut" } else { "The PDF's text can't be read" };
-    format!("{what}: {}. {advice}.", cause(gap))
+    let unread = |advice: &str| format!("The PDF's text can't be read: {}. {advice}.", cause(gap));
+    match gap {
+        PdfGap::Slow => unread("Take a `snapshot` again"),
+        PdfGap::Encrypted => unread("`pdf` saves it as it is"),
+        PdfGap::Shortened { .. } => {
+            format!("Cut: {}. For others, `open` its address with `#page=N` at the end.", cause(gap))
+        }
+        PdfGap::FetchedAgain => format!("The PDF may differ from the one in the tab: {}.", cause(gap)),
+        _ => unread("A `screenshot` may show it"),
+    }
 }
 
 fn cause(gap: PdfGap) -> String {
@@ -32,8 +34,7 @@ fn cause(gap: PdfGap) -> String {
         PdfGap::Broken => "the file is broken".into(),
         PdfGap::TooHard => "it takes more time or memory than is allowed".into(),
         PdfGap::NoText => "it has none, and is probably scanned".into(),
-        PdfGap::Shortened { read, count } => {
-            format!("only {read} of its {count} pages fit the limits on length and time")
-        }
+        PdfGap::Shortened { first, last, count } => format!("these are pages {first} to {last} of {count}"),
+        PdfGap::FetchedAgain => "Chrome kept no copy, so it was fetched a second time".into(),
     }
 }

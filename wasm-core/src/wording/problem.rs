@@ -105,7 +105,7 @@ pub fn words(problem: &Problem) -> String {
         MiddleClickOnFrame => {
             "a middle click on a frame could paste what the owner has selected. Name something in the frame.".into()
         }
-        NoSuchPart { count } => format!("there is only {}. Ask for one from 1 to {count}.", counted(*count, "part")),
+        NoSuchPart { count } => format!("it has only {}. Ask for one from 1 to {count}.", counted(*count, "part")),
         WaitedInVain { ms, unmet: what } => {
             format!("{}, and {}. Take a snapshot, or wait again.", done::waited(*ms), unmet(what))
         }

@@ -3,16 +3,18 @@
 use protocol::counted;
 
 use crate::step::table::{Shortfall, TableDone, TableNotice, TableProblem};
+use crate::view::text::quoted;
 
 pub fn done(done: &TableDone) -> String {
     match done {
         TableDone::Listed { count } => format!("the page has {count} tables or lists; give one as the target"),
         TableDone::ShowedPart => "more of the last table".into(),
-        TableDone::Collected { rows, columns, pages, resumed, shortfall } => {
+        TableDone::Collected { title, rows, columns, pages, resumed, shortfall } => {
             let rows = counted(*rows, if *resumed { "more row" } else { "row" });
             let pages = if *pages > 1 { format!(", from {pages} pages") } else { String::new() };
             let state = shortfall.as_ref().map_or("complete".into(), |why| format!("not complete: {}", why_short(why)));
-            format!("{rows} of {}{pages}; {state}", counted(*columns, "column"))
+            let title = if title.is_empty() { String::new() } else { format!(" in {}", quoted(title)) };
+            format!("{rows} of {}{title}{pages}; {state}", counted(*columns, "column"))
         }
     }
 }
@@ -29,14 +31,16 @@ fn why_short(shortfall: &Shortfall) -> String {
         Shortfall::OutOfTime => format!("the call's time is up. {RESUME}"),
         Shortfall::Unloaded => "some rows were still loading. Repeat the call.".into(),
         Shortfall::LostTrack => {
-            "its rows changed while it scrolled, and those after these could not be placed. Repeat the call.".into()
+            "the rows after these could not be followed by scrolling. Use `scroll` and `snapshot` for them.".into()
         }
         Shortfall::RequestFailed(request) => format!("the request for more failed ({request}). `network` may say why."),
-        Shortfall::NextDidNothing => {
+        Shortfall::SaysMoreFollow => "the page says that more follow, and no way to them was found.".into(),
+        Shortfall::PagesRepeat => "after these, Next kept giving the same rows, so they are probably the last.".into(),
+        Shortfall::NextStillAtWork => {
             "the page was still at work on the next rows. Take a snapshot, and go on from there.".into()
         }
         Shortfall::TableGone => "the page after these has no table like it. Take a snapshot.".into(),
-        Shortfall::Stopped(problem) => super::problem::words(problem),
+        Shortfall::Stopped => "it was stopped before the last page.".into(),
     }
 }
 
@@ -46,6 +50,11 @@ pub fn notice(notice: &TableNotice) -> String {
         TableNotice::LongRowsCut => {
             "Long rows are cut here; the command line's `--out` and `--json` have them whole.".into()
         }
+        TableNotice::NextDidNothing => "The last click on `next` brought no other rows.".into(),
+        TableNotice::EqualPages => "Some pages had the same rows as the one before them. All are kept.".into(),
+        TableNotice::UnevenCards => {
+            "The cards differ in fields that have no name, so a `text` column may mix them.".into()
+        }
         TableNotice::NoNextControl => "Nothing matches `next`, and the table shows no sign of other pages.".into(),
     }
 }
@@ -53,6 +62,12 @@ pub fn notice(notice: &TableNotice) -> String {
 pub fn problem(problem: &TableProblem) -> String {
     match problem {
         TableProblem::NoTable => "the page has no table, grid or list of alike cards. Use `snapshot` or `read`.".into(),
+        TableProblem::InPdf => {
+            "this is a PDF, which has no rows to give. `read` shows its tables with their columns in line.".into()
+        }
+        TableProblem::Several { count } => {
+            format!("{count} tables or lists could be meant. Give one's ref as the target.")
+        }
         TableProblem::NotATable(element) => {
             format!("{element} is in no table, and holds none. `table` without a target lists them.")
         }

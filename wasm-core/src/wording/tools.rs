@@ -2,7 +2,7 @@
 
 use protocol::{counted, shorten};
 
-use crate::step::tools::{CallEnd, ToolDone, ToolNotice, ToolProblem};
+use crate::step::tools::{CallEnd, InputFault, ToolDone, ToolNotice, ToolProblem};
 use crate::view::text::quoted;
 
 const MOST_NAMED: usize = 12;
@@ -36,6 +36,12 @@ pub fn problem(problem: &ToolProblem) -> String {
             "this browser has no WebMCP, or has it turned off, so no page can offer tools. Managed \
             profiles turn it on where they can. Use the other verbs."
                 .into()
+        }
+        ToolProblem::BadInput(InputFault::Missing(name)) => {
+            format!("the tool needs {} in its input. Nothing was done.", named(name))
+        }
+        ToolProblem::BadInput(InputFault::WrongType { name, wanted }) => {
+            format!("{} must be {wanted}. Nothing was done.", named(name))
         }
         ToolProblem::InsecurePage => {
             "only a page on https or localhost can offer WebMCP tools. Use the other verbs.".into()

@@ -27,7 +27,14 @@ async fn a_managed_browser_that_does_not_answer_is_closed_only_after_a_full_disk
     with_hub(async |hub| {
         let mut client = Peer::client(&hub, None).await;
         client.admin(NewProfile { name: Some("lab".into()) }).await.unwrap();
-        let browser = ManagedBrowser { token: "t".into(), started_at: Instant::now(), came_up: true, stopping: false };
+        let browser = ManagedBrowser {
+            token: "t".into(),
+            started_at: Instant::now(),
+            came_up: true,
+            stopping: false,
+            commands: None,
+            asks_about_certificates: false,
+        };
         hub.with_profile("lab", |profile| profile.browser = Some(browser)).unwrap();
         let mut lab = Peer::connect(&hub, Greeting::Relay { token: Some("t".into()) }).await;
         lab.send(&ToHub::Hello { instance: "lab".into(), version: VERSION.into(), browser: "lab".into() }).await;

@@ -3,7 +3,7 @@
 use protocol::target::{Query, Target};
 use protocol::{counted, shorten};
 
-use crate::chrome::reader::FrameMethod;
+use crate::chrome::reader::{FrameMethod, Identify};
 use crate::chrome::tables::{FindTableAt, FindTableUnderWay, FindTables, FoundTable};
 use crate::page::Page;
 use crate::page::element::{Element, Frame};
@@ -44,6 +44,7 @@ pub async fn choose(page: &Page, target: Option<&Target>, resume: bool) -> Outco
         Some(target) => meant_by(page, target).await?,
     };
     match tables.len() {
+        0 if page.read_main(Identify {}).await?.is_pdf => Err(Problem::Table(TableProblem::InPdf)),
         0 => Err(Problem::Table(TableProblem::NoTable)),
         1 => Ok(Choice::One(Box::new(tables.swap_remove(0)))),
         _ => Ok(Choice::Several(tables)),

@@ -9,7 +9,8 @@ use crate::rules::confirmation::Risk;
 use crate::step::Outcome;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
-use crate::step::table::Shortfall;
+use crate::step::table::{Shortfall, TableNotice};
+use crate::tab::network::LoggedRequest;
 use crate::view::address::have_one_origin;
 use crate::view::table::Rows;
 
@@ -96,7 +97,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Waits for what the input has set off. Only the site's own requests after that number count as failures.
+    /// Waits for what the input has set off. The requests after that number are its own.
     pub async fn await_loading(&self, input: &Input<'_>, requests_before: u32) -> Outcome<Loading> {
         let (tab, give_up_ms) = (self.page.tab(), self.page.run().time_limit(SLOW_PAGE_MS));
         input.settle(Done::LookedForChanges).await?;
@@ -105,14 +106,27 @@ impl<'a> Collector<'a> {
             return Ok(Loading::Slow);
         }
         let (log, navigation) = (tab.network(), tab.navigation());
-        let requests = log
-            .requests(false)
-            .filter(|it| it.number > requests_before && (it.kind.is_data() || it.kind.is_document()));
-        // The page may have tried again.
-        let last = requests.filter(|request| have_one_origin(request.url.real(), navigation.url().real())).last();
-        Ok(last
-            .filter(|request| request.has_failed())
-            .map_or(Loading::Done, |request| Loading::Failed(request.label.clone())))
+        let is_for_rows =
+            |it: &&LoggedRequest| it.number > requests_before && (it.kind.is_data() || it.kind.is_document());
+        let requests: Vec<_> = log.requests(false).filter(is_for_rows).collect();
+        let is_lost = |request: &&&LoggedRequest| {
+            // Elsewhere, one that got no answer is more likely a tracker that is blocked.
+            let counts = request.status.is_some() || have_one_origin(request.url.real(), navigation.url().real());
+            counts && requests.iter().filter(|other| other.label == request.label).all(|attempt| attempt.has_failed())
+        };
+        Ok(requests.iter().find(is_lost).map_or(Loading::Done, |request| Loading::Failed(request.label.clone())))
+    }
+
+    /// Forgets the last `pages`, before which there were `count` rows.
+    pub fn take_back(&mut self, count: usize, pages: usize) {
+        self.rows.truncate(count);
+        self.pages -= pages;
+    }
+
+    pub fn add_notice(&mut self, notice: TableNotice) {
+        if !self.notices.contains(&Notice::Table(notice.clone())) {
+            self.notices.push(Notice::Table(notice));
+        }
     }
 
     /// Takes the rows that have been read. Gives the limit that left some behind.

@@ -3,6 +3,7 @@
 mod choosing;
 mod collecting;
 mod paging;
+mod sheet;
 
 use std::rc::Rc;
 
@@ -37,9 +38,17 @@ pub struct Wanted<'a> {
 pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
     let table = match Box::pin(choosing::choose(page, wanted.target, wanted.resume)).await? {
         Choice::One(table) => table,
-        Choice::Several(tables) => return Ok(choosing::list(page, &tables)),
+        Choice::Several(tables) => {
+            let mut step = choosing::list(page, &tables);
+            // A caller that wanted rows must not go on as if it had them.
+            if wanted.target.is_some() || wanted.scroll || wanted.next.is_some() || page.run().call().quiet {
+                step.outcome = Err(Problem::Table(TableProblem::Several { count: tables.len() }));
+            }
+            return Ok(step);
+        }
     };
     page.note_element(&table.element).await;
+    let title = table.found.title.clone();
     let mut collector = Collector::new(page, wanted.scroll, wanted.max_rows.unwrap_or(MAX_ROWS) as usize);
     let shortfall = Box::pin(paging::collect_pages(&mut collector, *table, wanted.next, wanted.resume)).await?;
     page.mark_seen();
@@ -47,7 +56,7 @@ pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
     let (pages, notices) = (collector.pages, std::mem::take(&mut collector.notices));
     let rows = collector.finish();
     let (complete, columns) = (shortfall.is_none(), rows.first().map_or(0, Vec::len));
-    let done = TableDone::Collected { rows: rows.len() - 1, columns, pages, resumed: wanted.resume, shortfall };
+    let done = TableDone::Collected { title, rows: rows.len() - 1, columns, pages, resumed: wanted.resume, shortfall };
     let mut step = StepResult { notices, ..Done::Table(done).into() };
     show(page, &mut step, &rows, wanted.format.unwrap_or_default())?;
     Ok(StepResult { table: Some(Table { rows, complete }), ..step })

@@ -1,45 +1,33 @@
 //! Follows a table through its pages, and judges whether all of it has been had.
 
-use std::collections::HashSet;
-
 use protocol::Code;
 use protocol::action::Button;
-use protocol::target::{Query, Target};
+use protocol::target::Target;
 
 use super::choosing::{Table, find_again};
 use super::collecting::{Collector, Loading};
-use crate::chrome::tables::{InspectNext, Progress};
-use crate::page::Page;
+use super::sheet::{Sheet, Way};
 use crate::page::element::Element;
 use crate::rules::confirmation::Risk;
 use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::{Problem, Usage};
 use crate::step::table::{Shortfall, TableNotice};
+use crate::view::seen::TableTally;
 
-/// How long a page is given to draw other rows, once nothing is known to be under way.
-const REDRAW_MS: u64 = 1500;
-const REDRAW_POLL_MS: u64 = 50;
+/// How long a page is given to draw other rows, or to enable its Next, once nothing is known to be under way.
+const REDRAW_MS: u64 = 4000;
+const POLL_MS: u64 = 50;
+/// After so many pages with the same rows, a server is taken to answer every later number with its last page.
+const MOST_REPEATS: usize = 5;
 
-/// One page of the table, read and not yet taken.
-struct Sheet {
-    table: Table,
-    progress: Progress,
-    shortfall: Option<Shortfall>,
-    next: Option<Next>,
-}
-
-struct Next {
-    element: Element,
-    disabled: bool,
-    mark: String,
-}
-
-impl Sheet {
-    /// Two pages may have equal rows, but then their pagers differ.
-    fn identity(&self) -> (String, Option<String>) {
-        (self.progress.digest.clone(), self.next.as_ref().map(|next| next.mark.clone()))
-    }
+struct Pager<'a, 'p> {
+    collector: &'a mut Collector<'p>,
+    way: Way,
+    /// Of the calls before this one.
+    tally: TableTally,
+    /// The last pages that had the rows of the one before them, and the number of rows before those.
+    repeats: Option<(usize, usize)>,
 }
 
 /// Gives why the rows are not complete, if they aren't.
@@ -49,29 +37,45 @@ pub async fn collect_pages(
     next: Option<&Target>,
     resume: bool,
 ) -> Outcome<Option<Shortfall>> {
+    let page = collector.page;
     if !resume {
         collector.begin(&table, false).await?;
     }
-    let sheet = read_sheet(collector, table, next).await?;
+    let way = next.map_or(Way::None, |target| Way::Target { target: target.clone(), like: None });
+    let sheet = Sheet::read(collector, table, &way).await?;
     if let (Some(target), None) = (next, &sheet.next) {
         match sheet.progress.next {
             // It fails, with the names that are near.
-            Some(_) => drop(collector.page.locate(target, Usage::Point).await?),
-            None if !resume => collector.notices.push(Notice::Table(TableNotice::NoNextControl)),
+            Some(_) => drop(page.locate(target, Usage::Point).await?),
+            None if !resume => collector.add_notice(TableNotice::NoNextControl),
             None => {}
         }
     }
-    let began_late = sheet.progress.has_earlier_page && !resume;
-    let target = next.map(|target| lasting(target, sheet.next.as_ref()));
-    let shortfall = match turn_pages(collector, sheet, target.as_ref(), resume).await {
-        Err(problem) if collector.count() > 0 && leaves_rows_valid(&problem) => {
-            Some(Shortfall::Stopped(Box::new(problem)))
+    let tally = match resume {
+        true => page.tab().seen_by(page.run().agent()).table.clone(),
+        false => TableTally {
+            rows: 0,
+            first_page: sheet.progress.digest.clone(),
+            began_late: sheet.progress.has_earlier_page,
+        },
+    };
+    let mut pager = Pager { collector, way: way.after(&sheet), tally, repeats: None };
+    let shortfall = match pager.turn_pages(sheet).await {
+        Err(problem) if pager.collector.count() > 0 && leaves_rows_valid(&problem) => {
+            pager.collector.notices.push(Notice::PagingStopped(problem));
+            Some(Shortfall::Stopped)
         }
         shortfall => shortfall?,
     };
+    let Pager { collector, tally, repeats, .. } = pager;
+    if repeats.is_some() {
+        collector.add_notice(TableNotice::EqualPages);
+    }
     if matches!(shortfall, Some(Shortfall::RowLimit | Shortfall::SizeLimit | Shortfall::OutOfTime)) {
         collector.drop_footer();
     }
+    let began_late = tally.began_late;
+    page.tab().seen_by(page.run().agent()).table = TableTally { rows: tally.rows + collector.count(), ..tally };
     Ok(shortfall.or(began_late.then_some(Shortfall::EarlierPages)))
 }
 
@@ -80,120 +84,123 @@ fn leaves_rows_valid(problem: &Problem) -> bool {
     !matches!(problem.code(), Code::Denied | Code::HumanControl | Code::Stopped | Code::SwitchedOff | Code::Busy)
 }
 
-async fn turn_pages(
-    collector: &mut Collector<'_>,
-    mut sheet: Sheet,
-    target: Option<&Target>,
-    resume: bool,
-) -> Outcome<Option<Shortfall>> {
-    let mut seen = HashSet::new();
-    loop {
-        seen.insert(sheet.identity());
-        let left_behind = collector.take(&sheet.table).await?;
-        if let Some(shortfall) = left_behind.or(sheet.shortfall.take()) {
-            return Ok(Some(shortfall));
-        }
-        let next = match (&sheet.next, sheet.progress.next.take()) {
-            (Some(next), _) if !next.disabled => &next.element,
-            (None, Some(control)) => return Ok(Some(Shortfall::MorePages(control))),
-            _ => {
-                return Ok(sheet
-                    .progress
-                    .stated_count
-                    .filter(|count| *count > collector.count() && !resume)
-                    .map(Shortfall::FewerThanStated));
+impl Pager<'_, '_> {
+    async fn turn_pages(&mut self, mut sheet: Sheet) -> Outcome<Option<Shortfall>> {
+        loop {
+            let left_behind = self.collector.take(&sheet.table).await?;
+            if sheet.progress.is_uneven {
+                self.collector.add_notice(TableNotice::UnevenCards);
             }
-        };
-        if let Some(limit) = collector.limit() {
-            return Ok(Some(limit));
-        }
-        let loading = click(collector, next).await?;
-        let following = read_following(collector, &sheet, target).await?;
-        let is_new =
-            |following: &Sheet| following.progress.digest != sheet.progress.digest && following.progress.waiting > 0;
-        sheet = match (following, loading) {
-            (following, Loading::Failed(request)) if !following.as_ref().is_some_and(is_new) => {
-                return Ok(Some(Shortfall::RequestFailed(request)));
+            if let Some(shortfall) = left_behind.or(sheet.shortfall.take()) {
+                return Ok(Some(shortfall));
             }
-            (following, Loading::Slow) if !following.as_ref().is_some_and(is_new) => {
-                return Ok(Some(Shortfall::NextDidNothing));
+            self.await_next(&mut sheet).await?;
+            let next = match (&sheet.next, &sheet.progress.next) {
+                (Some(next), _) if !next.disabled => &next.element,
+                (None, Some(control)) => return Ok(Some(Shortfall::MorePages(control.clone()))),
+                _ => return Ok(self.shortfall_at_end(&sheet)),
+            };
+            if let Some(limit) = self.collector.limit() {
+                return Ok(Some(limit));
             }
-            (None, _) => return Ok(Some(Shortfall::TableGone)),
-            // On the last page, it may do nothing, or lead back to the first.
-            (Some(following), _) if seen.contains(&following.identity()) => return Ok(None),
-            (Some(following), _) => following,
-        };
-    }
-}
-
-async fn click(collector: &Collector<'_>, next: &Element) -> Outcome<Loading> {
-    let page = collector.page;
-    page.run().forget_confirmation();
-    let requests_before = page.tab().network().last_number();
-    let input = page.begin(Some(next), Risk::CLICK).await?;
-    input.click(next, Button::Left, 1, &[]).await?;
-    collector.await_loading(&input, requests_before).await
-}
-
-/// Reads again for as long as the page may yet draw its new rows.
-async fn read_following(collector: &Collector<'_>, before: &Sheet, target: Option<&Target>) -> Outcome<Option<Sheet>> {
-    let page = collector.page;
-    let give_up_ms = page.run().time_limit(REDRAW_MS);
-    loop {
-        let mut sheet = None;
-        if let Some(table) = find_again(page, &before.table).await? {
-            collector.begin(&table, true).await?;
-            sheet = Some(read_sheet(collector, table, target).await?);
+            let commits = self.collector.page.tab().navigation().commits();
+            let loading = self.click(next).await?;
+            let following = self.read_following(&sheet, commits).await?;
+            let is_new = |it: &Sheet| it.progress.digest != sheet.progress.digest && it.progress.waiting > 0;
+            let has_new_rows = following.as_ref().is_some_and(is_new);
+            let following = match (following, loading) {
+                (_, Loading::Failed(request)) if !has_new_rows => return Ok(Some(Shortfall::RequestFailed(request))),
+                (_, Loading::Slow) if !has_new_rows => return Ok(Some(Shortfall::NextStillAtWork)),
+                (None, _) => return Ok(Some(Shortfall::TableGone)),
+                (Some(following), _) => following,
+            };
+            if let Some(ending) = self.judge(&sheet, &following) {
+                return Ok(ending);
+            }
+            sheet = following;
         }
-        let is_drawn = sheet.as_ref().is_some_and(|Sheet { progress, shortfall, .. }| {
-            progress.digest != before.progress.digest && progress.waiting > 0 && *shortfall != Some(Shortfall::Unloaded)
-        });
-        if is_drawn || page.now_ms() >= give_up_ms {
-            return Ok(sheet);
-        }
-        page.clock().sleep(REDRAW_POLL_MS).await;
     }
-}
 
-async fn read_sheet(collector: &Collector<'_>, table: Table, target: Option<&Target>) -> Outcome<Sheet> {
-    let (progress, shortfall) = collector.read(&table).await?;
-    let next = match target {
-        Some(target) => find_next(collector.page, target, &table, &progress).await?,
-        None => None,
-    };
-    Ok(Sheet { table, progress, shortfall, next })
-}
-
-/// It doesn't wait for one to appear, since the last page has none.
-async fn find_next(page: &Page, target: &Target, table: &Table, progress: &Progress) -> Outcome<Option<Next>> {
-    if page.count(target).await? == 0 {
-        return Ok(None);
-    }
-    let element = match page.locate(target, Usage::Point).await {
-        Err(Problem::Ambiguous { target, total, first }) => {
-            // Many tables have a pager above and below, and some a control that skips several pages.
-            let own =
-                first.iter().find(|it| progress.next.as_ref().is_some_and(|next| next.number == it.control.number));
-            let twin = first
-                .first()
-                .filter(|one| total == 2 && first.iter().all(|other| other.control.name == one.control.name));
-            let Some(chosen) = own.or(twin) else { return Err(Problem::Ambiguous { target, total, first }) };
-            table.element.stand_in(chosen.control.clone())
+    /// `None` if `following` is to be taken. Otherwise the collection ends, with or without a shortfall.
+    fn judge(&mut self, sheet: &Sheet, following: &Sheet) -> Option<Option<Shortfall>> {
+        let (before, now) = (&sheet.progress, &following.progress);
+        let (is_same, has_moved) = (now.digest == before.digest, following.mark() != sheet.mark());
+        if is_same && !has_moved {
+            if !following.can_go_on() {
+                return Some(Some(Shortfall::NextStillAtWork));
+            }
+            self.collector.add_notice(TableNotice::NextDidNothing);
+            return Some(self.shortfall_at_end(sheet));
         }
-        element => element?,
-    };
-    let state = page.read_frame(&element.frame, InspectNext { number: element.number() }).await;
-    let state = state.map_err(|error| error.about(element.subject()))?;
-    Ok(Some(Next { element, disabled: state.disabled, mark: state.mark }))
-}
+        // From the last page, it may lead back to the first.
+        if !is_same && now.digest == self.tally.first_page && !now.has_earlier_page && following.can_go_on() {
+            return Some(self.shortfall_at_end(sheet));
+        }
+        let has_only_ticked = now.loose_digest == before.loose_digest && !has_moved;
+        if !is_same && !has_only_ticked {
+            if self.repeats.take().is_some() {
+                self.collector.add_notice(TableNotice::EqualPages);
+            }
+            return None;
+        }
+        let (pages, rows_before) = self.repeats.take().unwrap_or((0, self.collector.count()));
+        if pages < MOST_REPEATS {
+            self.repeats = Some((pages + 1, rows_before));
+            return None;
+        }
+        self.collector.take_back(rows_before, pages);
+        Some(Some(Shortfall::PagesRepeat))
+    }
 
-/// A ref or a point is good for one page, so the others are searched for a control of the same role and name.
-fn lasting(target: &Target, found: Option<&Next>) -> Target {
-    match (target, found.map(|next| &next.element.control)) {
-        (Target::Ref(_) | Target::Point(..), Some(control)) if !control.name.is_empty() => Target::Locator {
-            query: Query::Role { role: control.role.clone(), name: Some(control.name.clone()) },
-            nth: None,
-        },
-        _ => target.clone(),
+    fn shortfall_at_end(&self, sheet: &Sheet) -> Option<Shortfall> {
+        let count = self.tally.rows + self.collector.count();
+        let stated = sheet.progress.stated_count.filter(|stated| *stated > count).map(Shortfall::FewerThanStated);
+        stated.or(sheet.progress.says_more_follow.then_some(Shortfall::SaysMoreFollow))
+    }
+
+    /// A pager may disable its Next for a while after each turn.
+    async fn await_next(&self, sheet: &mut Sheet) -> Outcome<()> {
+        let page = self.collector.page;
+        let give_up_ms = page.run().time_limit(REDRAW_MS);
+        while sheet.next.is_some()
+            && !sheet.can_go_on()
+            && sheet.progress.says_more_follow
+            && page.now_ms() < give_up_ms
+        {
+            page.clock().sleep(POLL_MS).await;
+            sheet.find_next(page, &self.way).await?;
+        }
+        Ok(())
+    }
+
+    async fn click(&self, next: &Element) -> Outcome<Loading> {
+        let page = self.collector.page;
+        page.run().forget_confirmation();
+        let requests_before = page.tab().network().last_number();
+        let input = page.begin(Some(next), Risk::CLICK).await?;
+        input.click(next, Button::Left, 1, &[]).await?;
+        self.collector.await_loading(&input, requests_before).await
+    }
+
+    /// Reads again for as long as the page may yet draw its new rows. A new document has drawn them once it has any.
+    async fn read_following(&self, before: &Sheet, commits: u64) -> Outcome<Option<Sheet>> {
+        let page = self.collector.page;
+        let give_up_ms = page.run().time_limit(REDRAW_MS);
+        loop {
+            let mut sheet = None;
+            if let Some(table) = find_again(page, &before.table).await? {
+                self.collector.begin(&table, true).await?;
+                sheet = Some(Sheet::read(self.collector, table, &self.way).await?);
+            }
+            let is_drawn = sheet.as_ref().is_some_and(|Sheet { progress, shortfall, .. }| {
+                let is_other =
+                    progress.digest != before.progress.digest || page.tab().navigation().commits() != commits;
+                is_other && progress.waiting > 0 && *shortfall != Some(Shortfall::Unloaded)
+            });
+            if is_drawn || page.now_ms() >= give_up_ms {
+                return Ok(sheet);
+            }
+            page.clock().sleep(POLL_MS).await;
+        }
     }
 }

@@ -34,6 +34,7 @@ pub struct LogEntry {
     pub source: String,
     pub level: String,
     pub text: Unredacted,
+    pub url: Option<Unredacted>,
     pub timestamp: f64,
     pub stack_trace: Option<Stack>,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::types::Stack;
 use crate::chrome::method::{Cdp, Unused, methods};
@@ -25,11 +25,6 @@ methods! {
     /// What has arrived of a body that has not ended, or that the page has not read.
     free "Network.streamResourceContent" GetBodySoFar { pub request_id: String } -> BodySoFar;
     free "Network.getRequestPostData" GetRequestBody { pub request_id: String } -> Content;
-
-    /// Fetches an address as the frame would, but past CORS.
-    free "Network.loadNetworkResource" LoadResource { frame_id: String, url: Unredacted, options: LoadOptions } -> Loaded;
-    free "IO.read" ReadStream { pub handle: String, pub size: u32 } -> StreamPiece;
-    free "IO.close" CloseStream { pub handle: String } -> Unused;
 }
 
 impl EnableNetwork {
@@ -38,44 +33,6 @@ impl EnableNetwork {
         max_resource_buffer_size: MAX_BODY_BYTES,
         max_post_data_size: 64 << 10,
     };
-}
-
-impl LoadResource {
-    pub fn new(frame_id: String, url: Unredacted) -> Self {
-        Self { frame_id, url, options: LoadOptions { disable_cache: false, include_credentials: true } }
-    }
-}
-
-#[derive(Clone, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-struct LoadOptions {
-    disable_cache: bool,
-    include_credentials: bool,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct Loaded {
-    pub resource: LoadedResource,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct LoadedResource {
-    /// Set if it was found.
-    pub stream: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub struct StreamPiece {
-    data: String,
-    base64_encoded: Option<bool>,
-    pub eof: bool,
 }
 
 #[derive(Deserialize)]
@@ -98,12 +55,6 @@ pub struct BodySoFar {
 
 fn bytes_of(data: String, is_base64: bool) -> Vec<u8> {
     if is_base64 { BASE64_STANDARD.decode(data).unwrap_or_default() } else { data.into_bytes() }
-}
-
-impl StreamPiece {
-    pub fn into_bytes(self) -> Vec<u8> {
-        bytes_of(self.data, self.base64_encoded == Some(true))
-    }
 }
 
 impl Content {
