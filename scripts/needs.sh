@@ -74,6 +74,7 @@ need_test_tools() {
   [ ! -d /usr/lib/chromium ] || [ -e /usr/lib/chromium/locales/pt-BR.pak ] || system_package "Chromium's translations" chromium-l10n
   have shellcheck zip openssl || system_package "ShellCheck, zip and OpenSSL" shellcheck zip openssl
   have Xvfb xdotool openbox || system_package "A virtual desktop" xvfb xdotool openbox
+  have gnome-keyring-daemon dbus-daemon dbus-send pass || system_package "Two stores for secrets" gnome-keyring dbus-daemon dbus-bin pass
   need_node
   need_npm_packages "$root"
   python3 -m pip --version >/dev/null 2>&1 || system_package "Python with pip" python3-pip

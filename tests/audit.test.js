@@ -135,13 +135,16 @@ test('200 kills of the hub or the relay under load lose no record and repeat no 
   const page =
     '<p id="log">Log</p><script>for (let n = 0; n < 40; n++) document.body.append(Object.assign(document.createElement(`button`), { textContent: `b`, onclick: () => log.append(` `, n) }))</script>';
   let killing = true;
+  const acknowledgements = { one: 0, two: 0 };
   const work = async (name) => {
     const agent = await warden.mcp(name);
     await agent.ok('open', { url: site.page(page) });
     return async () => {
       const calls = [];
-      for (let n = 0; killing; n++)
+      for (let n = 0; killing; n++) {
         calls.push({ button: n % 40, ...(await agent.call('click', { target: `e${(n % 40) + 1}` })) });
+        if (calls.at(-1).ok) acknowledgements[name]++;
+      }
       let look;
       const answered = async () => {
         look = await agent.call('snapshot', { find: 'Log' });
@@ -154,6 +157,8 @@ test('200 kills of the hub or the relay under load lose no record and repeat no 
   const workers = (await Promise.all(['one', 'two'].map(work))).map((start) => start());
   for (let kill = 0; kill < 200; kill++) {
     await until('a relay', () => warden.pids('host').length);
+    // On a slow machine, the kills alone would leave no time for a click.
+    await until('some clicks', () => Object.values(acknowledgements).every((count) => count > kill / 10));
     await sleep(random() * 350);
     await warden.kill(random() < 0.5 ? 'hub' : 'host');
   }
@@ -171,7 +176,8 @@ test('200 kills of the hub or the relay under load lose no record and repeat no 
     const ids = new Set(records.map(({ id }) => id));
     const succeeded = records.filter(({ outcome }) => outcome === 'ok');
     const acknowledged = calls.filter(({ ok }) => ok).length;
-    assert.ok(acknowledged > 20 && succeeded.length >= acknowledged && ids.size === records.length);
+    assert.ok(succeeded.length >= acknowledged, `${succeeded.length} records of ${acknowledged} clicks`);
+    assert.equal(ids.size, records.length);
     assert.ok(succeeded.every(({ id }) => ids.has(id.replace('outcome', 'intent'))));
     t.diagnostic(`${name}: ${acknowledged} of ${calls.length} calls acknowledged`);
   }

@@ -197,6 +197,24 @@ test('effects', (t) =>
         await until('the page to be busy', () => site.hits('/busy').length);
         has(await agent.ok('wait', '--text', 'Ready', '--timeout', 45), 'Ready');
       },
+      async "a page's workers and worklets run, and a worker's requests are listed"({ agent, show, site }) {
+        const script = (path, code) =>
+          site.route(path, (_, response) => response.setHeader('content-type', 'text/javascript') && code);
+        script('/inner.js', 'fetch("/from-worker").then(() => postMessage("Computed"))');
+        script(
+          '/outer.js',
+          'fetch("/from-outer"); new Worker("/inner.js").onmessage = ({ data }) => postMessage(data)',
+        );
+        script('/sound.js', '');
+        await show(
+          `<body><script>new Worker('/outer.js').onmessage = ({ data }) => document.body.append(data);
+          new AudioContext().audioWorklet.addModule('/sound.js').then(() => document.body.append('Tuned'))</script>`,
+          'workers.localhost',
+        );
+        await agent.ok('do', 'wait --text Computed', 'wait --text Tuned');
+        has(await agent.ok('network'), '/from-outer');
+      },
+
       async "a worker's script is not pending"({ agent, show, site }) {
         site.route('/worker.js', (_, response) => response.setHeader('content-type', 'text/javascript') && '');
         lacks(await show("<script>new Worker('/worker.js')</script>"), 'pending');

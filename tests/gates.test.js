@@ -186,12 +186,14 @@ test('every verb meets every gate', async (t) => {
     release: [ARRANGES],
     handoff: [ARRANGES, { reason: 'x' }],
     borrow: [null, { reason: 'x' }],
+    pass: [null],
+    secrets: [null],
     pick: [ASKS, { reason: 'x' }],
     close: [ARRANGES],
   };
   const agent = await warden.mcp();
   const listed = async () => (await agent.listTools()).tools.map(({ name }) => name.replace('browser_', ''));
-  const [pageTools, unlisted] = [await listed(), ['emulate', 'pdf', 'tool']];
+  const [pageTools, unlisted] = [await listed(), ['emulate', 'pdf', 'tool', 'secrets']];
   await warden.ok('config', 'set', 'surface', 'code');
   assert.deepEqual(
     new Set([...pageTools, ...(await listed()), ...unlisted]),

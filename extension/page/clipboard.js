@@ -2,6 +2,7 @@
 
 import { clipboardTarget, copySelection, sendClipboardEvent } from '../shared/copying.js';
 import { COPIED_EVENT, PASTABLE_EVENT, sendToTracker } from '../shared/tracker-events.js';
+import { isSealed } from './seal.js';
 import { isSecret } from './secrets.js';
 
 /** @import { Texts } from '../shared/copying.js' */
@@ -92,7 +93,7 @@ export function takeCopiedByScript() {
   addEventListener(COPIED_EVENT, note);
   sendToTracker('copied');
   removeEventListener(COPIED_EVENT, note);
-  return texts && isSecret(clipboardTarget()) ? null : clipOf(texts);
+  return texts && (isSealed() || isSecret(clipboardTarget())) ? null : clipOf(texts);
 }
 
 /** A script may read what came from its own site, and the rest only if Chrome would let it. @param {Clip | null} clip */

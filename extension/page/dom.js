@@ -1,5 +1,6 @@
 // The tree as it is rendered: through shadow roots and slots, and without what is hidden.
 
+import { withoutHidden } from './hidden-text.js';
 import { areaBox, imageOf } from './image-maps.js';
 import { awaitsScroll, isSetToFadeIn } from './reveal.js';
 import { mayHaveNewShadowRoots, receiveListenerReportsIn } from './tracker-client.js';
@@ -229,7 +230,7 @@ export function isMatch(element, selector) {
   return Element.prototype.matches.call(element, selector);
 }
 
-/** @param {string} text */
+/** Every text that is compared comes through here. @param {string} text */
 export function collapseSpaces(text) {
-  return text.replace(/\s+/g, ' ').trim();
+  return withoutHidden(text).replace(/\s+/g, ' ').trim();
 }

@@ -44,7 +44,7 @@ function inputsFrom(field) {
 }
 
 /** The boxes that take a character each, from this one on. @param {Element} field @param {number} length of the text */
-function codeBoxesFrom(field, length) {
+export function codeBoxesFrom(field, length) {
   if (!(field instanceof HTMLInputElement) || length < 2 || !isNarrow(field)) return [];
   const { top, height } = field.getBoundingClientRect();
   const row = inputsFrom(field).filter((box) => Math.abs(box.getBoundingClientRect().top - top) < 2 * height);
@@ -145,7 +145,7 @@ export async function prepareForKey() {
 }
 
 /** Chrome fires `change` only as a field loses the focus. The page isn't told of that, or it would close its suggestions. @param {HTMLElement} field */
-function commitValue(field) {
+export function commitValue(field) {
   const hide = (/** @type {Event} */ event) => {
     if (event.composedPath()[0] === field) event.stopImmediatePropagation();
   };

@@ -1,6 +1,7 @@
 // Finds the elements that a locator or a plain name stands for, among those that a person could see.
 
 import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } from './dom.js';
+import { hidesText } from './hidden-text.js';
 import { listControls } from './listing.js';
 import { withoutMarks } from './marks.js';
 import { labelsOf, nameOf } from './names.js';
@@ -31,6 +32,8 @@ function textTest(wanted, exact) {
 
 /** @param {string} selector @param {Element[]} elements */
 function bySelector(selector, elements) {
+  // Some frameworks copy a field's value into its attribute, where this would spell it out letter by letter.
+  if (hidesText() && /[~|^$*]=/.test(selector)) throw new Refusal({ kind: 'probing_selector' });
   try {
     const found = new Set(liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]));
     return elements.filter((element) => found.has(element));

@@ -41,6 +41,7 @@ import { Refusal } from './refusal.js';
 import { isFrame } from './roles.js';
 import { maskForScreenshot, removeMasks } from './screenshot-mask.js';
 import { scrollBox } from './scrolling.js';
+import { secretMethods } from './secret-methods.js';
 import { beginAction, endAction, markRead, nextFrame, stopObserving, untilQuiet } from './settle.js';
 import { readLines, subjectsOf, takeSnapshot, wordsOf } from './snapshot.js';
 import { planSegments, planSteps } from './steppers.js';
@@ -265,7 +266,9 @@ const workersMethods = {
 };
 
 /** Each caller's types hold it to the parameters. @type {Map<string, (params: any) => unknown>} */
-export const methods = new Map(Object.entries({ ...frameMethods, ...tableMethods, ...workersMethods }));
+export const methods = new Map(
+  Object.entries({ ...frameMethods, ...tableMethods, ...secretMethods, ...workersMethods }),
+);
 for (const [name, method] of Object.entries(elementMethods)) {
   methods.set(name, (params) => {
     followRedraw(params.ref);

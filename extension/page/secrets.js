@@ -63,6 +63,16 @@ export function isSecret(field) {
   return true;
 }
 
+/** @param {Element} field */
+export function markSecret(field) {
+  secretFields.add(field);
+}
+
+/** Whether it is for searching, or for text that is meant to be seen. @param {Element} field */
+export function isOpenField(field) {
+  return field.matches(OPEN_FIELDS);
+}
+
 /** A user name that equals the password is still a user name. @type {WeakSet<Node>} */
 const fieldsSeenPlain = new WeakSet();
 

@@ -115,6 +115,15 @@ export type ElementMethods = {
   chooseOptions: { params: ChooseOptions, result: Array<string> },
 };
 
+export type SecretMethods = {
+  secretPlace: { params: InspectSecretPlace, result: SecretPlace },
+  seal: { params: Seal, result: boolean },
+  isSealed: { params: IsSealed, result: boolean },
+  admitScript: { params: AdmitScript, result: boolean },
+  hideSecrets: { params: HideSecrets, result: Unused },
+  fillSecret: { params: FillSecret, result: Filling },
+};
+
 export type TableMethods = {
   findTables: { params: FindTables, result: Array<FoundTable> },
   tableAt: { params: FindTableAt, result: FoundTable | null },
@@ -125,6 +134,11 @@ export type TableMethods = {
   takeRows: { params: TakeRows, result: TakenRows },
   inspectNext: { params: InspectNext, result: NextControl },
 };
+
+/**
+ * Says whether an agent's script may run. If so, the document can't be sealed any more.
+ */
+export type AdmitScript = Record<symbol, never>;
 
 export type AfterTyping = "commit" | "enter" | "nothing";
 
@@ -148,6 +162,16 @@ export type AnswerPicker = { tabId: number, id: string, choice: Choice, };
  * Answers the script's last message, and gives its next one.
  */
 export type AnswerScript = { id: string, answer: ScriptAnswer, };
+
+export type Approvals = {
+/**
+ * An agent has at most one.
+ */
+passes: Array<Pass>,
+/**
+ * Those that are always allowed.
+ */
+writes: Array<WriteKind>, };
 
 /**
  * As the tab's own close button does: the page may ask whether to leave it.
@@ -174,9 +198,9 @@ export type BeginTable = { number: number, agent: string, afterNext: boolean, };
 /**
  * The condition of a `declarativeNetRequest` rule.
  */
-export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, requestMethods?: Array<BlockedMethod>, };
+export type BlockCondition = { resourceTypes: Array<BlockedResource>, tabIds?: Array<number>, excludedTabIds?: Array<number>, urlFilter?: string, requestDomains?: Array<string>, excludedRequestDomains?: Array<string>, initiatorDomains?: Array<string>, requestMethods?: Array<BlockedMethod>, };
 
-export type BlockedMethod = "post";
+export type BlockedMethod = "post" | "put" | "patch" | "delete" | "other";
 
 export type BlockedResource = "main_frame" | "sub_frame" | "object" | "xmlhttprequest" | "other";
 
@@ -270,7 +294,7 @@ export type Command = { "do": "take_control", tab: string, } | { "do": "return_t
 /**
  * Filled in by the profile that knows it, for the others.
  */
-process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "edit_list", key: string, edit: ListEdit, } | { "do": "revoke", grant: Grant, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, } | { "do": "verify_log" } | { "do": "export_log", filter: Filter, };
+process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "edit_list", key: string, edit: ListEdit, } | { "do": "revoke", grant: Grant, } | { "do": "revoke_write", kind: WriteKind, } | { "do": "answer_pass", request: number, approved: Terms | null, } | { "do": "end_pass", agent: string, } | { "do": "change_secrets", change: SecretChange, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, } | { "do": "verify_log" } | { "do": "export_log", filter: Filter, };
 
 /**
  * What a [`Command`] gives back.
@@ -285,6 +309,14 @@ export type Confirmation = { tab: string, upload: boolean, name: string,
  * Set if `name` is that of a page's tool: what it would be given.
  */
 input?: string,
+/**
+ * Set if a stored secret would be used: its name.
+ */
+secret: string | null,
+/**
+ * The requests that the control has set off, if those are what waits.
+ */
+writes: Array<Write>,
 /**
  * Changes with the document, the element, or what the form would send.
  */
@@ -466,6 +498,13 @@ export type FileContent = { name: string,
  */
 type: string, base64: string, };
 
+/**
+ * Only if the field is still that place. `commit`: the page is then told that the value has changed.
+ */
+export type FillSecret = { number: number, place: SecretPlace, value: Unredacted, commit: boolean, };
+
+export type Filling = "filled" | "field_changed" | "not_taken";
+
 export type Filter = {
 /**
  * In any letter case, as `tab` is.
@@ -635,6 +674,11 @@ checkEachKey: boolean, };
  */
 export type HeldDownload = { urls: Array<Unredacted>, insecure: boolean, };
 
+/**
+ * No target and no picture is to show these.
+ */
+export type HideSecrets = { spellings: Array<string>, };
+
 export type Hold = { "why": "taken" } | { "why": "handoff", agent: string, reason: string, } | { "why": "stop", agent: string, };
 
 /**
@@ -676,6 +720,10 @@ export type InspectMenu = { label: string | null, };
 
 export type InspectNext = { number: number, };
 
+export type InspectSecretPlace = { number: number, };
+
+export type IsSealed = Record<symbol, never>;
+
 export type IsShown = Record<symbol, never>;
 
 /**
@@ -683,7 +731,7 @@ export type IsShown = Record<symbol, never>;
  */
 export type KeepInBackground = { popupId: number, openerId: number, };
 
-export type Kind = "intent" | "outcome" | "ownership" | "answer" | "setting";
+export type Kind = "intent" | "outcome" | "ownership" | "answer" | "setting" | "write" | "secret";
 
 /**
  * What the rows of this page are known to lack.
@@ -805,6 +853,17 @@ selector: string, text: string, right: number, };
  */
 export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, } | { "kind": "choose", choice: Choice, };
 
+export type Pass = { agent: string,
+/**
+ * The MCP or `task` process that asked. The pass binds it under any name.
+ */
+process: string | null, reason: string, terms: Terms, until_ms: number, };
+
+/**
+ * It waits for the owner.
+ */
+export type PassRequest = { id: number, agent: string, process: string | null, reason: string, terms: Terms, duration_ms: number, };
+
 export type PastStep = { agent: string, action: LastAction, end: StepEnd, };
 
 /**
@@ -888,7 +947,11 @@ version: string | null, tabs: Array<TabEntry>, questions: Array<Question>,
 /**
  * Only the browser's own panel is told of them, since no other could choose a tab.
  */
-borrows: Array<BorrowRequest>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, };
+borrows: Array<BorrowRequest>, pass_requests: Array<PassRequest>, stops: Stops, settings: { [key in string]: string }, grants: Array<Grant>, approvals: Approvals,
+/**
+ * Only the hub knows them.
+ */
+secrets: Array<Secret>, };
 
 export type Progress = { stage: Stage,
 /**
@@ -978,7 +1041,7 @@ export type ReaderAnswer<T> = { result: { Ok : T } | { Err : RefusalReason }, ne
  */
 url: Unredacted, cuts: Array<Cut>, };
 
-export type RefusalReason = { "kind": "removed" } | { "kind": "renamed", now: Control, } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, text: string, buttons: Array<Control>, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "not_a_toggle" } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "threw", error: string, };
+export type RefusalReason = { "kind": "removed" } | { "kind": "renamed", now: Control, } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, text: string, buttons: Array<Control>, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "not_a_toggle" } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "probing_selector" } | { "kind": "threw", error: string, };
 
 /**
  * Always refuses, with the options that were seen. `complete`: those are all that there are.
@@ -1023,6 +1086,50 @@ export type ScrollPlan = { "by": "script" } | { "by": "frame", holder: Control, 
 export type ScrollPosition = { moved: boolean, percent: number, };
 
 /**
+ * From now on the document counts as having a secret, unless an agent's script has run in it. Says whether it does.
+ */
+export type Seal = Record<symbol, never>;
+
+/**
+ * All of a secret but its value.
+ */
+export type Secret = { name: string, kind: SecretKind, user: string | null,
+/**
+ * Each is a scheme, a host and a port.
+ */
+origins: Array<string>,
+/**
+ * Those that may use it. Without any, all may.
+ */
+agents: Array<string>,
+/**
+ * Each use waits for the owner, unless a pass names it.
+ */
+asks: boolean, store: SecretStore, };
+
+export type SecretChange = { "to": "add", secret: Secret, value: SecretValue, } | { "to": "edit", secret: Secret, } | { "to": "remove", name: string, };
+
+export type SecretField = "password" | "line" | "other";
+
+export type SecretKind = "password" | "totp";
+
+/**
+ * A field, as far as it matters to a secret.
+ */
+export type SecretPlace = {
+/**
+ * That of the field's own document. A sandboxed one has `null`.
+ */
+origin: string, field: SecretField, };
+
+export type SecretStore = "keychain" | "file" | "one_password" | "bitwarden" | "pass";
+
+/**
+ * It prints as nothing, so no log can have it.
+ */
+export type SecretValue = string;
+
+/**
  * One part of a date or time, and the agent's text for it.
  */
 export type Segment = { control: Control, text: Unredacted, };
@@ -1043,7 +1150,7 @@ export type Setting = { key: string, default: string, managed_default: string,
 /**
  * It is a count, and takes no fraction.
  */
-whole: boolean, } & ({ "kind": "flag", strict: boolean, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "trusted_hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
+whole: boolean, } & ({ "kind": "flag", strict: boolean, } | { "kind": "raised_flag", strictest: string, } | { "kind": "choice", strict: string, loose: string, } | { "kind": "number", min: number, max: number, } | { "kind": "hosts" } | { "kind": "trusted_hosts" } | { "kind": "exemptions" } | { "kind": "folders" });
 
 /**
  * `you` is the hub's name for this profile.
@@ -1185,6 +1292,11 @@ export type TakenRows = { columns: Array<string>, rows: Array<Array<string>>, fo
  */
 left: number, };
 
+/**
+ * What a pass allows. A site stands for its subdomains too.
+ */
+export type Terms = { read: Array<Site>, act: Array<Site>, secrets: Array<string>, };
+
 export type TextField = { control: Control, kind: FieldKind, secret: boolean, value: Unredacted, };
 
 export type ToggleState = "on" | "off" | "mixed";
@@ -1271,5 +1383,32 @@ export type WatchWheel = Record<symbol, never>;
  * Whether anything has moved since `watchWheel`.
  */
 export type WheelMoved = Record<symbol, never>;
+
+export type Write = { kind: WriteKind, path: string,
+/**
+ * Names and values, of its query and its body, with secrets masked.
+ */
+fields: Array<[string, string]>,
+/**
+ * It has more than `fields` show: further fields, or a file.
+ */
+has_more: boolean,
+/**
+ * The same for the same request again.
+ */
+fingerprint: string, };
+
+/**
+ * What one Always allow is for.
+ */
+export type WriteKind = { site: Site, method: string,
+/**
+ * The path, with `*` for each id in it.
+ */
+route: string,
+/**
+ * For an address that serves many purposes: the GraphQL operation or the remote procedure.
+ */
+operation: string | null, };
 
 export type Zone = "text" | "menu" | "bar" | "main" | "message" | "modal";

@@ -1,6 +1,6 @@
 // What waits for the owner, in the words that the panel and the notifications share.
 
-/** @import { BorrowRequest, Question, Stops, TabEntry } from './core-types.js' */
+/** @import { BorrowRequest, PassRequest, Question, Stops, TabEntry } from './core-types.js' */
 /** @import { Fleet, Profile } from './types.js' */
 
 /**
@@ -8,6 +8,7 @@
  * @typedef {{ id: string, profile: Profile, title: string, reason: string } & (
  *   | { kind: 'question', question: Question }
  *   | { kind: 'borrow', request: BorrowRequest }
+ *   | { kind: 'pass', request: PassRequest }
  *   | { kind: 'handoff' | 'reclaim' | 'pick', tab: TabEntry }
  * )} Need
  */
@@ -40,7 +41,11 @@ function needOfQuestion(profile, asked) {
   let key = 'wantsToVisit';
   if (control) key = control.upload ? 'wantsToUpload' : 'wantsToSubmit';
   if (control?.input) key = 'wantsToCallTool';
-  const title = chrome.i18n.getMessage(key, [Object.keys(askers).join(', '), site]);
+  if (control?.secret) key = 'wantsToUseSecret';
+  if (control?.writes.length) key = 'wantsToSend';
+  const sites = new Set([site, ...(control?.writes ?? []).map(({ kind }) => kind.site)]);
+  const values = [Object.keys(askers).join(', '), [...sites].join(', '), control?.secret ?? ''];
+  const title = chrome.i18n.getMessage(key, values);
   return { id: `question:${id}`, profile, kind: 'question', question, title, reason: '' };
 }
 
@@ -50,11 +55,20 @@ function needOfBorrow(profile, request) {
   return { id: `borrow:${request.id}`, profile, kind: 'borrow', request, title, reason: request.reason };
 }
 
+/** @param {Profile} profile @param {PassRequest} request @returns {Need} */
+function needOfPass(profile, request) {
+  const title = chrome.i18n.getMessage('asksForPass', [request.agent]);
+  return { id: `pass:${request.id}`, profile, kind: 'pass', request, title, reason: request.reason };
+}
+
 /** @param {Fleet} fleet @returns {Need[]} */
 export function needsOf({ profiles }) {
   return profiles.flatMap((profile) => [
     ...profile.questions.flatMap((question) => needOfQuestion(profile, question) ?? []),
     ...profile.borrows.filter(({ agent }) => !isStopped(profile.stops, agent)).map((it) => needOfBorrow(profile, it)),
+    ...profile.pass_requests
+      .filter(({ agent }) => !isStopped(profile.stops, agent))
+      .map((it) => needOfPass(profile, it)),
     ...profile.tabs.flatMap((tab) => needInTab(profile, tab) ?? []),
   ]);
 }

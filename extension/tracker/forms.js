@@ -1,4 +1,4 @@
-// A new tab's first request leaves before any gate sees it. So under `confirm`, a form that has had no yes is sent
+// A new tab's first request leaves before any gate sees it. So under `confirm` or a pass, a form that has had no yes is sent
 // in its own frame instead, where it can be held.
 
 import { intercept } from './intercept.js';

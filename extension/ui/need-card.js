@@ -3,8 +3,10 @@
 import { openFullView, siteOf } from './card.js';
 import { button, make, say, setText } from './dom.js';
 import { ownTabs } from './own-tabs.js';
+import { passControls } from './passes.js';
 import { describeIntent } from './steps.js';
-import { send } from './worker-port.js';
+import { mayLoosen, send } from './worker-port.js';
+import { writeControls } from './writes.js';
 
 /** @import { Answer, BorrowRequest, Question, TabEntry } from '../shared/core-types.js' */
 /** @import { Need } from '../shared/needs.js' */
@@ -12,11 +14,9 @@ import { send } from './worker-port.js';
 
 /** @typedef {{ field?: HTMLElement, buttons: (HTMLElement | false | undefined)[], update?: (need: Need) => void, showOwnTabs?: () => void }} Controls */
 
-/** Another of the owner's browsers can be tightened from here, but not loosened. @param {Profile} profile */
-const mayLoosen = ({ here, managed }) => here || managed;
-
 /** @param {Question} question */
 function purposeOf({ site, control, cause }) {
+  if (control?.writes.length) return [control.name && say('afterUsing', control.name), control.tab];
   if (control)
     return [control.name && `“${control.name}”`, control.input, cause?.path && site + cause.path, control.tab];
   if (!cause) return [];
@@ -35,6 +35,7 @@ function detailOf(need) {
 
 /** @param {Profile} profile @param {Question} question @returns {Controls} */
 function questionControls(profile, { id, control }) {
+  if (control?.writes.length) return writeControls(profile, id, control.writes);
   const answer = (/** @type {Answer} */ answer) => () => send(profile, { do: 'answer', question: id, answer });
   return {
     buttons: [
@@ -103,6 +104,7 @@ function controlsOf(need) {
   const { profile } = need;
   if (need.kind === 'question') return questionControls(profile, need.question);
   if (need.kind === 'borrow') return borrowControls(need.request);
+  if (need.kind === 'pass') return passControls(profile, need.request);
   if (need.kind === 'pick') return pickControls(profile, need.tab);
   const giveBack = () => send(profile, { do: 'return_to_agents', tab: need.tab.name });
   return { buttons: [wayTo(profile, need.tab), mayLoosen(profile) && button('returnToAgents', giveBack, 'primary')] };

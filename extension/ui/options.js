@@ -1,9 +1,11 @@
-// The options page: first steps, settings, grants and the audit log.
+// The options page: first steps, settings, grants, secrets and the audit log.
 
 import { loadAudit } from './audit-table.js';
 import { byId, KeyedList, localize, make, removeButton, say, setText } from './dom.js';
+import { showSecrets } from './secrets.js';
 import { settingsForm } from './settings-form.js';
 import { connect, hubProblem, send } from './worker-port.js';
+import { describeKind } from './writes.js';
 
 /** @import { Fleet, Profile } from '../shared/types.js' */
 
@@ -36,6 +38,12 @@ const grants = new KeyedList(
   },
 );
 
+/** @type {KeyedList<Profile['approvals']['writes'][number]>} */
+const writeKinds = new KeyedList(byId('writeKinds'), describeKind, (kind) => {
+  const revoke = removeButton('revoke', describeKind(kind), () => send(chosen(), { do: 'revoke_write', kind }));
+  return { element: make('li', { className: 'row spread' }, describeKind(kind), revoke) };
+});
+
 function showProfile() {
   const profile = chosen();
   /** @type {HTMLFieldSetElement} */ (byId('settings')).disabled = !profile;
@@ -43,6 +51,9 @@ function showProfile() {
   if (profile) showSettings(profile, known);
   grants.show(profile?.grants ?? []);
   byId('noGrants').hidden = grants.views.size > 0;
+  writeKinds.show(profile?.approvals.writes ?? []);
+  byId('allowedWrites').hidden = writeKinds.views.size === 0;
+  showSecrets(profile);
 }
 
 /** @param {(string | null)[]} agents those known to have made a call */

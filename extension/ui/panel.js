@@ -6,6 +6,7 @@ import { Card, stoppedAgentOf } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
 import { needCard } from './need-card.js';
 import { isMarked, onOwnTabsChange, tabToShare } from './own-tabs.js';
+import { passRow } from './passes.js';
 import { profileRow } from './profiles.js';
 import { holdStill, removeSteadily, settle, startHoldingStill } from './steady.js';
 import { connect, hubProblem, request, send, watch } from './worker-port.js';
@@ -44,6 +45,13 @@ const needs = new KeyedList(byId('questions'), keyOfNeed, needCard, (element) =>
 });
 /** @type {KeyedList<Profile>} */
 const profiles = new KeyedList(byId('profiles'), ({ name }) => name, profileRow, removeSteadily);
+/** @type {KeyedList<Parameters<typeof passRow>[0]>} */
+const passes = new KeyedList(
+  byId('passes'),
+  ({ profile, pass }) => `${profile.name} ${pass.agent} ${pass.until_ms}`,
+  passRow,
+  removeSteadily,
+);
 /** @type {KeyedList<string>} */
 const stopped = new KeyedList(
   byId('stopped'),
@@ -120,8 +128,9 @@ function show(reported) {
     showCards(fleet);
     showNeeds(fleet);
     showBanners(fleet);
+    passes.show(fleet.profiles.flatMap((profile) => profile.approvals.passes.map((pass) => ({ profile, pass }))));
     profiles.show(fleet.profiles.filter(({ name }) => name));
-    byId('empty').hidden = cards.views.size + needs.views.size > 0;
+    byId('empty').hidden = cards.views.size + needs.views.size + passes.views.size > 0;
     byId('sharing').hidden = fleet.profiles[0]?.managed ?? true;
   });
   // A popup has opened or closed, and takes the owner with it as it would in a window.
@@ -164,7 +173,9 @@ onOwnTabsChange(showOwnTabs);
 onAddressChange(() => lastFleet && show(lastFleet));
 document.addEventListener('visibilitychange', watchVisible);
 setInterval(() => {
-  for (const card of document.hidden ? [] : allCards()) card.tick();
+  if (document.hidden) return;
+  for (const card of allCards()) card.tick();
+  for (const row of passes.views.values()) /** @type {ReturnType<typeof passRow>} */ (row).tick();
 }, 1000);
 startHoldingStill();
 showOwnTabs();

@@ -37,17 +37,22 @@ export async function save(profile, command) {
   return Err ? say('notSaved', Err.message) : '';
 }
 
-/** @param {Setting} setting @returns {{ control: HTMLInputElement | HTMLSelectElement, read: () => string, write: (value: string) => void }} */
+/** @typedef {{ control: HTMLInputElement | HTMLSelectElement, read: () => string, write: (value: string) => void }} Control */
+
+/** @param {string} on @param {string} off @param {(value: string) => boolean} isOn @returns {Control} */
+function checkboxFor(on, off, isOn = (value) => value === on) {
+  const control = make('input', { type: 'checkbox' });
+  return {
+    control,
+    read: () => (control.checked ? on : off),
+    write: (value) => Object.assign(control, { checked: isOn(value) }),
+  };
+}
+
+/** @param {Setting} setting @returns {Control} */
 function controlFor(setting) {
-  if (setting.kind === 'flag' || (setting.kind === 'choice' && setting.key === 'surface')) {
-    const [on, off] = setting.kind === 'flag' ? ['true', 'false'] : [setting.loose, setting.strict];
-    const control = make('input', { type: 'checkbox' });
-    return {
-      control,
-      read: () => (control.checked ? on : off),
-      write: (value) => Object.assign(control, { checked: value === on }),
-    };
-  }
+  if (setting.kind === 'flag') return checkboxFor('true', 'false');
+  if (setting.kind === 'choice' && setting.key === 'surface') return checkboxFor(setting.loose, setting.strict);
   const choices = setting.kind === 'choice' ? [setting.strict, setting.loose] : [];
   const control =
     setting.kind === 'number'
@@ -61,10 +66,25 @@ function controlFor(setting) {
   return { control, read: () => control.value, write: (value) => Object.assign(control, { value }) };
 }
 
-/** @param {Setting} setting @returns {Editor} */
-export function valueEditor(setting) {
-  const { control, read, write } = controlFor(setting);
-  const refusal = refusalFor(setting.key, control);
+/** A checkbox for the flag, and one for its strictest value. @param {Setting & { kind: 'raised_flag' }} setting @returns {Editor} */
+export function raisedFlagEditor(setting) {
+  const editors = [
+    valueEditor(
+      setting,
+      checkboxFor('true', 'false', (value) => value !== 'false'),
+    ),
+    valueEditor(setting, checkboxFor(setting.strictest, 'true'), `${setting.key}-${setting.strictest}`),
+  ];
+  const show = (/** @type {Shown} */ shown) => {
+    for (const editor of editors) editor.show(shown);
+  };
+  return { element: make('div', { className: 'stack' }, ...editors.map(({ element }) => element)), show };
+}
+
+/** @param {Setting} setting @param {Control} [given] @param {string} [name] of its texts @returns {Editor} */
+export function valueEditor(setting, given = controlFor(setting), name = setting.key) {
+  const { control, read, write } = given;
+  const refusal = refusalFor(name, control);
   const note = make('p', { className: 'note', hidden: true });
   /** @type {Shown | undefined} */
   let last;
@@ -98,5 +118,5 @@ export function valueEditor(setting) {
     setText(refusal, why);
     setTimeout(() => read() === value && showAgain(), why ? 0 : REPORT_MS);
   };
-  return { element: make('div', { className: 'setting' }, ...headOf(setting.key), control, note, refusal), show };
+  return { element: make('div', { className: 'setting' }, ...headOf(name), control, note, refusal), show };
 }

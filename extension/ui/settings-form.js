@@ -2,7 +2,7 @@
 
 import { make, say } from './dom.js';
 import { builtInListEditor, listEditor } from './list-editors.js';
-import { valueEditor } from './setting-editors.js';
+import { raisedFlagEditor, valueEditor } from './setting-editors.js';
 
 /** @import { Setting } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
@@ -19,6 +19,7 @@ function groupOf({ key, kind }) {
 /** @param {Setting} setting */
 function editorFor(setting) {
   if (setting.kind === 'exemptions') return builtInListEditor(setting, deny_list);
+  if (setting.kind === 'raised_flag') return raisedFlagEditor(setting);
   return ['hosts', 'trusted_hosts', 'folders'].includes(setting.kind) ? listEditor(setting) : valueEditor(setting);
 }
 

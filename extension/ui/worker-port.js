@@ -8,7 +8,7 @@ import { byId, say, setText } from './dom.js';
 const RECONNECT_MS = 300;
 const PROBLEM_MS = 10_000;
 /** Commands that only the hub can carry out. */
-const FOR_HUB = /^(audit|\w+_profile|make_default)$/;
+const FOR_HUB = /^(audit|\w+_profile|make_default|change_secrets)$/;
 
 /** @type {chrome.runtime.Port | null} */
 let port = null;
@@ -37,6 +37,11 @@ export function connect(listeners) {
     setTimeout(() => connect(listeners), RECONNECT_MS);
   });
   port.postMessage({ watch: watched });
+}
+
+/** Another of the owner's browsers can be tightened from here, but not loosened. @param {Profile} profile */
+export function mayLoosen({ here, managed }) {
+  return here || managed;
 }
 
 /** @param {string[]} tabs those whose pictures are wanted */

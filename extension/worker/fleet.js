@@ -21,7 +21,13 @@ export function currentFleet() {
   if (!own) return null;
   const { you, profiles } = hubsView;
   const listed = profiles.find(({ name }) => name === you);
-  const here = { ...own, name: you, is_default: listed?.is_default ?? false, here: true };
+  const here = {
+    ...own,
+    name: you,
+    is_default: listed?.is_default ?? false,
+    secrets: listed?.secrets ?? [],
+    here: true,
+  };
   const others = hub.version ? profiles.filter((profile) => profile !== listed) : [];
   return { hub, profiles: [here, ...others] };
 }

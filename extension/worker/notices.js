@@ -9,7 +9,7 @@ import { openPanel, runCommand } from './panels.js';
 
 const say = chrome.i18n.getMessage;
 
-const NEED_ID = /^(tab|question|borrow):/;
+const NEED_ID = /^(tab|question|borrow|pass):/;
 
 /** The title of each notification that is up. @type {Map<string, string | null>} */
 const notified = new Map();

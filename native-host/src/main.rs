@@ -24,6 +24,7 @@ mod log;
 mod mcp;
 mod pdf_text;
 mod relay;
+mod secret_stores;
 mod store;
 mod task;
 mod util;

@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::address::Address;
 use crate::emulation::Emulation;
 use crate::keys::{Keys, Modifier};
+use crate::pass::WantedPass;
 use crate::request_number::RequestNumber;
 use crate::table::{self, Format};
 use crate::target::Target;
@@ -35,7 +36,7 @@ pub enum Action {
         /// select Country France
         /// press "Tab Tab Enter"
         /// snapshot --find Total
-        /// Also: emulate --size 375x667 --mobile, pdf (saves one), tool [NAME JSON] (a page's WebMCP tools)
+        /// Also: emulate --size 375x667 --mobile, pdf (saves one), tool [NAME JSON] (a page's WebMCP tools), secrets (lists them)
         #[schemars(extend("lines" = true))]
         steps: String,
     },
@@ -91,7 +92,11 @@ pub enum Action {
     #[schemars(extend("example" = {"target": "Search", "text": "tea kettle", "submit": true}))]
     Type {
         target: Target,
-        text: String,
+        #[serde(default)]
+        text: Option<String>,
+        /// In place of text: a stored password or one-time code, by name
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        secret: Option<String>,
         /// Then press Enter
         #[serde(default)]
         submit: bool,
@@ -297,6 +302,13 @@ pub enum Action {
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
     #[schemars(extend("example" = {"reason": "Which button do you mean?"}))]
     Pick { reason: String },
+    /// Ask the owner once for all that a job needs. You are then confined to it.
+    #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
+    #[schemars(extend("example" = {"reason": "Reorder the toner", "read": ["wiki.example"], "act": ["shop.example"]}))]
+    Pass(WantedPass),
+    /// List the stored secrets that you may have filled in: names, kinds, user names and origins.
+    #[schemars(extend("hint" = "lists", "surface" = "both", "unlisted" = true))]
+    Secrets { profile: Option<String> },
     /// Close a tab.
     #[schemars(extend("surface" = "both"))]
     Close {},
@@ -433,6 +445,8 @@ impl Action {
             Self::Borrow { .. } => ("borrow", Arranges),
             // The tab is the agent's while the owner points.
             Self::Pick { .. } => ("pick", Moves),
+            Self::Pass(_) => ("pass", Arranges),
+            Self::Secrets { .. } => ("secrets", Arranges),
             Self::Close {} => ("close", Arranges),
             Self::Hold {} => ("hold", Arranges),
         }
@@ -489,7 +503,17 @@ impl Action {
                 Err(error) => Err(format!("`input` is not JSON: {error}")),
             },
             Self::Click { count: Some(0 | 4..), .. } => refuse("`count` is 1, 2 or 3"),
-            Self::Type { text, .. } | Self::Eval { script: text } | Self::Code { script: text }
+            Self::Type { text: None, secret: None, .. } => refuse("`text` is missing"),
+            Self::Type { text: Some(text), secret: Some(_), .. } if !text.is_empty() => {
+                refuse("give `text` or `secret`, not both")
+            }
+            Self::Type { secret: Some(_), append: true, .. } => {
+                refuse("a secret replaces a field's content, so leave out `append`")
+            }
+            Self::Type { secret: Some(name), .. } => crate::names::check("secret", name),
+            Self::Pass(wanted) => wanted.validate(),
+            Self::Secrets { profile: Some(name) } => crate::names::check("profile", name),
+            Self::Type { text: Some(text), .. } | Self::Eval { script: text } | Self::Code { script: text }
                 if text.chars().count() > MAX_TEXT_CHARS =>
             {
                 Err(format!("the text is longer than {MAX_TEXT_CHARS} characters"))

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fleet::ProfileView;
 use crate::methods::methods;
+use crate::secret::SecretChange;
 
 pub trait AdminMethod: Into<AdminRequest> {
     type Output: Serialize + DeserializeOwned;
@@ -17,6 +18,7 @@ methods! {
         GetStatus = "status" -> Status,
         Quit = "quit" -> (),
         SetSetting = "set" -> String,
+        ChangeSecrets = "change_secrets" -> (),
         NewProfile = "new_profile" -> String,
         StartProfile = "start_profile" -> (),
         StopProfile = "stop_profile" -> (),
@@ -53,6 +55,13 @@ pub struct SetSetting {
     pub profile: String,
     pub key: String,
     pub value: String,
+}
+
+/// Those of a managed profile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChangeSecrets {
+    pub profile: String,
+    pub change: SecretChange,
 }
 
 /// Gives the profile's name.

@@ -17,6 +17,10 @@ pub enum Kind {
     Ownership,
     Answer,
     Setting,
+    /// A request that may change something, under `confirm` at `writes`. Its verb is the method.
+    Write,
+    /// A stored secret is about to be given to a site.
+    Secret,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,11 +48,12 @@ impl Record {
     pub fn author(&self) -> Option<&str> {
         match (self.kind, self.verb.as_str()) {
             (Kind::Answer, _) if self.outcome.as_deref() == Some("unanswered") => None,
+            (Kind::Answer, "pass") if self.outcome.as_deref() == Some("expired") => None,
             (Kind::Ownership, "lapsed" | "closed") => None,
             (Kind::Ownership, "leased" | "queued" | "released" | "left_queue" | "handed_off") => self.agent.as_deref(),
             // Here `agent` is the one that it was done to.
             (Kind::Ownership | Kind::Answer, _) | (Kind::Setting, "revoke") => Some(OWNER),
-            (Kind::Intent | Kind::Outcome | Kind::Setting, _) => self.agent.as_deref(),
+            (Kind::Intent | Kind::Outcome | Kind::Setting | Kind::Write | Kind::Secret, _) => self.agent.as_deref(),
         }
     }
 }

@@ -216,7 +216,7 @@ impl Verb {
                 return Err(format!("unknown argument {:?}; it takes {known}brief, tab and agent", shorten(&name, 40)));
             };
             // Some models fill in every optional argument with an empty string.
-            if param.required || value != "" || name == "text" && self.name == "dialog" {
+            if param.required || value != "" || name == "text" && self.name != "wait" {
                 fields.insert(param.name.clone(), param.coerce(value)?);
             }
         }
@@ -272,9 +272,11 @@ impl Param {
             }
             Kind::Number => {
                 let number = word.trim_end_matches(['s', 'x']).parse::<f64>().ok().filter(|number| number.is_finite());
+                let is_seconds = !matches!(self.name.as_str(), "scale" | "minutes");
+                let number = number.filter(|_| self.name != "minutes" || !word.ends_with('s'));
                 number
                     .map(Value::from)
-                    .ok_or_else(|| refuse(if self.name == "scale" { "a number" } else { "a number of seconds" }))
+                    .ok_or_else(|| refuse(if is_seconds { "a number of seconds" } else { "a number" }))
             }
             Kind::Texts => {
                 let list = text.as_deref().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok());
@@ -367,7 +369,19 @@ mod tests {
         let names = |surface| on_surface(surface).map(|verb| verb.name.as_str()).collect::<Vec<_>>();
         assert_eq!(
             names(Surface::Code),
-            ["dialog", "screenshot", "code", "tabs", "acquire", "release", "handoff", "borrow", "pick", "close"]
+            [
+                "dialog",
+                "screenshot",
+                "code",
+                "tabs",
+                "acquire",
+                "release",
+                "handoff",
+                "borrow",
+                "pick",
+                "pass",
+                "close"
+            ]
         );
         assert!(!names(Surface::Tools).contains(&"code") && names(Surface::Tools).contains(&"click"));
     }

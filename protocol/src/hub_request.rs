@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::audit::{CsvPiece, Filter, Record, Verification};
 use crate::fleet::{Command, CommandOutput};
 use crate::methods::methods;
+use crate::secret::{Secret, SecretValue};
 
 pub trait HubMethod: Into<HubRequest> {
     type Output: Serialize + DeserializeOwned;
@@ -22,6 +23,8 @@ methods! {
         SaveDownload = "save_download" -> String,
         ExtractPdfText = "pdf_text" -> PdfText,
         MapPositions = "map_positions" -> Vec<Option<SourcePosition>>,
+        ListSecrets = "list_secrets" -> Vec<Secret>,
+        ReadSecret = "read_secret" -> SecretValue,
         ForwardCommand = "command" -> CommandOutput,
         SpreadStop = "spread" -> (),
         ConfirmRules = "confirm_rules" -> (),
@@ -120,6 +123,16 @@ pub struct SourcePosition {
     pub column: u32,
     /// That line, if the map has the source's text.
     pub code: Option<String>,
+}
+
+/// Those of the profile that asks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ListSecrets;
+
+/// Gives a password, or the current code. It fails if the secret has changed since it was listed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReadSecret {
+    pub secret: Secret,
 }
 
 /// A panel's command for another profile, or for the hub itself.

@@ -3,7 +3,9 @@
 pub mod action;
 pub mod address;
 pub mod admin;
+pub mod approvals;
 pub mod audit;
+mod caller;
 pub mod catalog;
 pub mod chooser;
 pub mod deny_list;
@@ -13,8 +15,10 @@ pub mod hub_request;
 pub mod keys;
 mod methods;
 pub mod names;
+pub mod pass;
 pub mod reply;
 pub mod request_number;
+pub mod secret;
 pub mod settings;
 pub mod site;
 pub mod spreadsheet;
@@ -22,6 +26,7 @@ pub mod table;
 pub mod target;
 mod text;
 pub mod wire;
+pub mod write;
 
 pub use action::Action;
 pub use reply::{Code, Failure, Reply};

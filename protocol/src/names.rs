@@ -1,4 +1,6 @@
-//! Names of tabs, agents and profiles. Two of them become folder names, so all are kept plain.
+//! Names of tabs, agents, profiles and secrets. Two of them become folder names, so all are kept plain.
+
+use std::collections::BTreeSet;
 
 use crate::shorten;
 
@@ -9,6 +11,13 @@ pub const OWNER: &str = "human";
 
 /// The managed profile that serves when the owner's Chrome has never connected.
 pub const DEFAULT_PROFILE: &str = "default";
+
+/// The entries of a list, however commas and spaces part them, and each once.
+pub fn listed(texts: &[String]) -> Vec<&str> {
+    let mut seen = BTreeSet::new();
+    let words = texts.iter().flat_map(|text| text.split(|c: char| c == ',' || c.is_whitespace()));
+    words.filter(|word| !word.is_empty() && seen.insert(*word)).collect()
+}
 
 pub fn check(what: &str, name: &str) -> Result<(), String> {
     let plain = name.starts_with(char::is_alphanumeric)

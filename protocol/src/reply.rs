@@ -7,6 +7,7 @@ use serde_with::{DefaultOnError, serde_as};
 
 use crate::Action;
 use crate::fleet::TabState;
+use crate::secret::Secret;
 use crate::site::Site;
 use crate::table::Table;
 use crate::target::Target;
@@ -148,6 +149,8 @@ pub struct Reply {
     pub tabs: Option<Vec<TabSummary>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<Table>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secrets: Option<Vec<Secret>>,
     /// The file that the step has saved in the agent's downloads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -176,6 +179,9 @@ pub enum OwnerWait {
     Submit { site: Site },
     Upload { site: Site },
     Return { tab: String },
+    Send { site: Site },
+    Secret { name: String, site: Site },
+    Pass,
     Loan,
     Pick { tab: String },
 }
@@ -187,6 +193,9 @@ impl fmt::Display for OwnerWait {
             Self::Submit { site } => format!("allow a submission on {site}"),
             Self::Upload { site } => format!("allow an upload on {site}"),
             Self::Return { tab } => format!("return the tab {tab}"),
+            Self::Send { site } => format!("send a request to {site}"),
+            Self::Secret { name, site } => format!("allow the secret {name} on {site}"),
+            Self::Pass => "approve a pass".into(),
             Self::Loan => "choose a tab to share".into(),
             Self::Pick { tab } => format!("point at an element in {tab}"),
         };

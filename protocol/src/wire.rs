@@ -6,21 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::admin::AdminRequest;
+use crate::approvals::Approvals;
 use crate::audit::Record;
+pub use crate::caller::Caller;
 use crate::fleet::{Command, CommandOutput, ProfileView, Question, Stops, TabEntry, ViewerUpdate};
 use crate::hub_request::HubRequest;
+use crate::pass::PassRequest;
 use crate::reply::OwnerWait;
 use crate::settings::Policy;
 use crate::{Action, Failure, Reply};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Caller {
-    pub agent: String,
-    /// The name that site grants follow.
-    pub client: String,
-    /// The instance id of an MCP or `task` process.
-    pub process: Option<String>,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
@@ -156,7 +150,9 @@ pub struct Changes {
     pub gone: Vec<String>,
     pub stops: Option<Stops>,
     pub questions: Option<Vec<Question>>,
+    pub pass_requests: Option<Vec<PassRequest>>,
     pub policy: Option<Policy>,
+    pub approvals: Option<Approvals>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -231,6 +227,8 @@ pub struct Welcome {
     /// The hub's copy of what the profile stored.
     pub tabs: Vec<TabEntry>,
     pub policy: Policy,
+    #[serde(default)]
+    pub approvals: Approvals,
     /// Those that bind every profile.
     pub stops: Stops,
 }

@@ -7,6 +7,7 @@ mod hold;
 mod output;
 mod profile;
 mod saving;
+mod secret;
 mod skill;
 mod table_file;
 mod verbs;
@@ -82,6 +83,8 @@ enum Command {
     Profile(profile::Command),
     /// Read settings, or change those of a managed profile.
     Config(config::Options),
+    /// Add or remove a secret of a managed profile.
+    Secret(secret::Options),
     /// Show or verify the audit log.
     Audit(audit::Options),
     /// Print or install SKILL.md, which teaches an agent this command line.
@@ -162,6 +165,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
         }
         Command::Profile(command) => profile::run(&context, command).await,
         Command::Config(options) => config::run(&context, options).await,
+        Command::Secret(options) => secret::run(&context, options).await,
         Command::Audit(options) => audit::run(&context, options).await,
         Command::Skill(options) => skill::run(&context, options),
         Command::Completions { shell } => {

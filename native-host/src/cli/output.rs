@@ -59,6 +59,9 @@ impl Output {
         if let Some(tabs) = &reply.tabs {
             more["tabs"] = json!(tabs);
         }
+        if let Some(secrets) = &reply.secrets {
+            more["secrets"] = json!(secrets);
+        }
         if let Some(table) = &reply.table {
             more["rows"] = json!(table.rows);
             more["complete"] = json!(table.complete);

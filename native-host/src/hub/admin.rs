@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use protocol::admin::{AdminMethod, AdminRequest, SetSetting, Status};
+use protocol::admin::{AdminMethod, AdminRequest, ChangeSecrets, SetSetting, Status};
 use protocol::fleet::ProfileState;
 use protocol::wire::{Launch, ToBrowser};
 use protocol::{Failure, VERSION, names, settings};
@@ -38,6 +38,7 @@ impl Hub {
             GetStatus(it) => respond(it, async |_| Ok(self.status().await)).await,
             Quit(it) => respond(it, async |_| self.quit().await).await,
             SetSetting(it) => respond(it, async |it| self.set_from_socket(it, editor)).await,
+            ChangeSecrets(it) => respond(it, async |it| self.change_secrets_from_socket(it, editor).await).await,
             NewProfile(it) => respond(it, async |it| self.new_profile(it.name, editor)).await,
             StartProfile(it) => respond(it, async |it| self.start_profile(&it.name, &client.launch).await).await,
             StopProfile(it) => respond(it, async |it| self.stop_profile(&it.name).await).await,
@@ -71,6 +72,16 @@ impl Hub {
         settings::find(&key).and_then(|setting| setting.normalize(&value)).map_err(Failure::bad_request)?;
         self.ensure_managed(&profile, editor)?;
         self.set_setting(&profile, &key, &value, editor)
+    }
+
+    async fn change_secrets_from_socket(&self, request: ChangeSecrets, editor: Editor<'_>) -> Outcome<()> {
+        let ChangeSecrets { profile, change } = request;
+        // A mistyped name must not make a profile, and hide the secret in it.
+        if profile == names::DEFAULT_PROFILE {
+            self.ensure_managed(&profile, editor)?;
+        }
+        self.check_managed(&profile)?;
+        self.change_secrets(&profile, change, editor).await
     }
 
     async fn start_profile(self: &Rc<Self>, name: &str, launch: &Launch) -> Outcome<()> {

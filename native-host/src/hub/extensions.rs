@@ -98,13 +98,22 @@ impl Hub {
     fn welcome_for(&self, name: &str, version: &str) -> Option<Welcome> {
         let profiles = self.profiles.borrow();
         let profile = profiles.get(name)?;
-        let ProfileView { managed, tabs, .. } = profile.view.clone();
+        let ProfileView { managed, tabs, approvals, .. } = profile.view.clone();
         let update =
             extension::version_in(&self.home.extension()).is_some_and(|installed| is_newer(&installed, version));
         // Once only: an extension from a store, or from another folder, would come back as old as it was.
         let update = update && profile.view.version.as_deref() != Some(version);
         let (policy, stops) = (self.policy_of(profile), self.stops.borrow().clone());
-        Some(Welcome { profile: name.to_owned(), managed, version: VERSION.into(), update, tabs, policy, stops })
+        Some(Welcome {
+            profile: name.to_owned(),
+            managed,
+            version: VERSION.into(),
+            update,
+            tabs,
+            policy,
+            approvals,
+            stops,
+        })
     }
 
     async fn handle_message(self: &Rc<Self>, name: &str, message: ToHub, outbox: &Outbox) {

@@ -22,7 +22,7 @@ fn allowed_path(home: &Home, path: &Path, folders: &[String], agent: &str) -> Ou
     let within = |folder: PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
     let allowed = match within(home.root.clone()) {
         // Tabwarden's own state has every profile's cookies, and other agents' downloads.
-        true if ["profiles", "downloads"].iter().any(|part| within(home.root.join(part))) => {
+        true if ["profiles", "downloads", "secrets"].iter().any(|part| within(home.root.join(part))) => {
             within(home.downloads(agent))
         }
         true if real.parent() == home.root.canonicalize().ok().as_deref()

@@ -40,6 +40,7 @@ impl Hub {
     fn store_reported(&self, Profile { view, .. }: &Profile) -> Result<()> {
         self.store.save_stops(&view.name, &view.stops)?;
         self.store.save_grants(&view.name, &view.grants)?;
+        self.store.save_approvals(&view.name, &view.approvals)?;
         self.store.replace_tabs(&view.name, view.tabs.iter().filter(|tab| tab.opened_by.is_some()))?;
         if view.managed { Ok(()) } else { self.store.copy_settings(&view.name, &view.settings) }
     }

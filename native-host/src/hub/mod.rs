@@ -17,6 +17,7 @@ mod profile_changes;
 mod reports;
 mod requests;
 mod routing;
+mod secrets;
 mod source_maps;
 mod state;
 mod tab_list;

@@ -40,7 +40,12 @@ impl Hub {
         }
     }
 
-    pub(super) async fn run_panel_command(self: &Rc<Self>, name: &str, command: Command) -> Outcome<CommandOutput> {
+    pub(super) async fn run_panel_command(
+        self: &Rc<Self>,
+        from: &str,
+        name: &str,
+        command: Command,
+    ) -> Outcome<CommandOutput> {
         let is_managed = self.with_profile(name, |profile| profile.view.managed);
         let is_connected = self.with_profile(name, |profile| profile.connection.is_some()).unwrap_or(false);
         match command {
@@ -53,6 +58,7 @@ impl Hub {
                 self.set_setting(name, &key, &edit.apply(setting, &old).map_err(Failure::bad_request)?, Editor::Owner)?;
             }
             Command::NewProfile { name } => return self.new_profile(name, Editor::Owner).map(CommandOutput::Name),
+            Command::ChangeSecrets { change } => self.change_secrets_from(from, name, change).await?,
             Command::StopProfile => self.stop_profile(name).await?,
             Command::RemoveProfile => self.remove_profile(name, Editor::Owner).await?,
             Command::RenameProfile { name: to } => self.rename_profile(name, &to, Editor::Owner).await?,

@@ -126,6 +126,8 @@ impl Profile {
                 .map(|tab| TabEntry { state, ..if lapsed(tab) { tab.saved() } else { tab.clone() } })
                 .collect();
             view.questions.clear();
+            view.pass_requests.clear();
+            view.approvals.passes.retain(|pass| pass.until_ms > now_ms());
             view.version = None;
         }
         view

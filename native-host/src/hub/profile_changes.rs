@@ -28,7 +28,7 @@ pub fn io_failure(error: std::io::Error) -> Failure {
 }
 
 impl Hub {
-    fn record_change(
+    pub(super) fn record_change(
         &self,
         editor: Editor,
         profile: &str,
@@ -51,7 +51,7 @@ impl Hub {
         })
     }
 
-    fn check_managed(&self, name: &str) -> Outcome<()> {
+    pub(super) fn check_managed(&self, name: &str) -> Outcome<()> {
         match self.with_profile(name, |profile| profile.view.managed)? {
             true => Ok(()),
             false => Err(Code::Denied.because(format!(
@@ -133,7 +133,7 @@ impl Hub {
     }
 
     /// Deletes a managed profile with its data, or forgets a browser of the owner's that is no longer in use.
-    pub(super) async fn remove_profile(&self, name: &str, editor: Editor<'_>) -> Outcome<()> {
+    pub(super) async fn delete_profile(&self, name: &str, editor: Editor<'_>) -> Outcome<()> {
         self.check_not_in_use(name)?;
         let view = self.with_profile(name, |profile| profile.current_view())?;
         // Its switch and deny list bind the managed profiles, so forgetting it must not be a way to shed them.
@@ -142,6 +142,9 @@ impl Hub {
             return Err(Code::Denied.because(format!(
                 "{name} is the owner's own Chrome. It can be forgotten only while it is closed, switched on, and denies no hosts of its own."
             )));
+        }
+        if editor != Editor::Owner && !view.approvals.passes.is_empty() {
+            return Err(Code::Denied.because(format!("an agent has a pass in {name}. It must end first.")));
         }
         self.record_change(editor, name, "profile_rm", None, None)?;
         self.stop_browser(name).await;

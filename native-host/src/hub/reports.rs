@@ -37,6 +37,13 @@ impl Hub {
         if let Some(questions) = changes.questions {
             view.questions = questions;
         }
+        if let Some(requests) = changes.pass_requests {
+            view.pass_requests = requests;
+        }
+        if let Some(approvals) = changes.approvals.filter(|approvals| *approvals != view.approvals) {
+            self.write_or_log(self.store.save_approvals(name, &approvals));
+            view.approvals = approvals;
+        }
         let binding_changed = changes.policy.is_some_and(|policy| self.apply_policy(view, policy));
         drop(profiles);
         missed_stops.iter().for_each(|stop| self.spread_stop(name, stop));

@@ -57,7 +57,11 @@ impl Hub {
             SaveDownload(it) => respond(it, async |it| self.on_thread(files::save_download, it).await).await,
             ExtractPdfText(it) => respond(it, async |it| pdf_text::extract(&it).await).await,
             MapPositions(it) => respond(it, async |it| self.on_thread(source_maps::map_positions, it).await).await,
-            ForwardCommand(it) => respond(it, async |it| self.run_panel_command(&it.profile, it.command).await).await,
+            ListSecrets(it) => respond(it, async |_| self.secrets_of(from)).await,
+            ReadSecret(it) => respond(it, async |it| self.read_secret(from, &it.secret).await).await,
+            ForwardCommand(it) => {
+                respond(it, async |it| self.run_panel_command(from, &it.profile, it.command).await).await
+            }
             ConfirmRules(it) => respond(it, async |_| self.confirm_rules(from)).await,
             VerifyLog(it) => respond(it, async |it| self.on_thread(audit_log::verify, it).await).await,
             ExportLog(it) => respond(it, async |it| self.on_thread(audit_log::export, it).await).await,

@@ -1,14 +1,15 @@
 //! Which profile and tab a call is for.
 
-use protocol::fleet::{ProfileState, TabEntry};
+use protocol::fleet::{ProfileState, ProfileView, TabEntry};
 use protocol::names::DEFAULT_PROFILE;
-use protocol::wire::Call;
+use protocol::pass::WantedPass;
+use protocol::wire::{Call, Caller};
 use protocol::{Action, Code, Failure};
 
 use super::managed::closed_browser;
 use super::profile_changes::Editor;
 use super::state::{ConnectedClient, Hub};
-use crate::util::Outcome;
+use crate::util::{Outcome, now_ms};
 
 const NOT_THE_OWNERS_CHROME: &str =
     "This is the managed profile `default`, not the user's own Chrome (`tabwarden install` connects that).";
@@ -86,13 +87,53 @@ impl Hub {
         if given.len() == 1 { given.pop() } else { None }
     }
 
+    /// Another profile knows nothing of an agent's pass, so while that lasts its calls go nowhere else.
     pub(super) async fn route(&self, client: &ConnectedClient, call: &Call) -> Outcome<Route> {
+        let with_pass = self.profiles_with_pass(&call.caller);
+        let usual = client.profile.as_deref().or(with_pass.first().map(String::as_str));
+        let route = match &call.action {
+            Action::Borrow { .. } => self.route_to_owner(usual).await?,
+            Action::Pass(WantedPass { profile, .. }) | Action::Secrets { profile } => {
+                self.route_to_profile(call, profile.as_deref().or(usual)).await?
+            }
+            _ => self.route_to_tab(call, client.profile.as_deref(), usual).await?,
+        };
+        let is_harmless = matches!(call.action, Action::Pass(_) | Action::Release { .. } | Action::Close {});
+        match with_pass.first() {
+            Some(own) if !with_pass.contains(&route.profile) && !is_harmless => Err(Code::Denied.because(format!(
+                "your pass confines you to the profile {own}; `open` with `new` makes a tab there. To work in {0}, \
+                 ask with `pass` and `profile` {0}.",
+                route.profile
+            ))),
+            _ => Ok(route),
+        }
+    }
+
+    fn profiles_with_pass(&self, caller: &Caller) -> Vec<String> {
+        let has_pass =
+            |view: &&ProfileView| view.approvals.pass_of(caller).is_some_and(|pass| pass.until_ms > now_ms());
+        let profiles = self.profiles.borrow();
+        profiles.values().map(|profile| &profile.view).filter(has_pass).map(|view| view.name.clone()).collect()
+    }
+
+    /// For a verb about a profile: the one that the agent's next step would be in.
+    async fn route_to_profile(&self, call: &Call, wanted: Option<&str>) -> Outcome<Route> {
+        let agent = &call.caller.agent;
+        let tab = match &call.tab {
+            Some(name) => Some(self.known_tab(name, agent).await.ok_or_else(|| Failure::no_such_tab(name))?),
+            None => self.current_tab(agent, None).await,
+        };
+        let Some(profile) = wanted.map(str::to_owned).or(tab.map(|(profile, _)| profile)) else {
+            return self.default_route(agent).await;
+        };
+        self.route_to_named(&profile, agent, false)
+    }
+
+    /// `preferred` narrows the search for the current tab, and `usual` is where a new one goes.
+    async fn route_to_tab(&self, call: &Call, preferred: Option<&str>, usual: Option<&str>) -> Outcome<Route> {
         let agent = &call.caller.agent;
         let opening = Opening::of(&call.action);
-        let wanted = opening.profile.or(client.profile.as_deref());
-        if matches!(call.action, Action::Borrow { .. }) {
-            return self.route_to_owner(wanted).await;
-        }
+        let wanted = opening.profile.or(if opening.may_open { usual } else { preferred });
         let existing = match &call.tab {
             _ if opening.new || opening.named => None,
             Some(name) => Some(self.known_tab(name, agent).await.ok_or_else(|| Failure::no_such_tab(name))?),
@@ -113,11 +154,17 @@ impl Hub {
             return Err(Code::NoTab
                 .because(format!("{agent} has no current tab. Call `open`, or pass a `tab` that `tabs` lists.")));
         }
-        let Some(profile) = wanted else { return self.default_route(agent).await };
+        match wanted {
+            Some(profile) => self.route_to_named(profile, agent, opening.new),
+            None => self.default_route(agent).await,
+        }
+    }
+
+    fn route_to_named(&self, profile: &str, agent: &str, may_make_it: bool) -> Outcome<Route> {
         protocol::names::check("profile", profile).map_err(Failure::bad_request)?;
         let mut notice = None;
         if let Err(missing) = self.with_profile(profile, |_| ()) {
-            if !opening.new && profile != DEFAULT_PROFILE {
+            if !may_make_it && profile != DEFAULT_PROFILE {
                 return Err(missing);
             }
             self.add_managed(profile, Editor::Client(Some(agent)))?;

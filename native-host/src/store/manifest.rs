@@ -1,8 +1,9 @@
-//! Profiles, with their settings, grants and tabs.
+//! Profiles, with their settings, grants, approvals and tabs.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use protocol::approvals::Approvals;
 use protocol::fleet::{ProfileView, Stops, TabEntry};
 use protocol::settings::{Grant, Stored};
 use rusqlite::params;
@@ -46,7 +47,11 @@ impl Store {
             tabs.sort_by_key(|tab| tab.opened_ms);
             let edited_by_owner =
                 settings.iter().filter(|(.., by_owner)| *by_owner).map(|(key, ..)| key.clone()).collect();
+            let approvals: String =
+                self.db.query_row("SELECT approvals FROM profiles WHERE name = ?", [&name], |row| row.get(0))?;
             let view = ProfileView {
+                approvals: serde_json::from_str(&approvals).unwrap_or_default(),
+                secrets: self.secrets(&name)?,
                 name,
                 managed: instance.is_none(),
                 is_default,
@@ -130,6 +135,11 @@ impl Store {
     pub fn save_stops(&self, profile: &str, stops: &Stops) -> Result<()> {
         self.execute("UPDATE profiles SET stops = ? WHERE name = ?", [&serde_json::to_string(stops)?, profile])
             .map(drop)
+    }
+
+    pub fn save_approvals(&self, profile: &str, approvals: &Approvals) -> Result<()> {
+        let json = serde_json::to_string(approvals)?;
+        self.execute("UPDATE profiles SET approvals = ? WHERE name = ?", [&json, profile]).map(drop)
     }
 
     pub fn save_setting(&self, profile: &str, key: &str, value: &str, by_owner: bool) -> Result<()> {

@@ -7,6 +7,7 @@ pub mod export;
 mod manifest;
 mod names;
 pub mod query;
+mod secrets;
 pub mod verify;
 
 use std::cell::Cell;
@@ -27,7 +28,7 @@ use crate::home::{Home, open_private};
 use crate::util::now_ms;
 
 /// Migration N takes the schema from version N to N + 1. Add to the end; never edit one that has been released.
-const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 
 fn schema_version(db: &Connection) -> Result<usize> {
     let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;

@@ -25,7 +25,10 @@ pub fn find(db: &Connection, filter: &Filter, newest_first: bool, limit: usize) 
     // What the owner did to an agent is stored under that agent, so only a record's author tells.
     let by_owner = agent.as_deref() == Some(OWNER);
     if by_owner {
-        conditions.push(("(+agent = ? OR kind NOT IN ('intent', 'outcome'))".to_owned(), Sql::Text(OWNER.into())));
+        conditions.push((
+            "(+agent = ? OR kind NOT IN ('intent', 'outcome', 'write', 'secret'))".to_owned(),
+            Sql::Text(OWNER.into()),
+        ));
     }
     for (column, wanted) in [("agent", agent.filter(|_| !by_owner)), ("tab", tab)] {
         if let Some(wanted) = wanted {
@@ -36,7 +39,10 @@ pub fn find(db: &Connection, filter: &Filter, newest_first: bool, limit: usize) 
         let wanted: Site = wanted.parse().map_err(Failure::bad_request)?;
         conditions.push(one_of(db, "site", after_seq, |site| site.parse().is_ok_and(|site| wanted.covers(&site)))?);
     }
-    let refusals = if filter.refusals_only { "AND kind = 'outcome' AND outcome != 'ok'" } else { "" };
+    let refusals = match filter.refusals_only {
+        true => "AND (kind = 'outcome' AND outcome != 'ok' OR kind = 'write' AND outcome IN ('denied', 'pending'))",
+        false => "",
+    };
     for (condition, number) in [
         ("seq >= (SELECT min(seq) FROM audit INDEXED BY audit_by_time WHERE at_ms >= ?)", filter.since_ms),
         ("+at_ms >= ?", filter.since_ms),

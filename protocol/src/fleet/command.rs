@@ -6,7 +6,10 @@ use serde_json::Value;
 use super::requests::Answer;
 use crate::audit::{CsvPiece, Entry, Filter, Verification};
 use crate::chooser::Choice;
+use crate::pass::Terms;
+use crate::secret::SecretChange;
 use crate::settings::{Grant, ListEdit};
+use crate::write::WriteKind;
 
 /// A button in the panel, the options page or the strip.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -63,6 +66,20 @@ pub enum Command {
     Revoke {
         grant: Grant,
     },
+    RevokeWrite {
+        kind: WriteKind,
+    },
+    /// With what the owner has not struck out, or with a no.
+    AnswerPass {
+        request: u64,
+        approved: Option<Terms>,
+    },
+    EndPass {
+        agent: String,
+    },
+    ChangeSecrets {
+        change: SecretChange,
+    },
     Drive {
         tab: String,
         input: OwnerInput,
@@ -115,6 +132,8 @@ impl Command {
                 | Self::StopAll
                 | Self::Unshare { .. }
                 | Self::Revoke { .. }
+                | Self::RevokeWrite { .. }
+                | Self::AnswerPass { approved: None, .. }
                 | Self::DeclinePick { .. }
                 | Self::Answer { answer: Answer::Deny, .. }
         )

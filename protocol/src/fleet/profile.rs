@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::requests::{BorrowRequest, Question};
 use super::stops::Stops;
 use super::tab::TabEntry;
+use crate::approvals::Approvals;
+use crate::pass::PassRequest;
+use crate::secret::Secret;
 use crate::settings::{Grant, Stored};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -36,7 +39,11 @@ pub struct ProfileView {
     pub questions: Vec<Question>,
     /// Only the browser's own panel is told of them, since no other could choose a tab.
     pub borrows: Vec<BorrowRequest>,
+    pub pass_requests: Vec<PassRequest>,
     pub stops: Stops,
     pub settings: Stored,
     pub grants: BTreeSet<Grant>,
+    pub approvals: Approvals,
+    /// Only the hub knows them.
+    pub secrets: Vec<Secret>,
 }

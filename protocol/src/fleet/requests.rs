@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::site::Site;
+use crate::write::Write;
 
 /// Something that waits for the owner's yes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +34,7 @@ pub struct QuestionCause {
 }
 
 /// A control that an agent wants to use, and that the owner is asked to confirm.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Confirmation {
     pub tab: String,
@@ -43,6 +44,12 @@ pub struct Confirmation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub input: Option<String>,
+    /// Set if a stored secret would be used: its name.
+    #[serde(default)]
+    pub secret: Option<String>,
+    /// The requests that the control has set off, if those are what waits.
+    #[serde(default)]
+    pub writes: Vec<Write>,
     /// Changes with the document, the element, or what the form would send.
     pub fingerprint: String,
 }

@@ -43,8 +43,9 @@ settings! {
         => mode: Mode = choice;
     READ_ONLY = Setting::new("read-only", Shape::Flag { strict: true }, "false")
         => read_only: bool = flag;
-    CONFIRM = Setting::new("confirm", Shape::Flag { strict: true }, "false")
-        => confirm: bool = flag;
+    CONFIRM = Setting::new("confirm", Shape::RaisedFlag { strictest: "writes" }, "false")
+        => confirm: bool = flag
+        => confirm_writes: bool = is_raised;
     DENY = Setting::new("deny", Shape::Hosts, "")
         => denied: BTreeSet<Site> = denied_sites
         => deny_all: bool = denies_every_site;
@@ -162,7 +163,11 @@ impl Source<'_> {
     }
 
     fn flag(&self, setting: &Setting) -> bool {
-        self.text(setting) == "true"
+        self.text(setting) != "false"
+    }
+
+    fn is_raised(&self, setting: &Setting) -> bool {
+        matches!(setting.shape, Shape::RaisedFlag { strictest } if self.text(setting) == strictest)
     }
 
     fn flag_in_all(&self, setting: &Setting) -> bool {
@@ -237,7 +242,7 @@ mod tests {
         assert!(
             !settings.enabled && !settings.eval && settings.surface == Surface::Tools && settings.folders.is_empty()
         );
-        assert!(settings.mode == Mode::Ask && settings.read_only && settings.confirm);
+        assert!(settings.mode == Mode::Ask && settings.read_only && settings.confirm && settings.confirm_writes);
         assert!(settings.denies(&"example.com".parse().unwrap()));
     }
 
@@ -276,6 +281,7 @@ mod tests {
         for setting in SETTINGS {
             let (one, other) = match setting.shape {
                 Shape::Flag { .. } => ("true", "false"),
+                Shape::RaisedFlag { strictest } => (strictest, "true"),
                 Shape::Choice { strict, loose } => (strict, loose),
                 Shape::Number { .. } => ("2", "3"),
                 Shape::Hosts | Shape::TrustedHosts => ("a.test", ""),
@@ -298,6 +304,8 @@ mod tests {
     fn tightening() {
         let tightens = |key, old, new| find(key).unwrap().tightens(old, new);
         assert!(tightens("mode", "auto", "ask") && !tightens("mode", "ask", "auto"));
+        assert!(tightens("confirm", "false", "true") && tightens("confirm", "true", "writes"));
+        assert!(!tightens("confirm", "writes", "true") && !tightens("confirm", "true", "false"));
         assert!(tightens("deny", "a.test", "b.test,a.test") && !tightens("deny", "a.test", "b.test"));
         assert!(tightens("max-tabs", "16", "4") && !tightens("audit-days", "90", "1"));
     }

@@ -19,6 +19,10 @@ pub enum Shape {
     Flag {
         strict: bool,
     },
+    /// A flag that is strict when on, with a further value that is stricter still.
+    RaisedFlag {
+        strictest: &'static str,
+    },
     Choice {
         strict: &'static str,
         loose: &'static str,
@@ -114,6 +118,10 @@ impl Setting {
         let word = text.trim().to_lowercase();
         match self.shape {
             Shape::Flag { .. } => parse_flag(text).map(|flag| flag.to_string()).ok_or_else(|| refuse("true or false")),
+            Shape::RaisedFlag { strictest } if word == strictest => Ok(word),
+            Shape::RaisedFlag { strictest } => parse_flag(text)
+                .map(|flag| flag.to_string())
+                .ok_or_else(|| refuse(&format!("true, false or {strictest}"))),
             Shape::Choice { strict, loose } if word == strict || word == loose => Ok(word),
             Shape::Choice { strict, loose } => Err(refuse(&format!("{strict} or {loose}"))),
             Shape::Number { min, max } => {
@@ -151,7 +159,7 @@ impl Setting {
         let count = text.parse::<f64>().ok().filter(|_| self.whole).map(|count| count.trunc().to_string());
         self.normalize(count.as_ref().unwrap_or(text)).unwrap_or_else(|_| match self.shape {
             Shape::Flag { strict } => strict.to_string(),
-            Shape::Choice { strict, .. } => strict.to_owned(),
+            Shape::Choice { strict, .. } | Shape::RaisedFlag { strictest: strict } => strict.to_owned(),
             Shape::Number { .. } => self.default.to_owned(),
             Shape::Hosts => EVERY_SITE.to_owned(),
             Shape::TrustedHosts | Shape::Exemptions | Shape::Folders => String::new(),
@@ -165,6 +173,7 @@ impl Setting {
         match self.shape {
             _ if old == new => true,
             Shape::Flag { strict } => new == strict.to_string(),
+            Shape::RaisedFlag { strictest } => old == "false" || new == strictest,
             Shape::Choice { strict, .. } => new == strict,
             Shape::Number { .. } if self.more_is_stricter => number(new) > number(old),
             Shape::Number { .. } => number(new) < number(old),

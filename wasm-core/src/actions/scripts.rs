@@ -26,6 +26,7 @@ pub async fn dialog(page: &Page, answer: DialogAnswer, text: Option<&str>) -> Ou
 }
 
 pub async fn eval(page: &Page, script: &str) -> Outcome<StepResult> {
+    page.admit_script().await?;
     let input = page.begin(None, Risk::None).await?;
     let value = match input.evaluate(script).await {
         Ok(Evaluation::Returned(value)) => value,

@@ -10,6 +10,7 @@ pub mod events;
 pub mod method;
 pub mod platform;
 pub mod reader;
+pub mod secrets;
 pub mod tables;
 #[cfg(test)]
 mod typescript;

@@ -50,6 +50,7 @@ fn generate() -> String {
     output.add_table("WorkerMethods", worker_methods);
     output.add_table("FrameMethods", reader::of_frame::declared());
     output.add_table("ElementMethods", reader::of_element::declared());
+    output.add_table("SecretMethods", super::secrets::declared());
     output.add_table("TableMethods", tables::declared());
     output.declare(TypeScript::of::<reader::Answer<bool>>());
     output.declare(TypeScript::of::<Event>());

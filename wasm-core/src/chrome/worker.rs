@@ -181,6 +181,8 @@ pub struct BlockCondition {
     pub excluded_tab_ids: Option<Vec<i32>>,
     pub url_filter: Option<String>,
     pub request_domains: Option<Vec<String>>,
+    pub excluded_request_domains: Option<Vec<String>>,
+    pub initiator_domains: Option<Vec<String>>,
     pub request_methods: Option<Vec<BlockedMethod>>,
 }
 
@@ -189,6 +191,10 @@ pub struct BlockCondition {
 #[serde(rename_all = "snake_case")]
 pub enum BlockedMethod {
     Post,
+    Put,
+    Patch,
+    Delete,
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

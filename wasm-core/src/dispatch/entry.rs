@@ -58,6 +58,7 @@ impl Entry {
         let tab = run.tab().ok_or(Problem::NoCurrentTab)?;
         run.check_ownership()?;
         run.reach(Phase::WantsPage);
+        Box::pin(run.recall_secrets(&tab)).await?;
         loop {
             let turn = run.take_turn(&tab).await;
             match try_gates(run).await {
@@ -95,6 +96,7 @@ impl Entry {
         run.take_tab(&tab);
         run.reach(Phase::Driving);
         let turn = run.take_turn(&tab).await;
+        Box::pin(run.recall_secrets(&tab)).await?;
         Ok(self.page.get_or_init(|| Page::new(run, turn, admitted)))
     }
 
@@ -135,6 +137,9 @@ pub async fn try_gates(run: &Run) -> Result<Admitted, GateError> {
             run.note_address(&address);
         }
         verdict = run.judge(&address, Place::Tab);
+        if verdict.is_ok() && action.effect() == Effect::Changes && !run.has_acted() {
+            verdict = run.check_may_act(&address).map_err(GateError::Refused);
+        }
     }
     gates::admit(&run.settings(), action, ownership, verdict)
 }

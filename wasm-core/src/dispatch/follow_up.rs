@@ -99,6 +99,7 @@ async fn show_arrival(run: &Rc<Run>, tab: &Rc<Tab>, step: &mut StepResult) {
 async fn try_show_arrival(run: &Rc<Run>, tab: &Rc<Tab>, step: &mut StepResult) -> Outcome<()> {
     run.check_ownership()?;
     run.reach(Phase::WantsPage);
+    run.recall_secrets(tab).await?;
     let turn = run.take_turn(tab).await;
     if run.has_acted() {
         Page::await_first_page(run, tab).await;

@@ -14,8 +14,8 @@ use super::follow_up;
 use super::script::{self, StartInner};
 use crate::actions::reading::Conditions;
 use crate::actions::{
-    asking, console, emulate, fields, keyboard, navigate, network, pdf, pointer, query, reading, screenshot, scripts,
-    sharing, table, toggle, tools, typing,
+    asking, console, emulate, fields, keyboard, navigate, network, passes, pdf, pointer, query, reading, screenshot,
+    scripts, secrets, sharing, table, toggle, tools, typing,
 };
 use crate::run::Run;
 use crate::step::done::Done;
@@ -94,8 +94,12 @@ async fn enter<'a>(
         Hover { target } => pointer::hover(page().await?, target).boxed_local(),
         Scroll { direction, target } => pointer::scroll(page().await?, *direction, target.as_ref()).boxed_local(),
         Drag { from, to, hold } => pointer::drag(page().await?, from, to, *hold).boxed_local(),
-        Type { target, text, submit, append } => {
-            typing::type_text(page().await?, target, text, *submit, *append).boxed_local()
+        Type { target, secret: Some(name), submit, .. } => {
+            secrets::fill(page().await?, target, name, *submit).boxed_local()
+        }
+        Type { target, text, submit, append, secret: None } => {
+            typing::type_text(page().await?, target, text.as_deref().unwrap_or_default(), *submit, *append)
+                .boxed_local()
         }
         Press { keys, target } => keyboard::press(page().await?, keys, target.as_ref()).boxed_local(),
         Select { target, values } => fields::select(page().await?, target, values).boxed_local(),
@@ -111,6 +115,8 @@ async fn enter<'a>(
         Handoff { reason } => sharing::handoff(entry.tab()?, reason).boxed_local(),
         Borrow { reason } => asking::borrow(run, reason).boxed_local(),
         Pick { reason } => asking::pick(page_as_it_is().await?, reason).boxed_local(),
+        Pass(wanted) => passes::pass(run, wanted).boxed_local(),
+        Secrets { .. } => secrets::list(run).boxed_local(),
         Hold {} => sharing::hold(entry.tab()?).boxed_local(),
         Close {} => sharing::close(entry.tab()?).boxed_local(),
 

@@ -1,7 +1,7 @@
 //! However a call ended, it leaves nothing behind that could act later.
 
-use protocol::Action;
 use protocol::action::{Button, Effect};
+use protocol::{Action, Code};
 
 use crate::chrome::cdp::commands::StopLoading;
 use crate::chrome::cdp::input::{CancelDragging, InterceptDrags, MouseEvent};
@@ -10,20 +10,28 @@ use crate::chrome::reader::EndStep;
 use crate::rules::gates::Permit;
 use crate::run::Run;
 use crate::step::notice::Notice;
-use crate::tab::{Tab, debugger};
+use crate::step::writes::WriteNotice;
+use crate::tab::{Tab, holding};
 
 pub fn clean_up(run: &Run, tab: &Tab) {
     tab.facts_mut().set_starting(false);
     if tab.effects().held().is_some_and(|held| held.is_top) {
         tab.navigation_mut().note_aborted();
     }
-    debugger::abort_held_navigation(tab);
+    holding::abort_held_navigation(tab);
+    let is_cut_short = run.why_cut_off().is_some() || run.now_ms() >= run.last_moment_ms();
+    if run.has_acted() && (is_cut_short || tab.writes().held().iter().any(|held| held.is_top)) {
+        holding::refuse_writes(tab, Code::Pending);
+    }
+    if tab.writes().held().iter().any(|held| held.was_asked) {
+        tab.add_notice(Notice::Write(WriteNotice::Held(tab.writes().labels())));
+    }
     tab.requests_mut().set_acting(false);
     tab.caused_mut().end_action();
     // A gate may have stopped something after the action's wait had ended, while its page was being read.
     let blocked = tab.effects_mut().take_blocked();
     if let Some(problem) = blocked {
-        tab.add_notice(Notice::NavigationBlocked(problem));
+        tab.add_notice(Notice::Blocked(problem));
     }
     // A navigation that waits for the answer to a dialog goes on in the next call.
     let has_dialog = tab.effects().dialog().is_some();

@@ -76,6 +76,7 @@ impl Page {
         self.run.tell(&self.tab, TabEvent::Drove(self.run.agent()));
         self.tab.requests_mut().set_acting(true);
         self.tab.caused_mut().begin_action();
+        self.tab.writes_mut().set_refusing(false);
         for popup in self.tab.effects_mut().begin_action() {
             self.tab.add_notice(Notice::PopupOpened { popup });
         }
@@ -146,7 +147,7 @@ impl<'a> Input<'a> {
         let seen = match Box::pin(self.page.settle(self.frame.clone(), self.commits, clicked)).await {
             Ok(seen) => seen,
             Err(problem) if problem.code() == Code::NoTab => return Ok(done.into()),
-            Err(cause) if matches!(cause.code(), Code::Denied | Code::Full) && !tab.navigation().is_by_agent() => {
+            Err(cause) if is_gates_doing(&cause) && !tab.navigation().is_by_agent() => {
                 return Err(Problem::Blocked { done: Box::new(done), cause: Box::new(cause) });
             }
             Err(problem) => return Err(problem),
@@ -255,4 +256,8 @@ impl<'a> Input<'a> {
             },
         }
     }
+}
+
+fn is_gates_doing(problem: &Problem) -> bool {
+    matches!(problem.code(), Code::Denied | Code::Full) || matches!(problem, Problem::Write(_))
 }

@@ -14,11 +14,15 @@ use crate::rules::keystrokes::{self, Keystroke};
 use crate::rules::presses::Device;
 use crate::step::Outcome;
 use crate::step::problem::{Problem, Subject};
+use crate::step::secrets::SecretProblem;
 
 impl Input<'_> {
     pub async fn press(&self, chord: &Chord) -> Outcome<()> {
         let is_private = self.page.run.settings().clipboard == Clipboard::Private;
         match ClipboardUse::of_chord(chord) {
+            Some(ClipboardUse::Copy | ClipboardUse::Cut) if Box::pin(self.page.is_sealed()).await? => {
+                Err(Problem::Secret(SecretProblem::CopyRefused))
+            }
             Some(usage) if is_private => Box::pin(self.press_for_own_clipboard(chord, usage)).await,
             _ => self.strike(keystrokes::of_chord(chord)).await,
         }

@@ -19,14 +19,17 @@ mod pdf;
 pub mod read_error;
 mod reading;
 pub mod scripting;
+mod secrets;
 mod seen_effects;
 mod settle;
 mod show;
 mod source_maps;
 pub mod tools;
 mod wheel;
+mod writes;
 
 use std::cell::RefCell;
+use std::pin::pin;
 use std::rc::Rc;
 
 use crate::chrome::clock::{Clock, race};
@@ -103,11 +106,18 @@ impl Page {
 
     async fn await_page_within<T>(&self, patience_ms: u64, work: impl Future<Output = T>) -> Outcome<T> {
         let obstacle = async { Err(self.tab.changed().until(|| self.tab.obstacle()).await) };
-        match self.clock().within(patience_ms, race(async { Ok(work.await) }, obstacle)).await {
-            Some(result) => result,
-            // Chrome holds commands back while a navigation is under way.
-            None if self.tab.navigation().phase() == NavigationPhase::Started => Err(Problem::AwaitingNextPage),
-            None => Err(Problem::Unresponsive),
+        let mut work = pin!(race(async { Ok(work.await) }, obstacle));
+        loop {
+            match self.clock().within(patience_ms, work.as_mut()).await {
+                Some(result) => return result,
+                // A synchronous request keeps the page's thread for as long as it is held.
+                None if self.tab.writes().is_holding() => Box::pin(self.await_writes()).await?,
+                // Chrome holds commands back while a navigation is under way.
+                None if self.tab.navigation().phase() == NavigationPhase::Started => {
+                    return Err(Problem::AwaitingNextPage);
+                }
+                None => return Err(Problem::Unresponsive),
+            }
         }
     }
 

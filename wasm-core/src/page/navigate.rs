@@ -99,6 +99,7 @@ impl Page {
     async fn navigate(&self, command: impl Method<Receiver = Cdp>) -> Outcome<Input<'_>> {
         let input = self.begin_unwatched().await?;
         input.act()?;
+        self.drop_held_writes();
         self.tab.navigation_mut().begin_by_agent();
         let refused = async {
             match self.tab.send(input.permitted(command)).await {

@@ -11,6 +11,7 @@ use crate::chrome::clock::race;
 use crate::chrome::error::{ChromeError, ErrorKind};
 use crate::chrome::method::{Cdp, Method, Sendable};
 use crate::chrome::reader::{Answer, DropFiles, ElementMethod, FrameMethod, ListFrames, OnElement, Paste, Scroll};
+use crate::chrome::secrets::{FillSecret, HideSecrets};
 use crate::chrome::tables::TakeRows;
 use crate::chrome::worker::{EnsureReader, InjectReader};
 use crate::rules::gates::Place;
@@ -76,7 +77,8 @@ impl Page {
     pub async fn try_read<M: FrameMethod>(&self, frame: &Frame, method: M) -> Result<M::Output, ReadError> {
         let attachment = self.stay_attached().await?;
         // Any other method does the same however often it is called.
-        let repeatable = ![Scroll::NAME, Paste::NAME, DropFiles::NAME, TakeRows::NAME].contains(&M::NAME);
+        let repeatable =
+            ![Scroll::NAME, Paste::NAME, DropFiles::NAME, TakeRows::NAME, FillSecret::NAME].contains(&M::NAME);
         match Box::pin(self.read_once(frame, &method)).await {
             // Chrome let go, as it does when another extension adds a frame. The document is still there.
             Err(ReadError::DocumentGone) if repeatable && self.stay_attached().await? != attachment => {
@@ -90,6 +92,10 @@ impl Page {
         let reader = self.reader_world(frame).await?;
         for install in [false, true] {
             self.run.check()?;
+            let spellings = self.tab.stored_secrets_of_frame(&self.frame_id(frame));
+            if !spellings.is_empty() {
+                drop(self.tab.read(&reader, &HideSecrets { spellings }, install));
+            }
             let sent = self.tab.read(&reader, method, install);
             let answered = match frame {
                 Frame::Main => self.await_page(sent).await?,

@@ -17,7 +17,7 @@ use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::tab::effects::HeldNavigation;
-use crate::tab::{Tab, debugger};
+use crate::tab::{Tab, holding};
 
 /// Chrome lets go of a tab just before it says that the tab has closed.
 const CLOSING_MS: u64 = 100;
@@ -41,8 +41,13 @@ impl Page {
         let mut settling = Settling::new(commits, self.now_ms());
         let mut seen = SeenEffects::default();
         let mut method = UntilQuiet { limit_ms: 0, clicked, standing_messages: false };
+        let mut writes_sent = self.tab.writes().sent_count();
         for _ in 0..MOST_ROUNDS {
             self.await_navigation().await?;
+            // The owner's time is not the page's.
+            if std::mem::replace(&mut writes_sent, self.tab.writes().sent_count()) != writes_sent {
+                settling.restart(self.now_ms(), self.run.last_moment_ms());
+            }
             match self.tab.obstacle() {
                 Some(Problem::DialogOpen(_)) => return Ok(SeenEffects::default()),
                 Some(problem) => return Err(problem),
@@ -71,10 +76,14 @@ impl Page {
                 Err(ReadError::Failed(problem)) => return Err(problem),
             }
             let until_ms = settling.requests_deadline_ms(self.tab.requests().youngest_ms());
-            let has_news =
-                |tab: &Tab| tab.requests().ended() != before.requests_ended || settling.is_overtaken(tab.activity());
+            let has_writes = |tab: &Tab| tab.writes().is_holding() || tab.writes().sent_count() != writes_sent;
+            let has_news = |tab: &Tab| {
+                tab.requests().ended() != before.requests_ended
+                    || settling.is_overtaken(tab.activity())
+                    || has_writes(tab)
+            };
             self.wait_until(until_ms, has_news).await;
-            if settling.is_settled(before, self.tab.activity(), self.now_ms()) {
+            if !has_writes(&self.tab) && settling.is_settled(before, self.tab.activity(), self.now_ms()) {
                 break;
             }
         }
@@ -82,10 +91,14 @@ impl Page {
         Ok(seen)
     }
 
-    /// Waits for a navigation to commit or fail, and gets it the owner's yes where it needs one.
+    /// Waits for a navigation to commit or fail, and for the owner's yes where that or a write needs one.
     pub(super) async fn await_navigation(&self) -> Outcome<()> {
         loop {
             self.check_not_blocked()?;
+            if self.tab.writes().is_holding() {
+                Box::pin(self.await_writes()).await?;
+                continue;
+            }
             let held = self.tab.effects().held().cloned();
             if let Some(held) = held {
                 Box::pin(self.get_permission_to_navigate(held)).await?;
@@ -93,8 +106,15 @@ impl Page {
             }
             let phase = self.tab.navigation().phase();
             let (Some(patience_ms), None) = (phase.patience_ms(), self.tab.obstacle()) else { return Ok(()) };
-            let has_news = |tab: &Tab| tab.navigation().phase() != phase || tab.activity().interrupted;
+            let has_news = |tab: &Tab| {
+                tab.navigation().phase() != phase || tab.activity().interrupted || tab.writes().is_holding()
+            };
             if self.wait_until(self.run.time_limit(patience_ms), has_news).await {
+                continue;
+            }
+            // That wait ends by itself, with the call's last moment.
+            if self.tab.effects().awaits_login() {
+                self.wait_until(self.run.deadline_ms(), |tab| !tab.effects().awaits_login()).await;
                 continue;
             }
             if phase == NavigationPhase::Started {
@@ -118,7 +138,9 @@ impl Page {
             self.run.mark_confirmed();
         }
         self.run.check()?;
-        debugger::continue_held_navigation(&self.tab, held.request_id);
+        let write = held.write.filter(|_| self.run.settings().confirm_writes);
+        holding::continue_held_navigation(&self.tab, held.request_id, write);
+        self.run.access().refresh();
         Ok(())
     }
 

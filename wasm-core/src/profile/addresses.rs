@@ -46,7 +46,9 @@ pub fn learn_of_update(profile: &Rc<Profile>, tab: &Rc<Tab>, address: &Unredacte
 /// `title` has been redacted.
 pub fn learn(profile: &Rc<Profile>, tab: &Tab, address: &Unredacted, title: Option<&str>) {
     let Ok(mut url) = Url::parse(address.real()) else { return };
-    if profile.is_owners(tab) || (address.real() == BLANK && tab.facts().is_starting()) {
+    // A secret that can't be masked yet may be in it.
+    let is_unsafe = !tab.unmasked_secrets().is_empty();
+    if profile.is_owners(tab) || is_unsafe || (address.real() == BLANK && tab.facts().is_starting()) {
         return;
     }
     remove_user_info(&mut url);

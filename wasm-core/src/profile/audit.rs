@@ -8,6 +8,7 @@ use protocol::audit::{Kind, Record};
 use protocol::fleet::Question;
 use protocol::hub_request::StoreRecords;
 use protocol::names::OWNER;
+use protocol::pass::Terms;
 use protocol::site::Site;
 
 use super::hub::HubConnection;
@@ -72,17 +73,37 @@ impl AuditLog {
 
     pub fn add_answer(self: &Rc<Self>, question: &Question, outcome: &str) {
         let confirmation = question.control.as_ref();
+        let verb = match confirmation {
+            None => "visit",
+            Some(it) if it.secret.is_some() => "secret",
+            Some(it) if !it.writes.is_empty() => "send",
+            Some(_) => "confirm",
+        };
         for agent in question.askers.keys() {
             self.add(Record {
                 kind: Kind::Answer,
                 agent: Some(agent.clone()),
                 tab: confirmation.map(|it| it.tab.clone()).or_else(|| question.cause.as_ref()?.tab.clone()),
-                verb: if confirmation.is_some() { "confirm" } else { "visit" }.into(),
+                verb: verb.into(),
                 site: Some(question.site.to_string()),
-                name: confirmation.map(|confirmation| confirmation.name.clone()),
+                name: confirmation.map(|it| it.secret.as_ref().unwrap_or(&it.name).clone()),
                 outcome: Some(outcome.to_owned()),
                 ..Record::default()
             });
+        }
+    }
+
+    /// One record for each site and each secret.
+    pub fn add_pass(self: &Rc<Self>, agent: &str, terms: &Terms, outcome: &str) {
+        let (agent, outcome) = (Some(agent.to_owned()), Some(outcome.to_owned()));
+        let record = Record { kind: Kind::Answer, verb: "pass".into(), agent, outcome, ..Record::default() };
+        for (role, sites) in [("read", &terms.read), ("act", &terms.act)] {
+            for site in sites {
+                self.add(Record { role: Some(role.into()), site: Some(site.to_string()), ..record.clone() });
+            }
+        }
+        for name in &terms.secrets {
+            self.add(Record { role: Some("secret".into()), name: Some(name.clone()), ..record.clone() });
         }
     }
 

@@ -1,5 +1,6 @@
-//! Has Chrome enforce the deny list and `confirm` where the debugger can't: in frames, and in tabs at rest.
+//! Has Chrome enforce the deny list, passes and `confirm` where the debugger can't: in frames, and in tabs at rest.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use protocol::fleet::Driver;
@@ -28,6 +29,8 @@ struct Coverage {
     screened_tabs: Vec<i32>,
     /// The others, but for a new popup, which may have a confirmed form on its way.
     resting_tabs: Vec<i32>,
+    /// For each pass, its hosts and the tabs that it binds.
+    passes: BTreeMap<Vec<String>, Vec<i32>>,
 }
 
 impl BlockRules {
@@ -41,6 +44,9 @@ impl BlockRules {
                 continue;
             }
             wanted.agents_tabs.push(id);
+            if let Some(pass) = access.pass_of(tab.facts().answerable()) {
+                wanted.passes.entry(pass.terms.sites().map(|site| site.host.clone()).collect()).or_default().push(id);
+            }
             if tab.attachment().is_awake() {
                 wanted.screened_tabs.push(id);
             } else if !is_new_popup(tab, chrome.now_ms()) {
@@ -64,7 +70,7 @@ fn is_new_popup(tab: &Tab, now_ms: u64) -> bool {
 impl Coverage {
     fn new(settings: Rc<Settings>, managed: bool) -> Self {
         let [agents_tabs, owners_tabs, screened_tabs, resting_tabs] = Default::default();
-        Self { settings, managed, agents_tabs, owners_tabs, screened_tabs, resting_tabs }
+        Self { settings, managed, agents_tabs, owners_tabs, screened_tabs, resting_tabs, passes: BTreeMap::new() }
     }
 
     fn conditions(&self) -> Vec<BlockCondition> {
@@ -78,7 +84,8 @@ impl Coverage {
             filters.push("|http".into());
         }
 
-        let mut conditions = Vec::from_iter(self.unconfirmed_forms());
+        let mut conditions = Vec::from_iter(self.unconfirmed_forms().into_iter().chain(self.unconfirmed_writes()));
+        conditions.extend(self.passes.iter().flat_map(|(hosts, tabs)| self.outside_pass(hosts, tabs)));
         for scope in pages.into_iter().chain(frames).chain(self.service_workers()) {
             for filter in &filters {
                 conditions.push(BlockCondition { url_filter: Some(filter.clone()), ..scope.clone() });
@@ -106,6 +113,43 @@ impl Coverage {
             tab_ids: Some(self.resting_tabs.clone()),
             ..BlockCondition::default()
         })
+    }
+
+    fn unconfirmed_writes(&self) -> Option<BlockCondition> {
+        use BlockedMethod::*;
+        let mut spared = self.screened_tabs.clone();
+        // A service worker may be serving the owner.
+        spared.extend(self.owners_tabs.first().map(|_| NO_TAB));
+        let scope =
+            self.scope(vec![BlockedResource::Xmlhttprequest], &spared).filter(|_| self.settings.confirm_writes)?;
+        Some(BlockCondition { request_methods: Some(vec![Post, Put, Patch, Delete, Other]), ..scope })
+    }
+
+    fn outside_pass(&self, hosts: &[String], tabs: &[i32]) -> Vec<BlockCondition> {
+        let hosts = Some(hosts.to_vec()).filter(|hosts| !hosts.is_empty());
+        let outside = |resource_types| BlockCondition {
+            resource_types,
+            url_filter: Some("|http".into()),
+            excluded_request_domains: hosts.clone(),
+            ..BlockCondition::default()
+        };
+        let pages = outside(vec![BlockedResource::MainFrame]);
+        let frames = outside(vec![BlockedResource::SubFrame, BlockedResource::Object]);
+        let mut conditions = vec![BlockCondition { tab_ids: Some(tabs.to_vec()), ..frames }];
+        let unscreened: Vec<_> = tabs.iter().copied().filter(|id| !self.screened_tabs.contains(id)).collect();
+        // A new popup is in no list yet. It is known by the site that opens it, which takes a tab that is awake.
+        if self.managed && hosts.is_some() && unscreened.len() < tabs.len() {
+            let known = [&self.agents_tabs[..], &self.owners_tabs].concat();
+            conditions.push(BlockCondition {
+                initiator_domains: hosts.clone(),
+                excluded_tab_ids: Some(known),
+                ..pages.clone()
+            });
+        }
+        if !unscreened.is_empty() {
+            conditions.push(BlockCondition { tab_ids: Some(unscreened), ..pages });
+        }
+        conditions
     }
 
     /// In a managed browser the rules are for every tab, so they also catch a popup's first request.

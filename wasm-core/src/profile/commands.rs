@@ -8,10 +8,11 @@ use protocol::fleet::{Answer, Command, CommandOutput};
 use protocol::hub_request::{self, ForwardCommand};
 use protocol::settings::{self, Grant, ListEdit};
 use protocol::site::Site;
+use protocol::write::WriteKind;
 use url::Url;
 
 use super::state::Profile;
-use super::{addresses, lifecycle, owner_input, picks, stops};
+use super::{addresses, lifecycle, owner_input, passes, picks, stops};
 use crate::chrome::worker::{AskToCloseTab, CloseTab, GetTab, InjectReader, ShowTab};
 use crate::rules::borrowing::BorrowAnswer;
 use crate::rules::tab_ownership::{TabEvent, TabOwnership};
@@ -95,8 +96,17 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
             return profile.hub.request(hub_request::ExportLog { filter }).await.map(CommandOutput::Csv);
         }
         Revoke { grant } => revoke(profile, grant),
+        RevokeWrite { kind } => revoke_write(profile, kind),
+        AnswerPass { request, approved } => passes::answer(profile, request, approved),
+        EndPass { agent } => passes::end_by_owner(profile, &agent),
         StopAgent { .. } | ResumeAgent { .. } | StopAll | ResumeAll => drop(stops::apply(profile, command)),
-        NewProfile { .. } | StopProfile | RemoveProfile | RenameProfile { .. } | MakeDefault | Audit { .. } => {
+        NewProfile { .. }
+        | StopProfile
+        | RemoveProfile
+        | RenameProfile { .. }
+        | MakeDefault
+        | Audit { .. }
+        | ChangeSecrets { .. } => {
             return Err(Problem::CommandForHub);
         }
     }
@@ -186,7 +196,7 @@ async fn share(profile: &Rc<Profile>, id: i32, private_to: Option<String>) -> Ou
         return Ok(known.name().to_owned());
     }
     let now_ms = profile.now_ms();
-    profile.access_mut().consent_mut().give_pass(None, site.clone(), &name, now_ms);
+    profile.access_mut().consent_mut().allow_visit(None, site.clone(), &name, now_ms);
     let (tab, site) = (Some(name.clone()), Some(site.to_string()));
     profile.audit.add(Record { kind: Kind::Ownership, verb: "shared".into(), tab, site, ..Record::default() });
     let tab = lifecycle::add(profile, &name, Facts::shared(id, now_ms), TabOwnership::free(private_to));
@@ -200,10 +210,14 @@ async fn share(profile: &Rc<Profile>, id: i32, private_to: Option<String>) -> Ou
 fn take_answer(profile: &Rc<Profile>, id: u64, answer: Answer) {
     let Some(question) = profile.access_mut().consent_mut().answer(id, answer, profile.now_ms()) else { return };
     profile.audit.add_answer(&question, answer.into());
-    if answer == Answer::Always && question.control.is_none() {
-        for client in question.askers.into_values() {
-            profile.access_mut().add_grant(Grant { client, site: question.site.clone() });
+    match question.control {
+        _ if answer != Answer::Always => {}
+        None => {
+            for client in question.askers.into_values() {
+                profile.access_mut().add_grant(Grant { client, site: question.site.clone() });
+            }
         }
+        Some(card) => profile.access_mut().approvals_mut().writes.extend(card.writes.into_iter().map(|it| it.kind)),
     }
     profile.refresh();
 }
@@ -231,4 +245,11 @@ fn revoke(profile: &Rc<Profile>, grant: Grant) {
     let (agent, site) = (Some(grant.client), Some(grant.site.to_string()));
     profile.audit.add(Record { kind: Kind::Setting, verb: "revoke".into(), agent, site, ..Record::default() });
     profile.set_policy(policy);
+}
+
+fn revoke_write(profile: &Rc<Profile>, kind: WriteKind) {
+    profile.access_mut().approvals_mut().writes.remove(&kind);
+    let (site, path, name) = (Some(kind.site.to_string()), Some(kind.route), Some(kind.method));
+    profile.audit.add(Record { kind: Kind::Setting, verb: "revoke".into(), site, path, name, ..Record::default() });
+    profile.refresh();
 }

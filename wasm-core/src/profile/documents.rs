@@ -5,7 +5,7 @@ use std::rc::Rc;
 use protocol::hub_request::KeepDownload;
 
 use super::state::Profile;
-use super::{addresses, lifecycle, owner_input, screening};
+use super::{addresses, lifecycle, logins, owner_input, screening};
 use crate::chrome::cdp::events::CdpEvent;
 use crate::chrome::worker::{CloseTab, InjectReader, LeavePage, RelayPickers};
 use crate::rules::gates::{GateError, Place};
@@ -26,6 +26,7 @@ pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>,
     let viewers = &profile.viewers;
     match events::handle(tab, &source, event) {
         Some(News::RequestPaused(event)) => screening::screen(profile, tab, session, event),
+        Some(News::LoginRequired(event)) => logins::on_challenge(profile, tab, session, event),
         Some(News::Picture(picture)) => viewers.add_picture(tab, picture),
         Some(News::Moved) if viewers.is_watched(tab) => {
             let (viewers, tab) = (viewers.clone(), tab.clone());
@@ -39,6 +40,9 @@ pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>,
         }
         Some(News::ChooserOpened) => viewers.show_chooser(tab),
         Some(News::CrashedOrRecovered) => profile.refresh(),
+    }
+    if tab.writes().has_news() {
+        profile.refresh();
     }
 }
 

@@ -85,7 +85,7 @@ fn on_welcome(profile: &Rc<Profile>, welcome: Welcome) {
             profile.tabs.add(&tab.name, tab.facts);
             ownerships.push((tab.name, tab.ownership));
         }
-        profile.access_mut().become_managed(ownerships, welcome.stops.clone());
+        profile.access_mut().become_managed(ownerships, welcome.stops.clone(), welcome.approvals);
         profile.chrome.fire(MANAGED_VIEWPORT);
     }
     profile.report(Scope::Everything);

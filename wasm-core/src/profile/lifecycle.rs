@@ -13,7 +13,7 @@ use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::tab::facts::Facts;
-use crate::tab::{Tab, debugger};
+use crate::tab::{Tab, debugger, holding};
 
 const MAX_SAVED_TABS: usize = 100;
 
@@ -61,8 +61,9 @@ pub async fn attach(profile: &Rc<Profile>, tab: &Tab) -> Outcome<()> {
     };
     if debugger::attach(tab, &should_intercept).await? {
         profile.refresh();
-        if !profile.is_managed() {
-            // Preloading must have stopped before the tab gets a page. The worker reports a failure itself.
+        if !profile.is_managed() || profile.access().settings().confirm_writes {
+            // Preloading must have stopped, and the rule for resting tabs' writes, before the tab gets a page.
+            // The worker reports a failure itself.
             let _ = profile.chrome.call(AwaitBlockRules {}).await;
         }
     }
@@ -104,6 +105,11 @@ pub fn remove(profile: &Rc<Profile>, tab: &Rc<Tab>) {
     if let Some(opener) = profile.tabs.opener_of(tab) {
         return_to_opener(profile, tab, &opener);
     }
+    // Chrome would send what is paused as the debugger goes.
+    holding::abort_all(tab);
+    tab.writes_mut().stop_listening();
+    profile.review_writes(tab, profile.now_ms());
+    profile.access_mut().consent_mut().withdraw_writes(tab.name());
     tab.attachment_mut().mark_closed();
     tab.changed().notify();
     profile.viewers.forget_picture(tab);

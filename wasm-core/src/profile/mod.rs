@@ -12,9 +12,11 @@ mod documents;
 mod hub;
 mod hub_messages;
 mod lifecycle;
+mod logins;
 mod marks;
 mod owner_input;
 mod owner_navigation;
+mod passes;
 mod picks;
 mod popups;
 mod registry;
@@ -25,6 +27,7 @@ mod state;
 mod stops;
 mod storage;
 mod viewers;
+mod writes;
 
 use std::rc::Rc;
 
@@ -40,7 +43,7 @@ use crate::dispatch::Dispatcher;
 use crate::rules::ownership;
 use crate::rules::presses::Device;
 use crate::rules::tab_ownership::TabEvent;
-use crate::tab::{Tab, debugger};
+use crate::tab::{Tab, holding};
 use crate::wording;
 
 pub struct Core {
@@ -159,9 +162,9 @@ impl Core {
 
 /// Takes in what happened while no worker ran.
 fn catch_up(profile: &Rc<Profile>, open_tab_ids: &[i32]) {
-    // The call that a navigation was held for has died with the last worker.
+    // The call that a request was held for has died with the last worker.
     for tab in profile.tabs.all() {
-        debugger::abort_held_navigation(&tab);
+        holding::abort_all(&tab);
     }
     profile.refresh();
     for tab in profile.tabs.all() {

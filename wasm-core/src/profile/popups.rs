@@ -60,7 +60,7 @@ async fn register(profile: &Rc<Profile>, opener: &Tab, id: i32, first_url: Unred
     let found = profile.chrome.call(GetTab { tab_id: id }).await.ok()?;
     let ownership = profile.access().ownership().tab(opener.name()).map(TabOwnership::for_popup)?;
     let facts = opener.facts().for_popup(opener.name(), id, profile.now_ms());
-    profile.access_mut().consent_mut().share_passes(opener.name(), &name);
+    profile.access_mut().consent_mut().share_visits(opener.name(), &name);
     let popup = lifecycle::add(profile, &name, facts, ownership);
     let url = [found.url, first_url].into_iter().find(|url| !url.real().is_empty());
     documents::on_commit(profile, &popup, MAIN_FRAME, &url.unwrap_or_else(|| Unredacted::new(BLANK)), false);

@@ -82,7 +82,7 @@ impl Reporter {
                 continue;
             }
             let entry = facts.entry(name, ownership);
-            writes.put_tab(name, &facts, ownership);
+            writes.put_tab(name, &facts, ownership, current.redactor);
             if !facts.is_shared() && before.is_none_or(|old| old.entry.saved() != entry.saved()) {
                 writes.put_saved_tab(&entry.saved());
             }
@@ -108,6 +108,7 @@ impl Reporter {
             processes: access.ownership().processes().clone(),
             consent: access.consent().clone(),
             policy: access.policy().clone(),
+            approvals: access.approvals().clone(),
         };
         if changes.complete || old.stops != new.stops {
             writes.put_stops(&new.stops);
@@ -115,6 +116,13 @@ impl Reporter {
         }
         if changes.complete || old.consent.questions() != new.consent.questions() {
             changes.questions = Some(new.consent.questions().to_vec());
+        }
+        if changes.complete || old.consent.pass_requests() != new.consent.pass_requests() {
+            changes.pass_requests = Some(new.consent.pass_requests().waiting().cloned().collect());
+        }
+        if changes.complete || old.approvals != new.approvals {
+            writes.put_approvals(&new.approvals);
+            changes.approvals = Some(new.approvals.clone());
         }
         // A hub that has just connected has a managed profile's policy, and is about to send it.
         let has_policy_to_tell = if changes.complete { !new.managed } else { old.policy != new.policy };
@@ -137,6 +145,8 @@ impl Reporter {
             tabs: self.tabs.values().map(|tab| tab.entry.clone()).collect(),
             questions: profile.consent.questions().to_vec(),
             borrows: profile.consent.borrowing().requests().cloned().collect(),
+            pass_requests: profile.consent.pass_requests().waiting().cloned().collect(),
+            approvals: profile.approvals.clone(),
             stops: profile.stops.clone(),
             settings: profile.policy.settings.clone(),
             grants: profile.policy.grants.clone(),

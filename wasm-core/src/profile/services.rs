@@ -1,6 +1,6 @@
 //! The profile as a call sees it.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -8,7 +8,7 @@ use protocol::fleet::ViewerUpdate;
 use protocol::wire::ToHub;
 
 use super::state::Profile;
-use super::{addresses, lifecycle};
+use super::{addresses, lifecycle, passes};
 use crate::chrome::clock::Signal;
 use crate::chrome::platform::Pending;
 use crate::rules::access::Access;
@@ -27,6 +27,7 @@ pub fn of(profile: &Rc<Profile>) -> Services {
         chrome: profile.chrome.clone(),
         redactor: profile.redactor.clone(),
         clipboards: RefCell::default(),
+        has_recalled_secrets: Cell::new(false),
         access: Box::new(ForCalls(profile.clone())),
         tabs: Box::new(ForCalls(profile.clone())),
         hub: profile.hub.clone(),
@@ -56,6 +57,10 @@ impl AccessService for ForCalls {
         RefMut::map(self.0.access_mut(), Access::consent_mut)
     }
 
+    fn end_pass(&self, agent: &str) -> bool {
+        passes::end_by_agent(&self.0, agent)
+    }
+
     fn refresh(&self) {
         self.0.refresh();
     }
@@ -68,6 +73,10 @@ impl AccessService for ForCalls {
 impl TabService for ForCalls {
     fn get(&self, name: &str) -> Option<Rc<Tab>> {
         self.0.tabs.get(name)
+    }
+
+    fn all(&self) -> Vec<Rc<Tab>> {
+        self.0.tabs.all()
     }
 
     fn check_room(&self, agent: &str) -> Outcome<()> {

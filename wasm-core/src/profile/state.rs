@@ -17,6 +17,7 @@ use super::registry::TabRegistry;
 use super::reporter::{Current, Reporter, Scope};
 use super::storage::Loaded;
 use super::viewers::Viewers;
+use super::writes;
 use crate::chrome::Chrome;
 use crate::chrome::cdp::commands::Guards;
 use crate::chrome::clock::Signal;
@@ -80,7 +81,13 @@ impl Profile {
             ownerships.insert(tab.name, tab.ownership);
         }
         let ownership = Ownership::restored(ownerships, stored.stops, stored.processes);
-        let access = Rc::new(RefCell::new(Access::new(stored.managed, stored.policy, ownership, stored.consent)));
+        let access = Rc::new(RefCell::new(Access::new(
+            stored.managed,
+            stored.policy,
+            ownership,
+            stored.consent,
+            stored.approvals,
+        )));
         Rc::new(Self {
             audit: Rc::new(AuditLog::new(chrome.clone(), hub.clone(), outbox)),
             viewers: Rc::new(Viewers::new(chrome.clone(), hub.clone(), access.clone())),
@@ -144,7 +151,11 @@ impl Profile {
 
     pub fn set_policy(self: &Rc<Self>, policy: Policy) {
         self.access_mut().set_policy(policy);
-        // What an agent was shown may hold a frame that it must now not see.
+        self.forget_views();
+    }
+
+    /// After a change of the rules: what an agent was shown may hold a frame that it must now not see.
+    pub fn forget_views(self: &Rc<Self>) {
         for tab in self.tabs.all() {
             tab.forget_views();
         }
@@ -188,10 +199,16 @@ impl Profile {
         for question in &unanswered {
             self.audit.add_answer(question, "unanswered");
         }
-        self.access_mut().consent_mut().explain_questions(|question| self.calls.cause_of(question));
-        self.calls.check_all();
         let tabs = self.tabs.all();
-        let tabs_due_ms = tabs.iter().filter_map(|tab| self.apply_rest_plan(tab, now_ms)).min();
+        let expired = self.access_mut().end_passes(|pass| pass.until_ms <= now_ms);
+        for pass in expired {
+            self.audit.add_pass(&pass.agent, &pass.terms, "expired");
+            tabs.iter().for_each(|tab| tab.forget_views());
+        }
+        self.calls.check_all();
+        let writes_due_ms = tabs.iter().filter_map(|tab| self.review_writes(tab, now_ms)).min();
+        self.access_mut().consent_mut().explain_questions(|question| self.calls.cause_of(question));
+        let tabs_due_ms = tabs.iter().filter_map(|tab| self.apply_rest_plan(tab, now_ms)).chain(writes_due_ms).min();
         self.marks.borrow_mut().update(&self.chrome, &self.access(), &tabs);
         self.block_rules.borrow_mut().update(&self.chrome, &self.access(), &tabs);
         self.report(Scope::Changes);
@@ -200,6 +217,15 @@ impl Profile {
         self.upkeep_ms.set(due_ms.unwrap_or(u64::MAX));
         self.chrome.clock().tick_by(self.upkeep_ms.get());
         self.changed.notify();
+    }
+
+    pub fn review_writes(&self, tab: &Tab, now_ms: u64) -> Option<u64> {
+        let acting = self.calls.acting_on(tab);
+        // A yes must send nothing for a call that has been cancelled, and has yet to clean up.
+        if acting.as_ref().is_some_and(|run| run.why_cut_off().is_some()) {
+            tab.writes_mut().set_refusing(true);
+        }
+        writes::review(tab, &mut self.access_mut(), &self.audit, acting.is_some(), now_ms)
     }
 
     pub fn report(&self, scope: Scope) {
@@ -258,7 +284,7 @@ impl Profile {
         let is_picked_from_panel = watched && tab.facts().picking().request().is_some();
         let needs_debugger = tab.effects().needs_debugger() || tab.choosers().shown().is_some() || is_picked_from_panel;
         // At rest, the page would be online again.
-        let needs_debugger = needs_debugger || tab.facts().emulation().is_offline();
+        let needs_debugger = needs_debugger || tab.facts().emulation().is_offline() || tab.writes().is_holding();
         let demand = Demand { in_use, watched, needs_debugger };
         let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, tab.facts().usage(), demand, now_ms);
         match plan {
@@ -267,10 +293,11 @@ impl Profile {
                 let settings = self.access().settings();
                 let guards = Guards {
                     clipboard: settings.clipboard == Clipboard::Private,
-                    forms: settings.confirm,
+                    forms: settings.confirm || self.access().pass_of(tab.facts().answerable()).is_some(),
                     location: None,
                 };
                 debugger::set_guards(tab, guards);
+                debugger::pause_scripts_requests(tab, settings.confirm_writes);
                 debugger::adjust(tab, screencast, !self.is_owners(tab));
                 self.relay_choosers(tab, driver.is_owner() && self.is_managed());
                 debugger::bypass_workers(tab, !self.is_owners(tab) && settings.confirm);

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use protocol::approvals::Approvals;
 use protocol::audit::Record;
 use protocol::fleet::{Stops, TabEntry};
 use protocol::settings::{Policy, SETTINGS, Stored};
@@ -26,6 +27,7 @@ const OUTBOX: &str = "outbox";
 const STOPS: &str = "stops";
 const SETTINGS_KEY: &str = "settings";
 const GRANTS: &str = "grants";
+const APPROVALS: &str = "approvals";
 const DELIVERED: &str = "delivered";
 // An update carries the session over on disk, and leaves behind the keys that start with `secret:`.
 const SECRETS: &str = "secret:typed";
@@ -42,6 +44,7 @@ pub struct StoredProfile {
     pub processes: BTreeMap<String, String>,
     pub consent: Consent,
     pub policy: Policy,
+    pub approvals: Approvals,
 }
 
 /// What a profile of the owner's has that binds other profiles too.
@@ -86,6 +89,7 @@ pub fn load(session: &Map<String, Value>, local: &Map<String, Value>) -> Loaded 
         // The browser has just started.
         None => {
             loaded.profile.stops = loaded.read(local, STOPS).unwrap_or_default();
+            loaded.profile.approvals = loaded.read(local, APPROVALS).unwrap_or_default();
             for name in tab_names(local) {
                 let entry = loaded.read(local, &format!("{TAB}{name}"));
                 loaded.tabs.extend(entry.as_ref().map(StoredTab::saved));
@@ -148,9 +152,9 @@ pub struct Writes {
 }
 
 impl Writes {
-    pub fn put_tab(&mut self, name: &str, facts: &Facts, ownership: &TabOwnership) {
+    pub fn put_tab(&mut self, name: &str, facts: &Facts, ownership: &TabOwnership, redactor: &Redactor) {
         self.session.insert(format!("{TAB}{name}"), json!([facts, ownership]));
-        self.session.insert(format!("{REAL_URL}{name}"), json!(facts.real_url()));
+        self.session.insert(format!("{REAL_URL}{name}"), json!(redactor.masks_of_stored().redact(facts.real_url())));
     }
 
     pub fn put_saved_tab(&mut self, entry: &TabEntry) {
@@ -173,6 +177,10 @@ impl Writes {
         self.local.insert(STOPS.into(), json!(stops));
     }
 
+    pub fn put_approvals(&mut self, approvals: &Approvals) {
+        self.local.insert(APPROVALS.into(), json!(approvals));
+    }
+
     pub fn put_policy(&mut self, policy: &Policy) {
         self.local.insert(SETTINGS_KEY.into(), json!(policy.settings));
         self.local.insert(GRANTS.into(), json!(policy.grants));
@@ -193,6 +201,7 @@ impl Writes {
 
 #[cfg(test)]
 mod tests {
+    use protocol::secret::SecretValue;
     use protocol::settings::Settings;
 
     use super::*;
@@ -206,7 +215,7 @@ mod tests {
         let facts = Facts::opening("ann", redactor.masks_for(&[]).redact(&real), real.clone(), 0);
         let mut writes = Writes::default();
         writes.put_secrets(&redactor);
-        writes.put_tab("t", &facts, &TabOwnership::default());
+        writes.put_tab("t", &facts, &TabOwnership::default(), &redactor);
         writes.put_saved_tab(&facts.entry("t", &TabOwnership::default()));
         for (key, value) in writes.session.iter().chain(&writes.local) {
             assert_eq!(value.to_string().contains("hunter2"), key.starts_with("secret:"), "{key}");
@@ -215,6 +224,17 @@ mod tests {
         let loaded = load(&writes.session.into_iter().collect(), &Map::new());
         assert_eq!(loaded.redactor.masks_for(&[]).redact(&real), "https://a.test/?pw=***");
         assert!(*loaded.tabs[0].facts.real_url() == real);
+    }
+
+    #[test]
+    fn a_stored_secret_is_under_no_key() {
+        let mut redactor = Redactor::default();
+        redactor.stored_mut().remember(&Default::default(), &SecretValue("hunter2-hunter2".into()));
+        let facts = Facts::opening("ann", String::new(), Unredacted::new("https://a.test/?pw=hunter2-hunter2"), 0);
+        let mut writes = Writes::default();
+        writes.put_secrets(&redactor);
+        writes.put_tab("t", &facts, &TabOwnership::default(), &redactor);
+        assert!(!json!(writes.session).to_string().contains("hunter2"));
     }
 
     #[test]

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
+use protocol::approvals::Approvals;
 use protocol::fleet::{Driver, Question, Stops};
+use protocol::pass::{Pass, Terms};
 use protocol::settings::{Grant, Policy, Settings};
 use protocol::site::Site;
 use protocol::wire::Caller;
@@ -12,6 +14,7 @@ use super::consent::Consent;
 use super::gates::{self, Allowance, GateError, Place};
 use super::ownership::{Change, Event, Ownership};
 use super::tab_ownership::TabOwnership;
+use crate::step::Outcome;
 
 pub struct Access {
     /// The browser is one that the hub started, not the owner's own.
@@ -21,11 +24,12 @@ pub struct Access {
     settings: Rc<Settings>,
     ownership: Ownership,
     consent: Consent,
+    approvals: Approvals,
 }
 
 impl Access {
-    pub fn new(managed: bool, policy: Policy, ownership: Ownership, consent: Consent) -> Self {
-        Self { managed, settings: Rc::new(Settings::of(&policy, managed)), policy, ownership, consent }
+    pub fn new(managed: bool, policy: Policy, ownership: Ownership, consent: Consent, approvals: Approvals) -> Self {
+        Self { managed, settings: Rc::new(Settings::of(&policy, managed)), policy, ownership, consent, approvals }
     }
 
     pub fn is_managed(&self) -> bool {
@@ -33,8 +37,9 @@ impl Access {
     }
 
     /// The hub's policy must follow, since defaults differ in a managed profile.
-    pub fn become_managed(&mut self, tabs: Vec<(String, TabOwnership)>, stops: Stops) {
+    pub fn become_managed(&mut self, tabs: Vec<(String, TabOwnership)>, stops: Stops, approvals: Approvals) {
         self.managed = true;
+        self.approvals = approvals;
         self.ownership.adopt(tabs, stops);
     }
 
@@ -68,7 +73,24 @@ impl Access {
         &mut self.consent
     }
 
-    /// Applies an event to ownership, and ends the passes of whoever lets go of a tab.
+    pub fn approvals(&self) -> &Approvals {
+        &self.approvals
+    }
+
+    pub fn approvals_mut(&mut self) -> &mut Approvals {
+        &mut self.approvals
+    }
+
+    pub fn pass_of(&self, caller: &Caller) -> Option<&Pass> {
+        self.approvals.pass_of(caller)
+    }
+
+    /// Takes out the passes that are over.
+    pub fn end_passes(&mut self, is_over: impl Fn(&Pass) -> bool) -> Vec<Pass> {
+        self.approvals.passes.extract_if(.., |pass| is_over(pass)).collect()
+    }
+
+    /// Applies an event to ownership, and ends the allowed visits of whoever lets go of a tab.
     pub fn apply(&mut self, event: Event, now_ms: u64) -> Vec<Change> {
         let changes = self.ownership.apply(event, now_ms, &self.settings);
         for change in changes.iter().filter(|change| change.transition.lets_go()) {
@@ -84,7 +106,8 @@ impl Access {
     }
 
     pub fn next_deadline_ms(&self, now_ms: u64) -> Option<u64> {
-        self.ownership.next_deadline_ms(now_ms).into_iter().chain(self.consent.next_deadline_ms()).min()
+        let passes = self.approvals.passes.iter().map(|pass| pass.until_ms);
+        passes.chain(self.ownership.next_deadline_ms(now_ms)).chain(self.consent.next_deadline_ms()).min()
     }
 
     pub fn driver_of(&self, tab: &str) -> Driver {
@@ -99,6 +122,10 @@ impl Access {
     pub fn judge(&self, caller: &Caller, tab: Option<&str>, address: &str, place: Place) -> Result<(), GateError> {
         gates::judge_address(&self.settings, &Allowed { access: self, caller, tab }, address, place)
     }
+
+    pub fn check_may_act(&self, caller: &Caller, address: &str) -> Outcome<()> {
+        gates::check_may_act(self.pass_of(caller).map(|pass| &pass.terms), address)
+    }
 }
 
 struct Allowed<'a> {
@@ -111,7 +138,11 @@ impl Allowance for Allowed<'_> {
     fn has_site(&self, site: &Site) -> bool {
         let covers = |grant: &Grant| grant.client == self.caller.client && grant.site.covers(site);
         self.access.policy.grants.iter().any(covers)
-            || self.tab.is_some_and(|tab| self.access.consent.has_pass(&self.caller.agent, site, tab))
+            || self.tab.is_some_and(|tab| self.access.consent.allows_visit(&self.caller.agent, site, tab))
+    }
+
+    fn pass(&self) -> Option<&Terms> {
+        Some(&self.access.pass_of(self.caller)?.terms)
     }
 
     fn has_file(&self, url: &Url) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use super::writes::may_change_something;
 use crate::step::effects::Exchange;
 use crate::step::notice::Notice;
 
@@ -61,7 +62,7 @@ impl Caused {
 
     /// One that no action is waiting for, such as an autosave.
     pub fn add_own_request(&mut self, id: &str, label: String, method: &str) {
-        if is_write(method) && !self.told.contains(&label) && self.told.len() < MOST_KEPT {
+        if may_change_something(method) && !self.told.contains(&label) && self.told.len() < MOST_KEPT {
             self.add_loose(LooseRequest { id: id.to_owned(), label, was_caused: false });
         }
     }
@@ -75,7 +76,7 @@ impl Caused {
 
     pub fn add_request(&mut self, id: &str, label: String, method: &str) {
         if self.watching && self.requests.len() < MOST_KEPT {
-            let is_write = is_write(method);
+            let is_write = may_change_something(method);
             self.requests.push(CausedRequest { id: id.to_owned(), label, is_write, result: None });
         }
     }
@@ -118,10 +119,6 @@ impl Caused {
         let exchanged = if exchanges.is_empty() { None } else { Some(Notice::Exchanges(exchanges)) };
         threw.into_iter().chain(exchanged).collect()
     }
-}
-
-fn is_write(method: &str) -> bool {
-    !matches!(method, "GET" | "HEAD" | "OPTIONS")
 }
 
 #[cfg(test)]

@@ -47,8 +47,8 @@ pub fn of_control(tab: &str, document: &str, control: &Control, risk: Risk, cont
         tab: tab.to_owned(),
         upload: matches!(risk, Risk::Upload(_)),
         name: shorten(&control.name, 80),
-        input: None,
         fingerprint: format!("{document} {} {content}", control.number),
+        ..Confirmation::default()
     }
 }
 
@@ -57,10 +57,9 @@ pub fn of_navigation(tab: &str, commits: u64, control_name: String, address: &st
     let (action, _query) = address.split_once('?').unwrap_or((address, ""));
     Confirmation {
         tab: tab.to_owned(),
-        upload: false,
         name: control_name,
-        input: None,
         fingerprint: format!("{commits} {action}"),
+        ..Confirmation::default()
     }
 }
 
@@ -69,10 +68,21 @@ pub fn of_tool(tab: &str, commits: u64, name: &str, input: &str) -> Confirmation
     let fingerprint = format!("{commits} {name} {input}");
     Confirmation {
         tab: tab.to_owned(),
-        upload: false,
         name: shorten(name, 80),
         input: Some(input.to_owned()),
         fingerprint,
+        ..Confirmation::default()
+    }
+}
+
+/// For one use of a stored secret at this origin. `field` is empty for an HTTP login.
+pub fn of_secret(tab: &str, secret: &str, origin: &str, field: &str) -> Confirmation {
+    Confirmation {
+        tab: tab.to_owned(),
+        name: shorten(field, 80),
+        secret: Some(secret.to_owned()),
+        fingerprint: origin.to_owned(),
+        ..Confirmation::default()
     }
 }
 

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use protocol::fleet::{Answer, Confirmation, Question, QuestionCause};
 use protocol::site::Site;
 use protocol::wire::Caller;
+use protocol::write::Write;
 use serde::{Deserialize, Serialize};
 
 use super::borrowing::Borrowing;
+use super::pass_requests::PassRequests;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 
@@ -20,9 +22,11 @@ const MAX_FILES: usize = 1000;
 #[serde(default)]
 pub struct Consent {
     questions: Vec<Question>,
-    passes: Vec<Pass>,
+    #[serde(rename = "passes")]
+    visits: Vec<Visit>,
     answers: Vec<UnusedAnswer>,
     borrowing: Borrowing,
+    pass_requests: PassRequests,
     /// Agents and the `file:` paths that the hub has found within their reach.
     #[serde(skip)]
     files: BTreeSet<(String, String)>,
@@ -31,7 +35,7 @@ pub struct Consent {
 
 /// An Allow once in use: good in one tab, until an agent lets go of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Pass {
+struct Visit {
     /// `None` for the site of a shared tab.
     agent: Option<String>,
     site: Site,
@@ -61,6 +65,14 @@ impl Consent {
 
     pub fn borrowing_mut(&mut self) -> &mut Borrowing {
         &mut self.borrowing
+    }
+
+    pub fn pass_requests(&self) -> &PassRequests {
+        &self.pass_requests
+    }
+
+    pub fn pass_requests_mut(&mut self) -> &mut PassRequests {
+        &mut self.pass_requests
     }
 
     pub fn is_open(&self, id: u64) -> bool {
@@ -109,17 +121,39 @@ impl Consent {
 
     pub fn answer(&mut self, id: u64, answer: Answer, now_ms: u64) -> Option<Question> {
         let question = self.questions.extract_if(.., |question| question.id == id).next()?;
-        // Always allow becomes a grant, and must leave no pass behind that would outlive a Revoke.
-        if answer != Answer::Always || question.control.is_some() {
-            self.answers.extend(question.askers.keys().map(|agent| UnusedAnswer {
+        // Always allow is stored apart, and must leave no yes behind that would outlive a Revoke.
+        let subjects = match &question.control {
+            Some(control) if control.writes.is_empty() => vec![(question.site.clone(), Some(control.clone()))],
+            _ if answer == Answer::Always => Vec::new(),
+            Some(control) => control.writes.iter().map(|it| (it.kind.site.clone(), Some(same_again(it)))).collect(),
+            None => vec![(question.site.clone(), None)],
+        };
+        for agent in question.askers.keys() {
+            self.answers.extend(subjects.iter().cloned().map(|(site, control)| UnusedAnswer {
                 agent: agent.clone(),
-                site: question.site.clone(),
-                control: question.control.clone(),
+                site,
+                control,
                 yes: answer != Answer::Deny,
                 until_ms: now_ms + PATIENCE_MS,
             }));
         }
         Some(question)
+    }
+
+    /// A tab has one card of writes. With another write it is another card, so a yes is only for what was shown.
+    pub fn ask_about_writes(&mut self, caller: &Caller, card: &Confirmation, now_ms: u64) -> Outcome<()> {
+        let Some(first) = card.writes.first() else { return Ok(()) };
+        let id = self.add_question(caller, &first.kind.site, Some(card), now_ms)?;
+        self.questions.retain(|question| question.id == id || !is_about_writes(question, &card.tab));
+        Ok(())
+    }
+
+    pub fn withdraw_writes(&mut self, tab: &str) {
+        self.questions.retain(|question| !is_about_writes(question, tab));
+    }
+
+    pub fn take_answer_to_write(&mut self, agent: &str, write: &Write) -> Option<bool> {
+        self.take_answer(agent, &write.kind.site, Some(&same_again(write)))
     }
 
     /// Uses up the owner's answer to this very question, if there is one.
@@ -130,49 +164,55 @@ impl Consent {
         self.answers.extract_if(.., fits).next().map(|unused| unused.yes)
     }
 
-    pub fn give_pass(&mut self, agent: Option<&str>, site: Site, tab: &str, now_ms: u64) {
+    pub fn allow_visit(&mut self, agent: Option<&str>, site: Site, tab: &str, now_ms: u64) {
         let until_ms = agent.map(|_| now_ms + PATIENCE_MS);
-        self.passes.push(Pass { agent: agent.map(str::to_owned), site, tab: tab.to_owned(), until_ms });
+        self.visits.push(Visit { agent: agent.map(str::to_owned), site, tab: tab.to_owned(), until_ms });
     }
 
-    pub fn has_pass(&self, agent: &str, site: &Site, tab: &str) -> bool {
-        let fits = |pass: &Pass| pass.tab == tab && pass.site.covers(site);
-        self.passes.iter().any(|pass| fits(pass) && pass.agent.as_deref().is_none_or(|holder| holder == agent))
+    pub fn allows_visit(&self, agent: &str, site: &Site, tab: &str) -> bool {
+        let fits = |visit: &Visit| visit.tab == tab && visit.site.covers(site);
+        self.visits.iter().any(|visit| fits(visit) && visit.agent.as_deref().is_none_or(|holder| holder == agent))
     }
 
-    pub fn share_passes(&mut self, opener: &str, popup: &str) {
-        let inherited = self.passes.iter().filter(|pass| pass.tab == opener);
-        let copies: Vec<_> = inherited.map(|pass| Pass { tab: popup.to_owned(), ..pass.clone() }).collect();
-        self.passes.extend(copies);
+    pub fn share_visits(&mut self, opener: &str, popup: &str) {
+        let inherited = self.visits.iter().filter(|visit| visit.tab == opener);
+        let copies: Vec<_> = inherited.map(|visit| Visit { tab: popup.to_owned(), ..visit.clone() }).collect();
+        self.visits.extend(copies);
     }
 
     /// The agent has let go of the tab; with no agent, the tab is gone.
     pub fn let_go(&mut self, tab: &str, agent: Option<&str>) {
-        let ends = |pass: &Pass| match (pass.agent.as_deref(), agent) {
+        let ends = |visit: &Visit| match (visit.agent.as_deref(), agent) {
             (Some(holder), Some(agent)) => holder == agent,
             _ => true,
         };
-        self.passes.retain(|pass| pass.tab != tab || !ends(pass));
+        self.visits.retain(|visit| visit.tab != tab || !ends(visit));
     }
 
     /// Drops what has run out, and returns the questions that went unanswered.
     pub fn expire(&mut self, now_ms: u64, involved: impl Fn(&str, &str) -> bool) -> Vec<Question> {
-        for pass in &mut self.passes {
-            if pass.agent.as_deref().is_some_and(|agent| involved(&pass.tab, agent)) {
-                pass.until_ms = None;
+        for visit in &mut self.visits {
+            if visit.agent.as_deref().is_some_and(|agent| involved(&visit.tab, agent)) {
+                visit.until_ms = None;
             }
         }
-        self.passes.retain(|pass| pass.until_ms.is_none_or(|until_ms| until_ms > now_ms));
+        self.visits.retain(|visit| visit.until_ms.is_none_or(|until_ms| until_ms > now_ms));
         self.answers.retain(|unused| unused.until_ms > now_ms);
         self.borrowing.expire(now_ms);
+        self.pass_requests.expire(now_ms);
         self.questions.extract_if(.., |question| question.until_ms <= now_ms).collect()
     }
 
     pub fn next_deadline_ms(&self) -> Option<u64> {
         let questions = self.questions.iter().map(|question| question.until_ms);
         let answers = self.answers.iter().map(|unused| unused.until_ms);
-        let passes = self.passes.iter().filter_map(|pass| pass.until_ms);
-        questions.chain(answers).chain(passes).chain(self.borrowing.next_deadline_ms()).min()
+        let visits = self.visits.iter().filter_map(|visit| visit.until_ms);
+        questions
+            .chain(answers)
+            .chain(visits)
+            .chain(self.borrowing.next_deadline_ms())
+            .chain(self.pass_requests.next_deadline_ms())
+            .min()
     }
 
     pub fn allow_file(&mut self, agent: &str, path: &str) {
@@ -189,6 +229,15 @@ impl Consent {
     pub fn forget_files(&mut self) {
         self.files.clear();
     }
+}
+
+/// What an answer to one write is kept for: the same request, from any control of any tab.
+fn same_again(write: &Write) -> Confirmation {
+    Confirmation { fingerprint: write.fingerprint.clone(), ..Confirmation::default() }
+}
+
+fn is_about_writes(question: &Question, tab: &str) -> bool {
+    question.control.as_ref().is_some_and(|control| control.tab == tab && !control.writes.is_empty())
 }
 
 #[cfg(test)]

@@ -2,12 +2,14 @@
 
 use protocol::Action;
 use protocol::action::Effect;
+use protocol::pass::Terms;
 use protocol::settings::{Mode, Settings, Surface};
 use protocol::site::Site;
 use url::Url;
 
 use super::tab_ownership::TabOwnership;
 use crate::step::Outcome;
+use crate::step::passes::PassProblem;
 use crate::step::problem::{Problem, Subject};
 
 /// The call has passed every gate that can be judged before its target is known. It may look at the page.
@@ -48,6 +50,7 @@ impl From<Problem> for GateError {
 pub trait Allowance {
     fn has_site(&self, site: &Site) -> bool;
     fn has_file(&self, url: &Url) -> bool;
+    fn pass(&self) -> Option<&Terms>;
 }
 
 /// How a document came to be judged.
@@ -70,6 +73,7 @@ pub fn judge_address(
         ("http" | "https" | "blob", Some(site)) => site,
         ("about", _) if url.path() == "blank" => return Ok(()),
         ("about" | "data" | "blob" | "chrome-error", _) if place == Place::Frame => return Ok(()),
+        ("file", _) if allowance.pass().is_some() => return Err(Problem::Pass(PassProblem::Outside(None)).into()),
         ("file", _) if allowance.has_file(&url) => return Ok(()),
         ("file", _) => return Err(GateError::NeedsFileCheck(url)),
         (scheme, _) => return Err(Problem::SchemeDenied { scheme: scheme.to_owned() }.into()),
@@ -77,10 +81,22 @@ pub fn judge_address(
     if settings.denies(&site) {
         return Err(Problem::SiteDenied(site).into());
     }
-    if settings.mode == Mode::Ask && !allowance.has_site(&site) {
-        return Err(GateError::NeedsGrant(site));
+    match allowance.pass() {
+        Some(terms) if terms.may_read(&site) => Ok(()),
+        Some(_) => Err(Problem::Pass(PassProblem::Outside(Some(site))).into()),
+        None if settings.mode == Mode::Ask && !allowance.has_site(&site) => Err(GateError::NeedsGrant(site)),
+        None => Ok(()),
     }
-    Ok(())
+}
+
+/// For input to a document at this address, and for a form that is sent there.
+pub fn check_may_act(pass: Option<&Terms>, address: &str) -> Outcome<()> {
+    match (pass, Url::parse(address).ok().as_ref().and_then(Site::of)) {
+        (Some(terms), Some(site)) if terms.may_read(&site) && !terms.may_act_on(&site) => {
+            Err(Problem::Pass(PassProblem::OnlyToRead(site)))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The gates that a call must keep passing for as long as it runs, apart from ownership.
@@ -151,6 +167,42 @@ mod tests {
 
         fn has_file(&self, url: &Url) -> bool {
             url.path() == "/kept/a.html"
+        }
+
+        fn pass(&self) -> Option<&Terms> {
+            None
+        }
+    }
+
+    /// The same, with a pass.
+    impl Allowance for Terms {
+        fn has_site(&self, site: &Site) -> bool {
+            Allowed.has_site(site)
+        }
+
+        fn has_file(&self, url: &Url) -> bool {
+            Allowed.has_file(url)
+        }
+
+        fn pass(&self) -> Option<&Terms> {
+            Some(self)
+        }
+    }
+
+    #[test]
+    fn a_pass_confines_in_either_mode_and_the_deny_list_wins() {
+        let site = |host: &str| [host.parse().unwrap()].into();
+        let terms = Terms { read: site("wiki.test"), act: site("mail.test"), ..Terms::default() };
+        for (set, address, expected, may_act) in [
+            ("mode=ask", "https://en.wiki.test/", "open", false),
+            ("mode=ask", "https://mail.test/", "open", true),
+            ("mode=ask", "https://shop.test/", "Pass", true),
+            ("mode=auto", "https://new.test/", "Pass", true),
+            ("", "file:///kept/a.html", "Pass", true),
+            ("deny=mail.test", "https://mail.test/", "SiteDenied", true),
+        ] {
+            assert_eq!(verdict(judge_address(&settings(set), &terms, address, Place::Tab)), expected, "{address}");
+            assert_eq!(check_may_act(Some(&terms), address).is_ok(), may_act, "{address}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! Masks what agents have typed into secret fields, in case a page repeats it in its text, its address or its logs.
+//! Masks stored secrets, and what agents have typed into secret fields, in case a page repeats it in its text, its address or its logs.
 //!
 //! Text is redacted where it enters the core. Once it had been cut or quoted, a secret in it would no longer match,
 //! and a search of it would tell what the mask hides.
@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use url::Url;
 
+use super::spellings;
+use super::stored_secrets::StoredSecrets;
 use crate::step::refusal::Refusal;
 use crate::view::control::Control;
 use crate::view::lines::{Piece, ReadLine};
@@ -42,6 +43,8 @@ impl Unredacted {
 pub struct Redactor {
     /// The newest first.
     spellings: VecDeque<Spelling>,
+    #[serde(skip)]
+    stored: StoredSecrets,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -59,6 +62,7 @@ pub struct Cut(Unredacted, Unredacted);
 /// What to mask in one tab's text.
 pub struct Masks<'a> {
     secrets: Vec<&'a str>,
+    stored: &'a StoredSecrets,
     /// What the reader's cuts have left of secrets.
     cut_secrets: Vec<&'a str>,
 }
@@ -69,7 +73,7 @@ impl Redactor {
             return;
         }
         let secret = &secret[..secret.floor_char_boundary(LONGEST_SECRET_BYTES)];
-        for text in spellings_of(secret).into_iter().filter(|text| text.len() >= SHORTEST_SECRET_BYTES) {
+        for text in spellings::of_text(secret).into_iter().filter(|text| text.len() >= SHORTEST_SECRET_BYTES) {
             let only_in = if is_distinctive(&text) { None } else { Some(tab.to_owned()) };
             let spelling = Spelling { text, only_in };
             self.spellings.retain(|known| *known != spelling);
@@ -82,12 +86,31 @@ impl Redactor {
     pub fn masks_for(&self, tabs: &[String]) -> Masks<'_> {
         let applies = |spelling: &&Spelling| spelling.only_in.as_ref().is_none_or(|tab| tabs.contains(tab));
         let secrets = self.spellings.iter().filter(applies).map(|spelling| spelling.text.as_str()).collect();
-        Masks { secrets, cut_secrets: Vec::new() }
+        Masks { secrets, ..self.masks_of_stored() }
+    }
+
+    /// For what may have typed secrets in it, such as the extension's own memory of an address.
+    pub fn masks_of_stored(&self) -> Masks<'_> {
+        Masks { secrets: Vec::new(), stored: &self.stored, cut_secrets: Vec::new() }
+    }
+
+    pub fn stored(&self) -> &StoredSecrets {
+        &self.stored
+    }
+
+    pub fn stored_mut(&mut self) -> &mut StoredSecrets {
+        &mut self.stored
     }
 
     /// How much a [`Cut`] needs on each side to show a secret whole.
     pub fn cut_margin(&self) -> usize {
-        self.spellings.iter().map(|spelling| spelling.text.len()).max().unwrap_or(0)
+        self.spellings
+            .iter()
+            .map(|spelling| spelling.text.as_str())
+            .chain(self.stored.spellings())
+            .map(str::len)
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -96,7 +119,9 @@ impl Masks<'_> {
     pub fn with_cuts(mut self, cuts: &[Cut]) -> Self {
         for Cut(Unredacted(before), Unredacted(after)) in cuts {
             let uncut = format!("{before}{after}");
-            for secret in self.secrets.iter().filter(|secret| is_distinctive(secret)) {
+            for secret in
+                self.secrets.iter().copied().filter(|secret| is_distinctive(secret)).chain(self.stored.spellings())
+            {
                 for (start, _) in uncut.match_indices(secret) {
                     let kept_bytes = before.len().saturating_sub(start);
                     if (SHORTEST_CUT_SECRET_BYTES..secret.len()).contains(&kept_bytes) {
@@ -118,7 +143,7 @@ impl Masks<'_> {
 
     /// Where secrets are in `text`, in order. They may overlap.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
+        let mut found = self.stored.find(text);
         for secret in &self.secrets {
             let distinctive = is_distinctive(secret);
             for (start, _) in text.match_indices(secret) {
@@ -135,25 +160,6 @@ impl Masks<'_> {
         found.sort_by_key(|range| range.start);
         found
     }
-}
-
-/// The ways in which a page, Chrome or the reader may write a secret without meaning to change it.
-fn spellings_of(secret: &str) -> Vec<String> {
-    let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-    let all_escaped = in_form.replace('+', "%20");
-    let left_alone = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
-    let as_uri_component =
-        left_alone.iter().fold(all_escaped.clone(), |text, (escape, sign)| text.replace(escape, sign));
-    let spaces_collapsed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
-    let pasted_into_address = ["http://a/a", "http://a/?", "http://a/#"].into_iter().filter_map(|start| {
-        let address = Url::parse(&format!("{start}{secret}")).ok()?;
-        address.as_str().strip_prefix(start).map(str::to_owned)
-    });
-    let json = serde_json::Value::from(secret).to_string();
-    let in_json = json[1..json.len() - 1].to_owned();
-    pasted_into_address
-        .chain([all_escaped, as_uri_component, in_form, spaces_collapsed, in_json, secret.to_owned()])
-        .collect()
 }
 
 /// A PIN or `admin` may well be other text too, so such a secret is masked only as a parameter's whole value.
@@ -244,7 +250,7 @@ impl Redact for Refusal {
             OptionDisabled { label: text } | Threw { error: text } => text.redact(masks),
             Removed | RowChanged | NotVisible | Disabled | ReadOnly | Moving | OutsideViewport => {}
             FrameOutsideViewport | IgnoresPointer | TakesNoText { .. } | WrongFormat { .. } => {}
-            NotAToggle | OneOptionOnly | OneFileOnly | BadSelector => {}
+            NotAToggle | OneOptionOnly | OneFileOnly | BadSelector | ProbingSelector => {}
         }
     }
 }

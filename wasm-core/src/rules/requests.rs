@@ -71,6 +71,13 @@ impl AwaitedRequests {
         }
     }
 
+    /// The time for which a request was held is none of the server's.
+    pub fn begin_anew(&mut self, id: &str, now_ms: u64) {
+        if let Some(request) = self.awaited.get_mut(id) {
+            request.began_ms = now_ms;
+        }
+    }
+
     pub fn is_awaited(&self, id: &str) -> bool {
         self.awaited.contains_key(id)
     }

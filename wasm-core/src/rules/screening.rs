@@ -41,6 +41,8 @@ pub struct Situation {
     pub acting: bool,
     /// `confirm` is on, and the action under way, if any, has had no yes.
     pub must_confirm: bool,
+    /// Writes are held, which leaving the page would cancel.
+    pub has_held_writes: bool,
     /// The owner could have asked for it in the address bar or with a bookmark.
     pub has_address_bar: bool,
 }
@@ -64,6 +66,7 @@ pub fn screen(request: Request, situation: Situation, address: Result<(), GateEr
     }
     let needs_yes = request.is_submission() && situation.must_confirm;
     match address {
+        Ok(()) if request.top && situation.acting && situation.has_held_writes => Verdict::Hold,
         Ok(()) if !needs_yes => Verdict::Continue,
         Err(_) if is_by_hand(request, situation) => Verdict::GiveTabToOwner,
         Err(GateError::Refused(problem)) => Verdict::Abort(problem),
@@ -118,6 +121,7 @@ mod tests {
             is_owners: has("owners"),
             acting: has("acting"),
             must_confirm: has("confirm"),
+            has_held_writes: has("writes"),
             has_address_bar: !has("managed"),
         };
         let address = match () {
@@ -143,6 +147,8 @@ mod tests {
             ("new frame", Continue),
             ("new acting", Hold),
             ("new acting redirect", Hold),
+            ("writes acting", Hold),
+            ("writes", Continue),
             ("post", Continue),
             ("confirm", Continue),
             ("confirm post", Abort(Problem::SubmittedUnconfirmed)),

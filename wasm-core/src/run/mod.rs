@@ -4,6 +4,7 @@
 mod permission;
 pub mod phase;
 pub mod recorder;
+mod secrets;
 pub mod services;
 mod waiting;
 
@@ -60,7 +61,7 @@ pub struct Run {
     target: RefCell<StepTarget>,
 
     /// Sites that the owner allowed once before the call had a tab.
-    early_passes: RefCell<Vec<Site>>,
+    early_visits: RefCell<Vec<Site>>,
     /// The owner has said yes to what the call submits.
     confirmed: Cell<bool>,
 
@@ -80,7 +81,7 @@ impl Run {
             cut: RefCell::default(),
             tab: RefCell::default(),
             target: RefCell::new(StepTarget::of(&call)),
-            early_passes: RefCell::default(),
+            early_visits: RefCell::default(),
             confirmed: Cell::new(false),
             inner_calls: Cell::new(0),
             recorder: call.recording.map(|recording| Rc::new(Recorder::new(recording))),
@@ -211,8 +212,8 @@ impl Run {
     pub fn set_tab(&self, tab: Option<&Rc<Tab>>) {
         let previous = self.tab.replace(tab.cloned());
         if let Some(tab) = tab {
-            for site in self.early_passes.take() {
-                self.access().consent_mut().give_pass(Some(self.agent()), site, tab.name(), self.now_ms());
+            for site in self.early_visits.take() {
+                self.access().consent_mut().allow_visit(Some(self.agent()), site, tab.name(), self.now_ms());
             }
             self.tell(tab, TabEvent::CallBegan(self.agent()));
         }

@@ -26,9 +26,14 @@ impl Run {
         let tab = self.tab();
         let tab = tab.as_ref().map(|tab| tab.name());
         match self.access().current().judge(&self.call.caller, tab, address.real(), place) {
-            Err(GateError::NeedsGrant(site)) if self.early_passes.borrow().contains(&site) => Ok(()),
+            Err(GateError::NeedsGrant(site)) if self.early_visits.borrow().contains(&site) => Ok(()),
             verdict => verdict,
         }
+    }
+
+    /// Whether its pass, if it has one, lets it give input to a document at this address.
+    pub fn check_may_act(&self, address: &Unredacted) -> Outcome<()> {
+        self.access().current().check_may_act(&self.call.caller, address.real())
     }
 
     /// Waits until the address may be used, or fails.
@@ -51,7 +56,7 @@ impl Run {
             }
             GateError::NeedsGrant(site) => {
                 if self.ask_owner(&site, None).await? == Answered::YesOnce {
-                    self.keep_pass(site);
+                    self.keep_visit(site);
                     // Or a restarted worker would find the answer unspent.
                     self.access().refresh();
                 }
@@ -60,14 +65,14 @@ impl Run {
         Ok(())
     }
 
-    fn keep_pass(&self, site: Site) {
+    fn keep_visit(&self, site: Site) {
         match self.tab() {
-            Some(tab) => self.access().consent_mut().give_pass(Some(self.agent()), site, tab.name(), self.now_ms()),
-            None => self.early_passes.borrow_mut().push(site),
+            Some(tab) => self.access().consent_mut().allow_visit(Some(self.agent()), site, tab.name(), self.now_ms()),
+            None => self.early_visits.borrow_mut().push(site),
         }
     }
 
-    /// Waits for the owner's yes to a submission or an upload.
+    /// Waits for the owner's yes to a submission, an upload or the use of a secret.
     pub async fn ask_to_confirm(&self, site: &Site, confirmation: &Confirmation) -> Outcome<()> {
         while self.ask_owner(site, Some(confirmation)).await? != Answered::YesOnce {}
         // Or a restarted worker would find the answer unspent.
@@ -85,15 +90,19 @@ impl Run {
         self.confirmed.set(false);
     }
 
-    /// Whether a form that the call submits needs a yes.
+    /// Whether a form that the call submits needs a yes. At `writes`, it gets one as a write.
     pub fn must_confirm(&self) -> bool {
-        self.settings().confirm && !self.confirmed.get()
+        let settings = self.settings();
+        settings.confirm && !settings.confirm_writes && !self.confirmed.get()
     }
 
     async fn ask_owner(&self, site: &Site, confirmation: Option<&Confirmation>) -> Outcome<Answered> {
         let access = self.access();
         let permission = match confirmation {
             None => Permission::Visit { agent: self.agent().to_owned(), site: site.clone() },
+            Some(Confirmation { secret: Some(name), .. }) => {
+                Permission::Secret { name: name.clone(), site: site.clone() }
+            }
             Some(confirmation) if confirmation.upload => Permission::Upload(site.clone()),
             Some(_) => Permission::Submit(site.clone()),
         };
@@ -106,6 +115,7 @@ impl Run {
             self.tell_of_wait(match permission.clone() {
                 Permission::Visit { site, .. } => OwnerWait::Visit { site },
                 Permission::Submit(site) => OwnerWait::Submit { site },
+                Permission::Secret { name, site } => OwnerWait::Secret { name, site },
                 Permission::Upload(site) => OwnerWait::Upload { site },
             });
             let closed = access.changed().when(|| !access.current().consent().is_open(id));

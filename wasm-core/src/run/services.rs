@@ -1,6 +1,6 @@
 //! What a call needs from the profile that it runs in. `profile` implements it.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use protocol::hub_request::{HubMethod, HubRequest};
@@ -26,6 +26,7 @@ pub struct Services {
     pub chrome: Rc<Chrome>,
     pub redactor: Rc<RefCell<Redactor>>,
     pub clipboards: RefCell<Clipboards>,
+    pub has_recalled_secrets: Cell<bool>,
     pub access: Box<dyn AccessService>,
     pub tabs: Box<dyn TabService>,
     pub hub: Rc<dyn HubService>,
@@ -40,6 +41,9 @@ pub trait AccessService {
     /// The owner sees a change to this at the next [`Self::refresh`].
     fn consent_mut(&self) -> RefMut<'_, Consent>;
 
+    /// Says whether the agent had one.
+    fn end_pass(&self, agent: &str) -> bool;
+
     fn refresh(&self);
 
     /// Notified when ownership, consent or a call's fate changes.
@@ -48,6 +52,8 @@ pub trait AccessService {
 
 pub trait TabService {
     fn get(&self, name: &str) -> Option<Rc<Tab>>;
+
+    fn all(&self) -> Vec<Rc<Tab>>;
 
     /// Whether the agent may open another tab.
     fn check_room(&self, agent: &str) -> Outcome<()>;

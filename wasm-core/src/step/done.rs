@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::emulation::EmulationDone;
 use super::logs::LogDone;
+use super::passes::PassDone;
 use super::pdf::PdfDone;
+use super::secrets::SecretDone;
 use super::table::TableDone;
 use super::tools::ToolDone;
 use crate::view::control::Control;
@@ -40,6 +42,8 @@ pub enum Done {
     Emulation(Box<EmulationDone>),
     Tool(ToolDone),
     Log(LogDone),
+    Pass(Box<PassDone>),
+    Secret(SecretDone),
     Pictured {
         area: Area,
         width: f64,

@@ -5,12 +5,15 @@ pub mod effects;
 pub mod emulation;
 pub mod logs;
 pub mod notice;
+pub mod passes;
 pub mod pdf;
 pub mod problem;
 pub mod refusal;
+pub mod secrets;
 pub mod table;
 pub mod target;
 pub mod tools;
+pub mod writes;
 
 use protocol::Code;
 use protocol::table::Table;

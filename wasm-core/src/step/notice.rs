@@ -4,8 +4,10 @@ use super::effects::{Exchange, Message, Prompt};
 use super::emulation::EmulationNotice;
 use super::logs::LogNotice;
 use super::problem::{Dialog, Problem};
+use super::secrets::SecretNotice;
 use super::table::TableNotice;
 use super::tools::ToolNotice;
+use super::writes::WriteNotice;
 use crate::view::control::Control;
 use crate::view::lines::Gap;
 
@@ -38,7 +40,7 @@ pub enum Notice {
     ModalClosed,
     FileChooserOpened,
     FocusMoved(Control),
-    NavigationBlocked(Problem),
+    Blocked(Problem),
     PopupOpened {
         popup: String,
     },
@@ -125,6 +127,8 @@ pub enum Notice {
     Emulation(EmulationNotice),
     Tool(ToolNotice),
     Log(LogNotice),
+    Secret(SecretNotice),
+    Write(WriteNotice),
 
     /// One of a script's calls, as the script was told of it.
     ScriptCall {

@@ -8,10 +8,13 @@ use protocol::{Code, Failure};
 use super::done::{Done, FieldContent};
 use super::emulation::EmulationProblem;
 use super::logs::LogProblem;
+use super::passes::PassProblem;
 use super::pdf::PdfProblem;
 use super::refusal::Refusal;
+use super::secrets::SecretProblem;
 use super::table::TableProblem;
 use super::tools::ToolProblem;
+use super::writes::WriteProblem;
 use crate::view::control::Control;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -235,12 +238,15 @@ pub enum Problem {
     NothingPointedAt,
     ChooserGone,
 
-    // What belongs to one verb.
+    // What belongs to one verb, or to one way of working.
     Table(TableProblem),
     Pdf(PdfProblem),
     Emulation(EmulationProblem),
     Tool(ToolProblem),
     Log(LogProblem),
+    Pass(PassProblem),
+    Secret(SecretProblem),
+    Write(WriteProblem),
 
     /// From the hub or a parser, which word their own failures.
     Relayed(Failure),
@@ -287,6 +293,7 @@ pub enum Permission {
     Visit { agent: String, site: Site },
     Submit(Site),
     Upload(Site),
+    Secret { name: String, site: Site },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -373,6 +380,9 @@ impl Problem {
             Emulation(problem) => problem.code(),
             Tool(problem) => problem.code(),
             Log(problem) => problem.code(),
+            Pass(problem) => problem.code(),
+            Secret(problem) => problem.code(),
+            Write(problem) => problem.code(),
             Relayed(failure) => failure.code,
         }
     }

@@ -49,6 +49,8 @@ pub enum Refusal {
     OneFileOnly,
 
     BadSelector,
+    /// It tests a part of an attribute, in a page that has a stored secret.
+    ProbingSelector,
     /// The reader itself failed.
     Threw {
         error: String,
@@ -80,6 +82,7 @@ impl Refusal {
             Covered { .. } => Code::Covered,
             NoSuchOption { .. } => Code::NotFound,
             BadSelector => Code::BadRequest,
+            ProbingSelector => Code::Denied,
             Threw { .. } => Code::ScriptError,
         }
     }

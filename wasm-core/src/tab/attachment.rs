@@ -22,6 +22,7 @@ pub struct Attachment {
     /// Interception has ended, but word of a request that was paused before may be on its way.
     draining: bool,
     bypassing_workers: bool,
+    pausing_scripts: bool,
     guards: Guards,
     /// Chrome has dropped the page to save memory.
     discarded: bool,
@@ -116,6 +117,15 @@ impl Attachment {
     /// Says whether that is a change.
     pub(super) fn set_bypassing_workers(&mut self, bypassing: bool) -> bool {
         std::mem::replace(&mut self.bypassing_workers, bypassing) != bypassing
+    }
+
+    pub(super) fn pauses_scripts(&self) -> bool {
+        self.pausing_scripts
+    }
+
+    /// Says whether that is a change.
+    pub(super) fn set_pausing_scripts(&mut self, pausing: bool) -> bool {
+        std::mem::replace(&mut self.pausing_scripts, pausing) != pausing
     }
 
     pub(super) fn mark_ready(&mut self) {

@@ -6,8 +6,7 @@ use futures::FutureExt;
 use futures::future::join;
 use protocol::emulation::Emulation;
 
-use super::effects::HeldNavigation;
-use super::{Tab, emulation, remote};
+use super::{Tab, emulation, holding, remote};
 use crate::chrome::Sent;
 use crate::chrome::cdp::commands::*;
 use crate::chrome::cdp::console::EnableLog;
@@ -143,7 +142,7 @@ pub(super) fn set_up_session(tab: &Tab, session: Option<&str>) -> Sent<FrameTree
     tab.fire_to(session, EnableLog {});
     tab.fire_to(session, EnableTools {});
     emulation::restore(tab, session);
-    tab.fire_to(session, AutoAttach::to_frames());
+    tab.fire_to(session, AutoAttach::to_frames_and_workers());
     if tab.attachment().is_intercepting() {
         intercept(tab, session, true);
     }
@@ -162,9 +161,24 @@ fn record_requests(tab: &Tab, on: bool) {
     if on { tab.network_mut().resume(now_ms) } else { tab.network_mut().pause(now_ms) }
 }
 
+fn pausing(tab: &Tab) -> PauseRequests {
+    PauseRequests::before_they_are_sent(tab.attachment().pauses_scripts())
+}
+
+/// Under `confirm` at `writes`, what scripts send is screened too.
+pub fn pause_scripts_requests(tab: &Tab, on: bool) {
+    let is_change = tab.attachment().is_awake() && tab.attachment_mut().set_pausing_scripts(on);
+    if is_change && tab.attachment().is_intercepting() {
+        tab.fire(pausing(tab));
+        for session in tab.frames().sessions() {
+            tab.fire_to(Some(session), pausing(tab));
+        }
+    }
+}
+
 fn intercept(tab: &Tab, session: Option<&str>, on: bool) {
     if on {
-        tab.fire_to(session, PauseDocuments::before_they_are_sent());
+        tab.fire_to(session, pausing(tab));
     }
     tab.fire_to(session, InterceptFileChooser { enabled: on });
     track(tab, session, on);
@@ -217,7 +231,7 @@ pub fn adjust(tab: &Rc<Tab>, screencast: Screencast, intercepting: bool) {
     set_screencast(tab, screencast);
     let is_change = tab.attachment_mut().set_intercepting(intercepting);
     if is_change {
-        abort_held_navigation(tab);
+        holding::abort_all(tab);
         record_requests(tab, intercepting);
         tab.attachment_mut().set_draining(!intercepting);
         intercept(tab, None, intercepting);
@@ -226,6 +240,7 @@ pub fn adjust(tab: &Rc<Tab>, screencast: Screencast, intercepting: bool) {
             intercept(tab, Some(session), intercepting);
         }
         if !intercepting {
+            tab.writes_mut().stop_listening();
             tab.tell_readers(reader::Rest {});
             tab.chrome.spawn(stop_pausing(tab.clone()));
         }
@@ -235,9 +250,9 @@ pub fn adjust(tab: &Rc<Tab>, screencast: Screencast, intercepting: bool) {
 /// Chrome sends a request that is still paused when the pausing ends. So first a command goes there and back, ahead of
 /// whose answer comes word of every such request.
 async fn stop_pausing(tab: Rc<Tab>) {
-    tab.chrome.clock().within(DRAIN_MS, tab.send(PauseDocuments::before_they_are_sent())).await;
+    tab.chrome.clock().within(DRAIN_MS, tab.send(pausing(&tab))).await;
     if tab.attachment_mut().set_draining(false) {
-        abort_held_navigation(&tab);
+        holding::abort_all(&tab);
         end_pausing_or_relay(&tab);
     }
     tab.changed.notify();
@@ -310,36 +325,8 @@ pub async fn take_picture(tab: &Tab) -> Option<Picture> {
     Some(Picture { jpeg: screenshot.ok()?.data, width: viewport.client_width, height: viewport.client_height })
 }
 
-/// Keeps a navigation waiting, in place of any that was held before.
-pub fn hold_navigation(tab: &Tab, navigation: HeldNavigation) {
-    abort_held_navigation(tab);
-    tab.facts_mut().set_held_request(navigation.request_id.clone(), navigation.session.clone());
-    tab.effects_mut().set_held(Some(navigation));
-}
-
-/// Unless another has taken its place meanwhile.
-pub fn continue_held_navigation(tab: &Tab, request_id: String) {
-    let is_held = tab.effects().held().is_some_and(|held| held.request_id == request_id);
-    if is_held && let Some((request_id, session)) = stop_holding(tab) {
-        tab.fire_to(session.as_deref(), ContinueRequest { request_id });
-    }
-}
-
-/// It may be one that an earlier worker held.
-pub fn abort_held_navigation(tab: &Tab) {
-    if let Some((request_id, session)) = stop_holding(tab) {
-        tab.fire_to(session.as_deref(), AbortRequest::new(request_id));
-    }
-}
-
-/// Gives the request's id and its session.
-fn stop_holding(tab: &Tab) -> Option<(String, Option<String>)> {
-    tab.effects_mut().set_held(None);
-    tab.facts_mut().take_held_request()
-}
-
 pub fn detach(tab: &Tab) {
-    abort_held_navigation(tab);
+    holding::abort_all(tab);
     tab.tell_readers(reader::Rest {});
     tab.console_mut().ignore_messages_before(tab.chrome.now_ms());
     tab.fire(EmulateFocus { enabled: false });

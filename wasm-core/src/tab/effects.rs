@@ -1,5 +1,6 @@
 //! What has been set off in a tab and has not ended: a dialog, a held navigation, a drag, popups and downloads.
 
+use super::writes::HeldWrite;
 use crate::chrome::cdp::events::FileChooserOpened;
 use crate::chrome::cdp::input::DragData;
 use crate::rules::redaction::Unredacted;
@@ -17,6 +18,10 @@ pub struct Effects {
     /// One of Chrome's own prompts seems to be over the tab. Only a page of another site closes it.
     has_prompt: bool,
     held: Option<HeldNavigation>,
+    /// The request whose login a secret has last answered, and that secret's name.
+    login: Option<(String, String)>,
+    /// A login waits for its secret, which may wait for the owner.
+    awaits_login: bool,
     chooser: Option<FileChooserOpened>,
     drag: Option<Drag>,
     downloads: Vec<Download>,
@@ -37,6 +42,8 @@ pub struct HeldNavigation {
     pub is_submission: bool,
     /// It is the tab's, and not a frame's.
     pub is_top: bool,
+    /// The same as a write, if it is a form.
+    pub write: Option<HeldWrite>,
 }
 
 /// An agent has the mouse button down.
@@ -62,6 +69,7 @@ impl Effects {
     pub fn begin_action(&mut self) -> Vec<String> {
         self.chooser = None;
         self.blocked = None;
+        self.awaits_login = false;
         self.popups_due = 0;
         self.take_popups()
     }
@@ -123,6 +131,22 @@ impl Effects {
 
     pub(super) fn set_held(&mut self, navigation: Option<HeldNavigation>) {
         self.held = navigation;
+    }
+
+    pub fn awaits_login(&self) -> bool {
+        self.awaits_login
+    }
+
+    pub fn set_awaits_login(&mut self, awaits: bool) {
+        self.awaits_login = awaits;
+    }
+
+    pub fn note_login(&mut self, request_id: &str, secret: &str) {
+        self.login = Some((request_id.to_owned(), secret.to_owned()));
+    }
+
+    pub fn secret_tried_for(&self, request_id: &str) -> Option<String> {
+        self.login.clone().filter(|(id, _)| id == request_id).map(|(_, secret)| secret)
     }
 
     pub fn has_chooser(&self) -> bool {

@@ -8,7 +8,7 @@ use protocol::shorten;
 use super::{Tab, console_events, debugger, network_events, remote};
 use crate::chrome::cdp::commands::{AcknowledgeFrame, CloseAlert, ResumeTarget};
 use crate::chrome::cdp::events::*;
-use crate::chrome::cdp::network::{Request, ResourceKind};
+use crate::chrome::cdp::network::{EnableNetwork, Request, ResourceKind};
 use crate::chrome::cdp::webmcp::EnableTools;
 use crate::chrome::worker::{Picture, UndoActivation};
 use crate::rules::redaction::Unredacted;
@@ -16,6 +16,7 @@ use crate::rules::requests;
 use crate::rules::rest::Screencast;
 use crate::rules::screening::PDF_VIEWER;
 use crate::rules::settling::LoadStage;
+use crate::rules::writes::may_change_something;
 use crate::step::notice::Notice;
 use crate::step::problem::{Dialog, DialogKind};
 use crate::view::address::{have_one_origin, without_credentials, without_query};
@@ -35,6 +36,8 @@ pub struct Source<'a> {
 /// What an event means beyond its tab.
 pub enum News {
     RequestPaused(RequestPaused),
+    /// In a tab that the owner isn't driving from the panel.
+    LoginRequired(LoginRequired),
     Picture(Picture),
     Moved,
     DialogOpened,
@@ -59,6 +62,10 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         E::Crashed(_) | E::Recovered(_) => {
             tab.facts_mut().set_crashed(matches!(event, E::Crashed(_)));
             return Some(News::CrashedOrRecovered);
+        }
+        E::SessionAttached(SessionAttached { session_id, target_info }) if !target_info.is_frame() => {
+            tab.fire_to(Some(&session_id), EnableNetwork::KEEPING_BODIES);
+            tab.fire_to(Some(&session_id), ResumeTarget {});
         }
         E::SessionAttached(SessionAttached { session_id, target_info }) => {
             if target_info.url.real().starts_with(PDF_VIEWER) {
@@ -127,6 +134,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
             return Some(News::DialogClosed);
         }
         E::WindowOpening(_) => tab.effects_mut().expect_popup(),
+        E::LoginRequired(event) if !tab.choosers().is_relaying() => return Some(News::LoginRequired(event)),
         E::LoginRequired(event) => {
             remote::open_for_login(tab, session, event);
             return Some(News::ChooserOpened);
@@ -157,6 +165,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         E::RequestFailed(event) => {
             tab.requests_mut().end(&event.request_id);
             network_events::fail(tab, &event);
+            tab.writes_mut().note_end(&event.request_id, None);
             if event.canceled != Some(true) {
                 set_result(tab, &event.request_id, Err(event.error_text.clone()));
             }
@@ -247,6 +256,9 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
     if url.real().starts_with("data:") || url.real().starts_with("chrome") {
         return;
     }
+    if may_change_something(method) && event.is_unprompted() {
+        tab.writes_mut().note_unprompted(&event.request_id);
+    }
     if let Some(redirect) = &event.redirect_response {
         set_result(tab, &event.request_id, Ok(redirect.status));
     }
@@ -272,6 +284,7 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
 }
 
 fn set_result(tab: &Tab, request_id: &str, result: Result<u32, String>) {
+    tab.writes_mut().note_end(request_id, result.clone().ok());
     let late = tab.caused_mut().set_result(request_id, result);
     late.into_iter().for_each(|notice| tab.add_notice(notice));
 }

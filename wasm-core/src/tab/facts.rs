@@ -1,7 +1,10 @@
 //! What is known of a tab that outlasts a restart of the worker.
 
+use std::collections::BTreeMap;
+
 use protocol::emulation::Emulation;
 use protocol::fleet::{LastAction, PastStep, StepEnd, TabEntry, TabState};
+use protocol::secret::{Secret, SecretKind};
 use protocol::site::Site;
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
@@ -56,6 +59,10 @@ pub struct Facts {
     held_request: Option<String>,
     /// That request's, if it is for a frame in another process.
     held_session: Option<String>,
+    /// The same for each write.
+    held_writes: Vec<(String, Option<String>)>,
+    /// The names of the stored secrets that it has been given, and of what kind each is.
+    secrets: BTreeMap<String, SecretKind>,
 }
 
 impl Facts {
@@ -297,6 +304,7 @@ impl Facts {
     pub(super) fn mark_detached(&mut self) {
         self.attached = false;
         self.held_request = None;
+        self.held_writes.clear();
     }
 
     pub(super) fn set_held_request(&mut self, id: String, session: Option<String>) {
@@ -308,7 +316,28 @@ impl Facts {
         Some((self.held_request.take()?, self.held_session.take()))
     }
 
+    pub(super) fn add_held_write(&mut self, id: String, session: Option<String>) {
+        self.held_writes.push((id, session));
+    }
+
+    pub(super) fn remove_held_write(&mut self, id: &str) {
+        self.held_writes.retain(|(other, _)| other != id);
+    }
+
+    pub(super) fn take_held_writes(&mut self) -> Vec<(String, Option<String>)> {
+        std::mem::take(&mut self.held_writes)
+    }
+
+    pub fn secrets(&self) -> &BTreeMap<String, SecretKind> {
+        &self.secrets
+    }
+
+    pub(super) fn add_secret(&mut self, secret: &Secret) {
+        self.secrets.insert(secret.name.clone(), secret.kind);
+    }
+
     pub(super) fn lose_page(&mut self) {
+        self.secrets.clear();
         self.id = None;
         self.crashed = false;
     }

@@ -10,6 +10,7 @@ mod emulation;
 pub mod events;
 pub mod facts;
 pub mod frames;
+pub mod holding;
 pub mod navigation;
 pub mod network;
 pub mod network_events;
@@ -18,12 +19,14 @@ pub mod remote;
 mod sending;
 pub mod tools;
 pub mod traffic;
+pub mod writes;
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use futures::lock::{Mutex, OwnedMutexGuard};
+use protocol::secret::{Secret, SecretKind, SecretValue};
 
 use self::attachment::Attachment;
 use self::choosers::Choosers;
@@ -36,6 +39,7 @@ use self::network::NetworkLog;
 use self::pdfs::ReadPdfs;
 use self::tools::PageTools;
 use self::traffic::TrafficLog;
+use self::writes::Writes;
 use crate::chrome::Chrome;
 use crate::chrome::clock::Signal;
 use crate::rules::caused::Caused;
@@ -83,6 +87,7 @@ pub struct Tab {
     console: RefCell<ConsoleLog>,
     network: RefCell<NetworkLog>,
     tools: RefCell<PageTools>,
+    writes: RefCell<Writes>,
     /// Notified when any of the above changes in a way that a call may be waiting for.
     changed: Signal,
 
@@ -129,6 +134,7 @@ impl Tab {
             changed: Signal::default(),
             choosers: RefCell::default(),
             tools: RefCell::default(),
+            writes: RefCell::default(),
             pdfs: RefCell::default(),
             presses: RefCell::default(),
             notices: RefCell::default(),
@@ -152,6 +158,7 @@ impl Tab {
         choosers, choosers_mut: Choosers;
         tools, tools_mut: PageTools;
         pdfs, pdfs_mut: ReadPdfs;
+        writes, writes_mut: Writes;
     }
 
     pub fn name(&self) -> &str {
@@ -186,7 +193,29 @@ impl Tab {
         self.redactor.borrow_mut().remember(secret, self.name());
     }
 
-    fn self_and_opener(&self) -> Vec<String> {
+    /// Before the page is given it.
+    pub fn remember_stored_secret(&self, secret: &Secret, value: &SecretValue) {
+        self.redactor.borrow_mut().stored_mut().remember(secret, value);
+        self.facts_mut().add_secret(secret);
+    }
+
+    /// The names of the passwords that it was given by an earlier worker. A code of that time is worthless by now.
+    pub fn unmasked_secrets(&self) -> Vec<String> {
+        let (facts, redactor) = (self.facts(), self.redactor.borrow());
+        let passwords = facts.secrets().iter().filter(|(_, kind)| **kind == SecretKind::Password);
+        passwords.map(|(name, _)| name).filter(|name| !redactor.stored().has(name)).cloned().collect()
+    }
+
+    /// What the reader of this frame is to hide.
+    pub fn stored_secrets_of_frame(&self, id: &str) -> Vec<String> {
+        let frames = self.frames();
+        frames
+            .origin_of_frame(id)
+            .map(|origin| self.redactor.borrow().stored().spellings_for(origin))
+            .unwrap_or_default()
+    }
+
+    pub fn self_and_opener(&self) -> Vec<String> {
         [Some(self.name()), self.facts().opener()].into_iter().flatten().map(str::to_owned).collect()
     }
 
@@ -230,6 +259,16 @@ impl Tab {
         self.effects().dialog().cloned().map(Problem::DialogOpen)
     }
 
+    /// A gate has stopped something that the page set off. That fails the running action, or else the next reply tells.
+    pub fn block(&self, problem: Problem, is_acting: bool) {
+        if is_acting {
+            self.effects_mut().block(problem);
+        } else {
+            self.add_notice(Notice::Blocked(problem));
+        }
+        self.changed.notify();
+    }
+
     /// Leaves a line for the next reply about this tab.
     pub fn add_notice(&self, notice: Notice) {
         let mut notices = self.notices.borrow_mut();
@@ -270,6 +309,7 @@ impl Tab {
         self.requests_mut().set_acting(false);
         self.network_mut().pause(self.chrome.now_ms());
         self.effects_mut().end_session();
+        self.writes_mut().end_session();
         self.changed.notify();
     }
 

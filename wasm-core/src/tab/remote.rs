@@ -22,9 +22,6 @@ pub fn open(tab: &Tab, chooser: Chooser, asker: Asker) {
 pub(super) fn open_for_login(tab: &Tab, session: Option<&str>, event: LoginRequired) {
     let asker = Asker::Server { session: session.map(str::to_owned), request_id: event.request_id };
     open(tab, Chooser::SignIn { origin: event.auth_challenge.origin }, asker);
-    if !tab.choosers().is_relaying() {
-        dismiss(tab);
-    }
 }
 
 pub(super) fn open_for_files(tab: &Tab, event: FileChooserOpened) {

@@ -77,6 +77,13 @@ impl Json {
         })
     }
 
+    /// Each value of an object or a list, with the way to it. Nothing is masked.
+    pub fn leaves_of(text: &str) -> Option<Vec<(String, String)>> {
+        let raw = serde_json::from_str::<&RawValue>(text).ok()?.get();
+        let mut leaves = Vec::new();
+        if raw.starts_with(['{', '[']) { add_leaves(raw, "", 0, &mut leaves).map(|()| leaves) } else { None }
+    }
+
     /// A line for each place whose name or value has the text, with the way to it. `wanted` is in lower case.
     pub fn find(&self, wanted: &str) -> Vec<String> {
         let mut lines = Vec::new();
@@ -105,6 +112,26 @@ impl Json {
             }
         }
     }
+}
+
+fn add_leaves(raw: &str, path: &str, depth: usize, leaves: &mut Vec<(String, String)>) -> Option<()> {
+    let inner: Vec<(String, &RawValue)> = match raw.as_bytes().first()? {
+        _ if depth > DEEPEST || path.len() > LONGEST_RECORD => Vec::new(),
+        b'[' => {
+            let items: Vec<&RawValue> = serde_json::from_str(raw).ok()?;
+            items.into_iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item)).collect()
+        }
+        b'{' => {
+            let Fields(fields) = serde_json::from_str(raw).ok()?;
+            let dot = if path.is_empty() { "" } else { "." };
+            fields.into_iter().map(|(name, value)| (format!("{path}{dot}{name}"), value)).collect()
+        }
+        _ => Vec::new(),
+    };
+    if inner.is_empty() {
+        leaves.push((path.to_owned(), serde_json::from_str(raw).unwrap_or_else(|_| raw.to_owned())));
+    }
+    inner.iter().try_for_each(|(path, value)| add_leaves(value.get(), path, depth + 1, leaves))
 }
 
 /// In `{"name": "password", "value": …}`, one field says what the other is.

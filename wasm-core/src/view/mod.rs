@@ -9,6 +9,7 @@ pub mod control;
 pub mod credentials;
 pub mod diff;
 pub mod excerpt;
+pub mod fields;
 pub mod finding;
 pub mod json;
 pub mod lines;

@@ -23,6 +23,8 @@ pub fn words(done: &Done) -> String {
         Pdf(done) => super::pdf::done(done),
         Emulation(done) => super::emulation::done(done),
         Tool(done) => super::tools::done(done),
+        Pass(done) => super::passes::done(done),
+        Secret(done) => super::secrets::done(done),
         Log(done) => super::logs::done(done),
         Pictured { area, width, height, labels } => {
             let labels =

@@ -6,22 +6,32 @@ mod emulation;
 mod guess;
 mod logs;
 mod notice;
+mod passes;
 mod pdf;
 mod problem;
 mod refusal;
+mod secrets;
 mod table;
 mod tools;
+mod writes;
 
 use protocol::{Failure, Reply};
 
+use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
+use crate::step::secrets::SecretDone;
 use crate::step::{Move, StepResult};
 use crate::view::address::{from_path_on, without_credentials};
 
 pub fn reply(step: &StepResult) -> Reply {
+    let listed = match &step.outcome {
+        Ok(Done::Secret(SecretDone::Listed(secrets))) => Some(secrets.clone()),
+        _ => None,
+    };
     Reply {
-        notices: step.notices.iter().map(notice::words).collect(),
+        notices: listed.iter().flatten().map(secrets::line).chain(step.notices.iter().map(notice::words)).collect(),
+        secrets: listed,
         view: view(step),
         image: step.image.clone(),
         table: step.table.clone(),
@@ -85,7 +95,7 @@ mod tests {
     use protocol::action::Button;
 
     use super::*;
-    use crate::step::done::{Done, FieldContent, ReadBack};
+    use crate::step::done::{FieldContent, ReadBack};
     use crate::step::problem::Subject;
     use crate::step::refusal::Refusal;
     use crate::view::control::Control;

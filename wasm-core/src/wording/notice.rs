@@ -4,6 +4,7 @@ use protocol::{counted, shorten};
 
 use super::{effects, problem};
 use crate::step::notice::{Busy, Notice};
+use crate::step::problem::Problem;
 use crate::view::lines::Gap;
 use crate::view::text::quoted;
 
@@ -37,7 +38,8 @@ pub fn words(notice: &Notice) -> String {
         ModalClosed => "The modal dialog has closed.".into(),
         FileChooserOpened => "That opened a file chooser: call `upload` with the same target.".into(),
         FocusMoved(control) => format!("The focus is on {control}."),
-        NavigationBlocked(cause) => format!("The page was kept from moving: {}", problem::words(cause)),
+        Blocked(Problem::Write(cause)) => format!("Meanwhile {}", super::writes::problem(cause)),
+        Blocked(cause) => format!("The page was kept from moving: {}", problem::words(cause)),
         PopupOpened { popup } => format!("The page has opened the popup {popup}; pass it as `tab` to use it."),
         PopupFollowed { popup, opener } => {
             format!("That opened the popup {popup}, which is now your current tab; you came from {opener}.")
@@ -110,6 +112,8 @@ pub fn words(notice: &Notice) -> String {
         PageNotShown(cause) => format!("Its page can't be shown ({}: {})", cause.code().name(), problem::words(cause)),
 
         PagingStopped(cause) => format!("The next page was not had: {}", problem::words(cause)),
+        Secret(notice) => super::secrets::notice(notice),
+        Write(notice) => super::writes::notice(notice),
         Table(notice) => super::table::notice(notice),
         Emulation(notice) => super::emulation::notice(notice),
         Tool(notice) => super::tools::notice(notice),

@@ -184,6 +184,9 @@ pub fn words(problem: &Problem) -> String {
         NothingPointedAt => "point at something in the page first.".into(),
         ChooserGone => "the page is no longer asking for that.".into(),
 
+        Pass(problem) => super::passes::problem(problem),
+        Secret(problem) => super::secrets::problem(problem),
+        Write(problem) => super::writes::problem(problem),
         Table(problem) => super::table::problem(problem),
         Pdf(problem) => super::pdf::problem(problem),
         Emulation(problem) => super::emulation::problem(problem),
@@ -216,6 +219,7 @@ fn permission(permission: &Permission) -> String {
     match permission {
         Permission::Visit { agent, site } => format!("{agent} to use {site}"),
         Permission::Submit(site) => format!("this submission on {site}"),
+        Permission::Secret { name, site } => format!("the secret {name} on {site}"),
         Permission::Upload(site) => format!("this upload on {site}"),
     }
 }

@@ -42,6 +42,9 @@ pub fn words(refusal: &Refusal) -> String {
         OneOptionOnly => "takes one option only.".into(),
         OneFileOnly => "takes one file only.".into(),
 
+        ProbingSelector => {
+            "tests a part of an attribute, in a page that has a secret. Name the target another way.".into()
+        }
         BadSelector => "is not a valid CSS selector.".into(),
         Threw { error } => format!("could not be read: {}.", defuse(error)),
     }

@@ -67,6 +67,17 @@ impl Request {
     }
 }
 
+/// A script's POST.
+#[derive(Clone, Debug)]
+pub struct Fetch {
+    pub id: RequestId,
+    pub address: String,
+    pub control: Mark,
+    pub text: String,
+    /// The page that made it.
+    pub referrer: String,
+}
+
 /// How a request got past the debugger.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Passage {
@@ -118,16 +129,26 @@ pub enum Change {
     RequestBlockedByRule(Request),
     RequestCancelled(Request),
     ResponseReceived(Request),
+    FetchMade(Fetch),
+    FetchPaused(Fetch),
+    /// It has left for its site, which answers at once.
+    FetchSent(Fetch),
+    FetchRefused(Fetch),
     Committed(Document),
     Loaded,
     StoppedLoading,
     Closed,
 }
 
-/// Blocks the main frames of some tabs from some sites.
 pub struct NetworkRule {
     pub tabs: Vec<TabId>,
-    pub hosts: Vec<String>,
+    pub blocks: Blocked,
+}
+
+pub enum Blocked {
+    PagesOf(Vec<String>),
+    PagesOutside(Vec<String>),
+    Fetches,
 }
 
 #[derive(Default)]
@@ -140,6 +161,8 @@ pub struct Tab {
     pub focus: Mark,
     reports_worlds: bool,
     intercepts: bool,
+    intercepts_fetches: bool,
+    paused_fetches: Vec<Fetch>,
     request: Option<Request>,
     is_paused: bool,
 }
@@ -193,7 +216,7 @@ impl Chrome {
     pub fn detach(&mut self, tab_id: TabId) {
         self.tab(tab_id).is_attached = false;
         self.report_worlds(tab_id, false);
-        self.intercept(tab_id, false);
+        self.intercept(tab_id, false, false);
     }
 
     pub fn report_worlds(&mut self, tab_id: TabId, on: bool) {
@@ -205,11 +228,17 @@ impl Chrome {
         }
     }
 
-    pub fn intercept(&mut self, tab_id: TabId, on: bool) {
+    pub fn intercept(&mut self, tab_id: TabId, on: bool, fetches_too: bool) {
         let tab = self.tab(tab_id);
-        tab.intercepts = on;
-        if !on && tab.is_paused {
+        (tab.intercepts, tab.intercepts_fetches) = (on, fetches_too);
+        if on {
+            return;
+        }
+        if tab.is_paused {
             self.send_request(tab_id, Passage::Abandoned);
+        }
+        for fetch in std::mem::take(&mut self.tab(tab_id).paused_fetches) {
+            self.note(tab_id, Change::FetchSent(fetch));
         }
     }
 
@@ -236,6 +265,7 @@ impl Chrome {
             (Input::MouseDown, Control::Link { address }) => self.navigate(tab_id, &address, Cause::Link(mark)),
             (Input::MouseDown, Control::SubmitButton { action }) => self.submit(tab_id, &action, mark, false),
             (Input::MouseDown, Control::ScriptedButton { action }) => self.submit(tab_id, &action, mark, true),
+            (Input::MouseDown, Control::FetchButton { action }) => self.fetch(tab_id, action, mark),
             (Input::Enter, Control::Field { action, .. }) => self.submit(tab_id, &action, mark, false),
             (Input::SelectAll, Control::Field { .. }) => self.tab(tab_id).document.is_text_selected = true,
             (Input::KeyDown { text } | Input::InsertText { text }, Control::Field { .. }) => {
@@ -261,6 +291,27 @@ impl Chrome {
         let document = &self.tab(tab_id).document;
         let cause = Cause::Form { control, document: document.id, text: document.form_text.clone(), by_script };
         self.navigate(tab_id, action, cause);
+    }
+
+    fn fetch(&mut self, tab_id: TabId, address: String, control: Mark) {
+        let id = self.new_id();
+        let Document { form_text: text, address: referrer, .. } = self.tab(tab_id).document.clone();
+        let fetch = Fetch { id, address, control, text, referrer };
+        self.note(tab_id, Change::FetchMade(fetch.clone()));
+        if self.rules.iter().any(|rule| rule.tabs.contains(&tab_id) && matches!(rule.blocks, Blocked::Fetches)) {
+            self.note(tab_id, Change::FetchRefused(fetch));
+        } else if self.tab(tab_id).intercepts_fetches {
+            self.tab(tab_id).paused_fetches.push(fetch.clone());
+            self.note(tab_id, Change::FetchPaused(fetch));
+        } else {
+            self.note(tab_id, Change::FetchSent(fetch));
+        }
+    }
+
+    /// Says whether it was a fetch that is paused.
+    pub fn end_paused_fetch(&mut self, tab_id: TabId, id: RequestId, ending: fn(Fetch) -> Change) -> bool {
+        let fetch = self.tab(tab_id).paused_fetches.extract_if(.., |fetch| fetch.id == id).next();
+        fetch.map(|fetch| self.note(tab_id, ending(fetch))).is_some()
     }
 
     pub fn navigate(&mut self, tab_id: TabId, address: &str, cause: Cause) {
@@ -298,7 +349,12 @@ impl Chrome {
     fn is_blocked_by_rule(&self, tab_id: TabId, address: &str) -> bool {
         let Some(host) = web::host_of(address) else { return false };
         let mut rules = self.rules.iter().filter(|rule| rule.tabs.contains(&tab_id));
-        rules.any(|rule| rule.hosts.iter().any(|blocked| web::covers(blocked, host)))
+        let is_among = |hosts: &[String]| hosts.iter().any(|listed| web::covers(listed, host));
+        rules.any(|rule| match &rule.blocks {
+            Blocked::PagesOf(hosts) => is_among(hosts),
+            Blocked::PagesOutside(hosts) => !is_among(hosts),
+            Blocked::Fetches => false,
+        })
     }
 
     fn send_request(&mut self, tab_id: TabId, passage: Passage) {
@@ -361,6 +417,7 @@ impl Chrome {
     fn commit(&mut self, tab_id: TabId, address: &str, is_error_page: bool) {
         let document = Document { id: self.new_id(), address: address.into(), is_error_page, ..Document::default() };
         self.tab(tab_id).document = document.clone();
+        self.tab(tab_id).paused_fetches.clear();
         self.note(tab_id, Change::Committed(document.clone()));
         if self.tab(tab_id).reports_worlds {
             self.note(tab_id, Change::WorldsReported(document));

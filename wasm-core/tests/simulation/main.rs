@@ -19,7 +19,7 @@ use checkers::Counts;
 use world::World;
 
 const STEPS_PER_SEED: u64 = 2500;
-const DEFAULT_STEPS: u64 = 30_000;
+const DEFAULT_STEPS: u64 = 40_000;
 
 /// A simulation that reached none of these would prove nothing.
 const MUST_BE_REACHED: &[&str] = &[
@@ -63,6 +63,15 @@ const MUST_BE_REACHED: &[&str] = &[
     "call on a denied page",
     "read-only refusal",
     "page read",
+    "site used by a pass",
+    "refusal under a pass",
+    "pass ended by the owner",
+    "write question",
+    "write answer Deny",
+    "write sent by a yes",
+    "write sent by an Always allow",
+    "write sent by a repeated call",
+    "blocked write",
 ];
 
 fn number_from(variable: &str, default: u64) -> u64 {

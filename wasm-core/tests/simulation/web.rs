@@ -86,6 +86,10 @@ pub enum Control {
     ScriptedButton {
         action: String,
     },
+    /// Its script posts the form's text to this address, and the page stays.
+    FetchButton {
+        action: String,
+    },
     /// Enter submits its form. If no script listens for its keys, it takes text in one piece.
     Field {
         action: String,

@@ -1,4 +1,4 @@
-//! HTTP authentication, which the owner of a managed tab answers in the panel.
+//! HTTP authentication, which a stored secret answers, or the owner of a managed tab in the panel.
 
 use serde::Serialize;
 
@@ -10,6 +10,7 @@ methods! {
 
     free "Fetch.enable" ReportLogins { patterns: [Documents; 1], handle_auth_requests: bool } -> Unused;
     free "Fetch.continueWithAuth" CancelLogin { request_id: String, auth_challenge_response: Response } -> Unused;
+    free "Fetch.continueWithAuth" LeaveLoginToChrome { request_id: String, auth_challenge_response: Response } -> Unused;
     permit "Fetch.continueWithAuth" AnswerLogin { request_id: String, auth_challenge_response: Response } -> Unused;
 }
 
@@ -23,6 +24,13 @@ impl CancelLogin {
     pub fn new(request_id: String) -> Self {
         let (username, password) = Default::default();
         Self { request_id, auth_challenge_response: Response { response: Kind::CancelAuth, username, password } }
+    }
+}
+
+impl LeaveLoginToChrome {
+    pub fn new(request_id: String) -> Self {
+        let (username, password) = Default::default();
+        Self { request_id, auth_challenge_response: Response { response: Kind::Default, username, password } }
     }
 }
 
@@ -51,6 +59,7 @@ struct Response {
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 enum Kind {
+    Default,
     CancelAuth,
     ProvideCredentials,
 }

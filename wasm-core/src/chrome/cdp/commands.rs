@@ -45,7 +45,7 @@ methods! {
     } -> Unused;
 
     // Screening what a page sets off.
-    free "Fetch.enable" PauseDocuments { patterns: Vec<RequestPattern> } -> Unused;
+    free "Fetch.enable" PauseRequests { patterns: Vec<RequestPattern>, handle_auth_requests: bool } -> Unused;
     /// Lets the paused requests go.
     free "Fetch.disable" StopPausing {} -> Unused;
     free "Fetch.continueRequest" ContinueRequest { pub request_id: String } -> Unused;
@@ -105,8 +105,9 @@ impl AutoAttach {
         Self { auto_attach: false, wait_for_debugger_on_start: false, flatten: false, filter: Vec::new() };
 
     /// A frame in another process waits until its session has been set up.
-    pub fn to_frames() -> Self {
-        let filter = vec![TargetFilter { kind: "iframe" }];
+    /// Chrome makes a page's workers wait too, filtered or not, and only a session of their own lets them start.
+    pub fn to_frames_and_workers() -> Self {
+        let filter = ["iframe", "worker", "worklet"].map(|kind| TargetFilter { kind }).into();
         Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter }
     }
 }
@@ -150,9 +151,15 @@ impl TrackThisDocument {
     }
 }
 
-impl PauseDocuments {
-    pub fn before_they_are_sent() -> Self {
-        Self { patterns: vec![RequestPattern { resource_type: ResourceType::Document, request_stage: Stage::Request }] }
+impl PauseRequests {
+    /// Those for documents, and maybe those of scripts too. Chrome reports a login only for what it also pauses.
+    pub fn before_they_are_sent(of_scripts: bool) -> Self {
+        let mut types = vec![ResourceType::Document];
+        if of_scripts {
+            types.extend([ResourceType::Xhr, ResourceType::Fetch]);
+        }
+        let pattern = |resource_type| RequestPattern { resource_type, request_stage: Stage::Request };
+        Self { patterns: types.into_iter().map(pattern).collect(), handle_auth_requests: true }
     }
 }
 
@@ -257,6 +264,9 @@ struct RequestPattern {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 enum ResourceType {
     Document,
+    #[serde(rename = "XHR")]
+    Xhr,
+    Fetch,
 }
 
 #[derive(Clone, Serialize)]

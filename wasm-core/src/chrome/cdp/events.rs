@@ -65,6 +65,9 @@ events! {
         pub request_id: String,
         pub frame_id: String,
         pub request: Request,
+        pub resource_type: ResourceKind,
+        /// Its id in the events of `Network`.
+        pub network_id: Option<String>,
         pub redirected_request_id: Option<String>,
     }
     "Fetch.authRequired" LoginRequired { pub request_id: String, pub auth_challenge: Challenge }
@@ -180,6 +183,15 @@ pub struct ContextPlace {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Challenge {
     pub origin: String,
+    scheme: String,
+    source: Option<String>,
+}
+
+impl Challenge {
+    /// And not a proxy's.
+    pub fn is_servers_basic(&self) -> bool {
+        self.scheme == "basic" && self.source.as_deref() == Some("Server")
+    }
 }
 
 #[derive(Deserialize)]
@@ -187,6 +199,14 @@ pub struct Challenge {
 #[serde(rename_all = "camelCase")]
 pub struct TargetInfo {
     pub url: Unredacted,
+    #[serde(rename = "type")]
+    kind: String,
+}
+
+impl TargetInfo {
+    pub fn is_frame(&self) -> bool {
+        self.kind == "iframe"
+    }
 }
 
 // Chrome adds values to its enumerations, so each has room for those that make no difference here.
@@ -268,7 +288,7 @@ impl RawResponse {
 impl RequestBegan {
     /// The tracker runs each timer's callback through a function whose name says whether an action set the timer.
     pub fn origin(&self) -> Origin {
-        let frames = self.initiator.stack.as_ref().map(|stack| stack.call_frames.as_slice()).unwrap_or_default();
+        let frames = self.call_frames();
         let has_frame = |name: &str| frames.iter().any(|frame| frame.function_name == name);
         if has_frame("tabwardenTimer") {
             return Origin::CausedTimer;
@@ -278,6 +298,15 @@ impl RequestBegan {
         }
         let (line, column) = frames.last().map_or((0, 0), |frame| (frame.line_number, frame.column_number));
         Origin::Script { depth: frames.len(), line, column }
+    }
+
+    /// Whether it comes from a timer that no input has set off, however long ago.
+    pub fn is_unprompted(&self) -> bool {
+        self.call_frames().iter().any(|frame| frame.function_name == "tabwardenUnpromptedTimer")
+    }
+
+    fn call_frames(&self) -> &[super::types::CallFrame] {
+        self.initiator.stack.as_ref().map(|stack| stack.call_frames.as_slice()).unwrap_or_default()
     }
 }
 

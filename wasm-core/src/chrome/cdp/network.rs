@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::types::Stack;
 use crate::chrome::method::{Cdp, Unused, methods};
 use crate::rules::redaction::Unredacted;
+use crate::view::fields::Body;
 
 /// Chrome keeps a body of up to this size, until the page is left or the debugger lets go.
 pub const MAX_BODY_BYTES: u32 = 8 << 20;
@@ -116,11 +117,32 @@ pub struct Request {
     pub has_post_data: Option<bool>,
     /// Left out if it is long, or has a file in it.
     pub post_data: Option<Unredacted>,
+    post_data_entries: Option<Vec<BodyPart>>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct BodyPart {
+    /// In base64. A file's are left out.
+    bytes: Option<String>,
 }
 
 impl Request {
     pub fn has_referrer(&self) -> bool {
         self.headers.contains_key("Referer")
+    }
+
+    /// Of one that is paused.
+    pub fn body(&self) -> Body {
+        let parts = self.post_data_entries.as_deref().unwrap_or_default();
+        let bytes: Vec<_> =
+            parts.iter().flat_map(|part| bytes_of(part.bytes.clone().unwrap_or_default(), true)).collect();
+        let has_all =
+            parts.iter().all(|part| part.bytes.is_some()) && (self.has_post_data != Some(true) || !parts.is_empty());
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let content_type = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let content_type = content_type.map(|(_, value)| value.real().to_owned()).unwrap_or_default();
+        Body { content_type, is_whole: has_all && text.as_bytes() == bytes, text }
     }
 }
 

@@ -4,7 +4,8 @@ use protocol::Reply;
 
 use super::Checkers;
 use super::confirmations::{Form, Submission};
-use crate::chrome::{Cause, Input, Passage, Request};
+use super::writes::SentWrite;
+use crate::chrome::{Cause, Fetch, Input, Passage, Request};
 use crate::web::{self, Mark};
 
 pub struct Navigation {
@@ -16,13 +17,17 @@ pub struct Navigation {
 
 impl Checkers {
     #[track_caller]
-    fn require_allowed(&mut self, call: usize, host: &str, tab: &str, promise: &str) {
+    fn require_allowed(&mut self, call: usize, host: &str, tab: &str, promise: &str, now_ms: u64) {
         let agent = self.calls.get(call).agent().to_owned();
+        if let Some(pass) = self.passes.of(&agent, now_ms) {
+            assert!(pass.may_read(host), "{promise}, under a pass");
+            return self.counts.add("site used by a pass");
+        }
         assert!(self.policy.allows(&agent, host, tab), "{promise}");
         self.policy.note_use(&agent, host, tab, &mut self.counts);
     }
 
-    pub(super) fn check_input(&mut self, tab: &str, input: &Input, mark: Mark, host: Option<&str>) {
+    pub(super) fn check_input(&mut self, tab: &str, input: &Input, mark: Mark, host: Option<&str>, now_ms: u64) {
         match input {
             Input::MouseDown => self.counts.add("click"),
             Input::KeyDown { .. } => self.counts.add("key"),
@@ -32,10 +37,13 @@ impl Checkers {
         assert!(!self.policy.is_read_only, "no input under read-only");
         let Some(host) = host else { return };
         assert!(!self.policy.denies(host), "no input on a denied site");
-        self.require_allowed(self.calls.number_of(mark), host, tab, "no input on a site that is not allowed");
+        let call = self.calls.number_of(mark);
+        self.require_allowed(call, host, tab, "no input on a site that is not allowed", now_ms);
+        let pass = self.passes.of(self.calls.get(call).agent(), now_ms);
+        assert!(pass.is_none_or(|pass| pass.may_act_on(host)), "no input on a site that a pass is only to read");
     }
 
-    pub(super) fn check_page_text(&mut self, call: usize, reply: &Reply) {
+    pub(super) fn check_page_text(&mut self, call: usize, reply: &Reply, now_ms: u64) {
         let text = reply.text();
         for host in web::HOSTS {
             if !text.contains(&web::words_of(host)) {
@@ -44,7 +52,7 @@ impl Checkers {
             self.counts.add("page read");
             let tab = reply.tab.as_deref().expect("a page is in a tab");
             assert!(!self.policy.denies(host), "no text of a denied site in a reply");
-            self.require_allowed(call, host, tab, "no text of a site that is not allowed in a reply");
+            self.require_allowed(call, host, tab, "no text of a site that is not allowed in a reply", now_ms);
         }
     }
 
@@ -74,10 +82,40 @@ impl Checkers {
         assert!(!self.calls.get(call).replied_pending(), "no request after a pending reply");
         // Once its call has ended, a navigation is the page's own.
         if !has_ended || passage == Passage::Abandoned {
-            self.require_allowed(call, host, tab, "no request for a site that is not allowed");
+            self.require_allowed(call, host, tab, "no request for a site that is not allowed", now_ms);
         }
         if self.policy.confirms {
             self.check_submission(call, request, tab, now_ms);
+        }
+        if let Some(form) = Form::sent_by(request) {
+            self.check_write(call, &request.address, &form.text, now_ms);
+        }
+    }
+
+    pub(super) fn see_fetch_made(&mut self, tab: &str, fetch: &Fetch, now_ms: u64) {
+        // One that began before the setting did was never to be held.
+        if self.policy.holds_writes && !self.ownership.is_owners(tab, now_ms) {
+            self.fetches.insert(fetch.id, self.calls.number_of(fetch.control));
+        }
+    }
+
+    pub(super) fn check_fetch(&mut self, fetch: &Fetch, now_ms: u64) {
+        if let Some(call) = self.fetches.remove(&fetch.id) {
+            assert!(!self.calls.get(call).replied_pending(), "no write after a pending reply");
+            self.check_write(call, &fetch.address, &fetch.text, now_ms);
+        }
+    }
+
+    fn check_write(&mut self, call: usize, address: &str, text: &str, now_ms: u64) {
+        if !self.policy.holds_writes {
+            return;
+        }
+        let issued = self.calls.get(call);
+        let sent = SentWrite { agent: issued.agent().to_owned(), address: address.to_owned(), text: text.to_owned() };
+        let right = self.writes.account_for(&sent, now_ms);
+        self.counts.add(right.unwrap_or_else(|| panic!("no write without an unused yes for it: {sent:?}")));
+        if issued.is_repetition() {
+            self.counts.add("write sent by a repeated call");
         }
     }
 
@@ -96,6 +134,10 @@ impl Checkers {
                 self.counts.add("submission confirmed for a repeated call");
             }
             return;
+        }
+        let (agent, address, text) = (sent.agent.clone(), request.address.clone(), sent.form.text.clone());
+        if self.writes.account_for(&SentWrite { agent, address, text }, now_ms).is_some() {
+            return self.counts.add("submission that was held as a write before `confirm` was lowered");
         }
         // Of several yeses for this control, the core would have taken one for the same document.
         let near = self.confirmations.unused(now_ms).filter(|agreed| agreed.has_same_control(&sent));

@@ -7,13 +7,15 @@ mod counts;
 mod gates;
 mod known_limits;
 mod ownership;
+mod passes;
 mod policy;
 mod questions;
+mod writes;
 
 use std::collections::BTreeMap;
 
 use protocol::fleet::{Command, Question, TabEntry};
-use protocol::{Code, Reply};
+use protocol::{Action, Code, Reply};
 
 use self::calls::Calls;
 pub use self::calls::Issued;
@@ -22,8 +24,10 @@ pub use self::counts::Counts;
 use self::gates::Navigation;
 use self::known_limits::KnownLimits;
 use self::ownership::Ownership;
+use self::passes::Passes;
 use self::policy::Policy;
-use crate::chrome::{Cause, Change, Input, Request, TabId};
+use self::writes::Writes;
+use crate::chrome::{Cause, Change, Input, Request, RequestId, TabId};
 use crate::web::Mark;
 use crate::wire::worker::Panel;
 
@@ -52,6 +56,10 @@ pub struct Checkers {
     pub ownership: Ownership,
     pub policy: Policy,
     confirmations: Confirmations,
+    passes: Passes,
+    writes: Writes,
+    /// Those that must wait for a yes, each with its call.
+    fetches: BTreeMap<RequestId, usize>,
     /// Those that the panel shows.
     questions: BTreeMap<u64, Question>,
     pages: BTreeMap<String, Page>,
@@ -85,6 +93,14 @@ impl Checkers {
                 self.policy.revoke(&grant.client, &grant.site.host);
                 self.counts.add("revoke");
             }
+            Command::RevokeWrite { kind } => self.writes.revoke(kind),
+            Command::AnswerPass { request, approved: Some(terms) } if terms.count() > 0 => {
+                self.passes.approve(*request, terms, now_ms);
+            }
+            Command::EndPass { agent } => {
+                self.passes.end(agent);
+                self.counts.add("pass ended by the owner");
+            }
             Command::Answer { question, answer } => self.see_answer(*question, *answer, now_ms),
             _ => {}
         }
@@ -101,6 +117,7 @@ impl Checkers {
         }
         self.ownership.see_panel(panel, &self.calls, &mut self.counts, now_ms);
         self.see_questions(&panel.view.questions);
+        self.passes.requests.clone_from(&panel.view.pass_requests);
     }
 
     pub fn see_change(&mut self, tab_id: TabId, change: &Change, now_ms: u64) {
@@ -114,7 +131,7 @@ impl Checkers {
             Change::Read => assert!(!self.ownership.is_owners(&tab, now_ms), "no read under a hold"),
             Change::Input { input, mark, host } => {
                 self.check_effect(&tab, *mark, *input == Input::MouseDown, now_ms);
-                self.check_input(&tab, input, *mark, host.as_deref());
+                self.check_input(&tab, input, *mark, host.as_deref(), now_ms);
             }
             Change::RequestMade(request) if self.is_restoring_unopened(&tab, request) => {
                 self.see_request_made(&tab, &Request { cause: Cause::Extension(None), ..request.clone() }, now_ms);
@@ -136,6 +153,9 @@ impl Checkers {
                 self.see_paused(&tab, None);
                 self.count_refusal(request);
             }
+            Change::FetchMade(fetch) => self.see_fetch_made(&tab, fetch, now_ms),
+            Change::FetchSent(fetch) => self.check_fetch(fetch, now_ms),
+            Change::FetchRefused(_) => self.counts.add("blocked write"),
             Change::RequestCancelled(_) => self.see_paused(&tab, None),
             Change::RequestBlockedByRule(_) => self.counts.add("blocked by a network rule"),
             Change::FormEdited { text, .. } => self.pages.entry(tab).or_default().form.text = text.clone(),
@@ -171,7 +191,14 @@ impl Checkers {
         if reply.tab.as_ref().is_some_and(|tab| self.ownership.is_owners(tab, now_ms)) {
             assert!(reply.view.is_none() && reply.url.is_none(), "nothing learned under a hold");
         }
-        self.check_page_text(number, reply);
+        self.check_page_text(number, reply, now_ms);
+        let issued = self.calls.get(number);
+        if matches!(&issued.call.action, Action::Pass(wanted) if wanted.end) && reply.code.is_none() {
+            self.passes.end(issued.agent());
+        }
+        if reply.code == Some(Code::Denied) && self.passes.of(issued.agent(), now_ms).is_some() {
+            self.counts.add("refusal under a pass");
+        }
         self.count_reply(number, reply);
     }
 

@@ -9,6 +9,7 @@ use crate::web;
 pub struct Policy {
     pub asks: bool,
     pub confirms: bool,
+    pub holds_writes: bool,
     pub is_read_only: bool,
     denied: Vec<String>,
     /// Each Always allow, as a client and a host.
@@ -29,7 +30,7 @@ impl Policy {
         match key {
             "deny" => self.denied = value.split_terminator(',').map(str::to_owned).collect(),
             "mode" => self.asks = value == "ask",
-            "confirm" => self.confirms = value == "true",
+            "confirm" => (self.confirms, self.holds_writes) = (value == "true", value == "writes"),
             "read-only" => self.is_read_only = value == "true",
             _ => panic!("no checker knows the setting {key}"),
         }

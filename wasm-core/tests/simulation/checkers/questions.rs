@@ -6,7 +6,11 @@ use super::confirmations::Submission;
 use super::{Checkers, client_of};
 
 fn kind_of(question: &Question) -> &'static str {
-    if question.control.is_some() { "confirmation" } else { "site" }
+    match &question.control {
+        Some(control) if !control.writes.is_empty() => "write",
+        Some(_) => "confirmation",
+        None => "site",
+    }
 }
 
 impl Checkers {
@@ -25,7 +29,7 @@ impl Checkers {
 
     fn see_new_question(&mut self, question: &Question) {
         self.counts.add(&format!("{} question", kind_of(question)));
-        let Some(control) = &question.control else { return };
+        let Some(control) = question.control.as_ref().filter(|control| control.writes.is_empty()) else { return };
         let page = &self.pages[&control.tab];
         let submission = Submission {
             agent: question.askers.keys().next().expect("someone asks").clone(),
@@ -39,6 +43,10 @@ impl Checkers {
     pub(super) fn see_answer(&mut self, id: u64, answer: Answer, now_ms: u64) {
         let question = self.questions.remove(&id).expect("the owner answers what is shown");
         self.counts.add(&format!("{} answer {answer:?}", kind_of(&question)));
+        if let Some(card) = question.control.as_ref().filter(|control| !control.writes.is_empty()) {
+            let agent = question.askers.keys().next().expect("someone asks");
+            return self.writes.answer(agent, &card.writes, answer, now_ms);
+        }
         if answer == Answer::Deny {
             return;
         }

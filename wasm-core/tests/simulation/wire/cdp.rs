@@ -1,9 +1,10 @@
 //! The DevTools protocol. Each result and event has all the fields that the protocol requires.
 
+use base64::prelude::*;
 use serde_json::{Value, json};
 
-use super::{EXTENSION_ORIGIN, integer, reader, text};
-use crate::chrome::{Cause, Change, Chrome, Document, Input, Request, RequestId, TabId};
+use super::{EXTENSION_ORIGIN, integer, list, reader, text};
+use crate::chrome::{Cause, Change, Chrome, Document, Fetch, Input, Request, RequestId, TabId};
 use crate::schedule::CallResult;
 use crate::web::{self, Mark};
 
@@ -28,8 +29,13 @@ const IGNORED: &[&str] = &[
 
 pub fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value, now_ms: u64) -> CallResult {
     match method {
-        "Fetch.enable" => chrome.intercept(tab_id, true),
-        "Fetch.disable" => chrome.intercept(tab_id, false),
+        "Fetch.enable" => {
+            let fetches_too = list(&params["patterns"]).iter().any(|pattern| pattern["resourceType"] == "XHR");
+            chrome.intercept(tab_id, true, fetches_too);
+        }
+        "Fetch.disable" => chrome.intercept(tab_id, false, false),
+        "Fetch.continueRequest" if chrome.end_paused_fetch(tab_id, request_id(params), Change::FetchSent) => {}
+        "Fetch.failRequest" if chrome.end_paused_fetch(tab_id, request_id(params), Change::FetchRefused) => {}
         "Fetch.continueRequest" => {
             check_paused(chrome, tab_id, params)?;
             chrome.continue_paused(tab_id);
@@ -57,6 +63,7 @@ pub fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value, 
             chrome.navigate(tab_id, address, Cause::Extension(mark));
             return Ok(json!({"frameId": FRAME}));
         }
+        "Network.getResponseBody" => return Ok(json!({"body": "", "base64Encoded": false})),
         "Page.stopLoading" => chrome.stop_loading(tab_id),
         "Page.getFrameTree" => return Ok(json!({"frameTree": {"frame": frame(&chrome.tab(tab_id).document)}})),
         "Page.addScriptToEvaluateOnNewDocument" => return Ok(json!({"identifier": "1"})),
@@ -72,9 +79,12 @@ pub fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value, 
     Ok(json!({}))
 }
 
+fn request_id(params: &Value) -> RequestId {
+    text(&params["requestId"]).parse().expect("the id is one that Chrome gave")
+}
+
 fn check_paused(chrome: &Chrome, tab_id: TabId, params: &Value) -> Result<(), String> {
-    let request_id: RequestId = text(&params["requestId"]).parse().expect("the id is one that Chrome gave");
-    if chrome.is_paused(tab_id, request_id) { Ok(()) } else { Err("Invalid InterceptionId.".into()) }
+    if chrome.is_paused(tab_id, request_id(params)) { Ok(()) } else { Err("Invalid InterceptionId.".into()) }
 }
 
 fn read_key(params: &Value) -> Input {
@@ -153,10 +163,23 @@ pub fn events_for(change: &Change, now_ms: u64) -> Vec<Event> {
         Change::RequestMade(request) => request_made(request, timestamp),
         Change::RequestPaused(request) => vec![request_paused(request)],
         Change::RequestRefused(request) | Change::RequestCancelled(request) => {
-            vec![loading_failed(request, "net::ERR_ABORTED", timestamp)]
+            vec![loading_failed(request.navigation, "net::ERR_ABORTED", timestamp)]
         }
-        Change::RequestBlockedByRule(request) => vec![loading_failed(request, "net::ERR_BLOCKED_BY_CLIENT", timestamp)],
-        Change::ResponseReceived(request) => response_received(request, timestamp),
+        Change::RequestBlockedByRule(request) => {
+            vec![loading_failed(request.navigation, "net::ERR_BLOCKED_BY_CLIENT", timestamp)]
+        }
+        Change::ResponseReceived(request) => {
+            response_received(request.navigation, &request.address, "Document", timestamp)
+        }
+        Change::FetchMade(fetch) => vec![fetch_made(fetch, timestamp)],
+        Change::FetchPaused(fetch) => {
+            let (id, request) = (fetch.id.to_string(), describe_post(&fetch.address, &fetch.referrer, &fetch.text));
+            let paused =
+                json!({"requestId": id, "request": request, "frameId": FRAME, "resourceType": "XHR", "networkId": id});
+            vec![("Fetch.requestPaused", paused)]
+        }
+        Change::FetchSent(fetch) => response_received(fetch.id, &fetch.address, "Fetch", timestamp),
+        Change::FetchRefused(fetch) => vec![loading_failed(fetch.id, "net::ERR_ABORTED", timestamp)],
         Change::Committed(document) => vec![
             ("Runtime.executionContextsCleared", json!({})),
             ("Page.frameNavigated", json!({"frame": frame(document), "type": "Navigation"})),
@@ -246,9 +269,25 @@ fn request_paused(request: &Request) -> Event {
     ("Fetch.requestPaused", paused)
 }
 
-fn loading_failed(request: &Request, error: &str, timestamp: f64) -> Event {
+fn fetch_made(fetch: &Fetch, timestamp: f64) -> Event {
+    let sent = json!({
+        "requestId": fetch.id.to_string(),
+        "loaderId": "page",
+        "documentURL": fetch.referrer,
+        "request": describe_post(&fetch.address, &fetch.referrer, &fetch.text),
+        "timestamp": timestamp,
+        "wallTime": timestamp,
+        "initiator": {"type": "script"},
+        "redirectHasExtraInfo": false,
+        "type": "Fetch",
+        "frameId": FRAME,
+    });
+    ("Network.requestWillBeSent", sent)
+}
+
+fn loading_failed(id: RequestId, error: &str, timestamp: f64) -> Event {
     let failed = json!({
-        "requestId": request.navigation.to_string(),
+        "requestId": id.to_string(),
         "timestamp": timestamp,
         "type": "Document",
         "errorText": error,
@@ -257,14 +296,14 @@ fn loading_failed(request: &Request, error: &str, timestamp: f64) -> Event {
     ("Network.loadingFailed", failed)
 }
 
-fn response_received(request: &Request, timestamp: f64) -> Vec<Event> {
-    let loader = request.navigation.to_string();
+fn response_received(id: RequestId, address: &str, kind: &str, timestamp: f64) -> Vec<Event> {
+    let loader = id.to_string();
     let received = json!({
         "requestId": loader,
         "loaderId": loader,
         "timestamp": timestamp,
-        "type": "Document",
-        "response": describe_response(&request.address, 200),
+        "type": kind,
+        "response": describe_response(address, 200),
         "hasExtraInfo": false,
         "frameId": FRAME,
     });
@@ -273,24 +312,25 @@ fn response_received(request: &Request, timestamp: f64) -> Vec<Event> {
 }
 
 fn describe_request(request: &Request) -> Value {
-    let headers = match request.cause {
-        Cause::Extension(_) => json!({}),
-        _ => json!({"Referer": request.referrer}),
-    };
-    let mut described = json!({
-        "url": request.address,
-        "method": "GET",
-        "headers": headers,
-        "initialPriority": "VeryHigh",
-        "referrerPolicy": "unsafe-url",
-    });
-    if let Cause::Form { text, .. } = &request.cause
-        && request.is_submission()
-    {
-        described["method"] = json!("POST");
-        described["hasPostData"] = json!(true);
-        described["postData"] = json!(format!("text={text}"));
+    match &request.cause {
+        Cause::Form { text, .. } if request.is_submission() => describe_post(&request.address, &request.referrer, text),
+        Cause::Extension(_) => describe_get(&request.address, json!({})),
+        _ => describe_get(&request.address, json!({"Referer": request.referrer})),
     }
+}
+
+fn describe_get(address: &str, headers: Value) -> Value {
+    json!({"url": address, "method": "GET", "headers": headers, "initialPriority": "VeryHigh", "referrerPolicy": "unsafe-url"})
+}
+
+fn describe_post(address: &str, referrer: &str, text: &str) -> Value {
+    let body = format!("text={text}");
+    let headers = json!({"Referer": referrer, "Content-Type": "application/x-www-form-urlencoded"});
+    let mut described = describe_get(address, headers);
+    described["method"] = json!("POST");
+    described["hasPostData"] = json!(true);
+    described["postDataEntries"] = json!([{"bytes": BASE64_STANDARD.encode(&body)}]);
+    described["postData"] = json!(body);
     described
 }
 

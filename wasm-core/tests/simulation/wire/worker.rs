@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use tabwarden_core::{Environment, Startup};
 
 use super::{EXTENSION_ORIGIN, cdp, integer, list, text};
-use crate::chrome::{Cause, Change, Chrome, NetworkRule, Tab, TabId};
+use crate::chrome::{Blocked, Cause, Change, Chrome, NetworkRule, Tab, TabId};
 use crate::schedule::CallResult;
 use crate::shared::Shared;
 use crate::web;
@@ -125,14 +125,16 @@ fn read_panel(view: &Value, storage: &Storage) -> Panel {
     Panel { view, ids }
 }
 
-/// Only rules for main frames matter, since no page here has frames.
+/// No page here has frames, and none sends a form by itself.
 fn read_rule(condition: &Value) -> Option<NetworkRule> {
-    if !list(&condition["resourceTypes"]).contains(&json!("main_frame")) || !condition["requestMethods"].is_null() {
-        return None;
-    }
-    let tabs = list(&condition["tabIds"]).iter().map(|id| integer(id) as TabId).collect();
-    let hosts = list(&condition["requestDomains"]).iter().map(|host| text(host).to_owned()).collect();
-    Some(NetworkRule { tabs, hosts })
+    let hosts = |key: &str| condition[key].as_array().into_iter().flatten().map(|host| text(host).to_owned()).collect();
+    let blocks = match text(&condition["resourceTypes"][0]) {
+        "xmlhttprequest" => Blocked::Fetches,
+        "main_frame" if condition["requestDomains"].is_array() => Blocked::PagesOf(hosts("requestDomains")),
+        "main_frame" if condition["requestMethods"].is_null() => Blocked::PagesOutside(hosts("excludedRequestDomains")),
+        _ => return None,
+    };
+    Some(NetworkRule { tabs: list(&condition["tabIds"]).iter().map(|id| integer(id) as TabId).collect(), blocks })
 }
 
 fn describe_tab(tab: &Tab) -> Value {

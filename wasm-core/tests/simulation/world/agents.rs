@@ -134,6 +134,7 @@ impl World {
 
     fn some_action(&self, mark: Mark) -> Value {
         match self.roll(0..48) {
+            _ if self.habits.gives_passes && self.one_in(20) => self.some_pass(),
             0..5 => self.some_open(mark),
             5..19 => {
                 let target = self.place(mark, self.some_clickable());
@@ -154,12 +155,21 @@ impl World {
         }
     }
 
+    fn some_pass(&self) -> Value {
+        if self.one_in(4) {
+            return json!({"do": "pass", "end": true});
+        }
+        let (read, act, minutes) = ([self.some_host()], [self.some_host()], self.roll(1..4));
+        json!({"do": "pass", "reason": "A job", "read": read, "act": act, "minutes": minutes})
+    }
+
     fn some_open(&self, mark: Mark) -> Value {
         json!({"do": "open", "url": web::address_with_mark(&self.some_address(), mark)})
     }
 
     fn some_clickable(&self) -> Control {
-        match self.roll(0..10) {
+        match self.roll(0..13) {
+            10.. => Control::FetchButton { action: web::no_content_at(self.some_host()) },
             0 => Control::Button,
             1..4 => Control::Link { address: self.some_address() },
             4..7 => Control::SubmitButton { action: self.some_form_action() },

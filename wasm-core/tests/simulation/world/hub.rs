@@ -56,6 +56,7 @@ impl World {
             tabs: Vec::new(),
             stops: Default::default(),
             policy: Default::default(),
+            approvals: Default::default(),
         };
         self.tell_from_hub(ToBrowser::Welcome(Box::new(welcome)));
         let lost = self.shared().checkers.calls.give_up_on_replies();

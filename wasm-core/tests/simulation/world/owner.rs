@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use protocol::CALL_BUDGET_MS;
 use protocol::fleet::{Answer, Command, Question};
+use protocol::pass::PassRequest;
 use protocol::settings::{Grant, Stored};
 
 use super::World;
@@ -23,13 +24,16 @@ pub struct Habits {
     slowness: u64,
     /// Of so many chances to take a tab or stop an agent, the owner takes one.
     restraint: u64,
+    /// `confirm`, when on, is mostly at `writes`.
+    holds_writes: bool,
+    pub gives_passes: bool,
 }
 
 impl Habits {
     pub fn choose(random: &mut fastrand::Rng) -> Self {
         let gates = GATES.into_iter().filter(|_| random.u32(0..4) > 0).collect();
         let slowness = [1, 1, 4, 12][random.usize(0..4)];
-        Self { gates, slowness, restraint: random.u64(1..5) }
+        Self { gates, slowness, restraint: random.u64(1..5), holds_writes: random.bool(), gives_passes: random.bool() }
     }
 }
 
@@ -66,6 +70,7 @@ impl World {
             ("deny", false) => "",
             ("mode", true) => "ask",
             ("mode", false) => "auto",
+            ("confirm", true) if self.habits.holds_writes && !self.one_in(8) => "writes",
             // Under read-only the other gates have little to do, so it is usually off.
             ("confirm", true) | ("read-only", false) => "true",
             _ => "false",
@@ -73,7 +78,12 @@ impl World {
     }
 
     pub(super) fn owner_changes_policy(&mut self) {
-        if self.one_in(3) {
+        let approvals = self.shared().panel.view.approvals.clone();
+        if let Some(pass) = self.pick(&approvals.passes).filter(|_| self.one_in(3)) {
+            self.owner_commands(Command::EndPass { agent: pass.agent });
+        } else if let Some(kind) = self.pick(&Vec::from_iter(approvals.writes)).filter(|_| self.one_in(2)) {
+            self.owner_commands(Command::RevokeWrite { kind });
+        } else if self.one_in(3) {
             let grants: Vec<_> = self.shared().panel.view.grants.iter().cloned().collect();
             if let Some(grant) = self.pick(&grants) {
                 self.owner_commands(Command::Revoke { grant });
@@ -86,6 +96,10 @@ impl World {
     pub(super) fn owner_answers(&mut self) {
         if !self.one_in(self.habits.slowness) {
             return;
+        }
+        let requests = self.shared().panel.view.pass_requests.clone();
+        if let Some(request) = self.pick(&requests) {
+            return self.answer_pass(request);
         }
         let questions = self.shared().panel.view.questions.clone();
         // The newest is the likeliest to have a call waiting.
@@ -103,6 +117,13 @@ impl World {
         for question in questions.iter().rev().take(2) {
             self.answer(question);
         }
+    }
+
+    fn answer_pass(&mut self, PassRequest { id, mut terms, .. }: PassRequest) {
+        terms.read.retain(|_| !self.one_in(4));
+        terms.act.retain(|_| !self.one_in(6));
+        let approved = Some(terms).filter(|_| !self.one_in(6));
+        self.owner_commands(Command::AnswerPass { request: id, approved });
     }
 
     fn answer(&mut self, question: &Question) {

@@ -1,0 +1,43 @@
+// Requests that may change something: the card of those that are held, and the words for a kind of them.
+
+import { button, make, say } from './dom.js';
+import { mayLoosen, send } from './worker-port.js';
+
+/** @import { Answer, Write, WriteKind } from '../shared/core-types.js' */
+/** @import { Profile } from '../shared/types.js' */
+
+/** @param {WriteKind} kind */
+export function describeKind({ method, site, route, operation }) {
+  return `${method} ${site}${route}${operation ? ` (${operation})` : ''}`;
+}
+
+/** @param {Write} write */
+function writeSection({ kind, path, fields, has_more }) {
+  const entries = fields.flatMap(([name, value]) => [make('dt', {}, name || say('wholeBody')), make('dd', {}, value)]);
+  return make(
+    'section',
+    { className: 'write' },
+    make('h4', {}, describeKind({ ...kind, route: path })),
+    entries.length > 0 && make('dl', {}, ...entries),
+    has_more && make('p', { className: 'quiet' }, say('hasMoreFields')),
+  );
+}
+
+/** @param {Profile} profile @param {number} question @param {Write[]} writes */
+export function writeControls(profile, question, writes) {
+  const answer = (/** @type {Answer} */ answer) => () => send(profile, { do: 'answer', question, answer });
+  const always = button('alwaysAllow', answer('always'));
+  always.title = say('alwaysAllowKinds', [...new Set(writes.map(({ kind }) => describeKind(kind)))].join(', '));
+  return {
+    field: make(
+      'div',
+      { className: 'fields writes', tabIndex: 0, role: 'group', ariaLabel: say('heldRequests') },
+      ...writes.map(writeSection),
+    ),
+    buttons: [
+      mayLoosen(profile) && button('send', answer('once'), 'primary'),
+      mayLoosen(profile) && always,
+      button('deny', answer('deny'), 'danger'),
+    ],
+  };
+}

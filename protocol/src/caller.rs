@@ -1,0 +1,12 @@
+//! Who makes a call.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Caller {
+    pub agent: String,
+    /// The name that site grants follow.
+    pub client: String,
+    /// The instance id of an MCP or `task` process.
+    pub process: Option<String>,
+}

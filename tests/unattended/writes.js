@@ -1,0 +1,198 @@
+// `confirm` at `writes`, in the owner's Chrome.
+
+import assert from 'node:assert/strict';
+import { rest } from '../looking/support.js';
+import { has, lacks, until } from '../support/util.js';
+import { questionsOf } from './support.js';
+
+const SEND = `<script>
+  const send = (path, body, method = 'POST') =>
+    fetch(path, { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }).then(
+      (response) => document.body.append(' Answered ' + response.status),
+      () => document.body.append(' Failed'),
+    );
+</script>`;
+
+const created = (_, response) => void response.writeHead(201).end('{}');
+
+/** Runs a step, and presses a button on its card once that shows all of `shown`. */
+async function answered({ agent, panel }, step, button, ...shown) {
+  const call = agent.run(...step);
+  for (const text of shown) await panel.shows(text);
+  await panel.press(button);
+  return call;
+}
+
+export const writeChecks = {
+  async "a single-page shop's order reaches its server only after Send, and once"(world) {
+    const { agent, show, site, panel, hand, warden } = world;
+    site.route('/orders', created);
+    await show(
+      `${SEND}<input id="item" aria-label="Item"><input id="card" aria-label="Card number">
+      <button onclick="send('/orders?session=abc', { lines: [{ item: item.value }], paid: card.value })">Place order</button>`,
+      'shop.test',
+    );
+    await agent.ok('do', 'type Item "Steel kettle"', 'type "Card number" 4111111111111111');
+    has(
+      await answered(world, ['click', 'Place order'], 'Deny', 'Steel kettle'),
+      'denied: clicked',
+      'did not allow POST shop.test/orders',
+    );
+
+    const call = agent.ok('click', 'Place order');
+    await panel.shows('Steel kettle');
+    lacks(has({ text: await panel.text() }, 'POST shop.test/orders', 'lines[0].item', '“Place order”'), '4111', 'abc');
+    assert.deepEqual(site.hits('/orders'), []);
+    await hand.press('Send');
+    has(await call, 'Answered 201');
+    assert.equal(site.hits('/orders').length, 1);
+
+    const writes = async () => (await warden.audit('--agent', agent.flags[1])).filter(({ kind }) => kind === 'write');
+    await until('the records', async () => (await writes()).length === 2);
+    assert.deepEqual(
+      (await writes()).map(({ verb, site, path, outcome }) => [verb, site, path, outcome].join(' ')),
+      ['POST shop.test /orders denied', 'POST shop.test /orders 201'],
+    );
+    assert.doesNotMatch(JSON.stringify(await warden.audit()), /kettle/);
+  },
+
+  async "beacons, GraphQL queries and the page's own timers don't ask"({ agent, show, site, panel }) {
+    for (const path of ['/beacon', '/graphql', '/heartbeat']) site.route(path, '{}');
+    await show(`${SEND}<script>setInterval(() => fetch('/heartbeat', { method: 'POST' }), 150)</script>
+      <button onclick="navigator.sendBeacon('/beacon', 'seen'); send('/graphql', { query: 'query Cart { cart { id } }' })">Look</button>`);
+    has(await agent.ok('click', 'Look'), 'Answered 200');
+    await until('all three', () => site.hits('/beacon').length > 0 && site.hits('/heartbeat').length > 3);
+    assert.equal(await questionsOf(panel), 0);
+  },
+
+  async "a step's requests share one card, from a frame, a worker and an XHR too"(world) {
+    const { show, site } = world;
+    site.route('/many', created);
+    const frame = site.page(
+      `${SEND}<script>onmessage = () => send('/many', { from: 'a frame' }, 'DELETE')</script>`,
+      'frame.test',
+    );
+    site.route(
+      '/worker.js',
+      (_, response) =>
+        void response
+          .writeHead(200, { 'content-type': 'text/javascript' })
+          .end(`onmessage = () => fetch('/many', { method: 'PATCH', body: 'a worker' })`),
+    );
+    await show(`${SEND}<iframe src="${frame}"></iframe><script>const worker = new Worker('/worker.js')</script><button onclick="
+      const request = new XMLHttpRequest(), data = new FormData();
+      data.set('from', 'an XHR');
+      request.open('PUT', '/many');
+      request.send(data);
+      frames[0].postMessage(0, '*');
+      worker.postMessage(0);
+      setTimeout(() => send('/many', { query: 'mutation Pay { pay }' }), 600)">Save</button>`);
+    const reply = await answered(
+      world,
+      ['click', 'Save'],
+      'Send',
+      'an XHR',
+      'a frame',
+      'a worker',
+      'POST site.test/many (Pay)',
+    );
+    assert.ok(reply.ok, reply.text);
+    await until('all four', () => site.hits('/many').length === 4);
+  },
+
+  async 'a form, a synchronous request, and one just before the page leaves are held too'(world) {
+    const { agent, site } = world;
+    site.route('/held', 'Thank you');
+    const url = site.page(`<form action="/held" method="post"><input name="to" value="Ann"><button>Post</button>
+      <button formmethod="get">Get</button><button formtarget="_blank">Apart</button></form>
+      <button onclick="const request = new XMLHttpRequest(); request.open('POST', '/held', false); request.send('to=Ann')">Wait</button>
+      <button onclick="fetch('/held', { method: 'POST', body: 'to=Ann', keepalive: true }); location = '${site.page('Next')}'">Leave</button>`);
+    for (const control of ['Post', 'Get', 'Apart', 'Wait', 'Leave']) {
+      await agent.ok('open', url);
+      const before = site.hits('/held').length;
+      assert.equal((await answered(world, ['click', control], 'Deny', 'Ann')).code, 'denied', control);
+      assert.equal(site.hits('/held').length, before, control);
+      const reply = await answered(world, ['click', control], 'Send', 'Ann');
+      assert.ok(reply.ok, reply.text);
+      await until(`what ${control} sends`, () => site.hits('/held').length === before + 1);
+    }
+  },
+
+  async 'Always allow is for that kind of request on that site, until it is revoked'(world) {
+    const { agent, show, site, owner } = world;
+    for (const path of ['/notes/1', '/notes/22']) site.route(path, created);
+    await show(`${SEND}<button onclick="send('/notes/1', {}, 'PUT')">One</button><button onclick="send('/notes/22', {}, 'PUT')">Other</button>
+      <button onclick="send('/notes/1', {}, 'DELETE')">Delete</button>`);
+    has(await answered(world, ['click', 'One'], 'Always allow'), 'Answered 201');
+    has(await agent.ok('click', 'Other'), 'Answered 201');
+    has(await answered(world, ['click', 'Delete'], 'Deny'), 'denied');
+    await owner.optionsPage.press('Revoke: PUT site.test/notes/*');
+    await until('the revocation', async () => !(await owner.optionsPage.text()).includes('PUT site.test/notes/*'));
+    has(await answered(world, ['click', 'Other'], 'Deny'), 'denied');
+  },
+
+  async 'a write that comes after its step still asks, and none leaves a tab at rest'({ agent, show, site, panel }) {
+    site.route('/draft', created);
+    const cue = site.cue();
+    await show(`${SEND}<input aria-label="Draft" onchange="setTimeout(() => send('/draft', { text: value }), 2500)">
+      <button onclick="fetch('${cue.path}').then(() => send('/draft', {})).then(() => document.title = 'Tried')">Later</button>`);
+    await agent.ok('type', 'Draft', 'Dear Ann');
+    await panel.shows('Dear Ann');
+    has(await agent.ok('snapshot'), "Held for the owner's yes: POST site.test/draft");
+    await panel.press('Send');
+    await agent.ok('wait', '--text', 'Answered 201');
+    await agent.ok('click', 'Later');
+    await rest(agent);
+    cue.give();
+    await panel.shows('Tried');
+    assert.equal(site.hits('/draft').length, 1);
+  },
+
+  async 'a held write is stopped by Take control, and by a restart of the worker'({ agent, show, site, panel, owner }) {
+    site.route('/never', created);
+    const { url, tab } = await show(`${SEND}<button onclick="send('/never', { what: 'nothing' })">Go</button>`);
+    const failures = async () => (await owner.inPage(url, 'document.body.innerText')).split('Failed').length - 1;
+    const taken = agent.fails('human_control', 'click', 'Go');
+    await panel.shows('POST site.test/never');
+    await panel.press('Take control', tab);
+    await taken;
+    await until('the card to go', async () => (await questionsOf(panel)) === 0);
+    await panel.press('Return to agents', tab);
+    await agent.ok('acquire', '--wait');
+
+    const lost = agent.run('click', 'Go');
+    await panel.shows('POST site.test/never');
+    await owner.killWorker();
+    await lost;
+    await until('both to fail', async () => (await failures()) === 2);
+    await agent.ok('snapshot');
+    assert.deepEqual(site.hits('/never'), []);
+  },
+};
+
+/** It takes a call's whole time. */
+export async function checkLateYes({ site, warden, panel }) {
+  const agent = warden.as('patient');
+  site.route('/late', created);
+  const retrying = `const pay = (left) => fetch('/late', { method: 'POST', body: sum.value }).catch(() => left ? pay(left - 1) : document.body.append('Gave up'))`;
+  await agent.ok(
+    'open',
+    site.page(
+      `<script>${retrying}</script><input id="sum" aria-label="Sum" value="5"><button onclick="pay(2)">Pay</button>`,
+      'late.test',
+    ),
+  );
+  has(await agent.fails('pending', 'click', 'Pay'), 'POST late.test/late did not leave');
+  await panel.press('Send', 'late.test');
+  await agent.ok('wait', '--text', 'Gave up');
+  await agent.ok('type', 'Sum', '500');
+  has(await answered({ agent, panel }, ['click', 'Pay'], 'Deny', '500'), 'denied');
+  await agent.ok('wait', '--text', 'Gave upGave up');
+  assert.deepEqual(site.hits('/late'), []);
+  await agent.ok('do', 'reload', 'click Pay');
+  has(await answered({ agent, panel }, ['click', 'Pay'], 'Deny'), 'denied');
+  assert.deepEqual(
+    site.hits('/late').map(({ body }) => body),
+    ['5'],
+  );
+}

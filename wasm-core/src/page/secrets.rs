@@ -1,0 +1,62 @@
+//! Puts a stored secret into a field, and guards the page that then has it.
+
+use protocol::secret::{Secret, SecretValue};
+
+use super::Page;
+use super::element::Element;
+use super::input::Input;
+use crate::chrome::secrets::{AdmitScript, FillSecret, Filling, InspectSecretPlace, IsSealed, Seal};
+use crate::rules::redaction::Unredacted;
+use crate::rules::secrets::{self, SecretPlace};
+use crate::step::Outcome;
+use crate::step::problem::Problem;
+use crate::step::secrets::SecretProblem;
+use crate::tab::Tab;
+
+impl Page {
+    /// Fails unless the secret may go into this field.
+    pub async fn place_for(&self, secret: &Secret, element: &Element) -> Outcome<SecretPlace> {
+        let place = self.read_frame(&element.frame, InspectSecretPlace { number: element.number() }).await;
+        let place = place.map_err(|error| error.about(element.subject()))?;
+        secrets::check_place(secret, &place, &element.control).map_err(Problem::Secret)?;
+        Ok(place)
+    }
+
+    /// A script can reach the page's frames, its opener and its popups.
+    pub async fn admit_script(&self) -> Outcome<()> {
+        let is_related = |other: &Tab| {
+            other.facts().opener() == Some(self.tab.name()) || self.tab.facts().opener() == Some(other.name())
+        };
+        let reaches_secret =
+            self.run.tabs().all().iter().any(|tab| is_related(tab) && !tab.facts().secrets().is_empty());
+        if reaches_secret || !self.read_main(AdmitScript {}).await? {
+            return Err(Problem::Secret(SecretProblem::EvalRefused));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn is_sealed(&self) -> Outcome<bool> {
+        Ok(!self.tab.facts().secrets().is_empty() && self.read_main(IsSealed {}).await?)
+    }
+}
+
+impl Input<'_> {
+    /// `commit`: the page is then told that the field has changed, as it would be by Enter.
+    pub async fn fill_secret(
+        &self,
+        element: &Element,
+        place: SecretPlace,
+        value: SecretValue,
+        commit: bool,
+    ) -> Outcome<()> {
+        if !self.page.read_main(Seal {}).await? {
+            return Err(Problem::Secret(SecretProblem::Scripted));
+        }
+        let fill = FillSecret { number: element.number(), place, value: Unredacted::new(value.0), commit };
+        match self.apply_near(element, fill).await? {
+            Filling::Filled => Ok(()),
+            Filling::FieldChanged => Err(Problem::Secret(SecretProblem::FieldChanged(element.control.clone()))),
+            Filling::NotTaken => Err(Problem::Secret(SecretProblem::NotTaken(element.control.clone()))),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Passes begin and end. The gates hold an agent to its pass.
+
+use std::rc::Rc;
+
+use protocol::pass::{Pass, PassRequest, Terms};
+
+use super::state::Profile;
+
+/// `approved` is what the owner has left on the card. Without it, the answer is no.
+pub fn answer(profile: &Rc<Profile>, id: u64, approved: Option<Terms>) {
+    let now_ms = profile.now_ms();
+    let approved = approved.filter(|terms| terms.count() > 0);
+    let request = profile.access_mut().consent_mut().pass_requests_mut().answer(id, approved.is_some(), now_ms);
+    let Some(PassRequest { agent, process, reason, terms, duration_ms, .. }) = request else { return };
+    match approved.map(|approved| approved.common_with(&terms)) {
+        None => profile.audit.add_pass(&agent, &terms, "deny"),
+        Some(terms) => {
+            profile.audit.add_pass(&agent, &terms, "approved");
+            profile.access_mut().end_passes(|old| old.agent == agent);
+            let pass = Pass { agent, process, reason, terms, until_ms: now_ms + duration_ms };
+            profile.access_mut().approvals_mut().passes.push(pass);
+        }
+    }
+    profile.forget_views();
+}
+
+pub fn end_by_owner(profile: &Rc<Profile>, agent: &str) {
+    let ended = profile.access_mut().end_passes(|pass| pass.agent == agent);
+    ended.iter().for_each(|pass| profile.audit.add_pass(agent, &pass.terms, "ended"));
+    profile.forget_views();
+}
+
+/// Its call is on record. Says whether it had one.
+pub fn end_by_agent(profile: &Rc<Profile>, agent: &str) -> bool {
+    profile.access_mut().consent_mut().pass_requests_mut().withdraw(agent);
+    let had_one = !profile.access_mut().end_passes(|pass| pass.agent == agent).is_empty();
+    profile.forget_views();
+    had_one
+}

@@ -1,0 +1,62 @@
+//! Gets a call the value of a stored secret, past the gates that a secret has.
+
+use protocol::audit::{Kind, Record};
+use protocol::hub_request::{ListSecrets, ReadSecret};
+use protocol::secret::{Secret, SecretValue};
+
+use super::Run;
+use crate::rules::{confirmation, secrets};
+use crate::step::Outcome;
+use crate::step::problem::Problem;
+use crate::step::secrets::SecretProblem;
+use crate::tab::Tab;
+
+impl Run {
+    pub async fn find_secret(&self, name: &str) -> Outcome<Secret> {
+        let secret = secrets::find(&self.ask_hub(ListSecrets).await?, &self.call.caller, name)?.clone();
+        self.needs_yes_for(&secret).map(|_| secret)
+    }
+
+    fn needs_yes_for(&self, secret: &Secret) -> Outcome<bool> {
+        secrets::needs_yes(secret, self.access().current().pass_of(&self.call.caller))
+    }
+
+    /// For a place at `origin` that it may go to. From here on it is masked, and its use is on record.
+    pub async fn read_secret(&self, tab: &Tab, secret: &Secret, origin: &str, field: &str) -> Outcome<SecretValue> {
+        let site = confirmation::site_of(origin);
+        let needed_yes = self.needs_yes_for(secret)?;
+        if needed_yes {
+            self.ask_to_confirm(&site, &confirmation::of_secret(tab.name(), &secret.name, origin, field)).await?;
+        }
+        let value = self.ask_hub(ReadSecret { secret: secret.clone() }).await?;
+        // Its pass may have ended while the store was waited for.
+        if self.needs_yes_for(secret)? && !needed_yes {
+            return Box::pin(self.read_secret(tab, secret, origin, field)).await;
+        }
+        let id = format!("{}/secret/{}/{site}", self.call.id, secret.name);
+        let (site, name) = (Some(site.to_string()), Some(secret.name.clone()));
+        let record = self.target().audit_record(&self.call);
+        self.store(Record { id, kind: Kind::Secret, at_ms: self.now_ms(), site, name, role: None, ..record }).await?;
+        self.check()?;
+        tab.remember_stored_secret(secret, &value);
+        self.access().refresh();
+        Ok(value)
+    }
+
+    /// No value is written down, so a restarted worker must read again those that its tabs have had. It fails if one
+    /// of this tab's own can't be had.
+    pub async fn recall_secrets(&self, own: &Tab) -> Outcome<()> {
+        let is_first_try = !self.services.has_recalled_secrets.replace(true);
+        let others = if is_first_try { self.tabs().all() } else { Vec::new() };
+        for tab in others.iter().map(|tab| &**tab).filter(|tab| tab.name() != own.name()).chain([own]) {
+            for name in tab.unmasked_secrets() {
+                let listed = self.ask_hub(ListSecrets).await?.into_iter().find(|secret| secret.name == name);
+                let Some(secret) = listed else { continue };
+                if let Ok(value) = self.ask_hub(ReadSecret { secret: secret.clone() }).await {
+                    tab.remember_stored_secret(&secret, &value);
+                }
+            }
+        }
+        own.unmasked_secrets().pop().map_or(Ok(()), |name| Err(Problem::Secret(SecretProblem::CannotMask { name })))
+    }
+}

@@ -1,0 +1,40 @@
+//! What can come of `pass`, and of having one.
+
+use protocol::Code;
+use protocol::pass::Terms;
+use protocol::site::Site;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PassDone {
+    /// `struck` was asked for, and the owner left it out.
+    Has {
+        terms: Terms,
+        left_ms: u64,
+        struck: Terms,
+    },
+    HasNone,
+    Ended,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PassProblem {
+    Awaiting,
+    Declined,
+    /// It was approved, and was over by the time that the agent came back for it.
+    Over,
+    TooLarge,
+    /// Without a site, it is a file.
+    Outside(Option<Site>),
+    OnlyToRead(Site),
+    LacksSecret(String),
+}
+
+impl PassProblem {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Awaiting => Code::Pending,
+            Self::TooLarge => Code::Full,
+            Self::Declined | Self::Over | Self::Outside(_) | Self::OnlyToRead(_) | Self::LacksSecret(_) => Code::Denied,
+        }
+    }
+}

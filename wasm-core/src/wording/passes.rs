@@ -1,0 +1,48 @@
+//! The words of `pass`, and of what a pass refuses.
+
+use protocol::counted;
+use protocol::pass::{MAX_ITEMS, Terms};
+
+use crate::step::passes::{PassDone, PassProblem};
+
+const ASK: &str = "If the user's job needs it, ask with `pass`: give a reason, and";
+
+pub fn done(done: &PassDone) -> String {
+    match done {
+        PassDone::Has { terms, left_ms, struck } => {
+            let struck = match struck.count() {
+                0 => String::new(),
+                _ => format!(". The owner struck out: {}. Don't ask for that again", listed(struck)),
+            };
+            let time = counted(left_ms.div_ceil(60_000) as usize, "minute");
+            format!("you have a pass for {time}, and are confined to it: {}{struck}", listed(terms))
+        }
+        PassDone::HasNone => "you have no pass".into(),
+        PassDone::Ended => "your pass has ended".into(),
+    }
+}
+
+fn listed(terms: &Terms) -> String {
+    fn part<T: ToString>(label: &str, items: impl IntoIterator<Item = T>) -> Option<String> {
+        let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+        if items.is_empty() { None } else { Some(format!("{label} {}", items.join(", "))) }
+    }
+    let parts = [part("read", &terms.read), part("act on", &terms.act), part("secrets", &terms.secrets)];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+pub fn problem(problem: &PassProblem) -> String {
+    match problem {
+        PassProblem::Awaiting => {
+            "the owner has been asked, in Tabwarden's side panel, to approve the pass. Tell the user, and repeat the call."
+                .into()
+        }
+        PassProblem::Declined => "the owner did not approve the pass. Don't retry; tell the user.".into(),
+        PassProblem::Over => "the pass was approved, but has ended since. Ask the user before you ask again.".into(),
+        PassProblem::TooLarge => format!("with what it has, your pass would have over {MAX_ITEMS} sites and secrets."),
+        PassProblem::Outside(Some(site)) => format!("{site} is outside your pass. {ASK} the site as `read` or `act`."),
+        PassProblem::Outside(None) => "your pass is for its sites, and for no file.".into(),
+        PassProblem::OnlyToRead(site) => format!("your pass lets you only read {site}. {ASK} the site as `act`."),
+        PassProblem::LacksSecret(name) => format!("the secret {name} is not in your pass. {ASK} its name as `secrets`."),
+    }
+}
