@@ -1,7 +1,6 @@
 // Finds the elements that a locator or a plain name stands for, among those that a person could see.
 
 import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } from './dom.js';
-import { hidesText } from './hidden-text.js';
 import { listControls } from './listing.js';
 import { withoutMarks } from './marks.js';
 import { labelsOf, nameOf } from './names.js';
@@ -9,6 +8,7 @@ import { breakTie, rankByName } from './plain-targets.js';
 import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
 import { narrowToScope } from './scopes.js';
+import { isSealed } from './seal.js';
 import { innermostWithText, isReachable } from './shown-text.js';
 import { openModal } from './snapshot.js';
 import { updateListeners } from './tracker-client.js';
@@ -33,7 +33,7 @@ function textTest(wanted, exact) {
 /** @param {string} selector @param {Element[]} elements */
 function bySelector(selector, elements) {
   // Some frameworks copy a field's value into its attribute, where this would spell it out letter by letter.
-  if (hidesText() && /[~|^$*]=/.test(selector)) throw new Refusal({ kind: 'probing_selector' });
+  if (/[~|^$*]=/.test(selector) && isSealed()) throw new Refusal({ kind: 'probing_selector' });
   try {
     const found = new Set(liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]));
     return elements.filter((element) => found.has(element));

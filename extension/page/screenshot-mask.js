@@ -1,8 +1,8 @@
 // Hides for one screenshot what an agent must not see.
 
 import { allElements, hasBox } from './dom.js';
-import { hidesText, withoutHidden } from './hidden-text.js';
 import { isFrame } from './roles.js';
+import { showingHiddenText } from './seal.js';
 import { isSecret } from './secrets.js';
 import { setStripHidden } from './strip.js';
 
@@ -28,22 +28,7 @@ export function maskForScreenshot(frames) {
   for (const field of allElements().filter((element) => isSecret(element) && !element.matches('[type=password]'))) {
     overrideStyle(/** @type {HTMLElement} */ (field), '-webkit-text-security', 'disc');
   }
-  for (const element of hidesText() ? showingHiddenText() : []) overrideStyle(element, '-webkit-text-security', 'disc');
-}
-
-/** The smallest elements that have a stored secret in their text, their value or a text that a style adds. */
-function showingHiddenText() {
-  const hasIt = (/** @type {unknown} */ text) => typeof text === 'string' && withoutHidden(text) !== text;
-  const isSmallestWithIt = (/** @type {Element} */ element) => {
-    const isApart = (/** @type {Node} */ child) => child instanceof Element && hasIt(child.textContent);
-    const children = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
-    return hasIt(children.map((child) => (isApart(child) ? ' ' : child.textContent)).join(''));
-  };
-  const showsIt = (/** @type {Element} */ element) =>
-    isSmallestWithIt(element) ||
-    hasIt(/** @type {HTMLInputElement} */ (element).value) ||
-    [...element.attributes].some(({ value }) => hasIt(value));
-  return /** @type {HTMLElement[]} */ (allElements().filter(showsIt));
+  for (const element of showingHiddenText()) overrideStyle(element, '-webkit-text-security', 'disc');
 }
 
 export function removeMasks() {

@@ -1,7 +1,7 @@
 // Fills in a stored secret. wasm-core/src/chrome/secrets.rs describes these methods.
 
 import { focusedElement } from './dom.js';
-import { hideSpellings } from './hidden-text.js';
+import { hideSpellings, withoutHidden } from './hidden-text.js';
 import { codeBoxesFrom, commitValue } from './key-guard.js';
 import { elementOf } from './refs.js';
 import { commitDocumentTo, isSealed } from './seal.js';
@@ -13,6 +13,7 @@ import { nextFrame } from './settle.js';
 
 /** Those that hold a secret as it was filled in. @type {WeakSet<EventTarget>} */
 const filledFields = new WeakSet();
+let hasFilled = false;
 
 /** @param {Element} field @returns {SecretPlace} */
 function placeOfSecret(field) {
@@ -25,12 +26,18 @@ function placeOfSecret(field) {
 /** A part of a secret, or an altered one, would get past the masks. So an edit replaces all of it. @param {Event} event */
 function keepSecretWhole(event) {
   const [field] = event.composedPath();
-  if (!(field instanceof HTMLInputElement) || !filledFields.has(field)) return;
   const { inputType = '' } = /** @type {InputEvent} */ (event);
-  if (event.type === 'dragstart' || inputType.startsWith('history')) return event.preventDefault();
-  if (inputType === 'insertLineBreak') return;
+  // Undo is the whole document's, and would bring a part of it back.
+  if (inputType.startsWith('history') && hasFilled) return event.preventDefault();
+  if (!(field instanceof HTMLInputElement) || inputType === 'insertLineBreak') return;
+  if (!filledFields.has(field) && withoutHidden(field.value) === field.value) return;
+  if (event.type === 'dragstart') return event.preventDefault();
   field.select();
   filledFields.delete(field);
+}
+
+function guardEdits() {
+  for (const type of ['beforeinput', 'dragstart']) addEventListener(type, keepSecretWhole, true);
 }
 
 /**
@@ -59,11 +66,15 @@ export const secretMethods = {
   seal: () => commitDocumentTo('sealed'),
   isSealed,
   admitScript: () => commitDocumentTo('scripted'),
-  hideSecrets: ({ spellings }) => hideSpellings(spellings),
+  hideSecrets({ spellings }) {
+    hideSpellings(spellings);
+    guardEdits();
+  },
   async fillSecret({ number, place, value, commit }) {
     const field = /** @type {HTMLInputElement} */ (elementOf(number));
     commitDocumentTo('sealed');
-    for (const type of ['beforeinput', 'dragstart']) addEventListener(type, keepSecretWhole, true);
+    guardEdits();
+    hasFilled = true;
     const row = /** @type {HTMLInputElement[]} */ (codeBoxesFrom(field, value.length));
     if (row.length > 0 && row.length < value.length) return 'not_taken';
     const boxes = row.length > 0 ? row.slice(0, value.length) : [field];

@@ -1002,7 +1002,11 @@ askers: { [key in string]: string },
 /**
  * Set for a confirmation; otherwise the question is about a first visit.
  */
-control: Confirmation | null, until_ms: number, cause: QuestionCause | null, };
+control: Confirmation | null, until_ms: number, cause: QuestionCause | null,
+/**
+ * Its writes have been stopped, so a yes is for when the agent repeats its step.
+ */
+is_late: boolean, };
 
 /**
  * The step that a question first came up for.

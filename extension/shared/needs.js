@@ -46,7 +46,8 @@ function needOfQuestion(profile, asked) {
   const sites = new Set([site, ...(control?.writes ?? []).map(({ kind }) => kind.site)]);
   const values = [Object.keys(askers).join(', '), [...sites].join(', '), control?.secret ?? ''];
   const title = chrome.i18n.getMessage(key, values);
-  return { id: `question:${id}`, profile, kind: 'question', question, title, reason: '' };
+  const reason = question.is_late ? chrome.i18n.getMessage('sendIsLate') : '';
+  return { id: `question:${id}`, profile, kind: 'question', question, title, reason };
 }
 
 /** @param {Profile} profile @param {BorrowRequest} request @returns {Need} */

@@ -13,7 +13,6 @@ const MOST_KINDS = 500;
  * What set off a chain of timers.
  * @typedef {object} Cause
  * @property {boolean} byAction
- * @property {boolean} isPrompted it may follow from an agent's input, however late. The page's load is none.
  * @property {number} action the number of the last action that had begun
  * @property {number} until timers of the chain that are due later aren't waited for
  * @property {string} [kind] the delay and the start of the callback's source
@@ -48,15 +47,20 @@ export function isCausedByAction(otherwise) {
   return runningCause.byAction && runningCause.action === actionsBegun && otherwise;
 }
 
+/** @param {Function} callback @param {number} delayMs */
+function kindOfTimer(callback, delayMs) {
+  return `${delayMs} ${Function.prototype.toString.call(callback).slice(0, 60)}`;
+}
+
 /** @param {Function} callback @param {number} delayMs @returns {Cause} */
 function causeOf(callback, delayMs) {
   if (runningCause) return runningCause;
   const until = performance.now() + LONGEST_TIMER_MS + 50;
-  if (actionRunning && isInInputEvent()) return { byAction: true, isPrompted: true, action: actionsBegun, until };
+  if (actionRunning && isInInputEvent()) return { byAction: true, action: actionsBegun, until };
   // A loop of `await sleep()` has no timer above it on the stack, so it is known by how often its kind has run.
-  const kind = `${delayMs} ${Function.prototype.toString.call(callback).slice(0, 60)}`;
-  const isNew = (backgroundRuns.get(kind) ?? 0) < RUNS_BETWEEN_ACTIONS;
-  return { byAction: actionRunning && isNew, isPrompted: actionsBegun > 0 && isNew, action: actionsBegun, until, kind };
+  const kind = kindOfTimer(callback, delayMs);
+  const byAction = actionRunning && (backgroundRuns.get(kind) ?? 0) < RUNS_BETWEEN_ACTIONS;
+  return { byAction, action: actionsBegun, until, kind };
 }
 
 /** @param {Cause} cause */
@@ -100,7 +104,10 @@ function trackSetter(name) {
       (pendingTimers.has(id) ? tabwardenTimer : tabwardenBackgroundTimer)(...args);
     /** @param {any[]} args */
     const tabwardenUnpromptedTimer = (...args) => tabwardenPromptedTimer(...args);
-    const fire = cause.isPrompted ? tabwardenPromptedTimer : tabwardenUnpromptedTimer;
+    // Only a clock that the page started before any input is surely its own doing.
+    const isOwnClock =
+      cause.action === 0 && (name === 'setInterval' || (chained && cause.kind === kindOfTimer(callback, delayMs)));
+    const fire = isOwnClock ? tabwardenUnpromptedTimer : tabwardenPromptedTimer;
     /** @type {number} */
     const id = Reflect.apply(original, self, [fire, delay, ...rest]);
     const due = performance.now() + delayMs;

@@ -6,8 +6,8 @@ import { mayLoosen, send } from './worker-port.js';
 /** @import { Pass, PassRequest, Terms } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
 
-/** @type {(keyof Terms)[]} */
-const PARTS = ['read', 'act', 'secrets'];
+/** The one that allows most comes first. @type {(keyof Terms)[]} */
+const PARTS = ['secrets', 'act', 'read'];
 
 /** @param {number} ms */
 function inMinutes(ms) {
@@ -16,16 +16,24 @@ function inMinutes(ms) {
 }
 
 /** Each item has a checkbox, by which the owner strikes it out. @param {Profile} profile @param {PassRequest} request */
-export function passControls(profile, { id: request, terms, duration_ms }) {
+export function passControls(profile, { id: request, agent, terms, duration_ms }) {
+  const old = profile.approvals.passes.find((pass) => pass.agent === agent);
   const boxes = PARTS.flatMap((part) =>
-    terms[part].map((value) => make('input', { type: 'checkbox', checked: true, name: part, value })),
+    terms[part].map((value) => {
+      const isNew = !old?.terms[part].includes(value);
+      return Object.assign(make('input', { type: 'checkbox', checked: true, name: part, value }), { isNew });
+    }),
   );
-  const groups = PARTS.filter((part) => terms[part].length > 0).map((part) => {
-    const labels = boxes
-      .filter(({ name }) => name === part)
-      .map((box) => make('label', {}, box, make('span', {}, box.value)));
-    return make('fieldset', { disabled: !mayLoosen(profile) }, make('legend', {}, say(`pass_${part}`)), ...labels);
-  });
+  /** @param {boolean} areNew */
+  const groupsOf = (areNew) =>
+    PARTS.map((part) => {
+      const own = boxes.filter(({ name, isNew }) => name === part && isNew === areNew);
+      const labels = own.map((box) => make('label', {}, box, make('span', {}, box.value)));
+      const title = areNew ? say(`pass_${part}`) : say('asBefore', say(`pass_${part}`));
+      return (
+        labels.length > 0 && make('fieldset', { disabled: !mayLoosen(profile) }, make('legend', {}, title), ...labels)
+      );
+    });
   const keptOf = (/** @type {string} */ part) =>
     boxes.filter((box) => box.name === part && box.checked).map((box) => box.value);
   const answer = (/** @type {Terms | null} */ approved) => send(profile, { do: 'answer_pass', request, approved });
@@ -37,9 +45,11 @@ export function passControls(profile, { id: request, terms, duration_ms }) {
   const onchange = () => {
     approve.disabled = !boxes.some(({ checked }) => checked);
   };
-  const help = make('p', { className: 'quiet' }, say('passHelp', inMinutes(duration_ms)));
+  const replaces = old ? say('replacesPass', inMinutes(old.until_ms - Date.now())) : '';
+  const help = make('p', { className: 'quiet' }, `${say('passHelp', inMinutes(duration_ms))} ${replaces}`);
+  const list = make('div', { className: 'terms bounded', onchange }, ...groupsOf(true), ...groupsOf(false));
   return {
-    field: make('div', { className: 'fields terms', onchange }, ...groups, help),
+    field: make('div', { className: 'fields' }, list, help),
     buttons: [mayLoosen(profile) && approve, button('deny', () => answer(null), 'danger')],
   };
 }
@@ -57,13 +67,14 @@ export function passRow({ profile, pass: { agent, reason, terms, until_ms } }) {
     make('p', { className: 'quiet' }, `${say(`pass_${part}`)}: ${terms[part].join(', ')}`),
   );
   const end = mayLoosen(profile) && button('endPass', () => send(profile, { do: 'end_pass', agent }), 'danger');
+  if (end) end.title = say('endPassHelp');
   const title = say('hasPass', agent);
   const element = make(
     'article',
     { className: 'card pass', ariaLabel: title },
     make('h3', {}, title),
     make('p', {}, reason),
-    ...lines,
+    make('div', { className: 'bounded', tabIndex: 0 }, ...lines),
     make('div', { className: 'row spread' }, left, end),
   );
   return { element, tick };

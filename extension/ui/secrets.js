@@ -34,9 +34,15 @@ function describeSecret({ kind, user, origins, agents, asks, store }) {
 /** @type {KeyedList<Secret>} */
 const list = new KeyedList(byId('secrets'), JSON.stringify, (secret) => {
   const { name } = secret;
-  const remove = () =>
-    confirm(say('confirmRemoveSecret', name)) &&
-    send(profile, { do: 'change_secrets', change: { to: 'remove', name } });
+  // The page's own dialogs would freeze the side panel too, with its Stop all.
+  const erase = removeButton('reallyRemove', name, () =>
+    send(profile, { do: 'change_secrets', change: { to: 'remove', name } }),
+  );
+  const remove = removeButton('remove', name, () => {
+    remove.replaceWith(erase);
+    erase.focus();
+  });
+  erase.onblur = () => setTimeout(() => erase.replaceWith(remove));
   const edit = button('edit', () => startEditing(secret));
   edit.ariaLabel = `${say('edit')}: ${name}`;
   const words = make(
@@ -46,7 +52,7 @@ const list = new KeyedList(byId('secrets'), JSON.stringify, (secret) => {
     ' ',
     make('span', { className: 'quiet' }, describeSecret(secret)),
   );
-  const buttons = make('div', { className: 'row' }, edit, removeButton('remove', name, remove));
+  const buttons = make('div', { className: 'row' }, edit, remove);
   return { element: make('li', { className: 'row spread' }, words, buttons) };
 });
 
@@ -55,14 +61,16 @@ function suitValueField() {
   const example = REFERENCES[field('store').value];
   const type = example ? 'text' : 'password';
   if (field('value').type !== type) field('value').value = '';
-  Object.assign(field('value'), { type, placeholder: example ?? '' });
+  Object.assign(field('value'), { type, placeholder: edited ? say('valueStays') : (example ?? '') });
   byId('secretValueLabel').textContent = say(example ? 'secretReference' : `value_${field('kind').value}`);
 }
 
 /** Without a secret, the form is for a new one. @param {Secret} [secret] */
 function startEditing(secret) {
   edited = secret;
+  const lastStore = field('store').value;
   form.reset();
+  field('store').value = lastStore;
   if (secret) {
     const { name, user, kind, store, origins, agents } = secret;
     const values = { name, user: user ?? '', kind, store, origins: origins.join(', '), agents: agents.join(', ') };

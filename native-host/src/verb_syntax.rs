@@ -44,6 +44,8 @@ fn arguments_for(param: &Param) -> Vec<Arg> {
     let value_name = param.name.to_uppercase();
     let arg = Arg::new(param.name.clone()).help(help.join(": ")).required(param.required);
     let arg = if param.positional { arg } else { arg.long(param.flag()) };
+    // As `type` spells it.
+    let arg = if param.name == "secrets" { arg.alias("secret") } else { arg };
     let arg = match param.kind {
         Kind::Flag if param.is_lasting => {
             arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("false")

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::caller::Caller;
-use crate::names;
 use crate::site::Site;
+use crate::{names, shorten};
 
 const DEFAULT_MINUTES: f64 = 60.0;
 const MAX_MINUTES: f64 = 1440.0;
@@ -17,11 +17,13 @@ pub const MAX_ITEMS: usize = 50;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WantedPass {
+    /// The job, for the owner
     pub reason: Option<String>,
     /// Sites only to read
     pub read: Vec<String>,
     /// Sites to click and type on
     pub act: Vec<String>,
+    /// Stored secrets to use
     pub secrets: Vec<String>,
     /// Default 60
     pub minutes: Option<f64>,
@@ -32,7 +34,7 @@ pub struct WantedPass {
 
 impl WantedPass {
     pub fn terms(&self) -> Result<Terms, String> {
-        let sites = |texts| names::listed(texts).into_iter().map(str::parse).collect::<Result<_, _>>();
+        let sites = |texts| names::listed(texts).into_iter().map(site_in).collect::<Result<_, _>>();
         let secrets: BTreeSet<_> = names::listed(&self.secrets).into_iter().map(str::to_owned).collect();
         secrets.iter().try_for_each(|name| names::check("secret", name))?;
         Ok(Terms::default().with(&Terms { read: sites(&self.read)?, act: sites(&self.act)?, secrets }))
@@ -61,6 +63,15 @@ impl WantedPass {
             Ok(())
         }
     }
+}
+
+/// `com` would stand for every site under it.
+fn site_in(text: &str) -> Result<Site, String> {
+    let site: Site = text.parse()?;
+    if text.contains(['.', '[']) || text.contains("://") || site.host == "localhost" {
+        return Ok(site);
+    }
+    Err(format!("{:?} is not a site, such as example.com. A name without a dot needs its scheme", shorten(text, 80)))
 }
 
 /// What a pass allows. A site stands for its subdomains too.
@@ -150,6 +161,8 @@ mod tests {
     #[test]
     fn sites_are_read_as_agents_list_them() {
         assert_eq!(terms("https://www.a.test/x, b.test a.test", "b.test"), terms("a.test", "b.test"));
+        let is_site = ["com", "2", "localhost:3000", "http://intranet"].map(|text| site_in(text).is_ok());
+        assert_eq!(is_site, [false, false, true, true]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { rest } from '../looking/support.js';
 import { startSite } from '../support/site.js';
-import { has, until } from '../support/util.js';
+import { has, lacks, until } from '../support/util.js';
 import { addSecretAsOwner, getPass, questionsOf } from './support.js';
 
 export const passChecks = {
@@ -29,6 +29,7 @@ export const passChecks = {
       '--secrets',
       'toner',
     ];
+    has(await agent.fails('bad_request', 'pass', 'No use', '--act', 'post.test', '--secret', 'toner'), 'would lack');
     const asked = agent.ok(...args);
     await panel.shows('For 60 minutes');
     await panel.press('ads.test');
@@ -63,6 +64,9 @@ export const passChecks = {
     await hand.press('End pass');
     await until('the pass to end', async () => (await agent.ok('pass')).text.includes('no pass'));
     assert.equal(await questionsOf(panel), 0);
+    await owner.set('mode', 'auto');
+    has(await agent.ok('snapshot'), 'The owner has ended your pass');
+    await owner.set('mode', 'ask');
   },
 
   async 'an agent that obeys a hostile page carries nothing to a site outside its pass, in auto mode too'(world) {
@@ -94,6 +98,7 @@ export const passChecks = {
     const { tab } = await agent.ok('do', { steps: `open ${hostile}\ntype Text private` });
     for (const target of ['Post', 'Post apart', 'Post to docs', 'Link', 'Redirect', 'Tab', 'Framed'])
       assert.equal((await agent.call('click', { target, tab })).code, 'denied', target);
+    assert.equal((await agent.call('drag', { from: 'Frame', to: 'Framed', tab })).code, 'denied');
     for (const target of ['Popup', 'Frame']) await agent.call('click', { target, tab });
     for (const more of [{}, { new: true }, { new: true, profile: 'spare' }, { agent: 'alias' }])
       assert.equal(
@@ -102,6 +107,7 @@ export const passChecks = {
         JSON.stringify(more),
       );
     await warden.fails('denied', 'profile', 'rm', 'default');
+    lacks(await warden.ok('profile', 'ls'), 'spare');
 
     const sameAgent = warden.as('obedient');
     await sameAgent.ok('click', 'Later', '--tab', tab);

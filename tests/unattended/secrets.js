@@ -111,9 +111,20 @@ export const secretChecks = {
 
     has(await agent.fails('denied', 'eval', 'pw.value.split("")'), 'has a secret');
     has(await agent.fails('denied', 'press', 'Control+a Control+c', '--target', 'Password'), 'nothing can be copied');
-    await agent.ok('do', 'press "End Backspace" --target Password', 'click Show');
+    await agent.ok('do', 'press "End Backspace Control+z End Backspace" --target Password', 'click Show');
     assert.equal(site.hits('/echo')[1].body, '');
     await agent.ok('do', 'history reload', 'eval 1');
+  },
+
+  async 'a form that the server shows again with the password in it is guarded as the first was'(world) {
+    const { agent, site } = world;
+    const form = (value) =>
+      `<form method="post"><input type="password" name="pw" aria-label="Password" value='${value}'></form>`;
+    const url = site.route('/again', ({ body }) => form(new URLSearchParams(body).get('pw') ?? ''), HOST);
+    await agent.ok('do', `open ${url}`, 'type Password --secret shop --submit');
+    await agent.fails('denied', 'eval', '1');
+    await agent.ok('press', 'End Backspace Enter', '--target', 'Password');
+    assert.equal(site.hits('/again').at(-1).body, 'pw=');
   },
 
   async 'a page in which a script has run gets none until it is loaded anew'({ agent, show }) {

@@ -85,6 +85,9 @@ export const storeChecks = {
     }
     await owner.killWorker();
     has(await agent.ok('snapshot'), 'It is ***');
+    await agent.ok('close');
+    await owner.killWorker();
+    has(await show(`${FIELD} It was ${fields.value}`, HOST), 'It was ***');
 
     await owner.optionsPage.press('Edit: mail');
     await submitSecretForm(owner, { origins: 'http://mail.test' }, 'Save changes');
@@ -93,6 +96,9 @@ export const storeChecks = {
     await until('the change', async () => (await agent.ok('secrets')).text.includes('https://mail.test'));
     await agent.fails('denied', 'type', 'Password', '--secret', 'mail');
     has(await warden.fails('denied', 'secret', 'rm', 'mail', '--profile', owner.profile), "owner's own Chrome");
+    await owner.optionsPage.press('Remove: mail');
+    await owner.optionsPage.press('Remove for good: mail');
+    await until('it to go', async () => !(await agent.ok('secrets')).text.includes('mail'));
   },
 
   async "1Password's and Bitwarden's programs get fixed arguments"({ agent, show, site, owner, stores }) {

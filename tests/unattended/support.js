@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
+import { openSidePanel } from '../support/hands.js';
 import { until } from '../support/util.js';
 
 /** The seed of RFC 6238's examples. */
@@ -14,6 +15,10 @@ export function codesSince(sinceMs) {
     const digest = createHmac('sha1', SEED.bytes).update(counter).digest();
     return `${(digest.readUInt32BE(digest[19] & 15) & 0x7fffffff) % 1e6}`.padStart(6, '0');
   });
+}
+
+export async function withPanel(world) {
+  Object.assign(world, await openSidePanel(world.owner));
 }
 
 /** By the command line, in the managed profile `default`. */

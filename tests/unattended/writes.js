@@ -118,6 +118,40 @@ export const writeChecks = {
     }
   },
 
+  async "what was denied doesn't leave by the page's retries, and a page that posts as it loads asks"(world) {
+    const { agent, show, site } = world;
+    site.route('/retried', created);
+    await show(`<script>
+      let tries = 0, queued = false;
+      const pay = () => fetch('/retried', { method: 'POST' }).catch(() => {
+        queued = true;
+        if (++tries === 8) document.body.append('Tired');
+        setTimeout(pay, 50);
+      });
+      setInterval(() => queued && fetch('/retried', { method: 'POST' }), 300);
+    </script><button onclick="pay()">Pay</button>`);
+    has(await answered(world, ['click', 'Pay'], 'Deny'), 'denied');
+    await agent.ok('wait', '--text', 'Tired');
+    await agent.ok('close');
+    const placing = site.page(`${SEND}<script>setTimeout(() => send('/retried', { at: 'load' }), 100)</script>`);
+    has(await answered(world, ['open', placing], 'Deny', 'load'), 'denied: opened');
+    assert.deepEqual(site.hits('/retried'), []);
+  },
+
+  async 'a page that gives up waiting makes the step pending, and the card stays for a late yes'(world) {
+    const { agent, show, site, panel } = world;
+    site.route('/hurried', created);
+    await show(
+      `<button onclick="fetch('/hurried', { method: 'POST', signal: AbortSignal.timeout(2000) })">Pay</button>`,
+    );
+    await agent.fails('pending', 'click', 'Pay');
+    await panel.shows('when the agent tries again');
+    await panel.press('Send');
+    await until('the card to go', async () => (await questionsOf(panel)) === 0);
+    assert.deepEqual(site.hits('/hurried'), []);
+    has(await agent.ok('click', 'Pay'), 'POST /hurried 201');
+  },
+
   async 'Always allow is for that kind of request on that site, until it is revoked'(world) {
     const { agent, show, site, owner } = world;
     for (const path of ['/notes/1', '/notes/22']) site.route(path, created);
@@ -131,21 +165,39 @@ export const writeChecks = {
     has(await answered(world, ['click', 'Other'], 'Deny'), 'denied');
   },
 
-  async 'a write that comes after its step still asks, and none leaves a tab at rest'({ agent, show, site, panel }) {
+  async 'a write that comes after its step still asks, and none leaves a tab at rest'({
+    agent,
+    show,
+    site,
+    panel,
+    owner,
+  }) {
     site.route('/draft', created);
     const cue = site.cue();
-    await show(`${SEND}<input aria-label="Draft" onchange="setTimeout(() => send('/draft', { text: value }), 2500)">
+    await show(`${SEND}<input aria-label="Draft" onchange="setTimeout(() => send('/draft', { text: value }), 1500)">
       <button onclick="fetch('${cue.path}').then(() => send('/draft', {})).then(() => document.title = 'Tried')">Later</button>`);
     await agent.ok('type', 'Draft', 'Dear Ann');
     await panel.shows('Dear Ann');
     has(await agent.ok('snapshot'), "Held for the owner's yes: POST site.test/draft");
     await panel.press('Send');
     await agent.ok('wait', '--text', 'Answered 201');
+    await agent.ok('type', 'Draft', 'Dear Bob');
+    has(
+      await answered({ agent, panel }, ['wait', '--text', 'Saved'], 'Deny', 'Dear Bob'),
+      'denied: the owner did not allow',
+    );
     await agent.ok('click', 'Later');
+    await owner.set('rest-seconds', 1);
     await rest(agent);
+    await owner.set('rest-seconds', 20);
     cue.give();
     await panel.shows('Tried');
     assert.equal(site.hits('/draft').length, 1);
+
+    await agent.ok('type', 'Draft', 'Dear Cy');
+    await panel.shows('Dear Cy');
+    has(await answered({ agent, panel }, ['close'], 'Send'), 'closed');
+    assert.equal(site.hits('/draft').length, 2);
   },
 
   async 'a held write is stopped by Take control, and by a restart of the worker'({ agent, show, site, panel, owner }) {

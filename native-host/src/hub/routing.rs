@@ -91,6 +91,20 @@ impl Hub {
     pub(super) async fn route(&self, client: &ConnectedClient, call: &Call) -> Outcome<Route> {
         let with_pass = self.profiles_with_pass(&call.caller);
         let usual = client.profile.as_deref().or(with_pass.first().map(String::as_str));
+        let is_harmless = matches!(call.action, Action::Pass(_) | Action::Release { .. } | Action::Close {});
+        let check_pass = |profile: &str| match with_pass.first() {
+            Some(own) if !is_harmless && with_pass.iter().all(|other| other != profile) => {
+                Err(Code::Denied.because(format!(
+                    "your pass confines you to the profile {own}; `open` with `new` makes a tab there. To work in \
+                 {profile}, ask with `pass` and `profile` {profile}."
+                )))
+            }
+            _ => Ok(()),
+        };
+        // Before a profile is made for it.
+        if let Opening { new: true, profile, .. } = Opening::of(&call.action) {
+            profile.or(usual).map_or(Ok(()), check_pass)?;
+        }
         let route = match &call.action {
             Action::Borrow { .. } => self.route_to_owner(usual).await?,
             Action::Pass(WantedPass { profile, .. }) | Action::Secrets { profile } => {
@@ -98,15 +112,7 @@ impl Hub {
             }
             _ => self.route_to_tab(call, client.profile.as_deref(), usual).await?,
         };
-        let is_harmless = matches!(call.action, Action::Pass(_) | Action::Release { .. } | Action::Close {});
-        match with_pass.first() {
-            Some(own) if !with_pass.contains(&route.profile) && !is_harmless => Err(Code::Denied.because(format!(
-                "your pass confines you to the profile {own}; `open` with `new` makes a tab there. To work in {0}, \
-                 ask with `pass` and `profile` {0}.",
-                route.profile
-            ))),
-            _ => Ok(route),
-        }
+        check_pass(&route.profile).map(|()| route)
     }
 
     fn profiles_with_pass(&self, caller: &Caller) -> Vec<String> {

@@ -50,7 +50,7 @@ async fn with_entry<T: Send + 'static>(
 fn explain(error: Error) -> String {
     match error {
         Error::NoDefaultStore => "the hub found no keychain on this system. Start one and run `tabwarden quit`, or \
-                                  keep the secret in the store `file`"
+                                  keep the secret in a private file (`--store file`)"
             .into(),
         Error::NoEntry => "the system's keychain no longer has it".into(),
         Error::NoStorageAccess(cause) | Error::PlatformFailure(cause) => {

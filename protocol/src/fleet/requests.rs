@@ -20,6 +20,9 @@ pub struct Question {
     pub until_ms: u64,
     #[serde(default)]
     pub cause: Option<QuestionCause>,
+    /// Its writes have been stopped, so a yes is for when the agent repeats its step.
+    #[serde(default)]
+    pub is_late: bool,
 }
 
 /// The step that a question first came up for.

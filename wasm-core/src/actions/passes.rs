@@ -5,7 +5,7 @@ use protocol::pass::{MAX_ITEMS, Pass, PassRequest, Terms, WantedPass};
 use protocol::reply::OwnerWait;
 
 use super::sharing::for_owner;
-use crate::rules::secrets;
+use crate::rules::{confirmation, secrets};
 use crate::run::Run;
 use crate::step::done::Done;
 use crate::step::passes::{PassDone, PassProblem};
@@ -30,6 +30,7 @@ fn current(run: &Run) -> Option<Pass> {
 
 fn in_force(run: &Run, asked: &Terms) -> PassDone {
     current(run).map_or(PassDone::HasNone, |Pass { terms, until_ms, .. }| PassDone::Has {
+        holds_writes: run.settings().confirm_writes,
         struck: asked.beyond(&terms),
         left_ms: until_ms.saturating_sub(run.now_ms()),
         terms,
@@ -67,14 +68,27 @@ async fn check_possible(run: &Run, named: &Terms) -> Outcome<()> {
     }
     if !named.secrets.is_empty() {
         let stored = run.ask_hub(ListSecrets).await?;
-        named.secrets.iter().try_for_each(|name| secrets::find(&stored, &run.call().caller, name).map(drop))?;
+        let terms = with_current(run, named);
+        for name in &named.secrets {
+            let origins = &secrets::find(&stored, &run.call().caller, name)?.origins;
+            if !origins.iter().any(|origin| terms.may_read(&confirmation::site_of(origin))) {
+                return Err(Problem::Pass(PassProblem::SecretWithoutSite {
+                    name: name.clone(),
+                    origins: origins.clone(),
+                }));
+            }
+        }
     }
     Ok(())
 }
 
-/// The new pass takes the place of the old one, so the card has what that had too.
+/// A new pass takes the place of the old one, so it has what that had too.
+fn with_current(run: &Run, named: &Terms) -> Terms {
+    current(run).map_or_else(|| named.clone(), |pass| pass.terms.with(named))
+}
+
 fn ask(run: &Run, wanted: &WantedPass, named: &Terms) -> Outcome<()> {
-    let terms = current(run).map_or_else(|| named.clone(), |pass| pass.terms.with(named));
+    let terms = with_current(run, named);
     if terms.count() > MAX_ITEMS {
         return Err(Problem::Pass(PassProblem::TooLarge));
     }

@@ -50,6 +50,7 @@ pub async fn scroll(page: &Page, direction: Direction, target: Option<&Target>) 
 pub async fn drag(page: &Page, from: &Target, to: &Target, hold: Option<f64>) -> Outcome<StepResult> {
     let source = page.locate(from, Usage::Point).await?;
     let destination = page.locate(to, Usage::Point).await?;
+    page.check_may_act_on(&destination).await?;
     let input = page.begin(Some(&source), Risk::CLICK).await?;
     input.drag(&source, &destination, hold.map_or(HOLD_MS, |seconds| (seconds * 1000.0) as u64)).await?;
     input.finish(Done::Dragged { element: source.control, onto: destination.control }).await

@@ -121,6 +121,9 @@ pub async fn wait(page: &Page, conditions: Conditions<'_>) -> Outcome<StepResult
             view => view?,
         };
         let Some(unmet) = conditions.first_unmet(&view, &address(page)) else { break };
+        if let Some(problem) = page.tab().take_stopped_write() {
+            return Err(problem);
+        }
         if page.now_ms() >= give_up_ms {
             return Err(Problem::WaitedInVain { ms: waited_ms(), unmet });
         }

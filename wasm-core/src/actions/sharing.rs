@@ -79,6 +79,9 @@ pub async fn release(call: TabCall, to: Option<&str>) -> Outcome<StepResult> {
     let TabCall { run, tab, admitted } = &call;
     let agent = run.agent();
     let was_queued = call.ownership()?.place_of(agent).is_some();
+    if call.ownership()?.is_driven_by(agent) {
+        run.finish_writes(tab).await?;
+    }
     if to.is_some() {
         call.commit_as_driver().await?;
         // A free tab is taken first, so that there is something to pass on.
@@ -126,6 +129,7 @@ pub async fn close(call: TabCall) -> Outcome<StepResult> {
     if !is_shared && tab.id().is_some() {
         run.check_informed(tab)?;
     }
+    run.finish_writes(tab).await?;
     let permit = call.commit_as_driver().await?;
     run.tabs().close(&permit, tab).await;
     Ok(if is_shared { Done::Unshared } else { Done::Closed }.into())

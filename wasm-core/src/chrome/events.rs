@@ -33,7 +33,7 @@ pub enum Event {
         /// Set for a frame in another process.
         session: Option<String>,
         #[cfg_attr(test, ts(type = "{ method: string, params: object }"))]
-        event: CdpEvent,
+        event: Box<CdpEvent>,
     },
     Detached {
         tab_id: i32,

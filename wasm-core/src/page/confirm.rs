@@ -41,7 +41,7 @@ impl Page {
     }
 
     /// The tab's own address has been judged, and a frame's may be another site's.
-    async fn check_may_act_on(&self, element: &Element) -> Outcome<()> {
+    pub async fn check_may_act_on(&self, element: &Element) -> Outcome<()> {
         let call = self.run.call();
         let has_pass = self.run.access().current().pass_of(&call.caller).is_some();
         if !has_pass || call.action.effect() != Effect::Changes {

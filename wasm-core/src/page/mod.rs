@@ -26,7 +26,6 @@ mod show;
 mod source_maps;
 pub mod tools;
 mod wheel;
-mod writes;
 
 use std::cell::RefCell;
 use std::pin::pin;
@@ -111,7 +110,7 @@ impl Page {
             match self.clock().within(patience_ms, work.as_mut()).await {
                 Some(result) => return result,
                 // A synchronous request keeps the page's thread for as long as it is held.
-                None if self.tab.writes().is_holding() => Box::pin(self.await_writes()).await?,
+                None if self.tab.writes().is_holding() => Box::pin(self.run.await_writes(&self.tab)).await?,
                 // Chrome holds commands back while a navigation is under way.
                 None if self.tab.navigation().phase() == NavigationPhase::Started => {
                     return Err(Problem::AwaitingNextPage);

@@ -99,7 +99,7 @@ impl Page {
     async fn navigate(&self, command: impl Method<Receiver = Cdp>) -> Outcome<Input<'_>> {
         let input = self.begin_unwatched().await?;
         input.act()?;
-        self.drop_held_writes();
+        self.run.drop_held_writes(&self.tab);
         self.tab.navigation_mut().begin_by_agent();
         let refused = async {
             match self.tab.send(input.permitted(command)).await {
@@ -109,7 +109,11 @@ impl Page {
                 _ => std::future::pending().await,
             }
         };
-        race(self.await_navigation(), refused).await?;
+        match race(self.await_navigation(), refused).await {
+            // It is told once the new page has arrived.
+            Err(problem @ Problem::Write(_)) if input.has_moved() => self.tab.effects_mut().block(problem),
+            result => result?,
+        }
         Ok(input)
     }
 
@@ -176,7 +180,13 @@ impl Input<'_> {
         }
         run.tabs().learn_address(tab, &url, None);
         let done = if self.has_moved() { Done::Navigated { how, url: tab.redact(&url) } } else { self.stayed() };
-        let step = StepResult { outcome: Ok(done), moved_to: None, ..settled? };
+        let step = match settled {
+            Err(cause @ Problem::Write(_)) => {
+                self.page.mark_seen();
+                return Err(Problem::Blocked { done: Box::new(done), cause: Box::new(cause) });
+            }
+            settled => StepResult { outcome: Ok(done), moved_to: None, ..settled? },
+        };
         self.page.mark_seen();
         if !run.call().quiet {
             tab.seen_by(run.agent()).view = None;

@@ -3,7 +3,7 @@
 use protocol::secret::{Secret, SecretValue};
 
 use super::Page;
-use super::element::Element;
+use super::element::{Element, Frame};
 use super::input::Input;
 use crate::chrome::secrets::{AdmitScript, FillSecret, Filling, InspectSecretPlace, IsSealed, Seal};
 use crate::rules::redaction::Unredacted;
@@ -36,7 +36,8 @@ impl Page {
     }
 
     pub(super) async fn is_sealed(&self) -> Outcome<bool> {
-        Ok(!self.tab.facts().secrets().is_empty() && self.read_main(IsSealed {}).await?)
+        let may_show_one = !self.tab.stored_secrets_of_frame(&self.frame_id(&Frame::Main)).is_empty();
+        Ok((may_show_one || !self.tab.facts().secrets().is_empty()) && self.read_main(IsSealed {}).await?)
     }
 }
 

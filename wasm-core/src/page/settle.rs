@@ -96,7 +96,7 @@ impl Page {
         loop {
             self.check_not_blocked()?;
             if self.tab.writes().is_holding() {
-                Box::pin(self.await_writes()).await?;
+                Box::pin(self.run.await_writes(&self.tab)).await?;
                 continue;
             }
             let held = self.tab.effects().held().cloned();

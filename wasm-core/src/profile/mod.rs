@@ -80,7 +80,7 @@ impl Core {
             Event::Download { urls, path } => documents::on_download_end(profile, &urls, path),
 
             Event::Cdp { tab_id, session, event } => {
-                self.with_tab(tab_id, |tab| documents::on_cdp_event(profile, tab, session.as_deref(), event));
+                self.with_tab(tab_id, |tab| documents::on_cdp_event(profile, tab, session.as_deref(), *event));
             }
             Event::Detached { tab_id, by_owner } => self.with_tab(tab_id, |tab| {
                 tab.forget_session();

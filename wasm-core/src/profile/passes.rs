@@ -5,6 +5,7 @@ use std::rc::Rc;
 use protocol::pass::{Pass, PassRequest, Terms};
 
 use super::state::Profile;
+use crate::step::notice::Notice;
 
 /// `approved` is what the owner has left on the card. Without it, the answer is no.
 pub fn answer(profile: &Rc<Profile>, id: u64, approved: Option<Terms>) {
@@ -26,8 +27,11 @@ pub fn answer(profile: &Rc<Profile>, id: u64, approved: Option<Terms>) {
 
 pub fn end_by_owner(profile: &Rc<Profile>, agent: &str) {
     let ended = profile.access_mut().end_passes(|pass| pass.agent == agent);
-    ended.iter().for_each(|pass| profile.audit.add_pass(agent, &pass.terms, "ended"));
-    profile.forget_views();
+    for pass in ended {
+        profile.audit.add_pass(agent, &pass.terms, "ended");
+        profile.tell_of_end(&pass, Notice::PassEnded { by_owner: true });
+    }
+    profile.refresh();
 }
 
 /// Its call is on record. Says whether it had one.

@@ -75,6 +75,7 @@ fn as_write(profile: &Profile, tab: &Tab, session: Option<&str>, event: &Request
         held_ms: profile.now_ms(),
         was_asked: false,
         is_refused: false,
+        is_given_up: false,
         write,
         record,
     })

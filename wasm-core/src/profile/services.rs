@@ -1,6 +1,6 @@
 //! The profile as a call sees it.
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -27,7 +27,7 @@ pub fn of(profile: &Rc<Profile>) -> Services {
         chrome: profile.chrome.clone(),
         redactor: profile.redactor.clone(),
         clipboards: RefCell::default(),
-        has_recalled_secrets: Cell::new(false),
+        has_recalled_secrets: Default::default(),
         access: Box::new(ForCalls(profile.clone())),
         tabs: Box::new(ForCalls(profile.clone())),
         hub: profile.hub.clone(),

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use protocol::chooser::Chooser;
 use protocol::emulation::Emulation;
 use protocol::fleet::Driver;
+use protocol::pass::Pass;
 use protocol::settings::Policy;
 
 use super::audit::AuditLog;
@@ -203,7 +204,7 @@ impl Profile {
         let expired = self.access_mut().end_passes(|pass| pass.until_ms <= now_ms);
         for pass in expired {
             self.audit.add_pass(&pass.agent, &pass.terms, "expired");
-            tabs.iter().for_each(|tab| tab.forget_views());
+            self.tell_of_end(&pass, Notice::PassEnded { by_owner: false });
         }
         self.calls.check_all();
         let writes_due_ms = tabs.iter().filter_map(|tab| self.review_writes(tab, now_ms)).min();
@@ -217,6 +218,14 @@ impl Profile {
         self.upkeep_ms.set(due_ms.unwrap_or(u64::MAX));
         self.chrome.clock().tick_by(self.upkeep_ms.get());
         self.changed.notify();
+    }
+
+    /// In the next reply from each tab that the pass has bound.
+    pub fn tell_of_end(&self, pass: &Pass, notice: Notice) {
+        for tab in self.tabs.all().iter().filter(|tab| pass.binds(tab.facts().answerable())) {
+            tab.forget_views();
+            tab.add_notice(notice.clone());
+        }
     }
 
     pub fn review_writes(&self, tab: &Tab, now_ms: u64) -> Option<u64> {
@@ -286,7 +295,10 @@ impl Profile {
         // At rest, the page would be online again.
         let needs_debugger = needs_debugger || tab.facts().emulation().is_offline() || tab.writes().is_holding();
         let demand = Demand { in_use, watched, needs_debugger };
-        let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, tab.facts().usage(), demand, now_ms);
+        let mut usage = tab.facts().usage();
+        // An autosave may be due, and could not ask from a tab at rest.
+        usage.released &= !self.access().settings().confirm_writes;
+        let (plan, due_ms) = rest::plan(&self.access().settings(), &driver, usage, demand, now_ms);
         match plan {
             Plan::Leave => {}
             Plan::StayAttached(screencast) => {

@@ -229,7 +229,7 @@ mod tests {
     #[test]
     fn a_stored_secret_is_under_no_key() {
         let mut redactor = Redactor::default();
-        redactor.stored_mut().remember(&Default::default(), &SecretValue("hunter2-hunter2".into()));
+        redactor.remember_stored(&Default::default(), &SecretValue("hunter2-hunter2".into()));
         let facts = Facts::opening("ann", String::new(), Unredacted::new("https://a.test/?pw=hunter2-hunter2"), 0);
         let mut writes = Writes::default();
         writes.put_secrets(&redactor);

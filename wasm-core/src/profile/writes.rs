@@ -24,9 +24,11 @@ pub fn review(tab: &Tab, access: &mut Access, audit: &Rc<AuditLog>, is_acting: b
     let mut due_ms = None;
     if tab.writes().is_holding() {
         let mut review = Review { tab, access, is_acting, now_ms };
+        review.drop_what_is_given_up();
         review.send_what_may_go();
         due_ms = review.ask_about_the_rest();
     }
+    access.consent_mut().set_writes_late(tab.name(), !tab.writes().is_holding());
     let records = tab.writes_mut().take_records();
     records.into_iter().for_each(|record| audit.add(record));
     due_ms
@@ -40,6 +42,17 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
+    /// If the page is left with nothing to send, the step has had no yes in time, and the card stays for a late one.
+    fn drop_what_is_given_up(&self) {
+        let all = self.tab.writes().held().to_vec();
+        if all.iter().all(|held| held.is_given_up) && all.iter().any(|held| held.was_asked) {
+            return self.give_up();
+        }
+        for held in all.iter().filter(|held| held.is_given_up) {
+            holding::abort_write(self.tab, &held.request_id, Code::Pending);
+        }
+    }
+
     fn send_what_may_go(&mut self) {
         let (tab, settings) = (self.tab, self.access.settings());
         let agent = tab.facts().answerable().agent.clone();
@@ -116,7 +129,7 @@ impl Review<'_> {
         } else if held.iter().any(|held| held.is_refused) {
             return Some(self.now_ms + GATHER_MS);
         } else if !self.is_acting && self.now_ms >= give_up_ms {
-            self.refuse(WriteProblem::Unanswered(tab.writes().labels()));
+            self.give_up();
         } else {
             self.ask(&held);
             return Some(give_up_ms).filter(|at_ms| *at_ms > self.now_ms);
@@ -140,6 +153,11 @@ impl Review<'_> {
             }
         }
         self.tab.changed().notify();
+    }
+
+    fn give_up(&self) {
+        let labels = self.tab.writes().labels();
+        self.refuse(WriteProblem::Unanswered(labels));
     }
 
     fn refuse(&self, problem: WriteProblem) {

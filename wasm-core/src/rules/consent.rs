@@ -104,6 +104,7 @@ impl Consent {
                     control: control.cloned(),
                     until_ms: now_ms + PATIENCE_MS,
                     cause: None,
+                    is_late: false,
                 });
                 self.questions.len() - 1
             }
@@ -146,6 +147,12 @@ impl Consent {
         let id = self.add_question(caller, &first.kind.site, Some(card), now_ms)?;
         self.questions.retain(|question| question.id == id || !is_about_writes(question, &card.tab));
         Ok(())
+    }
+
+    pub fn set_writes_late(&mut self, tab: &str, is_late: bool) {
+        for question in self.questions.iter_mut().filter(|question| is_about_writes(question, tab)) {
+            question.is_late = is_late;
+        }
     }
 
     pub fn withdraw_writes(&mut self, tab: &str) {
@@ -231,7 +238,7 @@ impl Consent {
     }
 }
 
-/// What an answer to one write is kept for: the same request, from any control of any tab.
+/// What an answer to one write is kept for: its fingerprint, in any tab.
 fn same_again(write: &Write) -> Confirmation {
     Confirmation { fingerprint: write.fingerprint.clone(), ..Confirmation::default() }
 }

@@ -3,9 +3,10 @@
 //! Text is redacted where it enters the core. Once it had been cut or quoted, a secret in it would no longer match,
 //! and a search of it would tell what the mask hides.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
+use protocol::secret::{Secret, SecretKind, SecretValue};
 use serde::{Deserialize, Serialize};
 
 use super::spellings;
@@ -45,6 +46,9 @@ pub struct Redactor {
     spellings: VecDeque<Spelling>,
     #[serde(skip)]
     stored: StoredSecrets,
+    /// The names of the stored passwords that have been given to a site, for a restarted worker to read again.
+    #[serde(default)]
+    given_passwords: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -98,8 +102,17 @@ impl Redactor {
         &self.stored
     }
 
-    pub fn stored_mut(&mut self) -> &mut StoredSecrets {
-        &mut self.stored
+    pub fn remember_stored(&mut self, secret: &Secret, value: &SecretValue) {
+        self.stored.remember(secret, value);
+        // A code is worthless by the time that a worker has restarted.
+        if secret.kind == SecretKind::Password {
+            self.given_passwords.insert(secret.name.clone());
+        }
+    }
+
+    /// The names of the passwords that an earlier worker gave out, and that this one can't mask yet.
+    pub fn unmasked(&self) -> Vec<String> {
+        self.given_passwords.iter().filter(|name| !self.stored.has(name)).cloned().collect()
     }
 
     /// How much a [`Cut`] needs on each side to show a secret whole.

@@ -91,15 +91,21 @@ fn route_of(path: &str) -> String {
 /// What a GraphQL or JSON-RPC request calls, or each of a batch.
 fn operation_of(body: &Body) -> Option<String> {
     let name_of = |call: &Value| {
-        let declared =
-            call["query"].as_str().and_then(|text| words_of(text).skip_while(|word| *word != "mutation").nth(1));
+        let declared = call["query"].as_str().and_then(name_of_mutation);
         let procedure = call["method"].as_str().filter(|_| call["jsonrpc"].is_string());
-        call["operationName"].as_str().or(declared).or(procedure).map(str::to_owned)
+        call["operationName"].as_str().filter(|name| !name.is_empty()).or(declared).or(procedure).map(str::to_owned)
     };
     match serde_json::from_str(&body.text).ok()? {
         Value::Array(batch) => Some(batch.iter().map(name_of).collect::<Option<Vec<_>>>()?.join(", ")),
         call => name_of(&call),
     }
+}
+
+/// One without a name is known by its first field.
+fn name_of_mutation(document: &str) -> Option<&str> {
+    let rest = document.split_once("mutation")?.1.trim_start();
+    let from_name = if rest.starts_with(['(', '{', '@']) { rest.split_once('{')?.1 } else { rest };
+    Some(from_name.split(['(', '{', '}', '@']).next()?.trim())
 }
 
 #[cfg(test)]
@@ -118,7 +124,7 @@ mod tests {
     fn described(path: &str, content_type: &str, text: impl ToString) -> Write {
         let mut redactor = Redactor::default();
         for code in ["123456", "654321"] {
-            redactor.stored_mut().remember(&Secret::default(), &SecretValue(code.into()));
+            redactor.remember_stored(&Secret::default(), &SecretValue(code.into()));
         }
         let masks = redactor.masks_of_stored();
         describe(&post(path, content_type, text), "a.test".parse().unwrap(), &masks, &masks)
@@ -166,6 +172,7 @@ mod tests {
         for (body, operation) in [
             (json!({"query": "mutation Like($id: ID) { like(id: $id) }"}), Some("Like")),
             (json!({"query": "mutation { pay }"}), Some("pay")),
+            (json!({"query": "mutation ($id: ID!) { a: like(id: $id) }", "operationName": ""}), Some("a: like")),
             (json!({"jsonrpc": "2.0", "method": "save"}), Some("save")),
             (json!({"method": "card"}), None),
         ] {

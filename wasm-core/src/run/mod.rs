@@ -7,6 +7,7 @@ pub mod recorder;
 mod secrets;
 pub mod services;
 mod waiting;
+mod writes;
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;

@@ -43,20 +43,19 @@ impl Run {
         Ok(value)
     }
 
-    /// No value is written down, so a restarted worker must read again those that its tabs have had. It fails if one
-    /// of this tab's own can't be had.
-    pub async fn recall_secrets(&self, own: &Tab) -> Outcome<()> {
-        let is_first_try = !self.services.has_recalled_secrets.replace(true);
-        let others = if is_first_try { self.tabs().all() } else { Vec::new() };
-        for tab in others.iter().map(|tab| &**tab).filter(|tab| tab.name() != own.name()).chain([own]) {
-            for name in tab.unmasked_secrets() {
-                let listed = self.ask_hub(ListSecrets).await?.into_iter().find(|secret| secret.name == name);
-                let Some(secret) = listed else { continue };
+    /// No value is written down, so a restarted worker must read again those that were given out. A store may prompt
+    /// the owner, so only the tab's own are tried more than once. It fails if one of those can't be had.
+    pub async fn recall_secrets(&self, tab: &Tab) -> Outcome<()> {
+        let mut has_tried_all = self.services.has_recalled_secrets.lock().await;
+        let names = if *has_tried_all { tab.unmasked_secrets() } else { self.services.redactor.borrow().unmasked() };
+        if !names.is_empty() {
+            for secret in self.ask_hub(ListSecrets).await?.into_iter().filter(|secret| names.contains(&secret.name)) {
                 if let Ok(value) = self.ask_hub(ReadSecret { secret: secret.clone() }).await {
-                    tab.remember_stored_secret(&secret, &value);
+                    self.services.redactor.borrow_mut().remember_stored(&secret, &value);
                 }
             }
         }
-        own.unmasked_secrets().pop().map_or(Ok(()), |name| Err(Problem::Secret(SecretProblem::CannotMask { name })))
+        *has_tried_all = true;
+        tab.unmasked_secrets().pop().map_or(Ok(()), |name| Err(Problem::Secret(SecretProblem::CannotMask { name })))
     }
 }

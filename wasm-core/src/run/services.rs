@@ -1,8 +1,9 @@
 //! What a call needs from the profile that it runs in. `profile` implements it.
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
+use futures::lock::Mutex;
 use protocol::hub_request::{HubMethod, HubRequest};
 use protocol::reply::OwnerWait;
 use serde_json::Value;
@@ -26,7 +27,7 @@ pub struct Services {
     pub chrome: Rc<Chrome>,
     pub redactor: Rc<RefCell<Redactor>>,
     pub clipboards: RefCell<Clipboards>,
-    pub has_recalled_secrets: Cell<bool>,
+    pub has_recalled_secrets: Mutex<bool>,
     pub access: Box<dyn AccessService>,
     pub tabs: Box<dyn TabService>,
     pub hub: Rc<dyn HubService>,

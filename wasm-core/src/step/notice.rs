@@ -127,6 +127,9 @@ pub enum Notice {
     Emulation(EmulationNotice),
     Tool(ToolNotice),
     Log(LogNotice),
+    PassEnded {
+        by_owner: bool,
+    },
     Secret(SecretNotice),
     Write(WriteNotice),
 
@@ -142,7 +145,7 @@ impl Notice {
     pub fn is_effect(&self) -> bool {
         use Notice::*;
         let is_about_reply = matches!(self, Gap(_) | MoreParts { .. } | ShownBriefly);
-        let is_about_reply = is_about_reply || matches!(self, Emulation(_) | Tool(_));
+        let is_about_reply = is_about_reply || matches!(self, Emulation(_) | Tool(_) | PassEnded { .. });
         !is_about_reply && !matches!(self, ForeignFrameRemoved | TabRestored | FocusMoved(_) | EndedMeanwhile(_))
     }
 }

@@ -11,6 +11,7 @@ pub enum PassDone {
         terms: Terms,
         left_ms: u64,
         struck: Terms,
+        holds_writes: bool,
     },
     HasNone,
     Ended,
@@ -23,6 +24,10 @@ pub enum PassProblem {
     /// It was approved, and was over by the time that the agent came back for it.
     Over,
     TooLarge,
+    SecretWithoutSite {
+        name: String,
+        origins: Vec<String>,
+    },
     /// Without a site, it is a file.
     Outside(Option<Site>),
     OnlyToRead(Site),
@@ -33,6 +38,7 @@ impl PassProblem {
     pub fn code(&self) -> Code {
         match self {
             Self::Awaiting => Code::Pending,
+            Self::SecretWithoutSite { .. } => Code::BadRequest,
             Self::TooLarge => Code::Full,
             Self::Declined | Self::Over | Self::Outside(_) | Self::OnlyToRead(_) | Self::LacksSecret(_) => Code::Denied,
         }

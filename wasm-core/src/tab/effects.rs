@@ -18,8 +18,8 @@ pub struct Effects {
     /// One of Chrome's own prompts seems to be over the tab. Only a page of another site closes it.
     has_prompt: bool,
     held: Option<HeldNavigation>,
-    /// The request whose login a secret has last answered, and that secret's name.
-    login: Option<(String, String)>,
+    /// Each request whose login a secret has answered in this action, with that secret's name.
+    logins: Vec<(String, String)>,
     /// A login waits for its secret, which may wait for the owner.
     awaits_login: bool,
     chooser: Option<FileChooserOpened>,
@@ -70,6 +70,7 @@ impl Effects {
         self.chooser = None;
         self.blocked = None;
         self.awaits_login = false;
+        self.logins.clear();
         self.popups_due = 0;
         self.take_popups()
     }
@@ -142,11 +143,11 @@ impl Effects {
     }
 
     pub fn note_login(&mut self, request_id: &str, secret: &str) {
-        self.login = Some((request_id.to_owned(), secret.to_owned()));
+        self.logins.push((request_id.to_owned(), secret.to_owned()));
     }
 
     pub fn secret_tried_for(&self, request_id: &str) -> Option<String> {
-        self.login.clone().filter(|(id, _)| id == request_id).map(|(_, secret)| secret)
+        self.logins.iter().find(|(id, _)| id == request_id).map(|(_, secret)| secret.clone())
     }
 
     pub fn has_chooser(&self) -> bool {

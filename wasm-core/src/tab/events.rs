@@ -110,6 +110,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
             tab.frames_mut().start_document();
             tab.requests_mut().start_document();
             tab.caused_mut().start_document();
+            tab.writes_mut().start_document();
             return Some(News::Moved);
         }
         E::NavigatedWithinDocument(event) if is_main(&event.frame_id) => {

@@ -1,10 +1,9 @@
 //! What is known of a tab that outlasts a restart of the worker.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use protocol::emulation::Emulation;
 use protocol::fleet::{LastAction, PastStep, StepEnd, TabEntry, TabState};
-use protocol::secret::{Secret, SecretKind};
 use protocol::site::Site;
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
@@ -61,8 +60,8 @@ pub struct Facts {
     held_session: Option<String>,
     /// The same for each write.
     held_writes: Vec<(String, Option<String>)>,
-    /// The names of the stored secrets that it has been given, and of what kind each is.
-    secrets: BTreeMap<String, SecretKind>,
+    /// The names of the stored secrets that it has been given.
+    secrets: BTreeSet<String>,
 }
 
 impl Facts {
@@ -328,12 +327,12 @@ impl Facts {
         std::mem::take(&mut self.held_writes)
     }
 
-    pub fn secrets(&self) -> &BTreeMap<String, SecretKind> {
+    pub fn secrets(&self) -> &BTreeSet<String> {
         &self.secrets
     }
 
-    pub(super) fn add_secret(&mut self, secret: &Secret) {
-        self.secrets.insert(secret.name.clone(), secret.kind);
+    pub(super) fn add_secret(&mut self, name: &str) {
+        self.secrets.insert(name.to_owned());
     }
 
     pub(super) fn lose_page(&mut self) {

@@ -61,7 +61,7 @@ pub fn abort_write(tab: &Tab, request_id: &str, why: Code) {
     if held.is_top {
         tab.navigation_mut().note_aborted();
     }
-    tab.writes_mut().end(held.record, why.name());
+    tab.writes_mut().note_stopped(held, why.name());
 }
 
 /// Stops those that are held, and all that the page tries until the next step.

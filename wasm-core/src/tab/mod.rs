@@ -26,7 +26,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use futures::lock::{Mutex, OwnedMutexGuard};
-use protocol::secret::{Secret, SecretKind, SecretValue};
+use protocol::secret::{Secret, SecretValue};
 
 use self::attachment::Attachment;
 use self::choosers::Choosers;
@@ -195,15 +195,15 @@ impl Tab {
 
     /// Before the page is given it.
     pub fn remember_stored_secret(&self, secret: &Secret, value: &SecretValue) {
-        self.redactor.borrow_mut().stored_mut().remember(secret, value);
-        self.facts_mut().add_secret(secret);
+        self.redactor.borrow_mut().remember_stored(secret, value);
+        self.facts_mut().add_secret(&secret.name);
     }
 
-    /// The names of the passwords that it was given by an earlier worker. A code of that time is worthless by now.
+    /// Those of its own that can't be masked yet.
     pub fn unmasked_secrets(&self) -> Vec<String> {
-        let (facts, redactor) = (self.facts(), self.redactor.borrow());
-        let passwords = facts.secrets().iter().filter(|(_, kind)| **kind == SecretKind::Password);
-        passwords.map(|(name, _)| name).filter(|name| !redactor.stored().has(name)).cloned().collect()
+        let mut names = self.redactor.borrow().unmasked();
+        names.retain(|name| self.facts().secrets().contains(name));
+        names
     }
 
     /// What the reader of this frame is to hide.
@@ -284,6 +284,13 @@ impl Tab {
     /// Whether something has happened that the next reply will tell of.
     pub fn has_effect_notices(&self) -> bool {
         self.notices.borrow().iter().any(|notice| notice.is_effect() && *notice != Notice::ClickNotReported)
+    }
+
+    /// For a call that has no point without a write that was stopped between steps.
+    pub fn take_stopped_write(&self) -> Option<Problem> {
+        let is_it = |notice: &mut Notice| matches!(notice, Notice::Blocked(Problem::Write(_)));
+        let Notice::Blocked(problem) = self.notices.borrow_mut().extract_if(.., is_it).next()? else { return None };
+        Some(problem)
     }
 
     pub fn take_notices(&self) -> Vec<Notice> {

@@ -1,9 +1,9 @@
 //! A tab's requests that may change something, from when Chrome pauses one until it is on record.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use protocol::audit::Record;
-use protocol::write::Write;
+use protocol::write::{Write, WriteKind};
 
 use crate::rules::redaction::Unredacted;
 use crate::rules::writes::label_of;
@@ -27,6 +27,8 @@ pub struct HeldWrite {
     pub was_asked: bool,
     /// It came while writes were being refused, and waits only in case it is the page's own.
     pub is_refused: bool,
+    /// The page has cancelled it, as it does when its own time limit is up.
+    pub is_given_up: bool,
     pub write: Write,
     /// All but its outcome.
     pub record: Record,
@@ -39,6 +41,8 @@ pub struct Writes {
     is_refusing: bool,
     /// The network ids of those that come from the page's own timers.
     unprompted: VecDeque<String>,
+    /// What has had no yes in this document. A timer that flushes a queue must not send it after all.
+    stopped_kinds: BTreeSet<WriteKind>,
     /// By network id.
     sent: VecDeque<(String, Record)>,
     sent_count: u64,
@@ -65,6 +69,11 @@ impl Writes {
 
     pub fn is_unprompted(&self, held: &HeldWrite) -> bool {
         held.network_id.as_ref().is_some_and(|id| self.unprompted.contains(id))
+            && !self.stopped_kinds.contains(&held.write.kind)
+    }
+
+    pub fn awaits_answers(&self) -> bool {
+        !self.sent.is_empty()
     }
 
     /// Counts those that have been let go.
@@ -74,7 +83,7 @@ impl Writes {
 
     /// Whether the profile has something to do about them.
     pub fn has_news(&self) -> bool {
-        !self.ended.is_empty() || self.held.iter().any(|held| self.is_unprompted(held))
+        !self.ended.is_empty() || self.held.iter().any(|held| held.is_given_up || self.is_unprompted(held))
     }
 
     pub fn take_records(&mut self) -> Vec<Record> {
@@ -98,6 +107,17 @@ impl Writes {
         self.unprompted.push_front(network_id.to_owned());
     }
 
+    pub(super) fn note_stopped(&mut self, held: HeldWrite, why: &str) {
+        if held.was_asked && self.stopped_kinds.len() < MAX_REMEMBERED {
+            self.stopped_kinds.insert(held.write.kind);
+        }
+        self.end(held.record, why);
+    }
+
+    pub(super) fn start_document(&mut self) {
+        self.stopped_kinds.clear();
+    }
+
     pub(super) fn note_sent(&mut self, held: HeldWrite) {
         self.sent_count += u64::from(held.was_asked);
         match held.network_id {
@@ -113,6 +133,9 @@ impl Writes {
 
     /// Without a status, it has failed or was cancelled, maybe after the server had it.
     pub(super) fn note_end(&mut self, network_id: &str, status: Option<u32>) {
+        for held in self.held.iter_mut().filter(|held| held.network_id.as_deref() == Some(network_id)) {
+            held.is_given_up = true;
+        }
         let place = self.sent.iter().position(|(id, _)| id == network_id);
         if let Some((_, record)) = place.and_then(|place| self.sent.remove(place)) {
             self.end(record, &status.map_or(UNKNOWN.into(), |status| status.to_string()));
@@ -134,7 +157,7 @@ impl Writes {
         self.stop_listening();
     }
 
-    pub(super) fn end(&mut self, record: Record, outcome: &str) {
+    fn end(&mut self, record: Record, outcome: &str) {
         self.ended.push(Record { outcome: Some(outcome.to_owned()), ..record });
     }
 }

@@ -7,7 +7,9 @@ use super::credentials::{MASK, Secrecy, mask_text};
 use super::json::Json;
 use super::text::defuse;
 
-const MOST_SHOWN: usize = 40;
+/// Of names and values together.
+const MOST_SHOWN_BYTES: usize = 12_000;
+const MOST_SHOWN: usize = 300;
 const MAX_NAME_CHARS: usize = 80;
 const MAX_VALUE_CHARS: usize = 400;
 
@@ -69,7 +71,7 @@ fn parts_of(text: &str, boundary: &str) -> Option<Vec<Field>> {
 
 /// Also says whether anything is left out.
 pub fn for_owner(fields: &[Field], redact: &dyn Fn(&str) -> String) -> (Vec<(String, String)>, bool) {
-    let mut has_more = fields.len() > MOST_SHOWN;
+    let mut has_more = false;
     let shown = fields.iter().take(MOST_SHOWN).map(|field| {
         let own_name = field.name.rsplit('.').next().unwrap_or_default();
         let value = match &field.file {
@@ -80,7 +82,14 @@ pub fn for_owner(fields: &[Field], redact: &dyn Fn(&str) -> String) -> (Vec<(Str
         has_more |= value.chars().count() > MAX_VALUE_CHARS || field.file.as_ref().is_some_and(|name| !name.is_empty());
         (defuse(&shorten(&redact(&field.name), MAX_NAME_CHARS)), defuse(&shorten(&value, MAX_VALUE_CHARS)))
     });
-    (shown.collect(), has_more)
+    let mut bytes = 0;
+    let fits = |(name, value): &(String, String)| {
+        bytes += name.len() + value.len();
+        bytes <= MOST_SHOWN_BYTES
+    };
+    let shown: Vec<_> = shown.take_while(fits).collect();
+    let has_more = has_more || shown.len() < fields.len();
+    (shown, has_more)
 }
 
 #[cfg(test)]
@@ -113,7 +122,7 @@ mod tests {
 
     #[test]
     fn what_is_left_out_is_said() {
-        assert!(shown("https://a.test/", "application/x-www-form-urlencoded", &"a=1&".repeat(41)).1);
+        assert!(shown("https://a.test/", "application/x-www-form-urlencoded", &"a=1&".repeat(301)).1);
         assert!(shown("https://a.test/", "", &"a".repeat(401)).1);
     }
 }

@@ -112,6 +112,12 @@ pub fn words(notice: &Notice) -> String {
         PageNotShown(cause) => format!("Its page can't be shown ({}: {})", cause.code().name(), problem::words(cause)),
 
         PagingStopped(cause) => format!("The next page was not had: {}", problem::words(cause)),
+        PassEnded { by_owner: true } => {
+            "The owner has ended your pass. Stop its job, and ask the user before you go on.".into()
+        }
+        PassEnded { by_owner: false } => {
+            "Your pass has run out. If its job is not done, ask for another with `pass`.".into()
+        }
         Secret(notice) => super::secrets::notice(notice),
         Write(notice) => super::writes::notice(notice),
         Table(notice) => super::table::notice(notice),

@@ -9,13 +9,15 @@ const ASK: &str = "If the user's job needs it, ask with `pass`: give a reason, a
 
 pub fn done(done: &PassDone) -> String {
     match done {
-        PassDone::Has { terms, left_ms, struck } => {
+        PassDone::Has { terms, left_ms, struck, holds_writes } => {
             let struck = match struck.count() {
                 0 => String::new(),
                 _ => format!(". The owner struck out: {}. Don't ask for that again", listed(struck)),
             };
+            let writes =
+                if *holds_writes { ". Each request that may change something still waits for the owner" } else { "" };
             let time = counted(left_ms.div_ceil(60_000) as usize, "minute");
-            format!("you have a pass for {time}, and are confined to it: {}{struck}", listed(terms))
+            format!("you have a pass for {time}, and are confined to it: {}{struck}{writes}", listed(terms))
         }
         PassDone::HasNone => "you have no pass".into(),
         PassDone::Ended => "your pass has ended".into(),
@@ -40,6 +42,7 @@ pub fn problem(problem: &PassProblem) -> String {
         PassProblem::Declined => "the owner did not approve the pass. Don't retry; tell the user.".into(),
         PassProblem::Over => "the pass was approved, but has ended since. Ask the user before you ask again.".into(),
         PassProblem::TooLarge => format!("with what it has, your pass would have over {MAX_ITEMS} sites and secrets."),
+        PassProblem::SecretWithoutSite { name, origins } => format!("the secret {name} is only for {}, which the pass would lack. Add it to `act`.", origins.join(", ")),
         PassProblem::Outside(Some(site)) => format!("{site} is outside your pass. {ASK} the site as `read` or `act`."),
         PassProblem::Outside(None) => "your pass is for its sites, and for no file.".into(),
         PassProblem::OnlyToRead(site) => format!("your pass lets you only read {site}. {ASK} the site as `act`."),

@@ -23,7 +23,7 @@ pub fn done(done: &SecretDone) -> String {
 pub fn line(secret: &Secret) -> String {
     let user = secret.user.as_ref().map(|user| format!(", user {}", quoted(user))).unwrap_or_default();
     let asks = if secret.asks { "; asks the owner" } else { "" };
-    format!("{} ({}{user}) for {}{asks}", secret.name, <&str>::from(secret.kind), secret.origins.join(", "))
+    format!("{} ({}{user}) for {}{asks}.", secret.name, <&str>::from(secret.kind), secret.origins.join(", "))
 }
 
 pub fn notice(notice: &SecretNotice) -> String {
@@ -46,7 +46,10 @@ pub fn problem(problem: &SecretProblem) -> String {
             origins.join(", ")
         ),
         NoPasswordField(element) => {
-            format!("{element} is not a password field, and a password goes into no other. Nothing was typed.")
+            format!(
+                "{element} is not a password field, and a password goes into no other. Nothing was typed. If \
+                 the page is set to show the password, turn that off first."
+            )
         }
         NoCodeField(element) => format!("{element} is not a field for a one-time code. Nothing was typed."),
         Scripted => "`eval` has run in this page, so it gets no secret. Nothing was typed. Reload it first.".into(),

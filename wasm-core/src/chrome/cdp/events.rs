@@ -300,7 +300,7 @@ impl RequestBegan {
         Origin::Script { depth: frames.len(), line, column }
     }
 
-    /// Whether it comes from a timer that no input has set off, however long ago.
+    /// Whether it comes from a repeating timer that the page started before any input.
     pub fn is_unprompted(&self) -> bool {
         self.call_frames().iter().any(|frame| frame.function_name == "tabwardenUnpromptedTimer")
     }
