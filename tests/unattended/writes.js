@@ -125,10 +125,10 @@ export const writeChecks = {
       let tries = 0, queued = false;
       const pay = () => fetch('/retried', { method: 'POST' }).catch(() => {
         queued = true;
-        if (++tries === 8) document.body.append('Tired');
+        if (++tries === 5) document.body.append('Tired');
         setTimeout(pay, 50);
       });
-      setInterval(() => queued && fetch('/retried', { method: 'POST' }), 300);
+      setInterval(() => queued && fetch('/retried', { method: 'POST' }), 20);
     </script><button onclick="pay()">Pay</button>`);
     has(await answered(world, ['click', 'Pay'], 'Deny'), 'denied');
     await agent.ok('wait', '--text', 'Tired');

@@ -1,6 +1,6 @@
 //! Has Chrome enforce the deny list, passes and `confirm` where the debugger can't: in frames, and in tabs at rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use protocol::fleet::Driver;
@@ -13,11 +13,16 @@ use crate::tab::Tab;
 
 /// Chrome's id for where a request comes from that no tab has made.
 const NO_TAB: i32 = -1;
+const MOST_CLOSING: usize = 16;
 const NEW_POPUP_MS: u64 = 2000;
 
 /// What the rules in force were made from.
 #[derive(Default)]
-pub struct BlockRules(Option<Coverage>);
+pub struct BlockRules {
+    coverage: Option<Coverage>,
+    /// Tabs that were last being closed. A page lives on for a moment after its debugger has gone.
+    closing: VecDeque<i32>,
+}
 
 #[derive(PartialEq)]
 struct Coverage {
@@ -34,10 +39,16 @@ struct Coverage {
 }
 
 impl BlockRules {
+    pub fn add_closing(&mut self, id: i32) {
+        self.closing.truncate(MOST_CLOSING - 1);
+        self.closing.push_front(id);
+    }
+
     pub fn update(&mut self, chrome: &Chrome, access: &Access, tabs: &[Rc<Tab>]) {
         let mut wanted = Coverage::new(access.settings(), access.is_managed());
+        wanted.agents_tabs.extend(&self.closing);
         for tab in tabs {
-            let Some(id) = tab.id() else { continue };
+            let Some(id) = tab.id().filter(|id| !self.closing.contains(id)) else { continue };
             let is_idle_share = tab.facts().is_shared() && access.driver_of(tab.name()) == Driver::Free;
             if is_idle_share || access.is_owners(tab.name(), chrome.now_ms()) {
                 wanted.owners_tabs.push(id);
@@ -53,11 +64,11 @@ impl BlockRules {
                 wanted.resting_tabs.push(id);
             }
         }
-        if self.0.as_ref() != Some(&wanted) {
+        if self.coverage.as_ref() != Some(&wanted) {
             // The debugger doesn't see what Chrome preloads, and no rule can tell that from a screened request.
             let stop_preloading = !wanted.managed && !wanted.screened_tabs.is_empty();
             chrome.fire(ReplaceBlockRules { conditions: wanted.conditions(), stop_preloading });
-            self.0 = Some(wanted);
+            self.coverage = Some(wanted);
         }
     }
 }

@@ -33,6 +33,9 @@ async fn rest(profile: &Rc<Profile>, tab: &Rc<Tab>) {
     if let Err(error) = profile.chrome.call(AwaitBlockRules {}).await {
         profile.hub.warn(error.message);
     }
+    if profile.access().settings().confirm_writes {
+        debugger::await_paused(tab).await;
+    }
     let _setup = tab.lock_setup().await;
     tab.attachment_mut().set_going_to_rest(false);
     let used_meanwhile = profile.calls.on(tab).is_some() || tab.facts().usage().used_ms != used_ms;

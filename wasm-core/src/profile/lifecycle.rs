@@ -75,6 +75,14 @@ pub async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>) {
     if tab.facts().is_shared() {
         return unshare(profile, tab);
     }
+    if let Some(id) = tab.id().filter(|_| profile.access().settings().confirm_writes) {
+        // Chrome sends what is paused when the debugger goes, so its own rule takes over first.
+        profile.mark_closing(id);
+        profile.refresh();
+        // The worker reports a failure itself.
+        let _ = profile.chrome.call(AwaitBlockRules {}).await;
+        debugger::await_paused(tab).await;
+    }
     remove(profile, tab);
     // It is gone for agents either way.
     let _ = tab.call_worker(|tab_id| CloseTab { tab_id }).await;

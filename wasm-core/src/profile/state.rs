@@ -150,6 +150,11 @@ impl Profile {
         }
     }
 
+    /// From the next refresh on, Chrome blocks its writes.
+    pub fn mark_closing(&self, id: i32) {
+        self.block_rules.borrow_mut().add_closing(id);
+    }
+
     pub fn set_policy(self: &Rc<Self>, policy: Policy) {
         self.access_mut().set_policy(policy);
         self.forget_views();

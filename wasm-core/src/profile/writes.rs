@@ -22,7 +22,7 @@ const GATHER_MS: u64 = 200;
 /// `is_acting`: a step is under way, which ends the wait in its own time. Says when to look again.
 pub fn review(tab: &Tab, access: &mut Access, audit: &Rc<AuditLog>, is_acting: bool, now_ms: u64) -> Option<u64> {
     let mut due_ms = None;
-    if tab.writes().is_holding() {
+    if !tab.writes().held().is_empty() {
         let mut review = Review { tab, access, is_acting, now_ms };
         review.drop_what_is_given_up();
         review.send_what_may_go();
@@ -121,7 +121,9 @@ impl Review<'_> {
         let held = tab.writes().held().to_vec();
         let give_up_ms = held.first()?.held_ms + CALL_BUDGET_MS;
         let gathered_ms = held.iter().find(|held| !held.was_asked).map(|held| held.held_ms + GATHER_MS);
-        if held.len() > MAX_HELD {
+        if held.len() > MAX_HELD && !tab.writes().is_holding() {
+            holding::refuse_writes(tab, Code::Denied);
+        } else if held.len() > MAX_HELD {
             self.access.consent_mut().withdraw_writes(tab.name());
             self.refuse(WriteProblem::TooMany { most: MAX_HELD });
         } else if gathered_ms.is_some_and(|at_ms| at_ms > self.now_ms) {

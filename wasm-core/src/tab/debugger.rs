@@ -258,6 +258,13 @@ async fn stop_pausing(tab: Rc<Tab>) {
     tab.changed.notify();
 }
 
+/// Waits for word of every request that has been paused so far.
+pub async fn await_paused(tab: &Tab) {
+    if tab.attachment().is_intercepting() {
+        tab.chrome.clock().within(DRAIN_MS, tab.send(pausing(tab))).await;
+    }
+}
+
 /// For a tab that is not being screened.
 fn end_pausing_or_relay(tab: &Tab) {
     let frames = tab.frames();

@@ -80,7 +80,7 @@ fn stop_holding_write(tab: &Tab, request_id: &str) -> Option<HeldWrite> {
 /// Those that an earlier worker held too.
 pub fn abort_all(tab: &Tab) {
     abort_held_navigation(tab);
-    if tab.writes().is_holding() {
+    if !tab.writes().held().is_empty() {
         refuse_writes(tab, Code::Pending);
     }
     let of_earlier_worker = tab.facts_mut().take_held_writes();

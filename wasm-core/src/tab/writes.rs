@@ -50,8 +50,9 @@ pub struct Writes {
 }
 
 impl Writes {
+    /// Whether any may yet get a yes.
     pub fn is_holding(&self) -> bool {
-        !self.held.is_empty()
+        self.held.iter().any(|held| !held.is_refused)
     }
 
     pub fn held(&self) -> &[HeldWrite] {
@@ -59,7 +60,7 @@ impl Writes {
     }
 
     pub fn labels(&self) -> Vec<String> {
-        self.held.iter().map(|held| label_of(&held.write)).collect()
+        self.held.iter().filter(|held| !held.is_refused).map(|held| label_of(&held.write)).collect()
     }
 
     pub fn set_refusing(&mut self, is_refusing: bool) {
