@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { writeFlow } from './flows/shop.js';
 import { BOTH, setUp } from './support/owner.js';
 import { checkPages } from './support/pages.js';
 import { installServiceWorker } from './support/service-worker.js';
@@ -181,6 +182,7 @@ test('every verb meets every gate', async (t) => {
     eval: [CHANGES, { script: 'fetch("/touched")' }],
     batch: [CHANGES, { steps: [{ do: 'click', target: 'e1' }] }],
     code: [CHANGES, { script: 'await page.click("e1")' }],
+    flow: [CHANGES, { command: 'run', name: 'gated' }],
     tabs: [null],
     acquire: [ARRANGES],
     release: [ARRANGES],
@@ -191,6 +193,7 @@ test('every verb meets every gate', async (t) => {
     pick: [ASKS, { reason: 'x' }],
     close: [ARRANGES],
   };
+  writeFlow(warden, 'gated', 'click Field');
   const agent = await warden.mcp();
   const listed = async () => (await agent.listTools()).tools.map(({ name }) => name.replace('browser_', ''));
   const [pageTools, unlisted] = [await listed(), ['emulate', 'pdf', 'tool', 'secrets']];

@@ -2,7 +2,7 @@
 
 import { takeCopiedByScript } from './clipboard.js';
 import { focusedElement } from './dom.js';
-import { messagesSoFar, noteStandingMessages, sampleMessages } from './messages.js';
+import { messagesSoFar, noteStandingMessages, onlyNewText, sampleMessages } from './messages.js';
 import { roleOf, TOGGLE_ROLES } from './roles.js';
 import { hasReacted } from './settle.js';
 import { socketState, takePrompts } from './tracker-client.js';
@@ -72,6 +72,7 @@ export function effectsSoFar(clicked, standing) {
     // What is drawn on a canvas leaves no trace that could be checked.
     reacted: hasReacted() || clicked?.localName === 'canvas',
     messages: messagesSoFar(),
+    newText: onlyNewText(),
     prompts: takePrompts(),
     copied: takeCopiedByScript(),
     socket: socketState(),

@@ -4,7 +4,7 @@ import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } fr
 import { listControls } from './listing.js';
 import { withoutMarks } from './marks.js';
 import { labelsOf, nameOf } from './names.js';
-import { breakTie, rankByName } from './plain-targets.js';
+import { breakTie, rankByName, withoutDoubles } from './plain-targets.js';
 import { Refusal } from './refusal.js';
 import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
 import { narrowToScope } from './scopes.js';
@@ -12,7 +12,7 @@ import { isSealed } from './seal.js';
 import { innermostWithText, isReachable } from './shown-text.js';
 import { openModal } from './snapshot.js';
 import { updateListeners } from './tracker-client.js';
-import { fold } from './words.js';
+import { exactTest, fold } from './words.js';
 
 /** @import { Query, Usage } from '../shared/core-types.js' */
 
@@ -42,12 +42,12 @@ function bySelector(selector, elements) {
   }
 }
 
-/** @param {string} role @param {string | null} name @param {Element[]} elements @returns {Ranks} */
-function* byRole(role, name, elements) {
+/** @param {Query & { by: 'role' }} query @param {Element[]} elements @returns {Ranks} */
+function* byRole({ role, name, exact }, elements) {
   const roles = [role, NARROWER_ROLES.get(role)];
   const withRole = elements.filter((element) => roles.includes((role === 'clickable' ? shownRoleOf : roleOf)(element)));
   if (name === null) return yield withRole;
-  const hasName = textTest(name, false);
+  const hasName = exact ? exactTest(name) : textTest(name, false);
   const near = withRole.filter((element) => hasName(nameOf(element, role)));
   yield near.filter((element) => nameOf(element, role) === collapseSpaces(name));
   yield near.filter((element) => fold(nameOf(element, role)) === fold(name));
@@ -109,23 +109,35 @@ function ranksOf(query, usage, elements) {
     case 'css':
       return [bySelector(query.selector, elements)];
     case 'role':
-      return onlyUsable(byRole(query.role, query.name, elements));
+      return onlyUsable(byRole(query, elements));
     case 'label':
       return onlyUsable(byLabel(query.text, query.exact, elements));
     case 'text':
       return onlyUsable(byText(query.text, query.exact, elements));
     case 'plain':
-      return onlyUsable(rankByName(query.text, usage, elements));
+      return onlyUsable(rankByName(query, usage, elements));
     case 'inside':
       return onlyInside(ranksOf(query.inner, usage, elements), bestOf(ranksOf(query.outer, 'area', elements)));
     case 'in':
-      return narrowToScope([...ranksOf(query.inner, usage, elements)], query.text, elements, query.inner.by === 'in');
+      return narrowToScope([...ranksOf(query.inner, usage, elements)], query, elements, query.inner.by === 'in');
+    // The core has chosen the frame.
+    case 'frame':
+      return ranksOf(query.inner, usage, elements);
   }
 }
 
-/** @param {Query} query @returns {boolean} */
-function isPlain(query) {
-  return 'inner' in query ? isPlain(query.inner) : query.by === 'plain';
+/** The query without its scopes. @param {Query} query @returns {Query} */
+export function innermostOf(query) {
+  return 'inner' in query ? innermostOf(query.inner) : query;
+}
+
+/** @param {Query} query @param {Usage} usage @param {Element[]} elements */
+export function bestMatches(query, usage, elements) {
+  const [ranks, own] = [ranksOf(query, usage, elements), innermostOf(query)];
+  if (own.by === 'plain') return breakTie(ranks);
+  const found = bestOf(ranks);
+  const mayBeOneLink = own.by === 'role' && own.role === 'link' && own.exact;
+  return { found: mayBeOneLink ? withoutDoubles(found) : found, rank: 0 };
 }
 
 /**
@@ -136,11 +148,7 @@ function isPlain(query) {
 export function findRanked(query, usage = 'point') {
   updateListeners();
   const elements = allElements();
-  /** @param {Query} query */
-  const search = (query) => {
-    const ranks = ranksOf(query, usage, elements);
-    return isPlain(query) ? breakTie(ranks) : { found: bestOf(ranks), rank: 0 };
-  };
+  const search = (/** @type {Query} */ query) => bestMatches(query, usage, elements);
   const asGiven = search(query);
   // The page may have those very characters, so the marks of a snapshot are dropped only now.
   const unmarked = JSON.stringify(query, (key, value) =>

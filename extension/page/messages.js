@@ -116,6 +116,12 @@ export function forgetMessages() {
   unmarked = new WeakSet();
 }
 
+/** The one ordinary text that the action has added, if there is just one. */
+export function onlyNewText() {
+  const texts = [...plain].map((element) => watched.get(element)?.at(-1)?.text).filter(Boolean);
+  return texts.length === 1 && plain.size < MOST_PLAIN_TEXTS ? (texts[0] ?? null) : null;
+}
+
 /** @returns {Message[]} */
 export function messagesSoFar() {
   const shape = (/** @type {string} */ text) => text.replace(/\d+/g, '');

@@ -9,6 +9,7 @@ import { readDevice } from './device.js';
 import { focusedElement, hasBox, isSeen, liveRoots } from './dom.js';
 import { dropdownOf } from './dropdowns.js';
 import { dropFiles, probeDropZone } from './drops.js';
+import { durableOf, frameAddresses } from './durable.js';
 import { copyFrom, pasteInto } from './editor-clipboard.js';
 import { effectsSoFar, expectInput } from './effects.js';
 import { fetchPdf, fetchText } from './fetching.js';
@@ -48,6 +49,7 @@ import { planSegments, planSteps } from './steppers.js';
 import { showStrip } from './strip.js';
 import { nearestTo, rowsOf } from './suggestions.js';
 import { tableMethods } from './table-methods.js';
+import { recordDeeds } from './teaching.js';
 import { allowPrompts, expectConfirmedForm, stopTrackingTimers } from './tracker-client.js';
 import { fromVisible, measureViewport, toVisible, visibleEdges } from './viewport.js';
 import { innerScroller, planScroll, stopWatchingWheel, watchWheel, wheelMoved } from './wheel.js';
@@ -103,6 +105,7 @@ const frameMethods = {
         .filter((box) => isFrame(box) && hasBox(box))
         .map((frame) => describe(frame)),
     ),
+  frameAddresses,
   viewport: measureViewport,
   device: readDevice,
   fetchPdf: ({ maxBytes }) => fetchPdf(maxBytes),
@@ -190,6 +193,7 @@ const frameMethods = {
 /** @type {Implementation<ElementMethods, { ref: number }>} */
 const elementMethods = {
   describe: ({ ref }) => describe(elementOf(ref)),
+  durable: ({ ref, ...how }) => durableOf(elementOf(ref), how),
   text: ({ ref }) => readLines(elementOf(ref)).lines.map(wordsOf).join('\n'),
   isShown: ({ ref }) => isSeen(elementOf(ref)),
   frameOrigin: ({ ref }) => toVisible(frameOrigin(elementOf(ref))),
@@ -263,6 +267,7 @@ const workersMethods = {
     relayPickers(relay);
   },
   answerPicker,
+  recordDeeds,
 };
 
 /** Each caller's types hold it to the parameters. @type {Map<string, (params: any) => unknown>} */

@@ -8,7 +8,7 @@ import { NAMED_BY_CONTENT, TITLES } from './roles.js';
 import { addressOf } from './rows.js';
 import { innermostWithText } from './shown-text.js';
 import { widgetsNamed } from './widget-targets.js';
-import { bare, fold, hasWords } from './words.js';
+import { bare, exactTest, fold, hasWords } from './words.js';
 
 /** @import { Usage } from '../shared/core-types.js' */
 /** @import { Listed } from './listing.js' */
@@ -21,18 +21,19 @@ const BEHIND = 100;
 const WHOLE_RANKS = 8;
 
 /**
- * @param {string} wanted
+ * @param {{ text: string, exact: boolean }} query
  * @param {Usage} usage
  * @param {Element[]} elements
  * @returns {Iterable<Element[]>} lists of matches, the best first
  */
-export function* rankByName(wanted, usage, elements) {
+export function* rankByName({ text: wanted, exact }, usage, elements) {
   const listed = listControls();
   const groups = [0, 1].map((level) => listed.filter((control) => suitability(control, usage) === level));
   const [spelled, folded] = [collapseSpaces(wanted), fold(wanted)];
   // Marks may be left out, as the colon of "Name:". Those that the agent gives must be there: "C++" is not "C".
-  const isWhole = (/** @type {string} */ text) => bare(text) === bare(wanted) && fold(text).includes(folded);
-  const isPart = (/** @type {string} */ text) => hasWords(text, wanted);
+  const isAlike = (/** @type {string} */ text) => bare(text) === bare(wanted) && fold(text).includes(folded);
+  const isWhole = exact ? exactTest(wanted) : isAlike;
+  const isPart = exact ? isWhole : (/** @type {string} */ text) => hasWords(text, wanted);
   /** @param {Listed[]} group @param {'names' | 'captions' | 'column'} words @param {(text: string) => boolean} fits */
   const having = (group, words, fits) =>
     group.filter((control) => control[words].some(fits)).map(({ element }) => element);
@@ -75,7 +76,7 @@ function sectionOf(title) {
 }
 
 /** Leaves one of those matches that a person would take for the same thing. @param {Element[]} all */
-function withoutDoubles(all) {
+export function withoutDoubles(all) {
   // A tree's item may give its name to its checkbox, which is what `check` is for.
   const items = new Set(all.filter((match) => isMatch(match, '[role=treeitem]')));
   const isBoxOfItem = (/** @type {Element} */ match) =>

@@ -2,6 +2,7 @@
 // A row that has the text and no such target gives nothing. Its neighbour's button is never taken instead.
 
 import { childrenOf, encloses, isMatch, selfAndAncestors } from './dom.js';
+import { showersOfWhole } from './exact-texts.js';
 import { nameOf, textOf } from './names.js';
 import { DIALOGS, HEADINGS, ROWS, roleOf } from './roles.js';
 import { Places } from './rows.js';
@@ -31,6 +32,12 @@ function anchorsOf(wanted, elements) {
   const places = new Places();
   const taken = new Set(anchors.filter(({ whole }) => whole).map(({ element }) => places.of(element)));
   return anchors.filter(({ element, whole }) => whole || !taken.has(places.of(element))).slice(0, MOST_ANCHORS);
+}
+
+/** @param {string} wanted @param {Element[]} elements @returns {Anchor[]} */
+function exactAnchorsOf(wanted, elements) {
+  const showers = showersOfWhole(wanted, elements).slice(0, MOST_ANCHORS);
+  return showers.map((element) => ({ element, whole: true }));
 }
 
 /** @param {Element} heading */
@@ -214,12 +221,12 @@ function scopeAround(anchor, targetsIn, rankOf, isRowChosen) {
 
 /**
  * @param {Element[][]} ranks lists of matches, the best first
- * @param {string} text
+ * @param {{ text: string, exact: boolean }} scope
  * @param {Element[]} elements
  * @param {boolean} [isRowChosen] an inner `in=` has named the matches' own row, which may then be a nested one
  * @returns {Element[][]} the same lists, with only what is in the scope
  */
-export function narrowToScope(ranks, text, elements, isRowChosen = false) {
+export function narrowToScope(ranks, { text, exact }, elements, isRowChosen = false) {
   /** @type {Map<Element, Element[]>} */
   const targetsIn = new Map();
   for (const target of new Set(ranks.flat())) {
@@ -230,7 +237,7 @@ export function narrowToScope(ranks, text, elements, isRowChosen = false) {
   const rankOf = new Map(
     ranks.flatMap((rank, index) => rank.map((target) => /** @type {const} */ ([target, index]))).reverse(),
   );
-  const anchors = anchorsOf(text, elements).map((anchor) => ({
+  const anchors = (exact ? exactAnchorsOf : anchorsOf)(text, elements).map((anchor) => ({
     ...anchor,
     scope: scopeAround(anchor.element, targetsIn, rankOf, isRowChosen),
   }));
@@ -239,7 +246,9 @@ export function narrowToScope(ranks, text, elements, isRowChosen = false) {
     const list = element.closest(ROWS)?.parentElement;
     const isRival = (/** @type {(typeof anchors)[0]} */ other) =>
       !other.scope && other.whole >= whole && other.element.closest(ROWS)?.parentElement === list;
-    return scope && !(list && anchors.some(isRival)) ? { ...scope, whole } : [];
+    // Of two exact texts, each may be other rows' too.
+    const mayHaveRivals = list && !(exact && isRowChosen);
+    return scope && !(mayHaveRivals && anchors.some(isRival)) ? { ...scope, whole } : [];
   });
   const smallest = scopes.filter(({ container }) =>
     scopes.every((other) => other.container === container || !encloses(container, other.container)),

@@ -79,7 +79,7 @@ export function nearestTo(query, usage) {
   const listed = listControls();
   const scope = query.by === 'in' ? query.text : '';
   const elements = listed.map(({ element }) => element);
-  const inScope = new Set(scope ? narrowToScope([elements], scope, allElements())[0] : []);
+  const inScope = new Set(query.by === 'in' ? narrowToScope([elements], query, allElements())[0] : []);
   /** @type {Map<Element | null, number>} */
   const rowScores = new Map();
   const rowScoreOf = (/** @type {Element} */ element) => {

@@ -50,3 +50,13 @@ export function likeness(one, other) {
 export function hasLetter(text) {
   return /\p{L}/u.test(text);
 }
+
+/** Ends a text of an exact query that need only be the start. */
+export const AND_MORE = ' …';
+
+/** Makes the test for a text that is given with `==`. @param {string} wanted @returns {(text: string) => boolean} */
+export function exactTest(wanted) {
+  const isStart = wanted.endsWith(AND_MORE);
+  const needle = fold(isStart ? wanted.slice(0, -AND_MORE.length) : wanted);
+  return (text) => (isStart ? `${fold(text)} `.startsWith(`${needle} `) : fold(text) === needle);
+}

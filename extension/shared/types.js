@@ -1,6 +1,6 @@
 // The types that only JavaScript has. Those that cross to the core are in core-types.d.ts, which is generated.
 
-/** @import { Choice, CommandOutput, Failure, HubStatus, ProfileView, StripButton } from './core-types.js' */
+/** @import { Choice, CommandOutput, Failure, HubStatus, LessonView, ProfileView, StripButton } from './core-types.js' */
 
 /**
  * A function for each method of a table. `Extra` is what each gets besides its own parameters.
@@ -29,6 +29,7 @@
  *   point: { params: { x: number, y: number, scroll: [number, number] | null }, result: void },
  *   relayPickers: { params: { on: boolean }, result: void },
  *   answerPicker: { params: { id: string, choice: Choice }, result: void },
+ *   recordDeeds: { params: { on: boolean }, result: void },
  * }} WorkersReaderMethods
  */
 
@@ -38,6 +39,7 @@
  * @typedef {object} Fleet
  * @property {HubStatus} hub
  * @property {Profile[]} profiles this one first
+ * @property {LessonView | null} lesson the task that the owner is teaching in this browser
  */
 
 /** @typedef {{ Ok?: CommandOutput, Err?: Failure }} CommandResult */

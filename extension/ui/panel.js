@@ -4,6 +4,8 @@ import { isStopped, needsOf } from '../shared/needs.js';
 import { noteAddress, onAddressChange, withAddresses } from './addresses.js';
 import { Card, stoppedAgentOf } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
+import { offerFlowsIn } from './flows.js';
+import { showLesson } from './lesson.js';
 import { needCard } from './need-card.js';
 import { isMarked, onOwnTabsChange, tabToShare } from './own-tabs.js';
 import { passRow } from './passes.js';
@@ -128,11 +130,14 @@ function show(reported) {
     showCards(fleet);
     showNeeds(fleet);
     showBanners(fleet);
+    showLesson(fleet.lesson);
     passes.show(fleet.profiles.flatMap((profile) => profile.approvals.passes.map((pass) => ({ profile, pass }))));
     profiles.show(fleet.profiles.filter(({ name }) => name));
-    byId('empty').hidden = cards.views.size + needs.views.size + passes.views.size > 0;
+    byId('empty').hidden = cards.views.size + needs.views.size + passes.views.size > 0 || fleet.lesson !== null;
     byId('sharing').hidden = fleet.profiles[0]?.managed ?? true;
+    byId('teaching').hidden = byId('sharing').hidden || fleet.lesson !== null;
   });
+  if (only === null) offerFlowsIn(fleet.hub.version ? fleet.profiles : []);
   // A popup has opened or closed, and takes the owner with it as it would in a window.
   if (before && inFront() !== before) {
     settle();
@@ -146,7 +151,8 @@ async function showOwnTabs() {
   for (const view of needs.views.values()) /** @type {ReturnType<typeof needCard>} */ (view).showOwnTabs?.();
   const tab = await tabToShare();
   setText(byId('shareable'), tab?.title ?? say('nothingToShare'));
-  /** @type {HTMLButtonElement} */ (byId('share')).disabled = !tab || (await isMarked(tab));
+  const disabled = !tab || (await isMarked(tab));
+  for (const id of ['share', 'teach']) Object.assign(byId(id), { disabled });
 }
 
 /** A refusal is shown under the form, where it covers nothing. @param {SubmitEvent} event */
@@ -165,6 +171,10 @@ byId('stopAll').onclick = () => send(undefined, { do: 'stop_all' });
 byId('resumeAll').onclick = () => send(undefined, { do: 'resume_all' });
 byId('options').onclick = () => chrome.runtime.openOptionsPage();
 byId('share').onclick = async () => send(undefined, { do: 'share', tab_id: (await tabToShare())?.id ?? -1 });
+byId('teach').onclick = async () => {
+  const { Err } = await send(undefined, { do: 'teach', tab_id: (await tabToShare())?.id ?? -1 });
+  if (!Err) byId('rest').scrollTop = 0;
+};
 byId('newProfile').onsubmit = addProfile;
 chrome.commands.getAll().then((commands) => {
   byId('stopAll').title = commands.find(({ name }) => name === 'stop-all')?.shortcut ?? '';

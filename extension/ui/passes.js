@@ -3,11 +3,11 @@
 import { button, make, say, setText } from './dom.js';
 import { mayLoosen, send } from './worker-port.js';
 
-/** @import { Pass, PassRequest, Terms } from '../shared/core-types.js' */
+/** @import { FlowOffer, Pass, PassRequest, Terms } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
 
 /** The one that allows most comes first. @type {(keyof Terms)[]} */
-const PARTS = ['secrets', 'act', 'read'];
+const PARTS = ['secrets', 'flows', 'act', 'read'];
 
 /** @param {number} ms */
 function inMinutes(ms) {
@@ -15,12 +15,21 @@ function inMinutes(ms) {
   return format.format(Math.max(Math.ceil(ms / 60_000), 1));
 }
 
+/** All that a yes to the flow allows. @param {FlowOffer | undefined} offer */
+function offerDetails(offer) {
+  if (!offer) return [];
+  const { act, secrets } = offer.flow.terms;
+  const uses = secrets.length > 0 ? ` ${say('pass_secrets')}: ${secrets.join(', ')}` : '';
+  return [make('p', { className: 'quiet' }, say('flowOnSites', act.join(', ')) + uses), make('pre', {}, offer.text)];
+}
+
 /** Each item has a checkbox, by which the owner strikes it out. @param {Profile} profile @param {PassRequest} request */
-export function passControls(profile, { id: request, agent, terms, duration_ms }) {
+export function passControls(profile, { id: request, agent, terms, flows, duration_ms }) {
   const old = profile.approvals.passes.find((pass) => pass.agent === agent);
   const boxes = PARTS.flatMap((part) =>
     terms[part].map((value) => {
-      const isNew = !old?.terms[part].includes(value);
+      const isEdited = part === 'flows' && old?.flows[value]?.digest !== flows[value]?.flow.digest;
+      const isNew = isEdited || !old?.terms[part].includes(value);
       return Object.assign(make('input', { type: 'checkbox', checked: true, name: part, value }), { isNew });
     }),
   );
@@ -28,7 +37,10 @@ export function passControls(profile, { id: request, agent, terms, duration_ms }
   const groupsOf = (areNew) =>
     PARTS.map((part) => {
       const own = boxes.filter(({ name, isNew }) => name === part && isNew === areNew);
-      const labels = own.map((box) => make('label', {}, box, make('span', {}, box.value)));
+      const labels = own.flatMap((box) => [
+        make('label', {}, box, make('span', {}, box.value)),
+        ...(part === 'flows' ? offerDetails(flows[box.value]) : []),
+      ]);
       const title = areNew ? say(`pass_${part}`) : say('asBefore', say(`pass_${part}`));
       return (
         labels.length > 0 && make('fieldset', { disabled: !mayLoosen(profile) }, make('legend', {}, title), ...labels)
@@ -39,7 +51,7 @@ export function passControls(profile, { id: request, agent, terms, duration_ms }
   const answer = (/** @type {Terms | null} */ approved) => send(profile, { do: 'answer_pass', request, approved });
   const approve = button(
     'approve',
-    () => answer({ read: keptOf('read'), act: keptOf('act'), secrets: keptOf('secrets') }),
+    () => answer({ read: keptOf('read'), act: keptOf('act'), secrets: keptOf('secrets'), flows: keptOf('flows') }),
     'primary',
   );
   const onchange = () => {

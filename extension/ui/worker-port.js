@@ -8,7 +8,7 @@ import { byId, say, setText } from './dom.js';
 const RECONNECT_MS = 300;
 const PROBLEM_MS = 10_000;
 /** Commands that only the hub can carry out. */
-const FOR_HUB = /^(audit|\w+_profile|make_default|change_secrets)$/;
+const FOR_HUB = /^(audit|\w+_profile|make_default|change_secrets|list_flows|run_flow)$/;
 
 /** @type {chrome.runtime.Port | null} */
 let port = null;

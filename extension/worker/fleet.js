@@ -1,6 +1,6 @@
 // What is known of every profile: of this one by the core's word, which needs no hub, and of the others by the hub's.
 
-/** @import { HubStatus, ProfileView, ShowFleet, ShowOwnProfile } from '../shared/core-types.js' */
+/** @import { HubStatus, LessonView, ProfileView, ShowFleet, ShowLesson, ShowOwnProfile } from '../shared/core-types.js' */
 /** @import { Fleet } from '../shared/types.js' */
 
 /** Changes that come this close together are published as one. */
@@ -12,6 +12,8 @@ let own = null;
 let hub = { version: null, error: null };
 /** @type {ShowFleet} */
 let hubsView = { you: '', profiles: [] };
+/** @type {LessonView | null} */
+let lesson = null;
 /** @type {((fleet: Fleet) => void)[]} */
 const listeners = [];
 let publishing = false;
@@ -29,7 +31,7 @@ export function currentFleet() {
     here: true,
   };
   const others = hub.version ? profiles.filter((profile) => profile !== listed) : [];
-  return { hub, profiles: [here, ...others] };
+  return { hub, profiles: [here, ...others], lesson };
 }
 
 /** @param {(fleet: Fleet) => void} listener */
@@ -57,5 +59,11 @@ export function showOwnProfile(params) {
 /** @param {ShowFleet} params */
 export function showFleet(params) {
   hubsView = params;
+  publish();
+}
+
+/** @param {ShowLesson} params */
+export function showLesson(params) {
+  lesson = params.lesson;
   publish();
 }

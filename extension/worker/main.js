@@ -47,11 +47,12 @@ chrome.downloads.onChanged.addListener(async ({ id, state }) => {
   tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
 });
 
-// From a page's process, so only a press, a picker or a step in history is taken, and only for the sender's own tab.
-chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null, id, chooser }, { tab }) => {
+// From a page's process, so only a press, a picker, a deed or a step in history is taken, and only for the sender's own tab.
+chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null, id, chooser, deed }, { tab, origin = '' }) => {
   if (tab?.id === undefined) return;
   if (type === 'press') tellCore({ type, tab_id: tab.id, key, at_ms, button });
   if (type === 'picker') tellCore({ type, tab_id: tab.id, id, chooser });
+  if (type === 'deed') tellCore({ type, tab_id: tab.id, origin, deed });
   if (type === 'traversal_asked') tellCore({ type, tab_id: tab.id });
 });
 

@@ -2,7 +2,7 @@
 
 import { awaitBlockRules, replaceBlockRules } from './block-rules.js';
 import { findHeldDownloads } from './downloads.js';
-import { showFleet, showOwnProfile } from './fleet.js';
+import { showFleet, showLesson, showOwnProfile } from './fleet.js';
 import { fitImage } from './image.js';
 import { groupTab, showStrip } from './marks.js';
 import { finishCommand, openPanel, showToViewers } from './panels.js';
@@ -11,6 +11,7 @@ import { ensureReader, injectReader, removeForeignFrames, tellReader } from './r
 import { endScript, exchangeWithScript } from './sandbox.js';
 import { reloadExtension } from './startup.js';
 import { store } from './storage.js';
+import { recordDeeds } from './teaching.js';
 import {
   askToCloseTab,
   closeTab,
@@ -53,6 +54,7 @@ const methods = {
   pointInTab: async ({ tabId, ...pointing }) => (await tellReader({ tabId }, 'point', pointing)) && !pointing.scroll,
   relayPickers,
   answerPicker,
+  recordDeeds,
   replaceBlockRules,
   awaitBlockRules,
   findHeldDownloads,
@@ -67,6 +69,7 @@ const methods = {
 
   showOwnProfile,
   showFleet,
+  showLesson,
   showToViewers,
   finishCommand,
   openPanel,

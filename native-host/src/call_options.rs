@@ -1,11 +1,17 @@
 //! How a call is made, apart from what it asks for.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
+use protocol::catalog::Step;
+use protocol::flow::FlowStep;
 use protocol::reply::OwnerWait;
-use protocol::wire::{Detail, Recording};
+use protocol::wire::{Call, Caller, Detail, Recording};
 use protocol::{Action, CALL_BUDGET_MS};
+
+use crate::home;
+use crate::util::random_id;
 
 /// What a call with a `timeout` needs besides, to begin and to reply.
 const TIMEOUT_MARGIN_MS: u64 = 3000;
@@ -27,6 +33,7 @@ pub struct CallOptions {
     pub on_wait: Option<WaitListener>,
     pub budget_ms: u64,
     pub recording: Option<Recording>,
+    pub flow: Option<Box<FlowStep>>,
 }
 
 impl CallOptions {
@@ -40,6 +47,7 @@ impl CallOptions {
             on_wait: None,
             budget_ms,
             recording: None,
+            flow: None,
         }
     }
 
@@ -51,6 +59,17 @@ impl CallOptions {
             None => self.detail,
         };
         Self { detail, ..self }
+    }
+
+    pub fn into_call(self, caller: &Caller, mut step: Step) -> Call {
+        if let Action::Upload { files, .. } = &mut step.action {
+            files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
+        }
+        let Self { quiet, detail, in_chain, careful, earlier_pages, budget_ms, recording, flow, on_wait: _ } =
+            self.with_brief(step.brief);
+        let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
+        let call = Call::new(random_id(), caller, step.tab, step.action, budget_ms);
+        Call { quiet, detail, in_chain, careful, earlier_pages, recording, flow, expect: step.expect, ..call }
     }
 }
 

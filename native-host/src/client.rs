@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -20,7 +19,7 @@ use tracing::{info, warn};
 use crate::call_options::{CallOptions, WaitListener};
 use crate::environment::{self, env_text};
 use crate::framing::{self, Outbox};
-use crate::home::{self, Home};
+use crate::home::Home;
 use crate::hub_start::{self, RUN_DOCTOR};
 use crate::util::{Outcome, random_id};
 use crate::{ipc, log};
@@ -123,7 +122,7 @@ impl Client {
     }
 
     pub fn caller(&self, agent: &str) -> Caller {
-        Caller { agent: agent.to_owned(), client: agent.to_owned(), process: self.process.clone() }
+        Caller { agent: agent.to_owned(), client: agent.to_owned(), process: self.process.clone(), flow: None }
     }
 
     /// The agent that this process is: `client`, with a suffix if another process has that name.
@@ -235,28 +234,9 @@ impl Client {
         }
     }
 
-    pub async fn call(self: &Arc<Self>, caller: &Caller, mut step: Step, options: CallOptions) -> Reply {
-        if let Action::Upload { files, .. } = &mut step.action {
-            files.iter_mut().for_each(|file| *file = home::absolute(Path::new(file)).to_string_lossy().into_owned());
-        }
-        let CallOptions { quiet, detail, in_chain, careful, earlier_pages, on_wait, budget_ms, recording } =
-            options.with_brief(step.brief);
-        let caller = Caller { agent: step.agent.unwrap_or_else(|| caller.agent.clone()), ..caller.clone() };
-        let call = Call {
-            id: random_id(),
-            caller,
-            tab: step.tab,
-            action: step.action,
-            quiet,
-            detail,
-            in_chain,
-            careful,
-            earlier_pages,
-            tell_waits: true,
-            budget_ms,
-            recording,
-            log_traffic: log::shows_traffic(),
-        };
+    pub async fn call(self: &Arc<Self>, caller: &Caller, step: Step, options: CallOptions) -> Reply {
+        let (on_wait, budget_ms) = (options.on_wait.clone(), options.budget_ms);
+        let call = Call { tell_waits: true, log_traffic: log::shows_traffic(), ..options.into_call(caller, step) };
         let started = Instant::now();
         let request = || {
             let budget_ms = budget_ms.saturating_sub(started.elapsed().as_millis() as u64);

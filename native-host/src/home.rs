@@ -51,6 +51,15 @@ impl Home {
         self.root.join("profiles")
     }
 
+    pub fn flows(&self) -> PathBuf {
+        self.root.join("flows")
+    }
+
+    /// How far each unfinished run of a flow has got.
+    pub fn flow_runs(&self) -> PathBuf {
+        self.root.join("flow-runs")
+    }
+
     pub fn downloads(&self, agent: &str) -> PathBuf {
         self.root.join("downloads").join(agent)
     }

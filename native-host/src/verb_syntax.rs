@@ -2,8 +2,9 @@
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use protocol::catalog::{self, Kind, Param, Step, VERBS, Verb};
-use protocol::{Failure, shorten};
+use protocol::catalog::{self, Hint, Kind, Param, Step, VERBS, Verb};
+use protocol::expectation::Expectation;
+use protocol::{Action, Failure, shorten};
 use serde_json::{Map, Value, json};
 
 use crate::util::Outcome;
@@ -19,12 +20,22 @@ const OUT_OPTIONS: [(&str, &str); 3] = [
     ("table", "Where to write all the rows"),
     ("pdf", "Where to write the PDF"),
 ];
+/// The options of the verbs that act on a page, each with the name of its value and its help.
+const EXPECT_OPTIONS: [(&str, &str, &str); 2] = [
+    (EXPECT_URL, "PATH", "Fail unless it leads to this path, in which * is any text"),
+    (EXPECT_TEXT, "TEXT", "Fail unless this text follows"),
+];
+pub const EXPECT_URL: &str = "expect-url";
+pub const EXPECT_TEXT: &str = "expect-text";
 /// The id of an argument that is given without its flag.
 const WITHOUT_FLAG: &str = "without-flag";
 
 pub fn commands() -> impl Iterator<Item = Command> {
     let command = |(index, verb): (usize, &Verb)| {
         let out = |(_, help): &(_, &'static str)| Arg::new("out").long("out").short('o').value_name("FILE").help(help);
+        let expect = |(name, value, help): (&'static str, &'static str, &'static str)| {
+            Arg::new(name).long(name).value_name(value).help(help).allow_hyphen_values(true)
+        };
         Command::new(verb.name.clone())
             .about(verb.about.clone())
             .after_help(forms_of(verb))
@@ -32,8 +43,14 @@ pub fn commands() -> impl Iterator<Item = Command> {
             .visible_aliases(verb.aliases.clone())
             .args(verb.params.iter().flat_map(arguments_for))
             .args(OUT_OPTIONS.iter().find(|(name, _)| *name == verb.name).map(out))
+            .args(EXPECT_OPTIONS.into_iter().filter(|_| acts_on_page(verb)).map(expect))
     };
     VERBS.iter().enumerate().map(command).chain(HISTORY_SHORTCUTS.map(|name| Command::new(name).hide(true)))
+}
+
+fn acts_on_page(verb: &Verb) -> bool {
+    let is_other = ["do", "batch", "flow", "code", "close", "table", "pdf", "emulate"].contains(&verb.name.as_str());
+    matches!(verb.hint, Hint::Additive | Hint::Destructive) && !is_other
 }
 
 fn arguments_for(param: &Param) -> Vec<Arg> {
@@ -55,9 +72,12 @@ fn arguments_for(param: &Param) -> Vec<Arg> {
         Kind::Lines => arg.value_name("STEP").action(ArgAction::Append).required(false),
         _ => arg.value_name(&value_name).allow_hyphen_values(!param.positional || param.name == "text"),
     };
-    match param.also_positional {
-        true => vec![Arg::new(WITHOUT_FLAG).value_name(value_name).conflicts_with(&param.name), arg],
-        false => vec![arg],
+    match &param.also_flag {
+        Some(flag) => vec![arg, Arg::new(flag).long(flag).value_name("KEY=VALUE").action(ArgAction::Append)],
+        None if param.also_positional => {
+            vec![Arg::new(WITHOUT_FLAG).value_name(value_name).conflicts_with(&param.name), arg]
+        }
+        None => vec![arg],
     }
 }
 
@@ -66,6 +86,7 @@ fn forms_of(verb: &Verb) -> String {
     match verb.name.as_str() {
         "do" => "Each argument is a step. `-` reads the steps from standard input.".into(),
         "batch" => "`-` reads the steps from standard input.".into(),
+        "flow" => "For example:\n  tabwarden flow save reorder --param item=\"Steel kettle\"\n  tabwarden flow run reorder item=Mug".into(),
         name => {
             let mut step = Map::from_iter([("do".to_owned(), name.into())]);
             step.extend(verb.example.clone());
@@ -88,8 +109,67 @@ fn example_line(verb: &Verb) -> String {
     words.join(" ")
 }
 
+/// A step as its verb and its arguments by name, with `tab`, `out` and the expectations among them.
+#[derive(Clone)]
+pub struct Written {
+    pub verb: &'static Verb,
+    pub arguments: Map<String, Value>,
+}
+
+impl Written {
+    pub fn of_command(name: &str, matches: &ArgMatches) -> Outcome<Self> {
+        let (verb, mut arguments) = arguments_of(name, matches)?;
+        for name in ["out", EXPECT_URL, EXPECT_TEXT] {
+            arguments.extend(option(matches, name).map(|value| (name.to_owned(), json!(value))));
+        }
+        Ok(Self { verb, arguments })
+    }
+
+    pub fn of_action(action: &Action) -> Outcome<Self> {
+        let mut arguments = json!(action).as_object().cloned().unwrap_or_default();
+        arguments.shift_remove("do");
+        Ok(Self { verb: catalog::verb(action.verb())?, arguments })
+    }
+
+    pub fn takes_expectations(&self) -> bool {
+        acts_on_page(self.verb)
+    }
+
+    pub fn into_step(mut self) -> Outcome<Step> {
+        let mut take = |name| self.arguments.shift_remove(name).and_then(|value| value.as_str().map(str::to_owned));
+        let (out, expect) = (take("out"), Expectation { url: take(EXPECT_URL), text: take(EXPECT_TEXT) });
+        Ok(Step { out, expect, ..self.verb.parse(self.arguments)? })
+    }
+
+    /// The line that is read back as this.
+    pub fn line(&self) -> String {
+        let (mut positional, mut options) = (Vec::new(), Vec::new());
+        for (name, value) in &self.arguments {
+            let param = self.verb.params.iter().find(|param| param.name == *name);
+            let flag = format!("--{}", name.replace('_', "-"));
+            for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                match value {
+                    Value::Bool(true) => options.push(flag.clone()),
+                    Value::Bool(false) if param.is_some_and(|param| param.is_lasting) => {
+                        options.push(format!("{flag}=false"))
+                    }
+                    Value::Null | Value::Bool(false) => {}
+                    _ if param.is_some_and(|param| param.positional) => positional.push(text),
+                    _ => options.extend([flag.clone(), text]),
+                }
+            }
+        }
+        let words = match positional.iter().any(|word| word.starts_with('-')) {
+            true => [options, vec!["--".into()], positional].concat(),
+            false => [positional, options].concat(),
+        };
+        format!("{} {}", self.verb.name, shell_words::join(words)).trim_end().to_owned()
+    }
+}
+
 /// The verb of the subcommand `name`, and its arguments as JSON would give them.
-pub fn arguments_of(name: &str, matches: &ArgMatches) -> Outcome<(&'static Verb, Map<String, Value>)> {
+fn arguments_of(name: &str, matches: &ArgMatches) -> Outcome<(&'static Verb, Map<String, Value>)> {
     if HISTORY_SHORTCUTS.contains(&name) {
         return Ok((catalog::verb("history")?, Map::from_iter([("go".into(), name.into())])));
     }
@@ -98,7 +178,11 @@ pub fn arguments_of(name: &str, matches: &ArgMatches) -> Outcome<(&'static Verb,
         let name = param.name.as_str();
         let value = match param.kind {
             Kind::Flag if !param.is_lasting => json!(matches.get_flag(name)),
-            Kind::Texts | Kind::Lines => json!(matches.get_many::<String>(name).map(Iterator::collect::<Vec<_>>)),
+            Kind::Texts | Kind::Lines => {
+                let ids = [name].into_iter().chain(param.also_flag.as_deref());
+                let texts: Vec<_> = ids.filter_map(|id| matches.get_many::<String>(id)).flatten().collect();
+                json!(Some(texts).filter(|texts| !texts.is_empty()))
+            }
             _ if param.also_positional => json!(option(matches, name).or(option(matches, WITHOUT_FLAG))),
             _ => json!(option(matches, name)),
         };
@@ -143,19 +227,24 @@ impl LineParser {
 
     /// Gives the step, and whether it asks for a view of its own.
     pub fn parse(&mut self, words: Vec<String>) -> Outcome<(Step, bool)> {
+        let (written, view) = self.read(words)?;
+        Ok((written.into_step()?, view))
+    }
+
+    /// The same, before its arguments are checked.
+    pub fn read(&mut self, words: Vec<String>) -> Outcome<(Written, bool)> {
         let words = if words.first().is_some_and(|first| first == "tabwarden") { &words[1..] } else { &words };
         let matches =
             self.0.try_get_matches_from_mut(words).map_err(|error| Failure::bad_request(in_one_line(&error)))?;
         let (name, own) = matches.subcommand().ok_or_else(|| Failure::bad_request("the verb is missing."))?;
-        let (verb, mut arguments) = arguments_of(name, own)?;
+        let mut written = Written::of_command(name, own)?;
         for name in ["tab", "agent"] {
-            arguments.insert(name.into(), json!(option(&matches, name)));
+            written.arguments.insert(name.into(), json!(option(&matches, name)));
         }
         if matches.get_flag("brief") {
-            arguments.insert("brief".into(), true.into());
+            written.arguments.insert("brief".into(), true.into());
         }
-        let step = Step { out: option(own, "out").cloned(), ..verb.parse(arguments)? };
-        Ok((step, matches.get_flag("view")))
+        Ok((written, matches.get_flag("view")))
     }
 }
 
@@ -184,6 +273,24 @@ mod tests {
     fn the_two_forms_in_each_help_are_the_same_step() {
         for verb in VERBS.iter().filter(|verb| !["do", "batch"].contains(&verb.name.as_str())) {
             assert_eq!(parse(&example_line(verb)), verb.parse(verb.example.clone()).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_step_is_read_back_as_it_is_written() {
+        let examples = VERBS.iter().filter(|verb| !["do", "batch"].contains(&verb.name.as_str())).map(example_line);
+        let awkward = [
+            r#"type --submit -- "in=it's >> a" --append"#,
+            "type Note ''",
+            "type Note '# a\nb'",
+            "click 3,4 --count 2 --modifiers Alt --modifiers Shift --button right",
+            "emulate --mobile=false --size 375x667",
+            "table Orders --next Next --max-rows 5",
+            "wait --text -1 --timeout 1.5",
+        ];
+        for line in examples.chain(awkward.map(String::from)) {
+            let step = parse(&line);
+            assert_eq!(parse(&Written::of_action(&step.action).unwrap().line()), step, "{line}");
         }
     }
 

@@ -19,7 +19,10 @@ enum Rule {
 const PROTOCOL: &[Rule] = &[
     MayOnlyImport("text", &[]),
     MayOnlyImport("audit", &["names"]),
-    MayOnlyImport("action", &["address", "emulation", "keys", "names", "pass", "request_number", "table", "target"]),
+    MayOnlyImport(
+        "action",
+        &["address", "emulation", "flow_request", "keys", "names", "pass", "request_number", "table", "target"],
+    ),
     MayOnlyImport("settings", &["deny_list", "site", "text"]),
     MustNotImport("catalog", &["wire", "admin", "hub_request"]),
     MustNotImport("fleet", &["wire", "admin", "hub_request", "reply"]),
@@ -29,9 +32,10 @@ const HOST: &[Rule] = &[
     MayOnlyImport("util", &[]),
     MayOnlyImport("home", &[]),
     MayOnlyImport("disk", &["home", "util"]),
-    MayOnlyImport("call_options", &[]),
+    MayOnlyImport("call_options", &["home", "util"]),
     MayOnlyImport("verb_syntax", &["util"]),
-    MayOnlyImport("batch", &["call_options", "util", "verb_syntax"]),
+    MayOnlyImport("batch", &["call_options", "lines", "util", "verb_syntax"]),
+    MayOnlyImport("flow", &["batch", "call_options", "client", "home", "lines", "text_input", "util", "verb_syntax"]),
     MayOnlyImport("pdf_text", &["home", "util"]),
     MayOnlyImport("secret_stores", &["home", "util"]),
     MayOnlyImport("debugging_pipe", &[]),
@@ -43,7 +47,10 @@ const HOST: &[Rule] = &[
     MayOnlyImport(
         "hub",
         &[
+            "batch",
+            "call_options",
             "disk",
+            "flow",
             "environment",
             "extension",
             "framing",
@@ -58,7 +65,7 @@ const HOST: &[Rule] = &[
             "debugging_pipe",
         ],
     ),
-    MayOnlyImport("mcp", &["batch", "call_options", "client", "framing", "home", "log", "store", "util"]),
+    MayOnlyImport("mcp", &["batch", "call_options", "client", "flow", "framing", "home", "log", "store", "util"]),
     MayOnlyImport("task", &["batch", "call_options", "client", "environment", "home", "log", "store", "util"]),
     MustNotImport("install", &["client", "hub", "launcher"]),
 ];

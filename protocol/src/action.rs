@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::address::Address;
 use crate::emulation::Emulation;
+use crate::flow_request::FlowRequest;
 use crate::keys::{Keys, Modifier};
 use crate::pass::WantedPass;
 use crate::request_number::RequestNumber;
@@ -265,6 +266,10 @@ pub enum Action {
         #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
         steps: Vec<Value>,
     },
+    /// Save your steps since `open` as a flow, and run it again in one call.
+    #[schemars(extend("positional" = ["command", "name", "params"], "surface" = "both"))]
+    #[schemars(extend("example" = {"command": "run", "name": "reorder", "params": ["item=Steel kettle"]}))]
+    Flow(Box<FlowRequest>),
     /// Run Playwright-style JavaScript with top-level await, if the owner allows it. Await every call: page.goto, click, fill, press, selectOption, waitForSelector, snapshot, content, url, title, locator, getByRole, getByText, getByLabel; on a locator also nth, first, count, textContent. Refs (e12) work as selectors. Return a value.
     #[schemars(extend("positional" = ["script"], "surface" = "code"))]
     #[schemars(extend("example" = {"script": "return page.title()"}))]
@@ -435,6 +440,7 @@ impl Action {
             Self::Eval { .. } => ("eval", Changes),
             Self::Do { .. } => ("do", Changes),
             Self::Batch { .. } => ("batch", Changes),
+            Self::Flow(_) => ("flow", Changes),
             // Each of its calls meets the gates with its own effect.
             Self::Code { .. } => ("code", Arranges),
             Self::Query { .. } => ("query", Reads),
@@ -458,6 +464,17 @@ impl Action {
 
     pub fn effect(&self) -> Effect {
         self.describe().1
+    }
+
+    /// Whether it is there for what it gives back.
+    pub fn has_result(&self) -> bool {
+        let is_look = self.effect() == Effect::Reads && !matches!(self, Self::Wait { .. });
+        is_look || matches!(self, Self::Eval { .. } | Self::Code { .. } | Self::Table { .. } | Self::Tool { .. })
+    }
+
+    /// Whether a flow that runs under a pass gives its result.
+    pub fn is_output(&self) -> bool {
+        matches!(self, Self::Snapshot { .. } | Self::Read { .. } | Self::Table { .. } | Self::Pdf {})
     }
 
     /// The `timeout` argument, in milliseconds.
@@ -512,6 +529,7 @@ impl Action {
             }
             Self::Type { secret: Some(name), .. } => crate::names::check("secret", name),
             Self::Pass(wanted) => wanted.validate(),
+            Self::Flow(request) => request.validate(),
             Self::Secrets { profile: Some(name) } => crate::names::check("profile", name),
             Self::Type { text: Some(text), .. } | Self::Eval { script: text } | Self::Code { script: text }
                 if text.chars().count() > MAX_TEXT_CHARS =>

@@ -4,8 +4,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::fleet::ProfileView;
+use crate::flow::JournalEntry;
 use crate::methods::methods;
-use crate::secret::SecretChange;
+use crate::secret::{Secret, SecretChange};
 
 pub trait AdminMethod: Into<AdminRequest> {
     type Output: Serialize + DeserializeOwned;
@@ -27,6 +28,8 @@ methods! {
         MakeDefault = "make_default" -> (),
         LendProfile = "lend" -> (),
         OpenPanel = "watch" -> String,
+        GetJournal = "journal" -> Journal,
+        CheckReadable = "check_readable" -> (),
     }
 }
 
@@ -105,3 +108,21 @@ pub struct LendProfile {
 /// Says where the panel has opened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OpenPanel;
+
+/// That of the agent that asks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GetJournal;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Journal {
+    /// The oldest first.
+    pub entries: Vec<JournalEntry>,
+    /// Those of the profile that the agent last worked in.
+    pub secrets: Vec<Secret>,
+}
+
+/// Fails unless the file lies in some profile's `folders`, or in the downloads of the agent that asks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckReadable {
+    pub path: String,
+}

@@ -9,4 +9,7 @@ pub struct Caller {
     pub client: String,
     /// The instance id of an MCP or `task` process.
     pub process: Option<String>,
+    /// The flow of its pass that it is running. Only the core sets it, whatever a call says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<String>,
 }

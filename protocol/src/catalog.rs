@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+use crate::expectation::Expectation;
 use crate::settings::Surface;
 use crate::{Action, Failure, names, parse_flag, shorten};
 
@@ -35,6 +36,8 @@ pub struct Param {
     pub positional: bool,
     /// It has a flag, which may be left out.
     pub also_positional: bool,
+    /// It is positional, and may be given after this flag too.
+    pub also_flag: Option<String>,
     pub cli_only: bool,
     /// A flag that stays on after its call, so that leaving it out differs from `false`.
     pub is_lasting: bool,
@@ -74,11 +77,13 @@ pub struct Step {
     pub brief: Option<bool>,
     /// The file that its picture, rows or PDF go to. Only the command line can give one.
     pub out: Option<String>,
+    /// Only a line can give one.
+    pub expect: Expectation,
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, tab: None, agent: None, brief: None, out: None }
+        Self { action, tab: None, agent: None, brief: None, out: None, expect: Expectation::default() }
     }
 }
 
@@ -132,6 +137,7 @@ impl Verb {
             required: required.contains(name),
             positional: positional.contains(name),
             also_positional: property["also_positional"] == true,
+            also_flag: property["also_flag"].as_str().map(str::to_owned),
             cli_only: property["cli_only"] == true,
             is_lasting: property["type"] == json!(["boolean", "null"]),
         });
@@ -168,7 +174,9 @@ impl Verb {
             properties.insert(name.into(), schema);
         }
         // Every verb takes it, but these have no page to shorten.
-        if !matches!(self.hint, Hint::Reads | Hint::Lists | Hint::Arranges) && self.name != "do" {
+        if !matches!(self.hint, Hint::Reads | Hint::Lists | Hint::Arranges)
+            && !matches!(self.name.as_str(), "do" | "flow")
+        {
             properties.insert("brief".into(), json!({"type": "boolean"}));
         }
         let required: Vec<_> = shared.filter(|param| param.required).map(|param| &param.name).collect();
@@ -278,6 +286,11 @@ impl Param {
                     .map(Value::from)
                     .ok_or_else(|| refuse(if is_seconds { "a number of seconds" } else { "a number" }))
             }
+            Kind::Texts if self.name == "params" && value.is_object() => {
+                let pair = |(key, value): (&String, &Value)| Some(format!("{key}={}", as_text(value)?));
+                let pairs: Option<Vec<_>> = value.as_object().into_iter().flatten().map(pair).collect();
+                pairs.map(Value::from).ok_or_else(|| refuse("a list of KEY=VALUE"))
+            }
             Kind::Texts => {
                 let list = text.as_deref().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok());
                 let items = list.or_else(|| value.as_array().cloned()).unwrap_or_else(|| vec![value.clone()]);
@@ -372,6 +385,7 @@ mod tests {
             [
                 "dialog",
                 "screenshot",
+                "flow",
                 "code",
                 "tabs",
                 "acquire",

@@ -3,9 +3,14 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::Action;
 use crate::audit::{CsvPiece, Filter, Record, Verification};
+use crate::expectation::Expectation;
 use crate::fleet::{Command, CommandOutput};
+use crate::flow::{FlowStep, Trace};
+use crate::flow_request::Values;
 use crate::methods::methods;
+use crate::pass::FlowOffer;
 use crate::secret::{Secret, SecretValue};
 
 pub trait HubMethod: Into<HubRequest> {
@@ -25,6 +30,9 @@ methods! {
         MapPositions = "map_positions" -> Vec<Option<SourcePosition>>,
         ListSecrets = "list_secrets" -> Vec<Secret>,
         ReadSecret = "read_secret" -> SecretValue,
+        DescribeFlow = "describe_flow" -> FlowOffer,
+        CompareFlowStep = "compare_flow_step" -> FlowStepFacts,
+        SaveFlow = "save_flow" -> String,
         ForwardCommand = "command" -> CommandOutput,
         SpreadStop = "spread" -> (),
         ConfirmRules = "confirm_rules" -> (),
@@ -133,6 +141,36 @@ pub struct ListSecrets;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReadSecret {
     pub secret: Secret,
+}
+
+/// For a pass. It fails if the flow can't be in one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DescribeFlow {
+    pub name: String,
+}
+
+/// Compares a call with the step that it claims to be, in the flow's file as it is now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CompareFlowStep {
+    pub step: FlowStep,
+    pub action: Box<Action>,
+    pub expect: Expectation,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlowStepFacts {
+    /// Of the file's text.
+    pub digest: String,
+    pub is_same: bool,
+    pub values_digest: String,
+}
+
+/// Writes what the owner has taught, and gives the flow's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SaveFlow {
+    pub name: String,
+    pub steps: Vec<Trace>,
+    pub params: Values,
 }
 
 /// A panel's command for another profile, or for the hub itself.

@@ -1,6 +1,6 @@
-//! A pass: the sites and secrets that one job needs, approved once, to which its agent is then confined.
+//! A pass: the sites, secrets and flows that one job needs, approved once, to which its agent is then confined.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ pub struct WantedPass {
     pub act: Vec<String>,
     /// Stored secrets to use
     pub secrets: Vec<String>,
+    /// Flows to run, in place of their sites
+    pub flows: Vec<String>,
     /// Default 60
     pub minutes: Option<f64>,
     /// The job is done
@@ -35,9 +37,12 @@ pub struct WantedPass {
 impl WantedPass {
     pub fn terms(&self) -> Result<Terms, String> {
         let sites = |texts| names::listed(texts).into_iter().map(site_in).collect::<Result<_, _>>();
-        let secrets: BTreeSet<_> = names::listed(&self.secrets).into_iter().map(str::to_owned).collect();
-        secrets.iter().try_for_each(|name| names::check("secret", name))?;
-        Ok(Terms::default().with(&Terms { read: sites(&self.read)?, act: sites(&self.act)?, secrets }))
+        let named = |what, texts| {
+            let checked = |name: &str| names::check(what, name).map(|()| name.to_owned());
+            names::listed(texts).into_iter().map(checked).collect::<Result<_, _>>()
+        };
+        let (secrets, flows) = (named("secret", &self.secrets)?, named("flow", &self.flows)?);
+        Ok(Terms::default().with(&Terms { read: sites(&self.read)?, act: sites(&self.act)?, secrets, flows }))
     }
 
     pub fn duration_ms(&self) -> u64 {
@@ -54,9 +59,9 @@ impl WantedPass {
         } else if is_request && !has_reason {
             Err("`reason` should tell the owner what the job is".into())
         } else if has_reason && !is_request && !self.end {
-            Err("name the sites that the job needs, in `read` or `act`".into())
+            Err("name the sites that the job needs, in `read` or `act`, or its `flows`".into())
         } else if count > MAX_ITEMS {
-            Err(format!("a pass has up to {MAX_ITEMS} sites and secrets"))
+            Err(format!("a pass has up to {MAX_ITEMS} sites, secrets and flows"))
         } else if self.minutes.is_some_and(|minutes| !(minutes > 0.0 && minutes <= MAX_MINUTES)) {
             Err(format!("`minutes` is more than 0, and at most {MAX_MINUTES}"))
         } else {
@@ -66,7 +71,7 @@ impl WantedPass {
 }
 
 /// `com` would stand for every site under it.
-fn site_in(text: &str) -> Result<Site, String> {
+pub fn site_in(text: &str) -> Result<Site, String> {
     let site: Site = text.parse()?;
     if text.contains(['.', '[']) || text.contains("://") || site.host == "localhost" {
         return Ok(site);
@@ -81,11 +86,13 @@ pub struct Terms {
     pub read: BTreeSet<Site>,
     pub act: BTreeSet<Site>,
     pub secrets: BTreeSet<String>,
+    #[serde(default)]
+    pub flows: BTreeSet<String>,
 }
 
 impl Terms {
     pub fn count(&self) -> usize {
-        self.read.len() + self.act.len() + self.secrets.len()
+        self.read.len() + self.act.len() + self.secrets.len() + self.flows.len()
     }
 
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
@@ -103,7 +110,12 @@ impl Terms {
     /// These and `more`. A site to act on is not listed for reading too.
     pub fn with(&self, more: &Self) -> Self {
         let act = &self.act | &more.act;
-        Self { read: &(&self.read | &more.read) - &act, act, secrets: &self.secrets | &more.secrets }
+        Self {
+            read: &(&self.read | &more.read) - &act,
+            act,
+            secrets: &self.secrets | &more.secrets,
+            flows: &self.flows | &more.flows,
+        }
     }
 
     /// Those of these that `other` doesn't allow.
@@ -112,13 +124,35 @@ impl Terms {
             read: self.read.iter().filter(|site| !other.may_read(site)).cloned().collect(),
             act: self.act.iter().filter(|site| !other.may_act_on(site)).cloned().collect(),
             secrets: &self.secrets - &other.secrets,
+            flows: &self.flows - &other.flows,
         }
     }
 
     /// Those that both list.
     pub fn common_with(&self, other: &Self) -> Self {
-        Self { read: &self.read & &other.read, act: &self.act & &other.act, secrets: &self.secrets & &other.secrets }
+        Self {
+            read: &self.read & &other.read,
+            act: &self.act & &other.act,
+            secrets: &self.secrets & &other.secrets,
+            flows: &self.flows & &other.flows,
+        }
     }
+}
+
+/// One text of a flow, and what its steps may use.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct FlowTerms {
+    pub digest: String,
+    pub terms: Terms,
+}
+
+/// The same, with the text for the owner to read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct FlowOffer {
+    pub flow: FlowTerms,
+    pub text: String,
 }
 
 /// It waits for the owner.
@@ -130,6 +164,9 @@ pub struct PassRequest {
     pub process: Option<String>,
     pub reason: String,
     pub terms: Terms,
+    /// One for each flow of the terms.
+    #[serde(default)]
+    pub flows: BTreeMap<String, FlowOffer>,
     pub duration_ms: u64,
 }
 
@@ -141,10 +178,18 @@ pub struct Pass {
     pub process: Option<String>,
     pub reason: String,
     pub terms: Terms,
+    /// One for each flow of the terms.
+    #[serde(default)]
+    pub flows: BTreeMap<String, FlowTerms>,
     pub until_ms: u64,
 }
 
 impl Pass {
+    /// While the caller runs one of its flows, it is confined to what that flow uses.
+    pub fn terms_for(&self, caller: &Caller) -> &Terms {
+        caller.flow.as_ref().and_then(|name| self.flows.get(name)).map_or(&self.terms, |flow| &flow.terms)
+    }
+
     pub fn binds(&self, caller: &Caller) -> bool {
         self.agent == caller.agent || (self.process.is_some() && self.process == caller.process)
     }

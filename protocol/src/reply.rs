@@ -7,6 +7,7 @@ use serde_with::{DefaultOnError, serde_as};
 
 use crate::Action;
 use crate::fleet::TabState;
+use crate::flow::{FlowStepEnd, Trace};
 use crate::secret::Secret;
 use crate::site::Site;
 use crate::table::Table;
@@ -130,6 +131,7 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
+#[serde_as]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reply {
@@ -157,11 +159,20 @@ pub struct Reply {
     /// For a chain: each step that was begun.
     #[serde(skip)]
     pub steps: Option<Vec<StepSummary>>,
+    /// For `flow`: further fields of the command line's JSON.
+    #[serde(skip)]
+    pub more: serde_json::Map<String, serde_json::Value>,
     /// For a call with `recording`: one for the call itself, or one for each step of its script.
     pub footprints: Vec<Footprint>,
     /// For a call with `log_traffic`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub traffic: Vec<Exchange>,
+    /// For the hub's journal, and no client. Like a footprint's locator, it must not cost the whole reply.
+    #[serde_as(deserialize_as = "DefaultOnError")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Box<Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<FlowStepEnd>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -4,15 +4,16 @@ use std::fmt;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use crate::shorten;
 
 const MAX_TARGET_BYTES: usize = 4096;
 const MAX_SCOPES: usize = 4;
+pub const AND_MORE: &str = " …";
 /// What starts with one of these and `=` is a locator or a mistake, and never a name.
-const LOCATOR_KINDS: [&str; 7] = ["css", "text", "label", "role", "in", "ref", "xpath"];
+const LOCATOR_KINDS: [&str; 8] = ["css", "text", "label", "role", "in", "frame", "ref", "xpath"];
 
 #[derive(Clone, Debug, PartialEq, SerializeDisplay, DeserializeFromStr, JsonSchema)]
 #[schemars(with = "String")]
@@ -27,7 +28,8 @@ pub enum Target {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// An `exact` name or row text, written with `==`, must match whole. If it ends in [`AND_MORE`], it must match the start.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "by", rename_all = "snake_case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Query {
@@ -45,14 +47,17 @@ pub enum Query {
     Role {
         role: String,
         name: Option<String>,
+        exact: bool,
     },
     /// A name alone. What it finds depends on the verb.
     Plain {
         text: String,
+        exact: bool,
     },
     /// In the smallest row, card, section or dialog that also has the text.
     In {
         text: String,
+        exact: bool,
         #[cfg_attr(feature = "typescript", ts(type = "Query"))]
         inner: Box<Query>,
     },
@@ -63,6 +68,68 @@ pub enum Query {
         #[cfg_attr(feature = "typescript", ts(type = "Query"))]
         inner: Box<Query>,
     },
+    /// In the frame that has this title or address. It can only come first.
+    Frame {
+        text: String,
+        #[cfg_attr(feature = "typescript", ts(type = "Query"))]
+        inner: Box<Query>,
+    },
+}
+
+impl Query {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::Plain { text: text.into(), exact: false }
+    }
+
+    /// The query that finds the element itself, without its scopes.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::In { inner, .. } | Self::Inside { inner, .. } | Self::Frame { inner, .. } => inner.innermost(),
+            own => own,
+        }
+    }
+
+    /// Such a query enters no frame that it doesn't name.
+    pub fn is_exact(&self) -> bool {
+        match self {
+            Self::Role { exact, .. } | Self::Plain { exact, .. } => *exact,
+            Self::In { exact, inner, .. } => *exact || inner.is_exact(),
+            Self::Inside { outer, inner } => outer.is_exact() || inner.is_exact(),
+            Self::Css { .. } | Self::Text { .. } | Self::Label { .. } | Self::Frame { .. } => false,
+        }
+    }
+
+    /// Its names and row texts, the outermost first. A selector is neither, nor is a frame's title.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Css { .. } => Vec::new(),
+            Self::Text { text, .. } | Self::Label { text, .. } | Self::Plain { text, .. } => vec![text],
+            Self::Role { name, .. } => name.iter_mut().collect(),
+            Self::In { text, inner, .. } => [text].into_iter().chain(inner.texts_mut()).collect(),
+            Self::Inside { outer, inner } => outer.texts_mut().into_iter().chain(inner.texts_mut()).collect(),
+            Self::Frame { inner, .. } => inner.texts_mut(),
+        }
+    }
+}
+
+impl Target {
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Locator { query, .. } => query.texts_mut(),
+            Self::Ref(_) | Self::Point(..) => Vec::new(),
+        }
+    }
+
+    /// Whether it is read back as itself once it has been written. One that was not parsed may not be.
+    pub fn can_be_written(&self) -> bool {
+        self.to_string().parse().as_ref() == Ok(self)
+    }
+}
+
+impl From<Query> for Target {
+    fn from(query: Query) -> Self {
+        Self::Locator { query, nth: None }
+    }
 }
 
 impl FromStr for Target {
@@ -112,8 +179,11 @@ fn parse_locator(text: &str) -> Option<Target> {
 }
 
 fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
+    if let Some(name) = text.strip_prefix("name==") {
+        return words_of(name.trim()).map(|text| Query::Plain { text, exact: true });
+    }
     let Some((kind, body)) = text.split_once('=').filter(|(kind, _)| LOCATOR_KINDS.contains(kind)) else {
-        return words_of(text).map(|text| Query::Plain { text });
+        return words_of(text).map(Query::plain);
     };
     if let ("css" | "role", Some((outer, inner))) = (kind, split_outside_quotes(text)) {
         let scopes_left = scopes_left.checked_sub(1)?;
@@ -130,16 +200,28 @@ fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
         "text" => Some(Query::Text { text: words, exact }),
         "label" => Some(Query::Label { text: words, exact }),
         "role" => parse_role(body),
-        "in" => parse_scope(body, scopes_left.checked_sub(1)?),
+        "in" => {
+            let (body, exact) = without_second_sign(body);
+            let (text, inner) = parse_scope(body, scopes_left.checked_sub(1)?)?;
+            Some(Query::In { text, exact, inner })
+        }
+        "frame" if scopes_left == MAX_SCOPES => {
+            parse_scope(body, scopes_left - 1).map(|(text, inner)| Query::Frame { text, inner })
+        }
         _ => None,
     }
 }
 
+/// What follows a `=`, and whether that was the first of two.
+fn without_second_sign(body: &str) -> (&str, bool) {
+    body.strip_prefix('=').map_or((body, false), |rest| (rest.trim_start(), true))
+}
+
 /// `TEXT >> TARGET`. In quotes, the text may have `>>` in it.
-fn parse_scope(body: &str, scopes_left: usize) -> Option<Query> {
+fn parse_scope(body: &str, scopes_left: usize) -> Option<(String, Box<Query>)> {
     let mut splits = body.match_indices(">>").map(|(at, _)| (body[..at].trim(), body[at + 2..].trim()));
     let (text, inner) = splits.clone().find(|(text, _)| unquote(text).is_some()).or_else(|| splits.next())?;
-    Some(Query::In { text: words_of(text)?, inner: parse_inner(inner, scopes_left)? })
+    Some((words_of(text)?, parse_inner(inner, scopes_left)?))
 }
 
 /// A ref says by itself where it is.
@@ -175,15 +257,16 @@ fn words_of(text: &str) -> Option<String> {
 }
 
 fn parse_role(body: &str) -> Option<Query> {
-    let (role, name) = match body.split_once('[') {
-        None => (body, None),
+    let (role, name, exact) = match body.split_once('[') {
+        None => (body, None, false),
         Some((role, rest)) => {
             let name = rest.strip_suffix(']')?.trim().strip_prefix("name")?.trim_start().strip_prefix('=')?.trim();
-            (role.trim(), Some(unquote(name).unwrap_or_else(|| name.to_owned())))
+            let (name, exact) = without_second_sign(name);
+            (role.trim(), Some(unquote(name).unwrap_or_else(|| name.to_owned())), exact)
         }
     };
     let is_word = !role.is_empty() && role.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
-    is_word.then(|| Query::Role { role: role.to_ascii_lowercase(), name })
+    is_word.then(|| Query::Role { role: role.to_ascii_lowercase(), name, exact })
 }
 
 fn unquote(text: &str) -> Option<String> {
@@ -206,15 +289,20 @@ impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let quoted =
             |text: &str, quote: bool| if quote { serde_json::json!(text).to_string() } else { text.to_owned() };
+        let sign = |exact: &bool| if *exact { "==" } else { "=" };
         match self {
             Self::Css { selector } => write!(f, "css={selector}"),
             Self::Text { text, exact } => write!(f, "text={}", quoted(text, *exact)),
             Self::Label { text, exact } => write!(f, "label={}", quoted(text, *exact)),
-            Self::Role { role, name: None } => write!(f, "role={role}"),
-            Self::Role { role, name: Some(name) } => write!(f, "role={role}[name={}]", quoted(name, true)),
-            Self::Plain { text } => f.write_str(&quoted(text, true)),
+            Self::Role { role, name: None, .. } => write!(f, "role={role}"),
+            Self::Role { role, name: Some(name), exact } => {
+                write!(f, "role={role}[name{}{}]", sign(exact), quoted(name, true))
+            }
+            Self::Plain { text, exact: false } => f.write_str(&quoted(text, true)),
+            Self::Plain { text, exact: true } => write!(f, "name=={}", quoted(text, true)),
             Self::Inside { outer, inner } => write!(f, "{outer} >> {inner}"),
-            Self::In { text, inner } => write!(f, "in={} >> {inner}", quoted(text, true)),
+            Self::In { text, exact, inner } => write!(f, "in{}{} >> {inner}", sign(exact), quoted(text, true)),
+            Self::Frame { text, inner } => write!(f, "frame={} >> {inner}", quoted(text, true)),
         }
     }
 }
@@ -236,6 +324,11 @@ mod tests {
             ("css=a > b[c=\"d\"]", "css=a > b[c=\"d\"]"),
             (" Save all ", "\"Save all\""),
             ("\"e12\"", "\"e12\""),
+            (
+                "frame=Pay >> in==Mug >> role=link[name==Edit]",
+                "frame=\"Pay\" >> in==\"Mug\" >> role=link[name==\"Edit\"]",
+            ),
+            ("name==Save all", "name==\"Save all\""),
             ("E=mc2", "\"E=mc2\""),
             ("role=dialog>>role=button[name=a >> b]", "role=dialog >> role=button[name=\"a >> b\"]"),
             ("css=p[title='>>'] >> OK >> nth=1", "css=p[title='>>'] >> \"OK\" >> nth=1"),
@@ -251,7 +344,7 @@ mod tests {
     #[test]
     fn what_is_no_target_is_refused() {
         let too_deep = format!("{}Add", "in=a >> ".repeat(MAX_SCOPES + 1));
-        let scopes = ["in=a", "in=a >>", "in= >> b", "in=a >> e5", &too_deep];
+        let scopes = ["in=a", "in=a >>", "in= >> b", "in=a >> e5", "in=a >> frame=b >> c", &too_deep];
         for typed in ["", "''", "css=", "xpath=//a", "text=a >> nth=x", "role=a[b=c]"].into_iter().chain(scopes) {
             assert!(typed.parse::<Target>().is_err(), "{typed}");
         }

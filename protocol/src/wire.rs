@@ -9,7 +9,9 @@ use crate::admin::AdminRequest;
 use crate::approvals::Approvals;
 use crate::audit::Record;
 pub use crate::caller::Caller;
+use crate::expectation::Expectation;
 use crate::fleet::{Command, CommandOutput, ProfileView, Question, Stops, TabEntry, ViewerUpdate};
+use crate::flow::FlowStep;
 use crate::hub_request::HubRequest;
 use crate::pass::PassRequest;
 use crate::reply::OwnerWait;
@@ -46,6 +48,33 @@ pub struct Call {
     /// List the call's exchanges with the browser in its reply.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub log_traffic: bool,
+    #[serde(default, skip_serializing_if = "Expectation::is_empty")]
+    pub expect: Expectation,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Box<FlowStep>>,
+}
+
+impl Call {
+    /// One that is no part of anything, and shows the whole page.
+    pub fn new(id: String, caller: Caller, tab: Option<String>, action: Action, budget_ms: u64) -> Self {
+        Self {
+            id,
+            caller,
+            tab,
+            action,
+            quiet: false,
+            detail: Detail::Whole,
+            in_chain: false,
+            careful: false,
+            earlier_pages: BTreeMap::new(),
+            tell_waits: false,
+            budget_ms,
+            recording: None,
+            log_traffic: false,
+            expect: Expectation::default(),
+            flow: None,
+        }
+    }
 }
 
 /// How much of the page a reply shows.

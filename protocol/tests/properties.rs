@@ -46,12 +46,12 @@ proptest! {
 
     #[test]
     fn any_text_survives_in_a_locator(text in ".{0,30}( >> nth=1)?", nth: Option<i32>, kind in 0..4) {
-        let plain = || Query::Plain { text: format!("e{text}") };
+        let plain = || Query::Plain { text: format!("e{text}"), exact: text.len() % 2 == 0 };
         let query = match kind {
-            0 => Query::Role { role: "button".into(), name: Some(text) },
+            0 => Query::Role { role: "button".into(), exact: text.len() % 2 == 0, name: Some(text) },
             1 => Query::Text { text, exact: true },
             2 => plain(),
-            _ => Query::In { text: format!("{text}>>"), inner: Box::new(plain()) },
+            _ => Query::In { text: format!("{text}>>"), exact: text.len() % 3 == 0, inner: Box::new(plain()) },
         };
         let target = Target::Locator { query, nth };
         prop_assert_eq!(target.to_string().parse(), Ok(target));

@@ -52,12 +52,14 @@ export function refOf({ text }, control) {
 }
 
 export function has(reply, ...wanted) {
-  for (const part of wanted) assert.ok(reply.text.includes(part), `no ${JSON.stringify(part)} in:\n${reply.text}`);
+  const text = reply.text ?? reply;
+  for (const part of wanted) assert.ok(text.includes(part), `no ${JSON.stringify(part)} in:\n${text}`);
   return reply;
 }
 
 export function lacks(reply, ...unwanted) {
-  for (const part of unwanted) assert.ok(!reply.text.includes(part), `${JSON.stringify(part)} is in:\n${reply.text}`);
+  const text = reply.text ?? reply;
+  for (const part of unwanted) assert.ok(!text.includes(part), `${JSON.stringify(part)} is in:\n${text}`);
   return reply;
 }
 

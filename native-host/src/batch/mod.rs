@@ -1,6 +1,5 @@
 //! `do` and `batch`: chains of steps. Each step is an ordinary call, so it meets every gate and is recorded on its own.
 
-mod lines;
 mod plan;
 mod repeats;
 mod summary;

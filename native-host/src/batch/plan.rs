@@ -5,8 +5,8 @@ use protocol::catalog::{self, Step};
 use protocol::{Action, Failure, parse_flag};
 use serde_json::Value;
 
-use super::lines::{self, Line};
 use crate::call_options::budget_for;
+use crate::lines::{self, Line};
 use crate::util::Outcome;
 use crate::verb_syntax;
 
@@ -16,6 +16,15 @@ pub enum Author {
     /// It can write files itself, and take output of any length.
     Shell,
     Model,
+}
+
+impl Author {
+    pub fn check_may_save(self, step: &Step) -> Outcome<()> {
+        match (self, &step.out) {
+            (Self::Model, Some(_)) => Err(Failure::bad_request("`out` is for the command line.")),
+            _ => Ok(()),
+        }
+    }
 }
 
 pub struct Plan(Vec<PlannedStep>);
@@ -58,6 +67,7 @@ impl PlannedStep {
     fn new(step: Step, line: Option<usize>, view: bool) -> Outcome<Self> {
         match step.action {
             Action::Do { .. } | Action::Batch { .. } => Err(Failure::bad_request("a batch can't hold another.")),
+            Action::Flow(_) => Err(Failure::bad_request("`flow` is a call of its own, and no step.")),
             Action::Snapshot { all: true, .. } => {
                 Err(Failure::bad_request("`all` is for a `snapshot` of its own; use `part` or `find`."))
             }
@@ -71,10 +81,7 @@ impl PlannedStep {
     }
 
     pub fn shows_its_result(&self) -> bool {
-        use Action::*;
-        self.view
-            || self.is_look()
-            || matches!(self.step.action, Eval { .. } | Code { .. } | Table { .. } | Tool { .. })
+        self.view || self.step.action.has_result()
     }
 }
 
@@ -93,15 +100,15 @@ fn from_lines(text: &str, author: Author) -> Result<Vec<PlannedStep>, String> {
     let mut parser = verb_syntax::LineParser::new();
     let mut steps = Vec::new();
     for line in lines::split(text) {
-        let Line { number, words } = line?;
+        let Line { number, words, .. } = line?;
         if steps.len() == MAX_BATCH_STEPS {
             return Err(format!(
                 "line {number}: `do` takes 1 to {MAX_BATCH_STEPS} steps. Send the rest in another call."
             ));
         }
-        let planned = parser.parse(words).and_then(|(step, view)| match author {
-            Author::Model if step.out.is_some() => Err(Failure::bad_request("`out` is for the command line.")),
-            _ => PlannedStep::new(step, Some(number), view),
+        let planned = parser.parse(words).and_then(|(step, view)| {
+            author.check_may_save(&step)?;
+            PlannedStep::new(step, Some(number), view)
         });
         steps.push(planned.map_err(|why| format!("line {number}: {}", why.message))?);
     }

@@ -6,6 +6,7 @@ mod context;
 mod hold;
 mod output;
 mod profile;
+mod row_progress;
 mod saving;
 mod secret;
 mod skill;

@@ -69,6 +69,9 @@ impl Output {
         if let Some(steps) = &reply.steps {
             more["steps"] = json!(steps);
         }
+        for (name, value) in &reply.more {
+            more[name] = value.clone();
+        }
         self.print(reply.code, &reply.text(), more)
     }
 

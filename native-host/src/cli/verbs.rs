@@ -1,22 +1,24 @@
 //! Runs the agents' verbs from the command line.
 
 use std::cell::RefCell;
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Command};
+use encoding_rs::UTF_8;
 use protocol::catalog::Step;
 use protocol::{Action, Failure, MAX_MESSAGE_BYTES, Reply};
 use serde_json::{Map, Value, json};
 
 use super::context::Context;
+use super::row_progress::RowProgress;
 use super::{hold, saving};
 use crate::batch::{self, Author, Plan};
 use crate::call_options::{CallOptions, budget_for};
 use crate::client::{Client, Tabs};
-use crate::framing;
-use crate::verb_syntax::{self, option};
+use crate::verb_syntax::{self, Written, option};
+use crate::{flow, text_input};
 
 /// `--on-wake` waits this long unless it is given a timeout.
 const WAKE_SECONDS: f64 = protocol::action::MAX_TIMEOUT_SECONDS;
@@ -30,15 +32,16 @@ pub fn commands() -> impl Iterator<Item = Command> {
 }
 
 pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<u8> {
-    let (verb, mut arguments) = verb_syntax::arguments_of(name, matches)?;
-    check_each_step_is_whole(&arguments)?;
-    fill_from_stdin(&mut arguments)?;
+    let mut written = Written::of_command(name, matches)?;
+    let arguments = &mut written.arguments;
+    check_each_step_is_whole(arguments)?;
+    fill_from_stdin(arguments)?;
     arguments.insert("tab".into(), json!(context.tab));
     let on_wake = option(matches, "on-wake");
     if on_wake.is_some() && arguments["timeout"].is_null() {
         arguments["timeout"] = json!(WAKE_SECONDS);
     }
-    let step = Step { out: option(matches, "out").cloned(), ..verb.parse(arguments)? };
+    let step = written.into_step()?;
     let agent = context.agent()?;
     let (reply, saved) = perform(context, &agent, step).await?;
     let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
@@ -63,13 +66,22 @@ async fn perform(context: &Context, agent: &str, step: Step) -> Result<(Reply, O
         anyhow::Ok(reply)
     };
     let options = CallOptions::within(budget_for(&step.action)).with_brief(Some(context.brief));
+    let call_step = async |step, options| {
+        call(step, options).await.unwrap_or_else(|error| Failure::unavailable(format!("{error:#}")).into())
+    };
+    if let Action::Flow(request) = &step.action {
+        let rows = RowProgress::new(context.output);
+        let pace = if std::io::stdin().is_terminal() { flow::Pace::Attended } else { flow::Pace::Unlimited };
+        let runner = flow::Runner { call: call_step, options, pace, tab: step.tab.clone() };
+        let asker = flow::Asker { client: &client, agent, author: Author::Shell };
+        let reply = flow::perform(&asker, &runner, request, &rows).await;
+        rows.clear();
+        return Ok((reply.unwrap_or_else(Reply::from), saved.take()));
+    }
     let reply = match Plan::of(&step.action, Author::Shell) {
         Ok(None) => call(step, options).await?,
         Ok(Some(plan)) => {
             let budget_ms = if matches!(step.action, Action::Do { .. }) { plan.budget_ms() } else { options.budget_ms };
-            let call_step = async |step, options| {
-                call(step, options).await.unwrap_or_else(|error| Failure::unavailable(format!("{error:#}")).into())
-            };
             batch::run(call_step, &step, &plan, CallOptions { budget_ms, ..options }).await
         }
         Err(failure) => failure.into(),
@@ -91,26 +103,8 @@ fn check_each_step_is_whole(arguments: &Map<String, Value>) -> Result<()> {
 fn fill_from_stdin(arguments: &mut Map<String, Value>) -> Result<()> {
     for (_, value) in arguments.iter_mut().filter(|(name, _)| matches!(name.as_str(), "steps" | "script")) {
         if *value == "-" || *value == json!(["-"]) || (value.is_null() && !std::io::stdin().is_terminal()) {
-            *value = read_stdin()?.into();
+            *value = text_input::read(Ok(std::io::stdin()), "standard input", MAX_MESSAGE_BYTES, UTF_8)?.into();
         }
     }
     Ok(())
-}
-
-/// Reads text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark.
-fn read_stdin() -> Result<String> {
-    let mut bytes = Vec::new();
-    std::io::stdin().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(bytes.len() <= MAX_MESSAGE_BYTES, framing::oversized());
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    let text =
-        text.ok_or_else(|| Failure::bad_request("standard input is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

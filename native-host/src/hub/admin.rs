@@ -1,5 +1,6 @@
 //! Does what a client requests of the hub itself.
 
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use protocol::{Failure, VERSION, names, settings};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use super::files;
 use super::profile::PANEL_PROFILE;
 use super::profile_changes::{Editor, io_failure};
 use super::state::{ConnectedClient, Hub};
@@ -46,12 +48,20 @@ impl Hub {
             RenameProfile(it) => respond(it, async |it| self.rename_profile(&it.name, &it.to, editor).await).await,
             MakeDefault(it) => respond(it, async |it| self.make_default(&it.name, editor)).await,
             LendProfile(it) => respond(it, async |it| self.lend_profile(&it.name, client, editor).await).await,
+            GetJournal(it) => respond(it, async |_| Ok(self.journal_of(agent.unwrap_or_default()))).await,
+            CheckReadable(it) => respond(it, async |it| self.check_readable(agent.unwrap_or_default(), &it.path)).await,
             OpenPanel(it) => respond(it, async |_| self.open_panel(&client.launch).await).await,
         }
     }
 
     fn name_agent(&self, client: &ConnectedClient, wanted: &str) -> Outcome<String> {
         self.write_or_refuse(self.store.name_process(client.process.as_deref().unwrap_or_default(), wanted))
+    }
+
+    fn check_readable(&self, agent: &str, path: &str) -> Outcome<()> {
+        let folders: Vec<_> =
+            self.profiles.borrow().values().flat_map(|profile| self.settings_of(profile).folders).collect();
+        files::allowed_path(&self.home, Path::new(path), &folders, agent).map(drop)
     }
 
     async fn status(&self) -> Status {

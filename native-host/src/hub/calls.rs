@@ -128,6 +128,8 @@ impl Hub {
                 if reply.tab.is_some() {
                     reply.notices.extend(route.notice.map(str::to_owned));
                 }
+                self.keep_in_journal(call, &route.profile, &mut reply);
+                self.hint_at_flows(call, &mut reply).await;
                 return Ok(reply);
             }
             self.check_survival(&route.profile).await?;

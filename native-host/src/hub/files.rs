@@ -15,7 +15,7 @@ use crate::util::Outcome;
 const MAX_UPLOAD_BYTES: u64 = 23 << 20;
 
 /// The real path, with links and `..` resolved, if it lies within the agent's reach.
-fn allowed_path(home: &Home, path: &Path, folders: &[String], agent: &str) -> Outcome<PathBuf> {
+pub fn allowed_path(home: &Home, path: &Path, folders: &[String], agent: &str) -> Outcome<PathBuf> {
     names::check("agent", agent).map_err(Failure::bad_request)?;
     // A missing file is judged by where it would be, so that a refusal says nothing of what exists.
     let real = path.ancestors().find_map(|known| known.canonicalize().ok()).unwrap_or_default();

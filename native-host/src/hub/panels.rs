@@ -59,6 +59,8 @@ impl Hub {
             }
             Command::NewProfile { name } => return self.new_profile(name, Editor::Owner).map(CommandOutput::Name),
             Command::ChangeSecrets { change } => self.change_secrets_from(from, name, change).await?,
+            Command::ListFlows => return self.list_flows().await.map(CommandOutput::Flows),
+            Command::RunFlow { name: flow, values } => self.start_flow(is_managed.map(|_| name)?, flow, values).await?,
             Command::StopProfile => self.stop_profile(name).await?,
             Command::RemoveProfile => self.remove_profile(name, Editor::Owner).await?,
             Command::RenameProfile { name: to } => self.rename_profile(name, &to, Editor::Owner).await?,

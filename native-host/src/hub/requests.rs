@@ -12,7 +12,7 @@ use tokio::task::spawn_local;
 use tokio::time::Instant;
 
 use super::state::Hub;
-use super::{audit_log, files, source_maps};
+use super::{audit_log, files, flow_files, source_maps};
 use crate::framing::Outbox;
 use crate::pdf_text;
 use crate::util::Outcome;
@@ -59,6 +59,11 @@ impl Hub {
             MapPositions(it) => respond(it, async |it| self.on_thread(source_maps::map_positions, it).await).await,
             ListSecrets(it) => respond(it, async |_| self.secrets_of(from)).await,
             ReadSecret(it) => respond(it, async |it| self.read_secret(from, &it.secret).await).await,
+            DescribeFlow(it) => respond(it, async |it| self.on_thread(flow_files::describe, it).await).await,
+            CompareFlowStep(it) => respond(it, async |it| self.on_thread(flow_files::compare, it).await).await,
+            SaveFlow(it) => {
+                respond(it, async |it| self.on_thread(flow_files::save, (it, self.secrets_of(from)?)).await).await
+            }
             ForwardCommand(it) => {
                 respond(it, async |it| self.run_panel_command(from, &it.profile, it.command).await).await
             }

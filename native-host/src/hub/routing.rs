@@ -2,7 +2,7 @@
 
 use protocol::fleet::{ProfileState, ProfileView, TabEntry};
 use protocol::names::DEFAULT_PROFILE;
-use protocol::pass::WantedPass;
+use protocol::pass::{Pass, WantedPass};
 use protocol::wire::{Call, Caller};
 use protocol::{Action, Code, Failure};
 
@@ -105,6 +105,10 @@ impl Hub {
         if let Opening { new: true, profile, .. } = Opening::of(&call.action) {
             profile.or(usual).map_or(Ok(()), check_pass)?;
         }
+        // It gets a tab of its own, which the agent can't use otherwise.
+        if let Some(profile) = self.profile_of_passed_flow(call) {
+            return Ok(Route { profile, tab: None, notice: None });
+        }
         let route = match &call.action {
             Action::Borrow { .. } => self.route_to_owner(usual).await?,
             Action::Pass(WantedPass { profile, .. }) | Action::Secrets { profile } => {
@@ -113,6 +117,13 @@ impl Hub {
             _ => self.route_to_tab(call, client.profile.as_deref(), usual).await?,
         };
         check_pass(&route.profile).map(|()| route)
+    }
+
+    /// For the first step of a flow that the caller's pass names.
+    fn profile_of_passed_flow(&self, call: &Call) -> Option<String> {
+        let step = call.flow.as_ref().filter(|step| step.number == 1)?;
+        let names_it = |pass: &Pass| pass.until_ms > now_ms() && pass.flows.contains_key(&step.name);
+        self.profile_where(|profile| profile.view.approvals.pass_of(&call.caller).is_some_and(names_it))
     }
 
     fn profiles_with_pass(&self, caller: &Caller) -> Vec<String> {

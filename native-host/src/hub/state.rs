@@ -15,6 +15,9 @@ use tokio::sync::{Mutex, Notify, oneshot};
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
 
+use super::flow_hints::Visits;
+use super::journal::Journals;
+use super::panel_flows::PanelRuns;
 use super::profile::{PANEL_PROFILE, Profile};
 use crate::framing::Outbox;
 use crate::home::Home;
@@ -52,6 +55,9 @@ pub struct Hub {
     pub(super) reserved_tab_names: RefCell<HashMap<String, Instant>>,
     /// The launch settings of the last client, for a browser that a panel starts.
     pub(super) last_launch: RefCell<Launch>,
+    pub(super) journals: RefCell<Journals>,
+    pub(super) visits: RefCell<Visits>,
+    pub(super) panel_runs: RefCell<PanelRuns>,
     /// Browsers start one at a time.
     pub(super) launching: Mutex<()>,
     pub(super) changed: Notify,
@@ -86,6 +92,9 @@ impl Hub {
             command_results: RefCell::default(),
             reserved_tab_names: RefCell::default(),
             last_launch: RefCell::new(environment::launch().unwrap_or_default()),
+            journals: RefCell::default(),
+            visits: RefCell::default(),
+            panel_runs: RefCell::default(),
             launching: Mutex::default(),
             changed: Notify::new(),
             fleet_changed: Notify::new(),

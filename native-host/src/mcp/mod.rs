@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use protocol::catalog;
+use protocol::catalog::{self, Step};
 use protocol::reply::OwnerWait;
 use protocol::wire::Caller;
-use protocol::{CALL_BUDGET_MS, Reply, VERSION, names};
+use protocol::{Action, CALL_BUDGET_MS, Reply, VERSION, names};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, SubscriptionFilter,
@@ -24,6 +24,7 @@ use tracing::{info, warn};
 use crate::batch::{self, Author, Plan};
 use crate::call_options::{CallOptions, WaitListener};
 use crate::client::{Client, Tabs};
+use crate::flow;
 use crate::home::Home;
 use crate::log::tell_user;
 use crate::util::Outcome;
@@ -113,6 +114,14 @@ impl Server {
         let to_progress: WaitListener = Arc::new(move |wait| drop(listener.send_replace(Some(wait.clone()))));
         let on_wait = context.meta.get_progress_token().map(|_| to_progress);
         let options = CallOptions { on_wait, ..CallOptions::within(CALL_BUDGET_MS).with_brief(Some(self.brief)) };
+        if let Action::Flow(request) = &step.action {
+            let agent = step.agent.as_ref().unwrap_or(&caller.agent);
+            let call = |own, options| call(Step { agent: step.agent.clone(), ..own }, options);
+            let pace = flow::Pace::Until(Instant::now() + Duration::from_millis(options.budget_ms));
+            let runner = flow::Runner { call, options, pace, tab: step.tab.clone() };
+            let asker = flow::Asker { client: &self.client, agent, author: Author::Model };
+            return flow::perform(&asker, &runner, request, &()).await;
+        }
         Ok(match plan {
             Some(plan) => batch::run(call, &step, &plan, options).await,
             None => call(step, options).await,

@@ -107,7 +107,9 @@ pub async fn run(
     options: Options,
 ) -> Result<Report> {
     let surface = options.surface.unwrap_or_else(|| store::surface(&home, options.profile.as_deref()));
-    let is_offered = |verb: &&Verb| options.without.iter().all(|withheld| withheld.name != verb.name);
+    // A flow's steps would leave no footprints.
+    let is_offered =
+        |verb: &&Verb| verb.name != "flow" && options.without.iter().all(|withheld| withheld.name != verb.name);
     let verbs: Vec<_> = catalog::on_surface(surface).filter(is_offered).collect();
     let system = format!("{INSTRUCTIONS} You have {} steps; each action is one.", options.max_steps);
     let conversation = options.model.converse(system, verbs.iter().map(tool).collect())?;

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::flows::FlowList;
 use super::requests::Answer;
 use crate::audit::{CsvPiece, Entry, Filter, Verification};
 use crate::chooser::Choice;
+use crate::flow_request::Values;
 use crate::pass::Terms;
 use crate::secret::SecretChange;
 use crate::settings::{Grant, ListEdit};
@@ -98,6 +100,23 @@ pub enum Command {
     DeclinePick {
         tab: String,
     },
+    /// Starts recording one of the owner's own tabs.
+    Teach {
+        tab_id: i32,
+    },
+    FinishTeaching,
+    DiscardLesson,
+    /// Without the steps that have these indexes.
+    SaveLesson {
+        name: String,
+        removed: Vec<usize>,
+        params: Values,
+    },
+    ListFlows,
+    RunFlow {
+        name: String,
+        values: Values,
+    },
     NewProfile {
         #[cfg_attr(feature = "typescript", ts(optional = nullable))]
         name: Option<String>,
@@ -146,11 +165,12 @@ impl Command {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum CommandOutput {
     Done,
-    /// Of the tab that was shared, or the profile that was made.
+    /// Of the tab that was shared, or the profile or flow that was made.
     Name(String),
     Audit(Vec<Entry>),
     Verification(Verification),
     Csv(CsvPiece),
+    Flows(FlowList),
 }
 
 /// The owner's input to a managed tab. Mouse and key events carry the DevTools protocol's parameters.

@@ -1,6 +1,7 @@
 //! What the owner sees of profiles and tabs, and what the owner can do about them.
 
 mod command;
+mod flows;
 mod profile;
 mod requests;
 mod stops;
@@ -8,6 +9,7 @@ mod tab;
 mod viewer;
 
 pub use command::{Command, CommandOutput, OwnerInput};
+pub use flows::{FlowList, LessonStepView, LessonView, ListedFlow, PanelRun};
 pub use profile::{ProfileState, ProfileView};
 pub use requests::{Answer, BorrowRequest, Confirmation, PickRequest, Question, QuestionCause};
 pub use stops::Stops;

@@ -44,15 +44,16 @@ function toLine([zone, heading, rawPieces]) {
   };
 }
 
-/** Takes `{ css }`, `{ text, exact }`, `{ label, exact }`, `{ role, name }`, a plain name, or `SCOPE >> NAME`. */
+/** Takes `{ css }`, `{ text, exact }`, `{ label, exact }`, `{ role, name }`, a plain name, or `SCOPE >> NAME`. `==` makes one exact. */
 function toQuery(query) {
   if (typeof query === 'string') {
     const [text, inner] = query.split(/ >> (.*)/);
-    return inner ? { by: 'in', text, inner: toQuery(inner) } : { by: 'plain', text };
+    const [words, exact] = [text.replace(/^==/, ''), text.startsWith('==')];
+    return inner ? { by: 'in', text: words, exact, inner: toQuery(inner) } : { by: 'plain', text: words, exact };
   }
   const { css, text, label, exact = false, role, name = null } = query;
   if (css) return { by: 'css', selector: css };
-  if (role) return { by: 'role', role, name };
+  if (role) return { by: 'role', role, name, exact };
   return label ? { by: 'label', text: label, exact } : { by: 'text', text, exact };
 }
 
@@ -142,6 +143,16 @@ class Page {
   }
 
   // Finding
+
+  /** The ways to find it again, as a flow would write them. */
+  async durable(target, usage = 'point') {
+    const { queries } = await this.#callOn('durable', target, { usage, given: null, byPoint: false });
+    const written = ({ by, text, role, name, selector, outer, inner }) => {
+      if (inner) return `${outer ? written(outer) : `in==${text}`} >> ${written(inner)}`;
+      return { css: `css=${selector}`, plain: `name==${text}`, role: name ? `${role} ${name}` : role }[by];
+    };
+    return queries.map(written);
+  }
 
   async control(css) {
     const control = toControl(await this.#call('findNth', { query: toQuery({ css }), usage: 'point', index: 0 }));

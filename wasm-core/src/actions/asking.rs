@@ -49,7 +49,7 @@ pub async fn pick(page: &Page, reason: &str) -> Outcome<StepResult> {
     let answer = page.clock().before(run.last_moment_ms(), answered).await.ok_or(Problem::AwaitingPick)?;
     let PickAnswer::Sent { note } = answer else { return Err(Problem::PickDeclined) };
     let element = page.picked().await?;
-    page.note_element(&element).await;
+    page.note_element(&element);
     let mut step = StepResult::from(Done::Picked { element: element.control, note });
     // Or its next action would be refused until it had looked.
     if run.check_informed(tab).is_err() {

@@ -46,7 +46,7 @@ pub async fn select(page: &Page, target: &Target, values: &[String]) -> Outcome<
 pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<StepResult> {
     let element = page.locate(target, Usage::Upload).await?;
     // A file that is refused goes on record with where it was to go.
-    page.note_element(&element).await;
+    page.note_element(&element);
     let files = page.run().read_files(paths).await?;
     let names = files.iter().map(|file| file.name.clone()).collect();
     let file_input = page.read(&element, FindFileInput {}).await?;

@@ -1,7 +1,9 @@
 //! `pass`.
 
-use protocol::hub_request::ListSecrets;
-use protocol::pass::{MAX_ITEMS, Pass, PassRequest, Terms, WantedPass};
+use std::collections::BTreeMap;
+
+use protocol::hub_request::{DescribeFlow, ListSecrets};
+use protocol::pass::{FlowOffer, MAX_ITEMS, Pass, PassRequest, Terms, WantedPass};
 use protocol::reply::OwnerWait;
 
 use super::sharing::for_owner;
@@ -44,11 +46,15 @@ async fn request(run: &Run, wanted: &WantedPass, named: &Terms) -> Outcome<PassD
     let mut answer = take_answer();
     if answer.is_none() {
         check_possible(run, named).await?;
-        let is_had = current(run).is_some_and(|pass| named.beyond(&pass.terms).count() == 0);
+        let flows = offers(run, named).await?;
+        let has_text = |pass: &Pass, name| pass.flows.get(name) == flows.get(name).map(|offer| &offer.flow);
+        let is_had = current(run).is_some_and(|pass| {
+            named.beyond(&pass.terms).count() == 0 && named.flows.iter().all(|name| has_text(&pass, name))
+        });
         if is_had && wanted.minutes.is_none() {
             return Ok(in_force(run, named));
         }
-        ask(run, wanted, named)?;
+        ask(run, wanted, named, flows)?;
         answer = run.chrome().clock().before(run.last_moment_ms(), access.changed().until(take_answer)).await;
     }
     // Or a restarted worker would find the answer unspent.
@@ -82,13 +88,30 @@ async fn check_possible(run: &Run, named: &Terms) -> Outcome<()> {
     Ok(())
 }
 
+/// The flows that the new pass would have, as they are now. One of the old pass that is no longer fit is left out.
+async fn offers(run: &Run, named: &Terms) -> Outcome<BTreeMap<String, FlowOffer>> {
+    let mut offers = BTreeMap::new();
+    for name in with_current(run, named).flows {
+        let offer = async {
+            let offer = run.ask_hub(DescribeFlow { name: name.clone() }).await?;
+            check_possible(run, &offer.flow.terms).await.map(|()| offer)
+        };
+        match offer.await {
+            Ok(offer) => drop(offers.insert(name, offer)),
+            Err(problem) if named.flows.contains(&name) => return Err(problem),
+            Err(_) => {}
+        }
+    }
+    Ok(offers)
+}
+
 /// A new pass takes the place of the old one, so it has what that had too.
 fn with_current(run: &Run, named: &Terms) -> Terms {
     current(run).map_or_else(|| named.clone(), |pass| pass.terms.with(named))
 }
 
-fn ask(run: &Run, wanted: &WantedPass, named: &Terms) -> Outcome<()> {
-    let terms = with_current(run, named);
+fn ask(run: &Run, wanted: &WantedPass, named: &Terms, flows: BTreeMap<String, FlowOffer>) -> Outcome<()> {
+    let terms = Terms { flows: flows.keys().cloned().collect(), ..with_current(run, named) };
     if terms.count() > MAX_ITEMS {
         return Err(Problem::Pass(PassProblem::TooLarge));
     }
@@ -98,6 +121,7 @@ fn ask(run: &Run, wanted: &WantedPass, named: &Terms) -> Outcome<()> {
         process: run.call().caller.process.clone(),
         reason: for_owner(wanted.reason.as_deref().unwrap_or_default()),
         terms,
+        flows,
         duration_ms: wanted.duration_ms(),
     };
     run.access().consent_mut().pass_requests_mut().ask(request, named, run.now_ms())?;

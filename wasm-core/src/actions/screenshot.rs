@@ -22,7 +22,7 @@ pub async fn screenshot(
     let viewport = page.read_main(MeasureViewport {}).await?;
     let (area, Shot { picture, labelled, notices }) = match page.locate_if_any(target, Usage::Area).await? {
         Some(element) => {
-            page.note_element(&element).await;
+            page.note_element(&element);
             (Area::Element(element.control.clone()), page.capture_element(&element, viewport, refs).await?)
         }
         None if full || part.is_some() => of_page(page, part, refs).await?,

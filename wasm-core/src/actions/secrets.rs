@@ -25,7 +25,7 @@ pub async fn fill(page: &Page, target: &Target, name: &str, submit: bool) -> Out
     let secret = run.find_secret(name).await?;
     let located = page.locate(target, Usage::Type).await?;
     let element = located.stand_in(page.read(&located, FindTextField {}).await?.control);
-    page.note_element(&element).await;
+    page.note_element(&element);
     let place = page.place_for(&secret, &element).await?;
     let value = run.read_secret(page.tab(), &secret, &place.origin, &element.control.name).await?;
 

@@ -19,7 +19,7 @@ pub async fn check(page: &Page, target: &Target, on: bool) -> Outcome<StepResult
     let toggled = |clicked, removed| Done::Toggled { element: element.control.clone(), on, clicked, removed };
     let mut state = page.read(&element, ReadToggleState {}).await?;
     if state == wanted {
-        page.note_element(&element).await;
+        page.note_element(&element);
         return reading::changes(page, toggled(false, false)).await;
     }
     if !on && element.control.role.ends_with("radio") {

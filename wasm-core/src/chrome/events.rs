@@ -8,6 +8,7 @@ use protocol::wire::ToBrowser;
 use serde::Deserialize;
 
 use super::cdp::events::CdpEvent;
+use crate::rules::lesson::Deed;
 use crate::rules::redaction::Unredacted;
 
 #[derive(Deserialize)]
@@ -92,6 +93,12 @@ pub enum Event {
         id: String,
         chooser: Chooser,
     },
+    /// What the owner has done in a frame of this origin, while it records.
+    Deed {
+        tab_id: i32,
+        origin: String,
+        deed: Box<Deed>,
+    },
     /// A download has ended, at `path` if it is complete.
     Download {
         urls: Vec<Unredacted>,
@@ -122,4 +129,5 @@ pub enum StripButton {
     Point,
     SendPick,
     DeclinePick,
+    FinishTeaching,
 }

@@ -12,6 +12,7 @@ use super::platform::Environment;
 pub use super::widgets::*;
 use crate::rules::clipboard::{Clip, ClipboardUse};
 use crate::rules::confirmation::Gesture;
+use crate::rules::lesson::Durable;
 use crate::rules::redaction::{Cut, Masks, Redact, Unredacted};
 use crate::rules::stepping::Stepping;
 use crate::rules::typing::FieldKind;
@@ -38,6 +39,8 @@ pub mod of_frame {
         free "markdown" ReadMarkdown {} -> Markdown;
         /// The visible `<iframe>`s.
         free "frames" ListFrames {} -> Vec<Control>;
+        /// What `frame=` may call this frame, besides its `<iframe>`'s title. The first is the most telling.
+        free "frameAddresses" ListFrameAddresses {} -> Vec<String>;
         free "viewport" MeasureViewport {} -> Viewport;
         free "device" ReadDevice {} -> Device;
         /// For labels in a picture. `in_view`: only those in the viewport that nothing covers.
@@ -116,6 +119,8 @@ pub mod of_element {
         checked_as: TypeScript, by ts_rs::TS;
 
         free "describe" Describe {} -> Control;
+        /// `given` has found it, unless a ref or a point has.
+        free "durable" MakeDurable { pub usage: Usage, pub given: Option<Query>, pub by_point: bool } -> Durable;
         free "text" ReadText {} -> String;
         free "isShown" IsShown {} -> bool;
         free "frameOrigin" MeasureFrame {} -> FrameOrigin;
@@ -292,6 +297,8 @@ pub struct FrameEffects {
     pub heard_input: bool,
     pub reacted: bool,
     pub messages: Vec<Message>,
+    /// The one ordinary text that has come, if just one has.
+    pub new_text: Option<String>,
     /// Since the last answer, unlike the rest.
     pub prompts: Vec<Prompt>,
     /// By a script, and likewise.
@@ -429,6 +436,14 @@ impl Redact for FrameEffects {
         for message in &mut self.messages {
             message.text.redact(masks);
         }
+        self.new_text.redact(masks);
+    }
+}
+
+impl Redact for Durable {
+    /// One with a mask in it would find nothing.
+    fn redact(&mut self, masks: &Masks) {
+        self.queries.retain(|query| masks.has_no_secret(&query.to_string()));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use protocol::Failure;
 use protocol::chooser::Choice;
-use protocol::fleet::{CommandOutput, PickRequest, ProfileView, ViewerUpdate};
+use protocol::fleet::{CommandOutput, LessonView, PickRequest, ProfileView, ViewerUpdate};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -50,6 +50,8 @@ methods! {
     /// While it is on, the tab's lists and pickers are reported in place of opening. Without a frame, in all.
     free "relayPickers" RelayPickers { pub tab_id: i32, pub frame_id: Option<i64>, pub on: bool } -> Unused;
     permit "answerPicker" AnswerPicker { pub tab_id: i32, pub id: String, pub choice: Choice } -> Unused;
+    /// While it is on, the owner's deeds in the tab are reported. Without a frame, in all.
+    free "recordDeeds" RecordDeeds { pub tab_id: i32, pub frame_id: Option<i64>, pub on: bool } -> Unused;
     free "replaceBlockRules" ReplaceBlockRules { pub conditions: Vec<BlockCondition>, pub stop_preloading: bool } -> Unused;
     /// Ends once Chrome enforces the rules last asked for.
     free "awaitBlockRules" AwaitBlockRules {} -> Unused;
@@ -84,6 +86,7 @@ methods! {
     free "showOwnProfile" ShowOwnProfile { pub profile: ProfileView, pub hub: HubStatus } -> Unused;
     /// `you` is the hub's name for this profile.
     free "showFleet" ShowFleet { pub you: String, pub profiles: Vec<ProfileView> } -> Unused;
+    free "showLesson" ShowLesson { pub lesson: Option<LessonView> } -> Unused;
     free "showToViewers" ShowToViewers { pub tab: String, pub update: ViewerUpdate } -> Unused;
     free "finishCommand" FinishCommand { pub id: u64, pub result: Result<CommandOutput, Failure> } -> Unused;
     free "openPanel" OpenPanel {} -> Unused;
@@ -160,6 +163,7 @@ pub enum Strip {
         request: PickRequest,
         remote: bool,
     },
+    Teaching,
 }
 
 #[derive(Clone, PartialEq, Serialize)]

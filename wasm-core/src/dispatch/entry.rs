@@ -15,6 +15,7 @@ use crate::rules::tab_ownership::TabOwnership;
 use crate::run::Run;
 use crate::run::phase::Phase;
 use crate::step::Outcome;
+use crate::step::passes::PassProblem;
 use crate::step::problem::Problem;
 use crate::tab::Tab;
 use crate::tab::facts::Facts;
@@ -122,6 +123,9 @@ impl Entry {
 /// Judges the call by where its tab is at this moment, or by where it asks to go.
 pub async fn try_gates(run: &Run) -> Result<Admitted, GateError> {
     let action = &run.call().action;
+    if run.was_in_sealed_tab() && run.seal().is_none() {
+        return Err(Problem::Pass(PassProblem::Sealed).into());
+    }
     let address = match (action, run.tab()) {
         (Action::Open { url, .. }, _) => Some(Unredacted::new(url.to_string())),
         // The way back from a refused page stays open; `history` judges where it leads.
@@ -153,7 +157,7 @@ async fn add_tab(run: &Run, admitted: &Admitted, url: &Address, name: Option<&st
     // Another call may have opened one meanwhile.
     tabs.check_room(agent)?;
     let url = Unredacted::new(url.to_string());
-    let facts = Facts::opening(agent, without_credentials(&run.redact(&url)), url, run.now_ms());
-    let private_to = if private { Some(agent.to_owned()) } else { None };
+    let facts = Facts::opening(agent, without_credentials(&run.redact(&url)), url, run.now_ms()).sealed(run.seal());
+    let private_to = if private || run.seal().is_some() { Some(agent.to_owned()) } else { None };
     Ok(tabs.add(&permit, &name, facts, TabOwnership::free(private_to)))
 }

@@ -27,6 +27,7 @@ pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) ->
         }
         Err(problem) => return Err(problem),
     };
+    page.trace_targets().await;
     follow_popup(run, page.tab(), &mut step);
     // The call has gone on to a popup, or back from one that has closed.
     if let Some(tab) = run.tab()
@@ -37,6 +38,8 @@ pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) ->
         step.unchanged = false;
         step.excerpts.clear();
         show_arrival(run, &tab, &mut step).await;
+    } else if page.tab().obstacle().is_none() {
+        Box::pin(page.await_expected(&mut step)).await?;
     }
     Ok(step)
 }
@@ -110,5 +113,6 @@ async fn try_show_arrival(run: &Rc<Run>, tab: &Rc<Tab>, step: &mut StepResult) -
     if run.has_acted() {
         step.notices.extend(page.settle_on_arrival().await?);
     }
-    page.show_whole(step, page.view().await?)
+    page.show_whole(step, page.view().await?)?;
+    page.await_expected(step).await
 }

@@ -2,9 +2,11 @@
 //! wording.
 
 mod entry;
+mod flow_steps;
 mod follow_up;
 pub mod running;
 mod script;
+mod trace;
 mod verbs;
 
 use std::rc::Rc;
@@ -13,6 +15,7 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use protocol::audit::{self, Record};
 use protocol::reply::Footprint;
+use protocol::target::Target;
 use protocol::wire::Call;
 use protocol::{Action, Code, Reply};
 
@@ -45,7 +48,8 @@ impl Dispatcher {
     }
 
     /// Takes a call. Its work is done as the future is polled, which gives its reply and the record of its outcome.
-    pub fn start(&self, call: Call) -> Pending<(Reply, Record)> {
+    pub fn start(&self, mut call: Call) -> Pending<(Reply, Record)> {
+        flow_steps::mark_caller(&self.services.access.current(), &mut call);
         let run = Rc::new(Run::new(self.services.clone(), call));
         let dispatcher = self.clone();
         self.running.add(&run);
@@ -56,7 +60,8 @@ impl Dispatcher {
             let footprints = run.recorder().map(Recorder::take).unwrap_or_default();
             let traffic = run.traffic().map(TrafficLog::take).unwrap_or_default();
             let page = step.tab.as_ref().and_then(|name| run.tabs().get(name)?.id());
-            (Reply { page, footprints, traffic, ..wording::reply(&step) }, outcome)
+            let trace = step.trace.clone();
+            (Reply { page, footprints, traffic, trace, ..flow_steps::finish(&run, &step) }, outcome)
         };
         reply.boxed_local()
     }
@@ -91,6 +96,7 @@ impl Dispatcher {
         }
         step.target = run.target().clone();
         leave_tab(run, &mut step);
+        step.trace = trace::of(run, &step).map(Box::new);
         self.running.remove(run);
         run.set_tab(None);
         step
@@ -111,7 +117,10 @@ impl Dispatcher {
             line: wording::first_line(step),
             code: step.code(),
             url: step.url.clone(),
-            locator: step.target.locator.clone(),
+            locator: step.target.traced.first().and_then(|traced| match &traced.given {
+                given @ Target::Locator { .. } => Some(given.clone()),
+                _ => traced.durable.first().cloned(),
+            }),
             image: None,
         });
         let may_go_on = run.why_cut_off().is_none() && run.now_ms() < run.deadline_ms();

@@ -10,8 +10,8 @@ use protocol::Action;
 
 use self::step_note::StepNote;
 use super::entry::Entry;
-use super::follow_up;
 use super::script::{self, StartInner};
+use super::{flow_steps, follow_up};
 use crate::actions::reading::Conditions;
 use crate::actions::{
     asking, console, emulate, fields, keyboard, navigate, network, passes, pdf, pointer, query, reading, screenshot,
@@ -24,6 +24,7 @@ use crate::step::{Outcome, StepResult};
 
 pub async fn perform(run: &Rc<Run>, start_inner: StartInner<'_>) -> Outcome<StepResult> {
     let entry = Entry::new(run)?;
+    Box::pin(flow_steps::admit(run)).await?;
     let note = StepNote::new(run, &entry);
     let result = match enter(run, &entry, start_inner).await {
         Ok(verb) => verb.await,
@@ -122,6 +123,8 @@ async fn enter<'a>(
 
         Code { script } => script::run(run, entry.script()?, script, start_inner).boxed_local(),
         // A client runs chains, and the hub lists tabs.
-        action @ (Do { .. } | Batch { .. } | Tabs {}) => return Err(Problem::NotForOneTab { verb: action.verb() }),
+        action @ (Do { .. } | Batch { .. } | Flow(_) | Tabs {}) => {
+            return Err(Problem::NotForOneTab { verb: action.verb() });
+        }
     })
 }

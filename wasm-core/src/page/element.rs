@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use protocol::target::Target;
-
 use crate::chrome::reader::Point;
 use crate::step::problem::Subject;
 use crate::view::control::Control;
@@ -33,18 +31,16 @@ pub struct Element {
     pub control: Control,
     /// Where in the top viewport the agent pointed, if it gave a point.
     pub point: Option<Point>,
-    /// The locator that found it, if the agent gave one.
-    pub locator: Option<Target>,
 }
 
 impl Element {
     pub fn new(frame: Frame, control: Control) -> Self {
-        Self { frame, control, point: None, locator: None }
+        Self { frame, control, point: None }
     }
 
     /// Another element of the same frame that the agent's target stands for, such as the field of a label.
     pub fn stand_in(&self, control: Control) -> Self {
-        Self { locator: self.locator.clone(), ..Self::new(self.frame.clone(), control) }
+        Self::new(self.frame.clone(), control)
     }
 
     pub fn number(&self) -> u32 {

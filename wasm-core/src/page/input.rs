@@ -47,11 +47,15 @@ impl Page {
     /// Passes the last gates for an action on `element`, and starts watching for its effects.
     pub async fn begin(&self, element: Option<&Element>, risk: Risk<'_>) -> Outcome<Input<'_>> {
         if let Some(element) = element {
-            self.note_element(element).await;
+            self.note_element(element);
             Box::pin(self.confirm(element, risk)).await?;
         }
         // The page starts watching while the hub stores the intent.
-        let (input, changed) = join(self.begin_unwatched(), self.read_main(StartWatching { clip: self.clip() })).await;
+        let watching = async {
+            self.trace_targets().await;
+            self.read_main(StartWatching { clip: self.clip() }).await
+        };
+        let (input, changed) = join(self.begin_unwatched(), watching).await;
         let mut input = input?;
         let mut changed = changed?;
         if let Some(element) = element
@@ -164,6 +168,7 @@ impl<'a> Input<'a> {
         }
         let reacted = seen.has_reacted() || tab.caused().has_any();
         let mut step = StepResult { reacted, end_state: seen.end_state(), ..done.into() };
+        (step.messages, step.new_text) = seen.texts();
         step.notices.extend(self.check_load()?);
         step.notices.extend(seen.notices(!self.page.run.call().quiet));
         step.notices.extend(tab.caused().notices());

@@ -12,10 +12,9 @@ use crate::step::problem::{Candidate, Problem, Subject, Usage};
 
 /// How long a target is given to appear, and then to become usable.
 const PATIENCE_MS: u64 = 2000;
+pub(super) const FLOW_PATIENCE_MS: u64 = 10_000;
 const RETRY_MS: u64 = 40;
 const MOST_CANDIDATES: usize = 10;
-/// An element that has more look-alikes before it gets no locator.
-const MOST_LOOK_ALIKES: usize = 200;
 
 /// What matches in each frame that has a match.
 struct Matches(Vec<(Frame, Found)>);
@@ -43,17 +42,6 @@ impl Matches {
         };
         self.0.into_iter().flat_map(candidates).take(MOST_CANDIDATES).collect()
     }
-
-    fn index_of(&self, number: u32) -> Option<usize> {
-        let mut before = 0;
-        for (_, found) in &self.0 {
-            if let Some(index) = found.first.iter().position(|control| control.number == number) {
-                return Some(before + index);
-            }
-            before += found.count;
-        }
-        None
-    }
 }
 
 /// A negative `nth` counts from the end.
@@ -71,6 +59,7 @@ impl Page {
         };
         // Input for an `<iframe>` goes to its site, which must be allowed.
         self.frame_inside(&element).await?;
+        self.note_located(target, usage, &element);
         Ok(element)
     }
 
@@ -84,7 +73,7 @@ impl Page {
     /// How many elements the target stands for at this moment.
     pub async fn count(&self, target: &Target) -> Outcome<usize> {
         let Target::Locator { query, nth } = target else { return self.locate(target, Usage::Point).await.map(|_| 1) };
-        let total = self.matches(target, query, Usage::Point, MOST_CANDIDATES).await?.total();
+        let total = self.matches(target, query, Usage::Point).await?.total();
         Ok(match nth {
             Some(nth) => index_of(*nth, total).map_or(0, |_| 1),
             None => total,
@@ -119,17 +108,13 @@ impl Page {
     }
 
     /// Makes the element the step's target, for the record.
-    pub async fn note_element(&self, element: &Element) {
+    pub fn note_element(&self, element: &Element) {
         self.run.target_mut().element = Some(element.control.clone());
-        if self.run.recorder().is_some() {
-            let locator = Box::pin(self.locator_for(element)).await;
-            self.run.target_mut().locator = locator;
-        }
     }
 
     /// Repeats `attempt` for as long as the reader says that waiting may help.
     pub async fn patiently<T>(&self, element: &Element, attempt: impl AsyncFn() -> Result<T, ReadError>) -> Outcome<T> {
-        let give_up_ms = self.now_ms() + PATIENCE_MS;
+        let give_up_ms = self.give_up_ms();
         loop {
             match attempt().await {
                 Err(ReadError::Refused(refusal)) if refusal.may_pass() && self.now_ms() < give_up_ms => {
@@ -210,10 +195,10 @@ impl Page {
         }
     }
 
-    async fn matches(&self, target: &Target, query: &Query, usage: Usage, most: usize) -> Outcome<Matches> {
+    async fn matches(&self, target: &Target, query: &Query, usage: Usage) -> Outcome<Matches> {
         let mut matches = Vec::new();
-        for frame in self.frames().await?.usable {
-            match self.try_read(&frame, Find { query: query.clone(), usage, most }).await {
+        for frame in self.frames_for(query).await? {
+            match self.try_read(&frame, Find { query: query.clone(), usage, most: MOST_CANDIDATES }).await {
                 Ok(found) if found.count > 0 => matches.push((frame, found)),
                 Ok(_) | Err(ReadError::DocumentGone) => {}
                 Err(error) if frame.is_main() => return Err(error.about(Subject::Target(target.clone()))),
@@ -228,8 +213,9 @@ impl Page {
     /// Takes turns among the frames, each of which gives its nearest first.
     async fn nearest(&self, query: &Query, usage: Usage) -> Outcome<Vec<Candidate>> {
         let mut nearest = Vec::new();
+        let in_frame = if let Query::Frame { inner, .. } = query { inner } else { query };
         for frame in self.frames().await?.usable {
-            let found = self.try_read(&frame, FindNearest { query: query.clone(), usage }).await;
+            let found = self.try_read(&frame, FindNearest { query: in_frame.clone(), usage }).await;
             nearest.extend(found.into_iter().flatten().enumerate());
         }
         nearest.sort_by_key(|(place, _)| *place);
@@ -237,9 +223,9 @@ impl Page {
     }
 
     async fn search(&self, target: &Target, query: &Query, usage: Usage, nth: Option<i32>) -> Outcome<Element> {
-        let give_up_ms = self.now_ms() + PATIENCE_MS;
+        let give_up_ms = self.give_up_ms();
         loop {
-            let matches = self.matches(target, query, usage, MOST_CANDIDATES).await?;
+            let matches = self.matches(target, query, usage).await?;
             let total = matches.total();
             if nth.is_none() && total > 1 {
                 return Err(Problem::Ambiguous { target: target.clone(), total, first: matches.into_candidates() });
@@ -252,7 +238,7 @@ impl Page {
                     control = picked.map_err(|error| error.about(Subject::Target(target.clone())))?;
                 }
                 if let Some(control) = control {
-                    return Ok(Element { locator: Some(target.clone()), ..Element::new(frame, control) });
+                    return Ok(Element::new(frame, control));
                 }
             }
             if self.now_ms() >= give_up_ms {
@@ -263,18 +249,31 @@ impl Page {
         }
     }
 
-    /// The agent's own locator, or else the element's role and name, with its place among its look-alikes.
-    async fn locator_for(&self, element: &Element) -> Option<Target> {
-        if element.locator.is_some() {
-            return element.locator.clone();
+    /// The frames that a query searches.
+    async fn frames_for(&self, query: &Query) -> Outcome<Vec<Frame>> {
+        let Query::Frame { text, .. } = query else {
+            return Ok(if query.is_exact() { vec![Frame::Main] } else { self.frames().await?.usable });
+        };
+        let mut named = Vec::new();
+        for frame in self.frames().await?.usable {
+            if self.labels_of(&frame).await.iter().any(|label| label.to_lowercase() == text.to_lowercase()) {
+                named.push(frame);
+            }
         }
-        let control = &element.control;
-        let name = if control.name.is_empty() { None } else { Some(control.name.clone()) };
-        let query = Query::Role { role: control.role.clone(), name };
-        let only_one = Target::Locator { query: query.clone(), nth: None };
-        let matches = self.matches(&only_one, &query, Usage::Point, MOST_LOOK_ALIKES).await.ok()?;
-        let index = matches.index_of(control.number)?;
-        Some(if matches.total() == 1 { only_one } else { Target::Locator { query, nth: Some(index.try_into().ok()?) } })
+        Ok(named)
+    }
+
+    /// What `frame=` may call the frame, the best first. The main one has none.
+    pub(super) async fn labels_of(&self, frame: &Frame) -> Vec<String> {
+        let Frame::Inner(inner) = frame else { return Vec::new() };
+        let holder = self.try_read(&inner.parent, OnElement { number: inner.holder, method: Describe {} }).await;
+        let addresses = self.try_read(frame, ListFrameAddresses {}).await.unwrap_or_default();
+        holder.map(|holder| holder.name).into_iter().chain(addresses).filter(|label| !label.is_empty()).collect()
+    }
+
+    /// No model watches a flow, and could try again.
+    fn give_up_ms(&self) -> u64 {
+        if self.run.call().flow.is_some() { self.run.time_limit(FLOW_PATIENCE_MS) } else { self.now_ms() + PATIENCE_MS }
     }
 }
 

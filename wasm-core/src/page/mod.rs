@@ -8,6 +8,7 @@ mod clipboard;
 mod confirm;
 pub mod element;
 mod emulation;
+mod expecting;
 pub mod input;
 mod keyboard;
 mod labels;
@@ -25,6 +26,7 @@ mod settle;
 mod show;
 mod source_maps;
 pub mod tools;
+mod tracing;
 mod wheel;
 
 use std::cell::RefCell;
@@ -49,12 +51,22 @@ pub struct Page {
     _turn: Turn,
     /// The address of the frame that last answered.
     last_read: RefCell<Option<Unredacted>>,
+    untraced: RefCell<Vec<tracing::Located>>,
 }
 
 impl Page {
     pub fn new(run: &Rc<Run>, turn: Turn, admitted: Admitted) -> Self {
         run.reach(Phase::HasTurn);
-        Self { run: run.clone(), tab: turn.tab().clone(), admitted, _turn: turn, last_read: RefCell::default() }
+        let tab = turn.tab().clone();
+        run.target_mut().began_at.get_or_insert_with(|| tab.facts().shown_url().to_owned());
+        Self {
+            run: run.clone(),
+            tab,
+            admitted,
+            _turn: turn,
+            last_read: RefCell::default(),
+            untraced: RefCell::default(),
+        }
     }
 
     pub fn run(&self) -> &Run {

@@ -12,6 +12,7 @@ pub struct SeenEffects {
     heard_input: Option<bool>,
     reacted: bool,
     messages: Vec<Message>,
+    new_text: Option<String>,
     prompts: Vec<Prompt>,
     socket: Option<SocketState>,
     end_state: Option<EndState>,
@@ -32,6 +33,7 @@ impl SeenEffects {
             self.messages.push(message);
         }
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
+        self.new_text = report.new_text.or(self.new_text.take());
         for prompt in report.prompts {
             if !self.prompts.contains(&prompt) {
                 self.prompts.push(prompt);
@@ -47,7 +49,7 @@ impl SeenEffects {
     /// Only the input could have brought another document, and what the old one showed is gone with it.
     pub fn leave_document(&mut self) {
         self.messages.iter_mut().for_each(|message| message.gone = true);
-        (self.heard_input, self.socket, self.end_state) = (Some(true), None, None);
+        (self.heard_input, self.socket, self.end_state, self.new_text) = (Some(true), None, None, None);
     }
 
     /// A frame could not be asked.
@@ -70,6 +72,11 @@ impl SeenEffects {
 
     pub fn end_state(&self) -> Option<EndState> {
         self.end_state
+    }
+
+    /// The messages, and the one ordinary text that is new.
+    pub fn texts(&self) -> (Vec<String>, Option<String>) {
+        (self.messages.iter().map(|message| message.text.clone()).collect(), self.new_text.clone())
     }
 
     /// `with_view`: the reply will show the page, and so the messages that are still on it.

@@ -57,8 +57,8 @@ impl Page {
             if settling.follow_new_document(before) {
                 frame = Frame::Main;
                 seen.leave_document();
-                // No view will show what the new page has to say.
-                method.standing_messages = self.run.call().quiet;
+                // No view will show what the new page has to say, or a flow may come to expect it.
+                method.standing_messages = self.run.call().quiet || self.tab.navigation().may_have_been_posted();
                 self.await_load(&settling).await;
                 settling.restart(self.now_ms(), self.run.last_moment_ms());
                 continue;

@@ -102,8 +102,10 @@ impl AuditLog {
                 self.add(Record { role: Some(role.into()), site: Some(site.to_string()), ..record.clone() });
             }
         }
-        for name in &terms.secrets {
-            self.add(Record { role: Some("secret".into()), name: Some(name.clone()), ..record.clone() });
+        for (role, names) in [("secret", &terms.secrets), ("flow", &terms.flows)] {
+            for name in names {
+                self.add(Record { role: Some(role.into()), name: Some(name.clone()), ..record.clone() });
+            }
         }
     }
 

@@ -55,8 +55,8 @@ impl BlockRules {
                 continue;
             }
             wanted.agents_tabs.push(id);
-            if let Some(pass) = access.pass_of(tab.facts().answerable()) {
-                wanted.passes.entry(pass.terms.sites().map(|site| site.host.clone()).collect()).or_default().push(id);
+            if let Some(terms) = access.terms_of(tab.facts().answerable()) {
+                wanted.passes.entry(terms.sites().map(|site| site.host.clone()).collect()).or_default().push(id);
             }
             if tab.attachment().is_awake() {
                 wanted.screened_tabs.push(id);

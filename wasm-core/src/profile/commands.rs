@@ -12,7 +12,7 @@ use protocol::write::WriteKind;
 use url::Url;
 
 use super::state::Profile;
-use super::{addresses, lifecycle, owner_input, passes, picks, stops};
+use super::{addresses, lifecycle, owner_input, passes, picks, stops, teaching};
 use crate::chrome::worker::{AskToCloseTab, CloseTab, GetTab, InjectReader, ShowTab};
 use crate::rules::borrowing::BorrowAnswer;
 use crate::rules::tab_ownership::{TabEvent, TabOwnership};
@@ -35,7 +35,8 @@ pub async fn from_own_page(profile: &Rc<Profile>, other: Option<String>, command
 
 /// Anything on the socket could claim to be a panel, so a profile of the owner's lets it only tighten.
 pub async fn from_hub(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput> {
-    if !profile.is_managed() && !only_tightens(profile, &command) {
+    let is_lessons = matches!(command, Command::Teach { .. } | Command::SaveLesson { .. });
+    if is_lessons || (!profile.is_managed() && !only_tightens(profile, &command)) {
         return Err(Problem::NotFromOwnPanel);
     }
     obey(profile, command).await
@@ -99,6 +100,12 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
         RevokeWrite { kind } => revoke_write(profile, kind),
         AnswerPass { request, approved } => passes::answer(profile, request, approved),
         EndPass { agent } => passes::end_by_owner(profile, &agent),
+        Teach { tab_id } => teaching::begin(profile, tab_id).await?,
+        FinishTeaching => teaching::finish(profile),
+        DiscardLesson => teaching::discard(profile),
+        SaveLesson { name, removed, params } => {
+            return teaching::save(profile, name, &removed, params).await.map(CommandOutput::Name);
+        }
         StopAgent { .. } | ResumeAgent { .. } | StopAll | ResumeAll => drop(stops::apply(profile, command)),
         NewProfile { .. }
         | StopProfile
@@ -106,6 +113,8 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
         | RenameProfile { .. }
         | MakeDefault
         | Audit { .. }
+        | ListFlows
+        | RunFlow { .. }
         | ChangeSecrets { .. } => {
             return Err(Problem::CommandForHub);
         }
@@ -194,6 +203,9 @@ async fn share(profile: &Rc<Profile>, id: i32, private_to: Option<String>) -> Ou
     // Asked only now, since a second click may have shared it meanwhile.
     if let Some(known) = profile.tabs.with_id(id) {
         return Ok(known.name().to_owned());
+    }
+    if teaching::is_taught_in(profile, id) {
+        return Err(Problem::TabIsTaught);
     }
     let now_ms = profile.now_ms();
     profile.access_mut().consent_mut().allow_visit(None, site.clone(), &name, now_ms);

@@ -52,7 +52,7 @@ pub fn on_challenge(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>,
 /// `None` if no secret is for it.
 async fn answer(run: &Run, tab: &Tab, request_id: &str, origin: &str) -> Outcome<Option<Permitted<AnswerLogin>>> {
     let (stored, caller) = (run.ask_hub(ListSecrets).await?, &run.call().caller);
-    let secret = secrets::find_login(&stored, caller, run.access().current().pass_of(caller), origin);
+    let secret = secrets::find_login(&stored, caller, run.access().current().terms_of(caller), origin);
     let (Some(secret), Some(permit)) = (secret, run.permit_used()) else { return Ok(None) };
     tab.effects_mut().set_awaits_login(true);
     let value = run.read_secret(tab, secret, origin, "").await;

@@ -26,6 +26,7 @@ mod services;
 mod state;
 mod stops;
 mod storage;
+mod teaching;
 mod viewers;
 mod writes;
 
@@ -66,7 +67,10 @@ impl Core {
 
     pub fn handle(&self, event: Event) {
         let profile = &self.profile;
+        let Some(event) = teaching::take_own(profile, event) else { return };
         match event {
+            // From a tab that is no longer recorded.
+            Event::Deed { .. } => {}
             Event::Tick => profile.tick(),
             Event::Warning { message } => profile.hub.warn(message),
             Event::PortOpened => profile.hub.say_hello(),
@@ -167,6 +171,9 @@ fn catch_up(profile: &Rc<Profile>, open_tab_ids: &[i32]) {
         holding::abort_all(&tab);
     }
     profile.refresh();
+    if profile.lesson.borrow().is_some() {
+        teaching::publish(profile);
+    }
     for tab in profile.tabs.all() {
         if tab.id().is_some_and(|id| !open_tab_ids.contains(&id)) {
             lifecycle::remove(profile, &tab);

@@ -29,7 +29,7 @@ pub fn on_press(profile: &Rc<Profile>, tab: &Rc<Tab>, button: Option<StripButton
         Some(StripButton::TakeControl) => profile.tell(tab, TabEvent::TakeControl),
         Some(StripButton::ReturnToAgents) => profile.tell(tab, TabEvent::Return),
         Some(StripButton::StopSharing) if tab.facts().is_shared() => lifecycle::unshare_for_owner(profile, tab),
-        Some(StripButton::StopSharing) => {}
+        Some(StripButton::StopSharing | StripButton::FinishTeaching) => {}
         Some(StripButton::Point) => picks::note_pointed(profile, tab),
         // The strip offers it only once there is something to send.
         Some(StripButton::SendPick) => drop(picks::send(profile, tab, "")),

@@ -12,13 +12,15 @@ pub fn answer(profile: &Rc<Profile>, id: u64, approved: Option<Terms>) {
     let now_ms = profile.now_ms();
     let approved = approved.filter(|terms| terms.count() > 0);
     let request = profile.access_mut().consent_mut().pass_requests_mut().answer(id, approved.is_some(), now_ms);
-    let Some(PassRequest { agent, process, reason, terms, duration_ms, .. }) = request else { return };
+    let Some(PassRequest { agent, process, reason, terms, flows, duration_ms, .. }) = request else { return };
     match approved.map(|approved| approved.common_with(&terms)) {
         None => profile.audit.add_pass(&agent, &terms, "deny"),
         Some(terms) => {
             profile.audit.add_pass(&agent, &terms, "approved");
             profile.access_mut().end_passes(|old| old.agent == agent);
-            let pass = Pass { agent, process, reason, terms, until_ms: now_ms + duration_ms };
+            let kept = flows.into_iter().filter(|(name, _)| terms.flows.contains(name));
+            let flows = kept.map(|(name, offer)| (name, offer.flow)).collect();
+            let pass = Pass { agent, process, reason, terms, flows, until_ms: now_ms + duration_ms };
             profile.access_mut().approvals_mut().passes.push(pass);
         }
     }

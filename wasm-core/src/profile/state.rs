@@ -25,6 +25,7 @@ use crate::chrome::clock::Signal;
 use crate::chrome::platform::Pending;
 use crate::dispatch::running::RunningCalls;
 use crate::rules::access::Access;
+use crate::rules::lesson::Lesson;
 use crate::rules::ownership::{Event, Ownership};
 use crate::rules::redaction::Redactor;
 use crate::rules::rest::{self, Demand, Plan};
@@ -54,6 +55,7 @@ pub struct Profile {
     pub tabs: TabRegistry,
     pub calls: Rc<RunningCalls>,
     pub viewers: Rc<Viewers>,
+    pub lesson: RefCell<Option<Lesson>>,
     /// Notified after each refresh.
     pub changed: Signal,
 
@@ -94,6 +96,7 @@ impl Profile {
             viewers: Rc::new(Viewers::new(chrome.clone(), hub.clone(), access.clone())),
             reporter: RefCell::new(Reporter::new(chrome.clone(), hub.clone())),
             calls: Rc::default(),
+            lesson: RefCell::new(loaded.lesson),
             changed: Signal::default(),
             marks: RefCell::default(),
             block_rules: RefCell::default(),

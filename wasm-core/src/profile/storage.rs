@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 use crate::chrome::Chrome;
 use crate::chrome::worker::{StorageArea, Store};
 use crate::rules::consent::Consent;
+use crate::rules::lesson::Lesson;
 use crate::rules::redaction::Redactor;
 use crate::rules::tab_ownership::TabOwnership;
 use crate::tab::facts::Facts;
@@ -31,6 +32,7 @@ const APPROVALS: &str = "approvals";
 const DELIVERED: &str = "delivered";
 // An update carries the session over on disk, and leaves behind the keys that start with `secret:`.
 const SECRETS: &str = "secret:typed";
+const LESSON: &str = "secret:lesson";
 const REAL_URL: &str = "secret:url:";
 
 /// All of a profile's state that is not a tab's.
@@ -72,6 +74,7 @@ pub struct Loaded {
     pub profile: StoredProfile,
     pub tabs: Vec<StoredTab>,
     pub redactor: Redactor,
+    pub lesson: Option<Lesson>,
     pub outbox: Vec<Record>,
     /// As the hub last confirmed them.
     pub delivered: SharedRules,
@@ -84,6 +87,7 @@ pub fn load(session: &Map<String, Value>, local: &Map<String, Value>) -> Loaded 
     loaded.outbox = loaded.read(local, OUTBOX).unwrap_or_default();
     loaded.delivered = loaded.read(local, DELIVERED).unwrap_or_default();
     loaded.redactor = loaded.read(session, SECRETS).unwrap_or_default();
+    loaded.lesson = loaded.read(session, LESSON).flatten();
     match loaded.read(session, PROFILE) {
         Some(profile) => loaded.profile = profile,
         // The browser has just started.
@@ -141,6 +145,11 @@ pub fn save_outbox(chrome: &Chrome, records: &[Record]) {
 pub fn save_delivered(chrome: &Chrome, rules: &SharedRules) {
     let values = BTreeMap::from([(DELIVERED.to_owned(), json!(rules))]);
     chrome.fire(Store { area: StorageArea::Local, values, removed: Vec::new() });
+}
+
+pub fn save_lesson(chrome: &Chrome, lesson: Option<&Lesson>) {
+    let values = BTreeMap::from([(LESSON.to_owned(), json!(lesson))]);
+    chrome.fire(Store { area: StorageArea::Session, values, removed: Vec::new() });
 }
 
 /// Changes that go to storage together.

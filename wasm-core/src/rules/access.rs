@@ -15,6 +15,8 @@ use super::gates::{self, Allowance, GateError, Place};
 use super::ownership::{Change, Event, Ownership};
 use super::tab_ownership::TabOwnership;
 use crate::step::Outcome;
+use crate::step::passes::PassProblem;
+use crate::step::problem::Problem;
 
 pub struct Access {
     /// The browser is one that the hub started, not the owner's own.
@@ -85,9 +87,26 @@ impl Access {
         self.approvals.pass_of(caller)
     }
 
+    /// What the caller is confined to, if it has a pass.
+    pub fn terms_of(&self, caller: &Caller) -> Option<&Terms> {
+        Some(self.pass_of(caller)?.terms_for(caller))
+    }
+
+    /// A step of a flow ends with the pass that it runs under.
+    pub fn check_flow_in_pass(&self, caller: &Caller) -> Outcome<()> {
+        match &caller.flow {
+            Some(name) if self.pass_of(caller).is_none_or(|pass| !pass.flows.contains_key(name)) => {
+                Err(Problem::Pass(PassProblem::FlowLeftPass(name.clone())))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Takes out the passes that are over.
     pub fn end_passes(&mut self, is_over: impl Fn(&Pass) -> bool) -> Vec<Pass> {
-        self.approvals.passes.extract_if(.., |pass| is_over(pass)).collect()
+        let ended: Vec<_> = self.approvals.passes.extract_if(.., |pass| is_over(pass)).collect();
+        ended.iter().for_each(|pass| self.consent.flow_runs_mut().forget(&pass.agent));
+        ended
     }
 
     /// Applies an event to ownership, and ends the allowed visits of whoever lets go of a tab.
@@ -124,7 +143,7 @@ impl Access {
     }
 
     pub fn check_may_act(&self, caller: &Caller, address: &str) -> Outcome<()> {
-        gates::check_may_act(self.pass_of(caller).map(|pass| &pass.terms), address)
+        gates::check_may_act(self.terms_of(caller), address)
     }
 }
 
@@ -142,7 +161,7 @@ impl Allowance for Allowed<'_> {
     }
 
     fn pass(&self) -> Option<&Terms> {
-        Some(&self.access.pass_of(self.caller)?.terms)
+        self.access.terms_of(self.caller)
     }
 
     fn has_file(&self, url: &Url) -> bool {

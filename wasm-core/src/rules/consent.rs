@@ -9,6 +9,7 @@ use protocol::write::Write;
 use serde::{Deserialize, Serialize};
 
 use super::borrowing::Borrowing;
+use super::flow_runs::FlowRuns;
 use super::pass_requests::PassRequests;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
@@ -27,6 +28,7 @@ pub struct Consent {
     answers: Vec<UnusedAnswer>,
     borrowing: Borrowing,
     pass_requests: PassRequests,
+    flow_runs: FlowRuns,
     /// Agents and the `file:` paths that the hub has found within their reach.
     #[serde(skip)]
     files: BTreeSet<(String, String)>,
@@ -73,6 +75,10 @@ impl Consent {
 
     pub fn pass_requests_mut(&mut self) -> &mut PassRequests {
         &mut self.pass_requests
+    }
+
+    pub fn flow_runs_mut(&mut self) -> &mut FlowRuns {
+        &mut self.flow_runs
     }
 
     pub fn is_open(&self, id: u64) -> bool {
@@ -253,7 +259,7 @@ mod tests {
 
     fn ask(consent: &mut Consent, agent: &str) -> (u64, Site) {
         let site: Site = "shop.test".parse().unwrap();
-        let caller = Caller { agent: agent.into(), client: agent.into(), process: None };
+        let caller = Caller { agent: agent.into(), client: agent.into(), process: None, flow: None };
         (consent.add_question(&caller, &site, None, 0).unwrap(), site)
     }
 

@@ -189,7 +189,8 @@ mod tests {
                 [agent, "releases"] => apply(Event::Tab("t", TabEvent::Release { agent, to: None })),
                 [agent, "passes", heir] => apply(Event::Tab("t", TabEvent::Release { agent, to: Some(heir) })),
                 [agent, "in", process] => {
-                    caller = Caller { agent: agent.into(), client: agent.into(), process: Some(process.into()) };
+                    caller =
+                        Caller { agent: agent.into(), client: agent.into(), process: Some(process.into()), flow: None };
                     apply(Event::Heard(&caller));
                 }
                 [process, "ends"] => apply(Event::Left { process, kept: &[] }),

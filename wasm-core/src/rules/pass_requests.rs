@@ -38,7 +38,7 @@ impl PassRequests {
             let (old, new) = (&entry.request, &request);
             entry.approved.is_none()
                 && old.agent == new.agent
-                && (&old.terms, old.duration_ms) == (&new.terms, new.duration_ms)
+                && (&old.terms, &old.flows, old.duration_ms) == (&new.terms, &new.flows, new.duration_ms)
         };
         if let Some(entry) = self.entries.iter_mut().find(is_same) {
             (entry.named, entry.until_ms) = (named.clone(), now_ms + PATIENCE_MS);
@@ -89,7 +89,8 @@ mod tests {
     fn ask(requests: &mut PassRequests, site: &str) -> (u64, Terms) {
         let terms = Terms { act: [site.parse().unwrap()].into(), ..Terms::default() };
         let (agent, reason) = ("ann".into(), "Why".into());
-        let request = PassRequest { id: 0, agent, process: None, reason, terms: terms.clone(), duration_ms: 1 };
+        let request =
+            PassRequest { id: 0, agent, process: None, reason, terms: terms.clone(), flows: [].into(), duration_ms: 1 };
         requests.ask(request, &terms, 5).unwrap();
         (requests.waiting().last().unwrap().id, terms)
     }

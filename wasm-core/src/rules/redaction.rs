@@ -192,6 +192,12 @@ pub trait Redact {
     fn redact(&mut self, masks: &Masks);
 }
 
+impl Masks<'_> {
+    pub fn has_no_secret(&self, text: &str) -> bool {
+        self.redact(&Unredacted::new(text)) == text
+    }
+}
+
 impl Redact for String {
     fn redact(&mut self, masks: &Masks) {
         let found = masks.find(self);

@@ -1,6 +1,6 @@
 //! Who may use a stored secret, and where it may go.
 
-use protocol::pass::Pass;
+use protocol::pass::Terms;
 use protocol::secret::{Secret, SecretKind};
 use protocol::wire::Caller;
 use serde::{Deserialize, Serialize};
@@ -40,17 +40,22 @@ pub fn find<'a>(secrets: &'a [Secret], caller: &Caller, name: &str) -> Outcome<&
 }
 
 /// The one that answers HTTP Basic for this origin.
-pub fn find_login<'a>(secrets: &'a [Secret], caller: &Caller, pass: Option<&Pass>, origin: &str) -> Option<&'a Secret> {
+pub fn find_login<'a>(
+    secrets: &'a [Secret],
+    caller: &Caller,
+    pass: Option<&Terms>,
+    origin: &str,
+) -> Option<&'a Secret> {
     let is_login = |secret: &&Secret| secret.kind == SecretKind::Password && secret.user.is_some();
     let fitting = secrets.iter().filter(is_login).filter(|it| it.is_for_agent(caller) && it.is_for_origin(origin));
     fitting.min_by_key(|secret| needs_yes(secret, pass).is_err())
 }
 
 /// Whether the owner must be asked. An agent with a pass is confined to its secrets.
-pub fn needs_yes(secret: &Secret, pass: Option<&Pass>) -> Outcome<bool> {
+pub fn needs_yes(secret: &Secret, pass: Option<&Terms>) -> Outcome<bool> {
     match pass {
         None => Ok(secret.asks),
-        Some(pass) if pass.terms.secrets.contains(&secret.name) => Ok(false),
+        Some(pass) if pass.secrets.contains(&secret.name) => Ok(false),
         Some(_) => Err(Problem::Pass(PassProblem::LacksSecret(secret.name.clone()))),
     }
 }
@@ -96,7 +101,7 @@ mod tests {
     fn a_secret_that_names_agents_is_unknown_to_the_others() {
         let secrets = [Secret { name: "shop".into(), agents: vec!["claude".into()], ..Secret::default() }];
         let found = |agent: &str, client: &str| {
-            find(&secrets, &Caller { agent: agent.into(), client: client.into(), process: None }, "shop")
+            find(&secrets, &Caller { agent: agent.into(), client: client.into(), process: None, flow: None }, "shop")
         };
         assert!(found("claude-2", "claude").is_ok());
         assert_eq!(

@@ -18,7 +18,7 @@ use protocol::audit::Record;
 use protocol::hub_request::{FileContent, HubMethod, ReadFiles, StoreRecords};
 use protocol::settings::Settings;
 use protocol::site::Site;
-use protocol::wire::Call;
+use protocol::wire::{Call, Caller};
 
 use self::phase::{Phase, Progress};
 use self::recorder::Recorder;
@@ -65,6 +65,9 @@ pub struct Run {
     early_visits: RefCell<Vec<Site>>,
     /// The owner has said yes to what the call submits.
     confirmed: Cell<bool>,
+    /// That of the flow's run, once the call has been found to be its next step.
+    seal: Cell<Option<u64>>,
+    was_in_sealed_tab: Cell<bool>,
 
     inner_calls: Cell<u32>,
     recorder: Option<Rc<Recorder>>,
@@ -84,6 +87,8 @@ impl Run {
             target: RefCell::new(StepTarget::of(&call)),
             early_visits: RefCell::default(),
             confirmed: Cell::new(false),
+            seal: Cell::new(None),
+            was_in_sealed_tab: Cell::new(false),
             inner_calls: Cell::new(0),
             recorder: call.recording.map(|recording| Rc::new(Recorder::new(recording))),
             traffic: if call.log_traffic { Some(TrafficLog::new(services.chrome.clone())) } else { None },
@@ -96,20 +101,14 @@ impl Run {
     pub fn inner(&self, action: Action, tab: Option<String>, quiet: bool, audience: Audience) -> Self {
         self.inner_calls.update(|count| count + 1);
         let until_ms = if audience == Audience::Trace { self.deadline_ms() } else { self.last_moment_ms() };
+        let id = format!("{}.{}", self.call.id, self.inner_calls.get());
+        // A flow's terms are for its own steps.
+        let caller = Caller { flow: None, ..self.call.caller.clone() };
         let call = Call {
-            id: format!("{}.{}", self.call.id, self.inner_calls.get()),
-            caller: self.call.caller.clone(),
-            tab,
-            action,
             quiet,
             detail: self.call.detail,
-            in_chain: false,
-            careful: false,
-            earlier_pages: Default::default(),
             tell_waits: self.call.tell_waits,
-            budget_ms: until_ms.saturating_sub(self.now_ms()),
-            recording: None,
-            log_traffic: false,
+            ..Call::new(id, caller, tab, action, until_ms.saturating_sub(self.now_ms()))
         };
         let recorder = if audience == Audience::Trace { None } else { self.recorder.clone() };
         let (outer_id, traffic) = (self.outer_id.clone(), self.traffic.clone());
@@ -213,6 +212,7 @@ impl Run {
     pub fn set_tab(&self, tab: Option<&Rc<Tab>>) {
         let previous = self.tab.replace(tab.cloned());
         if let Some(tab) = tab {
+            self.was_in_sealed_tab.update(|was| was || tab.facts().seal().is_some());
             for site in self.early_visits.take() {
                 self.access().consent_mut().allow_visit(Some(self.agent()), site, tab.name(), self.now_ms());
             }
@@ -232,7 +232,21 @@ impl Run {
     pub fn take_tab(&self, tab: &Tab) {
         tab.facts_mut().set_answerable(&self.call.caller);
         self.tell(tab, TabEvent::Acquire { agent: self.agent(), reclaim: false });
-        self.tabs().make_current(tab, self.agent());
+        if tab.facts().seal().is_none() {
+            self.tabs().make_current(tab, self.agent());
+        }
+    }
+
+    pub fn seal(&self) -> Option<u64> {
+        self.seal.get()
+    }
+
+    pub fn set_seal(&self, seal: u64) {
+        self.seal.set(Some(seal));
+    }
+
+    pub fn was_in_sealed_tab(&self) -> bool {
+        self.was_in_sealed_tab.get()
     }
 
     pub async fn take_turn(&self, tab: &Rc<Tab>) -> Turn {
@@ -296,6 +310,7 @@ impl Run {
             self.check_ownership()?;
             gates::check_read_only(&settings, &self.call.action)?;
         }
+        self.access().current().check_flow_in_pass(&self.call.caller)?;
         self.check_page_kept()?;
         if self.phase() == Phase::Driving
             && let Some(tab) = self.tab()

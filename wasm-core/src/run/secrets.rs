@@ -18,7 +18,7 @@ impl Run {
     }
 
     fn needs_yes_for(&self, secret: &Secret) -> Outcome<bool> {
-        secrets::needs_yes(secret, self.access().current().pass_of(&self.call.caller))
+        secrets::needs_yes(secret, self.access().current().terms_of(&self.call.caller))
     }
 
     /// For a place at `origin` that it may go to. From here on it is masked, and its use is on record.

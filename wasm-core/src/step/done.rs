@@ -186,3 +186,10 @@ pub enum FieldContent {
     Text(String),
     Secret { characters: usize },
 }
+
+impl Done {
+    /// Whether the page has kept something else than it was given.
+    pub fn is_altered(&self) -> bool {
+        matches!(self, Self::Typed { read_back: ReadBack::Differs(_), .. } | Self::Selected { changed_to: Some(_), .. })
+    }
+}

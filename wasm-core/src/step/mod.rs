@@ -16,6 +16,7 @@ pub mod tools;
 pub mod writes;
 
 use protocol::Code;
+use protocol::flow::Trace;
 use protocol::table::Table;
 
 use self::done::Done;
@@ -39,6 +40,9 @@ pub struct StepResult {
     /// The page did something in answer, which its lines may not show.
     pub reacted: bool,
     pub end_state: Option<EndState>,
+    /// What the page said in answer, and the one ordinary text that it added, if it added just one.
+    pub messages: Vec<String>,
+    pub new_text: Option<String>,
     /// The other effects that were seen, and what is still pending.
     pub notices: Vec<Notice>,
     pub excerpts: Vec<Excerpt>,
@@ -54,6 +58,7 @@ pub struct StepResult {
     pub tab: Option<String>,
     /// That tab's address, if the agent may know it.
     pub url: Option<String>,
+    pub trace: Option<Box<Trace>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +76,8 @@ impl StepResult {
             unchanged: false,
             reacted: false,
             end_state: None,
+            messages: Vec::new(),
+            new_text: None,
             notices: Vec::new(),
             excerpts: Vec::new(),
             image: None,
@@ -79,6 +86,7 @@ impl StepResult {
             target: StepTarget::default(),
             tab: None,
             url: None,
+            trace: None,
         }
     }
 

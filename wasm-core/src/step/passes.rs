@@ -32,6 +32,12 @@ pub enum PassProblem {
     Outside(Option<Site>),
     OnlyToRead(Site),
     LacksSecret(String),
+    FlowEdited(String),
+    FlowLeftPass(String),
+    /// The call is not the next step of the flow that it names.
+    OutOfOrder(String),
+    /// A flow of the pass has opened the tab.
+    Sealed,
 }
 
 impl PassProblem {
@@ -41,6 +47,7 @@ impl PassProblem {
             Self::SecretWithoutSite { .. } => Code::BadRequest,
             Self::TooLarge => Code::Full,
             Self::Declined | Self::Over | Self::Outside(_) | Self::OnlyToRead(_) | Self::LacksSecret(_) => Code::Denied,
+            Self::FlowEdited(_) | Self::FlowLeftPass(_) | Self::OutOfOrder(_) | Self::Sealed => Code::Denied,
         }
     }
 }

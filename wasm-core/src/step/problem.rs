@@ -160,6 +160,11 @@ pub enum Problem {
         ms: u64,
         unmet: Unmet,
     },
+    /// The step did its part, and what was expected did not come of it.
+    NotFollowedBy {
+        done: Box<Done>,
+        unmet: Unmet,
+    },
     MovedDuringPicture,
     NotAList(Control),
     RadioStaysOn(Control),
@@ -237,6 +242,10 @@ pub enum Problem {
     AnotherAgentsTab,
     NothingPointedAt,
     ChooserGone,
+    NotOwnTab,
+    TabIsTaught,
+    HasLesson,
+    NoLesson,
 
     // What belongs to one verb, or to one way of working.
     Table(TableProblem),
@@ -338,7 +347,7 @@ impl Problem {
         use Problem::*;
         match self {
             RefGone(_) | DocumentGone(_) | FormChanged => Code::StaleRef,
-            RefUnknown(_) | PointOutside { .. } | NoMatch { .. } | NoDialog => Code::NotFound,
+            RefUnknown(_) | PointOutside { .. } | NoMatch { .. } | NotFollowedBy { .. } | NoDialog => Code::NotFound,
             PickedIsGone | NothingPointedAt | ChooserGone => Code::NotFound,
             AwaitingLoan | AwaitingPick => Code::Pending,
             LoanDeclined | PickDeclined => Code::Denied,
@@ -371,7 +380,9 @@ impl Problem {
             NotFromOwnPanel | NotInControl | DeniedSiteNotShared(_) => Code::Denied,
             SwitchedOff => Code::SwitchedOff,
             NoSuchPart { .. } | QueryNeedsTarget | NotForOneTab { .. } => Code::BadRequest,
-            CommandForHub | NotAWebAddress | NotAWebPage => Code::BadRequest,
+            CommandForHub | NotAWebAddress | NotAWebPage | NotOwnTab | TabIsTaught | HasLesson | NoLesson => {
+                Code::BadRequest
+            }
             TabNotOpened { .. } | HubAway | HubMisunderstood | HubNotRunning => Code::Unavailable,
             Blocked { cause, .. } | NotSubmitted(cause) => cause.code(),
             Refused { refusal, .. } => refusal.code(),

@@ -2,8 +2,8 @@
 
 use protocol::audit::Record;
 use protocol::fleet::{LastAction, QuestionCause};
+use protocol::flow::{TracedTarget, Withheld};
 use protocol::site::Site;
-use protocol::target::Target;
 use protocol::wire::Call;
 use protocol::{Action, shorten};
 use url::Url;
@@ -18,8 +18,14 @@ pub struct StepTarget {
     pub element: Option<Control>,
     /// The name of the page's tool that it calls.
     pub tool: Option<String>,
-    /// Finds the element again in a new document. It costs a search, so only a step that is being recorded has one.
-    pub locator: Option<Target>,
+
+    // The rest of what a trace needs.
+    pub traced: Vec<TracedTarget>,
+    /// Set if the element is for a password, whatever the step does to it.
+    pub withheld: Option<Withheld>,
+    pub frame_sites: Vec<Site>,
+    pub began_at: Option<String>,
+
     site: Option<String>,
     path: Option<String>,
 }

@@ -62,6 +62,8 @@ pub struct Facts {
     held_writes: Vec<(String, Option<String>)>,
     /// The names of the stored secrets that it has been given.
     secrets: BTreeSet<String>,
+    /// Set if a flow has opened it under a pass. Only that run's steps may use it.
+    seal: Option<u64>,
 }
 
 impl Facts {
@@ -72,6 +74,10 @@ impl Facts {
     /// Of a tab that an agent is about to open.
     pub fn opening(agent: &str, url: String, real_url: Unredacted, now_ms: u64) -> Self {
         Self { url, real_url, opened_by: Some(agent.to_owned()), starting: true, ..Self::new(now_ms) }
+    }
+
+    pub fn sealed(self, seal: Option<u64>) -> Self {
+        Self { seal, ..self }
     }
 
     pub fn shared(id: i32, now_ms: u64) -> Self {
@@ -89,6 +95,7 @@ impl Facts {
             answerable: self.answerable.clone(),
             // A ref that was meant for the opener must find nothing here.
             next_ref: self.next_ref,
+            seal: self.seal,
             ..Self::new(now_ms)
         }
     }
@@ -123,7 +130,10 @@ impl Facts {
         };
         TabEntry {
             name: name.to_owned(),
-            url: self.url.clone(),
+            url: match self.url.parse::<url::Url>() {
+                Ok(url) if self.seal.is_some() && url.has_host() => url.origin().ascii_serialization(),
+                _ => self.url.clone(),
+            },
             state,
             driver: ownership.driver().clone(),
             queue: ownership.queue().to_vec(),
@@ -171,6 +181,10 @@ impl Facts {
 
     pub fn opener(&self) -> Option<&str> {
         self.opener.as_deref()
+    }
+
+    pub fn seal(&self) -> Option<u64> {
+        self.seal
     }
 
     pub fn opened_ms(&self) -> u64 {
@@ -241,7 +255,10 @@ impl Facts {
     }
 
     pub fn set_answerable(&mut self, caller: &Caller) {
-        self.answerable = caller.clone();
+        // A sealed tab stays under its flow's terms while its agent waits for it.
+        if self.seal.is_none() || caller.flow.is_some() {
+            self.answerable = caller.clone();
+        }
     }
 
     /// An agent that acts has stopped waiting for the owner to point.

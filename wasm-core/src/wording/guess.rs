@@ -34,8 +34,8 @@ pub fn ambiguous(target: &Target, total: usize, first: &[Candidate]) -> String {
 
 fn plain_name(query: &Query) -> Option<&str> {
     match query {
-        Query::Plain { text } => Some(text),
-        Query::In { inner, .. } | Query::Inside { inner, .. } => plain_name(inner),
+        Query::Plain { text, .. } => Some(text),
+        Query::In { inner, .. } | Query::Inside { inner, .. } | Query::Frame { inner, .. } => plain_name(inner),
         _ => None,
     }
 }

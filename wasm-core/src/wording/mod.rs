@@ -3,6 +3,7 @@
 mod done;
 mod effects;
 mod emulation;
+mod flows;
 mod guess;
 mod logs;
 mod notice;
@@ -17,6 +18,7 @@ mod writes;
 
 use protocol::{Failure, Reply};
 
+pub use self::flows::{flow_step_end, sealed_output, sealed_reply};
 use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;

@@ -29,7 +29,12 @@ fn listed(terms: &Terms) -> String {
         let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
         if items.is_empty() { None } else { Some(format!("{label} {}", items.join(", "))) }
     }
-    let parts = [part("read", &terms.read), part("act on", &terms.act), part("secrets", &terms.secrets)];
+    let parts = [
+        part("read", &terms.read),
+        part("act on", &terms.act),
+        part("secrets", &terms.secrets),
+        part("run the flows", &terms.flows),
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
@@ -41,11 +46,15 @@ pub fn problem(problem: &PassProblem) -> String {
         }
         PassProblem::Declined => "the owner did not approve the pass. Don't retry; tell the user.".into(),
         PassProblem::Over => "the pass was approved, but has ended since. Ask the user before you ask again.".into(),
-        PassProblem::TooLarge => format!("with what it has, your pass would have over {MAX_ITEMS} sites and secrets."),
+        PassProblem::TooLarge => format!("with what it has, your pass would have over {MAX_ITEMS} sites, secrets and flows."),
         PassProblem::SecretWithoutSite { name, origins } => format!("the secret {name} is only for {}, which the pass would lack. Add it to `act`.", origins.join(", ")),
         PassProblem::Outside(Some(site)) => format!("{site} is outside your pass. {ASK} the site as `read` or `act`."),
         PassProblem::Outside(None) => "your pass is for its sites, and for no file.".into(),
         PassProblem::OnlyToRead(site) => format!("your pass lets you only read {site}. {ASK} the site as `act`."),
+        PassProblem::FlowEdited(name) => format!("the flow {name} is not the text that the owner approved. {ASK} its name as `flows`."),
+        PassProblem::OutOfOrder(name) => format!("your pass lets you run {name} only whole and in order. Run it from its first step."),
+        PassProblem::FlowLeftPass(name) => format!("your pass for the flow {name} has ended. Tell the user."),
+        PassProblem::Sealed => "that tab is only for the flow that opened it. You may close it.".into(),
         PassProblem::LacksSecret(name) => format!("the secret {name} is not in your pass. {ASK} its name as `secrets`."),
     }
 }

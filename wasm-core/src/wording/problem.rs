@@ -109,6 +109,11 @@ pub fn words(problem: &Problem) -> String {
         WaitedInVain { ms, unmet: what } => {
             format!("{}, and {}. Take a snapshot, or wait again.", done::waited(*ms), unmet(what))
         }
+        NotFollowedBy { done, unmet: what } => format!("{}, but {}.", done::words(done), unmet(what)),
+        NotOwnTab => "that tab is an agent's, or shared. Teach in a tab of your own.".into(),
+        TabIsTaught => "you are teaching a task in that tab. Press Finish first.".into(),
+        HasLesson => "save or discard the task that you have taught first.".into(),
+        NoLesson => "no task has been taught.".into(),
         MovedDuringPicture => "the page moved on while its picture was taken. Try again.".into(),
         NotAList(element) => format!("{element} is not a list of options. Use `click` or `type`."),
         RadioStaysOn(element) => format!("{element} can't be unchecked. Check another of its group."),

@@ -29,21 +29,8 @@ pub async fn with_hub(test: impl AsyncFnOnce(Rc<Hub>)) {
 }
 
 pub fn call(agent: &str, tab: Option<&str>, action: Value) -> Call {
-    Call {
-        id: random_id(),
-        caller: Caller { agent: agent.into(), client: agent.into(), process: None },
-        tab: tab.map(Into::into),
-        action: serde_json::from_value(action).unwrap(),
-        quiet: false,
-        budget_ms: 20_000,
-        recording: None,
-        detail: Default::default(),
-        in_chain: false,
-        careful: false,
-        earlier_pages: Default::default(),
-        tell_waits: false,
-        log_traffic: false,
-    }
+    let caller = Caller { agent: agent.into(), client: agent.into(), ..Caller::default() };
+    Call::new(random_id(), caller, tab.map(Into::into), serde_json::from_value(action).unwrap(), 20_000)
 }
 
 /// The newest first.

@@ -88,7 +88,7 @@ fn without_lesser_lists(mut tables: Vec<Table>) -> Vec<Table> {
 
 /// A plain name is first taken for a table's title, and then for one of its columns: a link may well have it too.
 async fn meant_by(page: &Page, target: &Target) -> Outcome<Vec<Table>> {
-    if let Target::Locator { query: Query::Plain { text }, nth: None } = target {
+    if let Target::Locator { query: Query::Plain { text, exact: false }, nth: None } = target {
         let wanted = text.trim().to_lowercase();
         let rank = |Table { found, .. }: &Table| {
             let title = found.title.to_lowercase();

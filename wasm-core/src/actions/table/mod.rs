@@ -47,7 +47,7 @@ pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
             return Ok(step);
         }
     };
-    page.note_element(&table.element).await;
+    page.note_element(&table.element);
     let title = table.found.title.clone();
     let mut collector = Collector::new(page, wanted.scroll, wanted.max_rows.unwrap_or(MAX_ROWS) as usize);
     let shortfall = Box::pin(paging::collect_pages(&mut collector, *table, wanted.next, wanted.resume)).await?;

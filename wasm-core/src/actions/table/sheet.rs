@@ -46,7 +46,7 @@ impl Way {
             Target::Locator { query: Query::Css { .. }, .. } => return self,
             _ if control.name.parse::<u32>().is_ok() => return Self::Numbers,
             Target::Ref(_) | Target::Point(..) if !control.name.is_empty() => {
-                Target::Locator { query: Query::Plain { text: control.name.clone() }, nth: None }
+                Target::Locator { query: Query::Plain { text: control.name.clone(), exact: false }, nth: None }
             }
             target => target.clone(),
         };

@@ -5,7 +5,6 @@ use protocol::{Action, Code};
 
 use crate::dispatch::entry::Entry;
 use crate::run::{Audience, Run};
-use crate::step::done::{Done, ReadBack};
 use crate::step::problem::Problem;
 use crate::step::{Outcome, StepResult};
 
@@ -23,9 +22,7 @@ impl<'a> StepNote<'a> {
 
     pub fn finish(mut self, result: &Outcome<StepResult>) {
         self.end = match result.as_ref().and_then(|step| step.outcome.as_ref()) {
-            Ok(Done::Typed { read_back: ReadBack::Differs(_), .. } | Done::Selected { changed_to: Some(_), .. }) => {
-                StepEnd::Altered
-            }
+            Ok(done) if done.is_altered() => StepEnd::Altered,
             Ok(_) | Err(Problem::HandedOff { .. }) => StepEnd::Done,
             Err(problem) => match problem.code() {
                 Code::Denied => StepEnd::Refused,

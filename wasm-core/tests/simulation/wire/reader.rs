@@ -73,6 +73,7 @@ fn answer_about(chrome: &mut Chrome, tab_id: TabId, method: &str, reference: &Va
         "textField" => {
             json!({"kind": "line", "secret": false, "value": form_text, "control": describe(mark, &control)})
         }
+        "durable" => json!({"queries": [], "isPassword": false}),
         "value" => json!(form_text),
         "guardKeys" => json!({"checkEachKey": false, "value": form_text}),
         "ensureSelection" => json!(false),

@@ -101,22 +101,9 @@ impl World {
 
     fn issue(&mut self, agent: &str, tab: Option<String>, action: Action, mark: Mark) {
         let number = self.shared().checkers.calls.next_number();
-        let caller = Caller { agent: agent.into(), client: client_of(agent).into(), process: Some(agent.into()) };
-        let call = Call {
-            id: number.to_string(),
-            caller,
-            tab,
-            action,
-            quiet: false,
-            budget_ms: CALL_BUDGET_MS,
-            recording: None,
-            detail: Default::default(),
-            in_chain: false,
-            careful: false,
-            earlier_pages: Default::default(),
-            tell_waits: true,
-            log_traffic: false,
-        };
+        let caller =
+            Caller { agent: agent.into(), client: client_of(agent).into(), process: Some(agent.into()), flow: None };
+        let call = Call { tell_waits: true, ..Call::new(number.to_string(), caller, tab, action, CALL_BUDGET_MS) };
         self.shared().checkers.calls.issue(call, mark);
         self.send_call(number);
     }

@@ -1,8 +1,10 @@
-//! Cuts the text of a `do` into steps, and each step into words, as a shell would. Nothing is expanded.
+//! Cuts the text of a `do` or a flow into steps, and each step into words, as a shell would. Nothing is expanded.
 
 pub struct Line {
     /// Where it starts, from 1.
     pub number: usize,
+    /// Where it ends.
+    pub last: usize,
     pub words: Vec<String>,
 }
 
@@ -19,7 +21,9 @@ pub fn split(text: &str) -> impl Iterator<Item = Result<Line, String>> {
             next_number += step.matches('\n').count();
             match length.and_then(|_| shell_words::split(step).ok()) {
                 Some(words) if words.is_empty() => {}
-                Some(words) => return Some(Ok(Line { number, words })),
+                Some(words) => {
+                    return Some(Ok(Line { number, last: number + step.trim_end().matches('\n').count(), words }));
+                }
                 None => {
                     let advice = r#"Put text that has an apostrophe in double quotes: "it's"."#;
                     return Some(Err(format!("line {number}: a quote is never closed. {advice}")));
@@ -66,7 +70,7 @@ mod tests {
     use super::*;
 
     fn lines_of(text: &str) -> Result<Vec<String>, String> {
-        split(text).map(|line| line.map(|Line { number, words }| format!("{number} {}", words.join("|")))).collect()
+        split(text).map(|line| line.map(|Line { number, words, .. }| format!("{number} {}", words.join("|")))).collect()
     }
 
     #[test]

@@ -1,0 +1,36 @@
+// CSS selectors for an element that no words can tell from others.
+
+import { selfAndAncestors } from './dom.js';
+
+/** The more lasting come first. */
+const ATTRIBUTES = ['data-testid', 'data-test', 'name', 'href', 'type'];
+/** Frameworks number the ids and classes that they make up. */
+const MADE_UP = /\d|^(css|sc|jsx)-|[:«]/;
+
+/** @param {Element} element */
+function idSelectorOf({ id }) {
+  return id && !MADE_UP.test(id) ? `#${CSS.escape(id)}` : null;
+}
+
+/** @param {Element} element */
+export function selectorsByAttribute(element) {
+  const tag = CSS.escape(element.localName);
+  const byAttribute = ATTRIBUTES.filter((name) => element.getAttribute(name)).map(
+    (name) => `${tag}[${name}=${JSON.stringify(element.getAttribute(name))}]`,
+  );
+  const classes = [...element.classList].filter((name) => !MADE_UP.test(name)).slice(0, 3);
+  const byClass = classes.map((name) => `${tag}.${CSS.escape(name)}`);
+  return [...byAttribute, idSelectorOf(element), ...byClass].filter((selector) => selector !== null);
+}
+
+/** By its path from the nearest element that has an id. @param {Element} element */
+export function selectorByPosition(element) {
+  const steps = [];
+  for (const at of selfAndAncestors(element)) {
+    const alike = [...(at.parentNode?.children ?? [])].filter(({ localName }) => localName === at.localName);
+    const place = alike.length > 1 ? `:nth-of-type(${alike.indexOf(at) + 1})` : '';
+    steps.unshift(idSelectorOf(at) ?? CSS.escape(at.localName) + place);
+    if (idSelectorOf(at) || !at.parentElement || at === document.body) break;
+  }
+  return steps.join(' > ');
+}

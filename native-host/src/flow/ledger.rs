@@ -1,0 +1,100 @@
+//! A file that says how far an unfinished run has got, so that the next call repeats nothing.
+
+use std::collections::HashMap;
+use std::fs::{self, File, OpenOptions};
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use protocol::{Code, Failure};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::running::Place;
+use crate::home::{Home, create_private_dir, open_private};
+use crate::util::{Outcome, digest_of, now_ms};
+
+/// After this long, the page is no longer what a paused run left.
+const PAUSE_MS: u64 = Duration::from_mins(30).as_millis() as u64;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum State {
+    /// It has changed nothing, and may run from its start.
+    Waiting,
+    /// If it is found so, it was cut off.
+    Running {
+        step: usize,
+        at_ms: u64,
+    },
+    Paused {
+        place: Place,
+        digest: String,
+        from: usize,
+        at_ms: u64,
+    },
+    Done,
+    Failed {
+        step: usize,
+    },
+    Unknown {
+        step: usize,
+    },
+}
+
+impl State {
+    pub fn is_recent(&self) -> bool {
+        matches!(self, Self::Running { at_ms, .. } | Self::Paused { at_ms, .. } if now_ms() < at_ms + PAUSE_MS)
+    }
+}
+
+/// It is locked for as long as it is open.
+pub struct Ledger {
+    file: File,
+    path: PathBuf,
+    states: HashMap<String, State>,
+}
+
+impl Ledger {
+    /// `subject` tells the run from others. It is stored only as a digest.
+    pub fn open(home: &Home, subject: serde_json::Value) -> Outcome<Self> {
+        let path = home.flow_runs().join(format!("{}.jsonl", &digest_of(&subject.to_string())[..32]));
+        let opened = create_private_dir(&home.flow_runs())
+            .and_then(|()| open_private(&path, OpenOptions::new().read(true).append(true)));
+        let file = opened.map_err(unwritable)?;
+        file.try_lock().map_err(|_| Code::Busy.because("the same run is going on in another call."))?;
+        // A line that was cut off is of a row that had not begun, or that the line before calls running.
+        let lines = BufReader::new(&file).lines().map_while(Result::ok);
+        let states = lines.filter_map(|line| serde_json::from_str(&line).ok()).collect();
+        Ok(Self { file, path, states })
+    }
+
+    pub fn state_of(&self, key: &str) -> State {
+        self.states.get(key).cloned().unwrap_or(State::Waiting)
+    }
+
+    pub fn note(&mut self, key: &str, state: State) -> Outcome<()> {
+        self.file.write_all(format!("\n{}", json!([key, state])).as_bytes()).map_err(unwritable)?;
+        self.states.insert(key.to_owned(), state);
+        Ok(())
+    }
+
+    /// So that what has been noted outlasts a loss of power too.
+    pub fn flush(&self) -> Outcome<()> {
+        self.file.sync_data().map_err(unwritable)
+    }
+
+    pub fn forget_all(&mut self) -> Outcome<()> {
+        self.states.clear();
+        self.file.set_len(0).map_err(unwritable)
+    }
+
+    pub fn remove(mut self) {
+        // An empty one is as good as none.
+        let _ = self.forget_all().map(|()| fs::remove_file(&self.path));
+    }
+}
+
+fn unwritable(error: std::io::Error) -> Failure {
+    Failure::unavailable(format!("the run's progress can't be stored, so it has stopped: {error}."))
+}

@@ -1,0 +1,99 @@
+//! One run of a flow, over as many calls as it takes.
+
+use protocol::catalog::Step;
+use protocol::flow::Progress;
+use protocol::flow_request::{Again, FlowRequest};
+use protocol::{Code, Failure, Reply, counted, shorten};
+use serde_json::json;
+
+use super::ledger::{Ledger, State};
+use super::running::{Ending, Job, Outputs, Place, Runner};
+use crate::call_options::CallOptions;
+use crate::home::Home;
+use crate::util::{Outcome, now_ms};
+
+const KEY: &str = "run";
+
+pub async fn run<Replying: Future<Output = Reply>>(
+    (home, agent): (&Home, &str),
+    runner: &Runner<impl Fn(Step, CallOptions) -> Replying>,
+    job: &Job<'_>,
+    request: &FlowRequest,
+) -> Outcome<Reply> {
+    let (flow, from) = (job.flow, request.from.unwrap_or(1) as usize);
+    if from > flow.steps.len() {
+        let steps = counted(flow.steps.len(), "step");
+        return Err(Failure::bad_request(format!("{} has only {steps}, so none is left to run.", flow.name)));
+    }
+    let mut ledger = Ledger::open(home, json!([agent, flow.name, job.values]))?;
+    let earlier = Some(ledger.state_of(KEY)).filter(|state| state.is_recent() && request.again != Some(Again::All));
+    let mut place = match earlier {
+        Some(State::Paused { place, digest, from: its, .. }) if (&digest, its) == (&flow.digest, from) => place,
+        Some(State::Running { step, .. }) if request.from.is_none() => {
+            ledger.remove();
+            return Err(Code::OutcomeUnknown.because(format!(
+                "the last run of {} with these values was cut off in step {step}, and nothing was run now. See what it has done. \
+                 Then go on with `from`, or repeat this call to start anew.",
+                flow.name
+            )));
+        }
+        _ => runner.start(from),
+    };
+    let mut outputs = Outputs::default();
+    // This note only makes a later reply more exact, so the run doesn't depend on it.
+    let note_step = |step| drop(ledger.note(KEY, State::Running { step, at_ms: now_ms() }));
+    let ending = runner.run(job, &mut place, &mut outputs, note_step).await;
+    if let Ending::Paused(_) = ending {
+        ledger.note(KEY, State::Paused { place: place.clone(), digest: flow.digest.clone(), from, at_ms: now_ms() })?;
+    } else {
+        ledger.remove();
+        runner.close_if_sealed(&place).await;
+    }
+    let mut reply = Reply { notices: outputs.lines, ..outputs.last };
+    reply.more.insert("step".into(), json!((place.next <= flow.steps.len()).then_some(place.next)));
+    let (name, total) = (&flow.name, flow.steps.len());
+    Ok(match ending {
+        Ending::Finished => {
+            let part = if from > 1 { format!("steps {from} to {total}") } else { counted(total, "step") };
+            let tab = reply.tab.take().filter(|_| !place.is_sealed);
+            Reply { headline: format!("ran {name}, {part}"), tab, ..reply }
+        }
+        Ending::Paused(why) => {
+            reply.notices.push("Repeat the same call to go on. No step is repeated.".into());
+            let headline = format!("{name} has paused before step {} of {total}: {}", place.next, why.headline);
+            Reply { code: why.code, headline, ..reply }
+        }
+        Ending::Stopped(why, progress) => {
+            reply.notices.extend(why.notices.iter().cloned().chain(advice(job, &place, &why, progress)));
+            let is_pages_doing = why.code.is_some_and(|code| code.exit_status() == 1) && !place.is_sealed;
+            let view = if why.view.is_none() && is_pages_doing { runner.look(&place).await } else { why.view.clone() };
+            Reply { code: why.code, headline: format!("{name} {}", stop_words(job, &place, &why)), view, ..reply }
+        }
+    })
+}
+
+pub fn stop_words(job: &Job, place: &Place, why: &Reply) -> String {
+    format!("stopped at step {} of {}: {}", place.next, job.steps.len(), why.headline)
+}
+
+fn advice(job: &Job, place: &Place, why: &Reply, progress: Progress) -> Vec<String> {
+    let (number, name) = (place.next, &job.flow.name);
+    let Some(template) = job.flow.steps.get(number - 1) else { return Vec::new() };
+    let go_on = match number == job.steps.len() {
+        true => "It is the last step.".to_owned(),
+        false => format!("Then go on with the same call and `--from {}`.", number + 1),
+    };
+    let what_next = match progress {
+        _ if place.is_sealed => None,
+        Progress::NotDone if why.code.is_some_and(|code| code.exit_status() == 1) => {
+            Some(format!("Do that step by hand. {go_on} Afterwards, `flow repair {name}` stores the new target."))
+        }
+        Progress::NotDone => Some(format!("Once that has passed, go on with the same call and `--from {number}`.")),
+        Progress::Done => Some(format!("The step was done, so don't repeat it: see what came of it. {go_on}")),
+        Progress::Unknown => Some(format!("The step may have had its effect: see whether it has. {go_on}")),
+    };
+    [format!("Line {}: {}", template.line, shorten(&template.written.line(), 400))]
+        .into_iter()
+        .chain(what_next)
+        .collect()
+}

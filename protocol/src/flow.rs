@@ -1,0 +1,127 @@
+//! What the processes tell each other of flows: the steps that may become one, and a step of one that runs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Action;
+use crate::flow_request::Values;
+use crate::site::Site;
+use crate::target::Target;
+
+pub const MAX_FLOW_STEPS: usize = 1000;
+
+/// A step that has worked, with all that it takes to do it again in a new document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// Without any password.
+    pub action: Action,
+    pub targets: Vec<TracedTarget>,
+    pub withheld: Option<Withheld>,
+    /// The tab's address before the step, and after it.
+    pub began_at: Option<String>,
+    pub ended_at: Option<String>,
+    /// What the page said to it.
+    pub message: Option<String>,
+    /// Those of the frames that it used.
+    pub frame_sites: Vec<Site>,
+    pub tab: String,
+    /// Another tab than `tab` if it led to a popup, or back from one.
+    pub ended_in: String,
+    /// The tab whose popup `tab` is, or else `tab`.
+    pub first_tab: String,
+}
+
+/// Why a trace lacks what was typed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Withheld {
+    /// It was the password of a login at this origin.
+    Password { origin: String },
+    /// It was a code, a card's number, a new password, or a text that had a password in it.
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TracedTarget {
+    /// As the action has it.
+    pub given: Target,
+    /// Each finds that element and no other. The first is the best, unless a later one has a parameter's value.
+    pub durable: Vec<Target>,
+}
+
+impl Trace {
+    pub fn new(action: Action, tab: &str) -> Self {
+        Self {
+            action,
+            targets: Vec::new(),
+            withheld: None,
+            began_at: None,
+            ended_at: None,
+            message: None,
+            frame_sites: Vec::new(),
+            tab: tab.to_owned(),
+            ended_in: tab.to_owned(),
+            first_tab: tab.to_owned(),
+        }
+    }
+}
+
+/// Which step of which flow a call claims to be.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlowStep {
+    /// Or a file's path.
+    pub name: String,
+    /// Of the flow's text.
+    pub digest: String,
+    pub number: usize,
+    pub values: Values,
+}
+
+/// What the reply to a step of a flow says besides.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FlowStepEnd {
+    pub progress: Progress,
+    /// Those of its notices that the flow's own reply must not lose: downloads, failed requests, and what is pending.
+    pub highlights: Vec<String>,
+    /// It ran under a pass, in a tab that the agent can't use otherwise.
+    pub is_sealed: bool,
+}
+
+/// How far a step got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    #[default]
+    NotDone,
+    /// It did its part, though what should have followed may not have.
+    Done,
+    Unknown,
+}
+
+/// One entry of the hub's memory of an agent's steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum JournalEntry {
+    /// `of_flow` has the name of the flow that took the step, and its number there.
+    Worked { trace: Box<Trace>, of_flow: Option<(String, usize)> },
+    /// A flow's step could not use its target.
+    Missed { step: FlowStep },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct FlowSummary {
+    pub name: String,
+    /// Its first comment.
+    pub about: Option<String>,
+    pub steps: usize,
+    pub params: Vec<String>,
+    pub sites: Vec<Site>,
+    /// Why it can't be run.
+    pub problem: Option<String>,
+}
+
+impl FlowSummary {
+    /// What `flow run` takes to run it.
+    pub fn usage(&self) -> String {
+        self.params.iter().fold(self.name.clone(), |usage, key| format!("{usage} {key}=…"))
+    }
+}

@@ -1,0 +1,337 @@
+//! A task that the owner teaches: their deeds, merged into the steps that would do the same.
+
+use protocol::action::DialogAnswer;
+use protocol::address::Address;
+use protocol::fleet::{LessonStepView, LessonView};
+use protocol::flow::{MAX_FLOW_STEPS, Trace, TracedTarget, Withheld};
+use protocol::flow_request::Values;
+use protocol::site::Site;
+use protocol::target::{Query, Target};
+use protocol::{Action, names, shorten};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+const MAX_TABS: usize = 20;
+const MAX_TEXT_BYTES: usize = 100_000;
+
+/// The ways to find an element again, the best first.
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Durable {
+    pub queries: Vec<Query>,
+    /// It takes the password of a login, and not a new one.
+    pub is_password: bool,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Deed {
+    pub act: Act,
+    pub aim: Option<Aim>,
+    /// What `frame=` calls its frame, unless that is the main one.
+    pub frame: Option<String>,
+}
+
+/// The element of a deed.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Aim {
+    /// The same for deeds in a row on one element.
+    pub id: String,
+    pub name: String,
+    pub durable: Durable,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum Act {
+    Click {
+        count: u8,
+    },
+    /// All that the field now holds, unless that is secret.
+    Type {
+        text: Option<String>,
+    },
+    Press {
+        keys: String,
+    },
+    Select {
+        values: Vec<String>,
+    },
+    Check {
+        on: bool,
+    },
+    Upload {
+        names: Vec<String>,
+    },
+    Drag {
+        onto: Aim,
+    },
+    Dialog {
+        accepts: bool,
+        text: Option<String>,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Lesson {
+    began_ms: u64,
+    /// Chrome's ids of the tab and its popups, while they are recorded.
+    tabs: Vec<i32>,
+    first_tab: i32,
+    /// The next address is one that the owner has gone to by the browser's own means.
+    awaits_open: bool,
+    steps: Vec<TaughtStep>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct TaughtStep {
+    trace: Trace,
+    element: Option<String>,
+    name: String,
+}
+
+impl Lesson {
+    pub fn begin(tab: i32, address: &Url, now_ms: u64) -> Self {
+        let mut lesson =
+            Self { began_ms: now_ms, tabs: vec![tab], first_tab: tab, awaits_open: true, steps: Vec::new() };
+        lesson.arrive(tab, address);
+        lesson
+    }
+
+    pub fn tabs(&self) -> &[i32] {
+        &self.tabs
+    }
+
+    /// Gives the tabs that were recorded.
+    pub fn finish(&mut self) -> Vec<i32> {
+        std::mem::take(&mut self.tabs)
+    }
+
+    pub fn add_popup(&mut self, opener: i32, popup: i32) {
+        if self.tabs.len() < MAX_TABS {
+            self.tabs.push(popup);
+        }
+        if let Some(last) = self.steps.last_mut().filter(|last| last.trace.tab == opener.to_string()) {
+            last.trace.ended_in = popup.to_string();
+        }
+    }
+
+    pub fn remove_tab(&mut self, tab: i32) {
+        self.tabs.retain(|other| *other != tab);
+        if let Some(last) = self.steps.last_mut().filter(|last| last.trace.ended_in == tab.to_string()) {
+            (last.trace.ended_in, last.trace.ended_at) = (self.first_tab.to_string(), None);
+        }
+    }
+
+    pub fn expect_open(&mut self) {
+        self.awaits_open = true;
+    }
+
+    pub fn arrive(&mut self, tab: i32, address: &Url) {
+        let mut address = address.clone();
+        // An address that can't have a user has none.
+        let _ = address.set_password(None).and(address.set_username(""));
+        if std::mem::take(&mut self.awaits_open) {
+            let open =
+                Action::Open { url: Address(address.clone()), new: false, name: None, profile: None, private: false };
+            self.push(TaughtStep { trace: self.trace_in(tab, open), element: None, name: address.to_string() });
+        }
+        if let Some(last) = self.steps.last_mut().filter(|last| last.trace.ended_in == tab.to_string()) {
+            last.trace.ended_at = Some(address.into());
+        }
+    }
+
+    /// A deed that no step could repeat is left out.
+    pub fn add(&mut self, tab: i32, origin: &Url, Deed { act, aim, frame }: Deed) {
+        let traced = |aim: &Aim| traced(&aim.durable, frame.as_deref());
+        let mut targets: Vec<_> = aim.iter().filter_map(traced).collect();
+        let target = targets.first().map(|traced| traced.given.clone());
+        let mut withheld = None;
+        let action = match (act, target) {
+            (Act::Click { count }, Some(target)) => {
+                Action::Click { target, button: None, count: (count == 2).then_some(2), modifiers: Vec::new() }
+            }
+            (Act::Type { text }, Some(target)) if text.as_ref().is_none_or(|text| text.len() <= MAX_TEXT_BYTES) => {
+                let is_password = aim.as_ref().is_some_and(|aim| aim.durable.is_password);
+                let password = Withheld::Password { origin: origin.origin().ascii_serialization() };
+                withheld = text.is_none().then_some(if is_password { password } else { Withheld::Other });
+                Action::Type { target, text, secret: None, submit: false, append: false }
+            }
+            (Act::Press { keys }, target) => {
+                let Ok(keys) = keys.parse() else { return };
+                Action::Press { keys, target }
+            }
+            (Act::Select { values }, Some(target)) if !values.is_empty() => Action::Select { target, values },
+            (Act::Check { on }, Some(target)) => Action::Check { target, off: !on },
+            (Act::Upload { names }, Some(target)) if !names.is_empty() => Action::Upload { target, files: names },
+            (Act::Drag { onto }, Some(from)) => {
+                let Some(onto) = traced(&onto) else { return };
+                targets.push(onto.clone());
+                Action::Drag { from, to: onto.given, hold: None }
+            }
+            (Act::Dialog { accepts, text }, _) => {
+                Action::Dialog { answer: if accepts { DialogAnswer::Accept } else { DialogAnswer::Dismiss }, text }
+            }
+            _ => return,
+        };
+        let frame_sites = Site::of(origin).into_iter().collect();
+        let trace = Trace { targets, withheld, frame_sites, ..self.trace_in(tab, action) };
+        let (element, name) = aim.map_or_else(Default::default, |aim| (Some(aim.id), shorten(&aim.name, 80)));
+        self.merge(TaughtStep { trace, element, name });
+    }
+
+    fn trace_in(&self, tab: i32, action: Action) -> Trace {
+        let tab = tab.to_string();
+        let in_tab = self.steps.iter().rev().filter(|step| step.trace.ended_in == tab);
+        let began_at = in_tab.filter_map(|step| step.trace.ended_at.clone()).next();
+        Trace {
+            ended_at: began_at.clone(),
+            began_at,
+            first_tab: self.first_tab.to_string(),
+            ..Trace::new(action, &tab)
+        }
+    }
+
+    /// Keys become one `type`, with the click that gave their field the focus and the Enter that sent it.
+    fn merge(&mut self, step: TaughtStep) {
+        use Action::*;
+        while let Some(last) =
+            self.steps.last_mut().filter(|last| last.element.is_some() && last.element == step.element)
+        {
+            match (&mut last.trace.action, &step.trace.action) {
+                (Type { submit: submit @ false, .. }, Press { keys, .. }) if keys.to_string() == "Enter" => {
+                    *submit = true;
+                    return;
+                }
+                (Type { submit: false, .. } | Click { .. }, Type { .. })
+                | (Click { .. }, Upload { .. } | Click { count: Some(2), .. })
+                | (Select { .. }, Select { .. }) => drop(self.steps.pop()),
+                _ => break,
+            }
+        }
+        self.push(step);
+    }
+
+    fn push(&mut self, step: TaughtStep) {
+        if self.steps.len() < MAX_FLOW_STEPS {
+            self.steps.push(step);
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.steps.len() == MAX_FLOW_STEPS
+    }
+
+    /// The steps to save, and their parameters. A page never learns a file's path, so each file becomes one.
+    pub fn result(&self, removed: &[usize], mut params: Values) -> (Vec<Trace>, Values) {
+        let kept = self.steps.iter().enumerate().filter(|(index, _)| !removed.contains(index));
+        let traces: Vec<_> = kept.map(|(_, step)| step.trace.clone()).collect();
+        for trace in &traces {
+            let Action::Upload { files, .. } = &trace.action else { continue };
+            for file in files {
+                if !params.values().any(|value| value == file) {
+                    let key = names::first_unused("file", |key| params.contains_key(&key.replace('-', "_")));
+                    params.insert(key.replace('-', "_"), file.clone());
+                }
+            }
+        }
+        (traces, params)
+    }
+
+    pub fn view(&self) -> LessonView {
+        let steps = self.steps.iter().map(TaughtStep::view).collect();
+        LessonView { began_ms: self.began_ms, is_recording: !self.tabs.is_empty(), steps }
+    }
+}
+
+fn traced(durable: &Durable, frame: Option<&str>) -> Option<TracedTarget> {
+    let in_frame = |query: &Query| match frame {
+        Some(label) => Query::Frame { text: label.to_owned(), inner: Box::new(query.clone()) },
+        None => query.clone(),
+    };
+    let targets = durable.queries.iter().map(|query| Target::from(in_frame(query)));
+    let durable: Vec<_> = targets.filter(Target::can_be_written).collect();
+    Some(TracedTarget { given: durable.first()?.clone(), durable })
+}
+
+impl TaughtStep {
+    fn view(&self) -> LessonStepView {
+        let Trace { action, targets, withheld, .. } = &self.trace;
+        let (kind, values) = match action {
+            Action::Type { .. } if withheld.is_some() => ("password", Vec::new()),
+            Action::Type { text, .. } => ("type", Vec::from_iter(text.clone())),
+            Action::Select { values, .. } | Action::Upload { files: values, .. } => (action.verb(), values.clone()),
+            Action::Press { keys, .. } => ("press", vec![keys.to_string()]),
+            Action::Check { off: true, .. } => ("uncheck", Vec::new()),
+            Action::Dialog { answer: DialogAnswer::Accept, text } => ("accept", Vec::from_iter(text.clone())),
+            Action::Dialog { .. } => ("dismiss", Vec::new()),
+            _ => (action.verb(), Vec::new()),
+        };
+        let row = targets.first().map(|traced| row_texts(&traced.given)).unwrap_or_default();
+        let mut variables = match kind {
+            "press" | "upload" => Vec::new(),
+            "click" if row.is_empty() => vec![self.name.clone()],
+            _ => values.clone(),
+        };
+        variables.extend(row.clone());
+        variables.retain(|text| !text.is_empty());
+        let value = if values.is_empty() { None } else { Some(values.join(", ")) };
+        let submits = matches!(action, Action::Type { submit: true, .. });
+        LessonStepView { kind: kind.into(), subject: self.name.clone(), row, value, submits, variables }
+    }
+}
+
+fn row_texts(target: &Target) -> Vec<String> {
+    let Target::Locator { query, .. } = target else { return Vec::new() };
+    let inward = std::iter::successors(Some(query), |query| match query {
+        Query::In { inner, .. } | Query::Inside { inner, .. } | Query::Frame { inner, .. } => Some(inner),
+        _ => None,
+    });
+    inward.filter_map(|query| if let Query::In { text, .. } = query { Some(text.clone()) } else { None }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn taught(deeds: &[(&str, Value)]) -> Vec<String> {
+        let address = "https://shop.test/".parse().unwrap();
+        let mut lesson = Lesson::begin(1, &address, 0);
+        for (name, act) in deeds {
+            let durable = json!({"queries": [{"by": "plain", "text": name, "exact": true}], "isPassword": false});
+            let deed = json!({"act": act, "aim": {"id": name, "name": name, "durable": durable}});
+            lesson.add(1, &address, serde_json::from_value(deed).unwrap());
+        }
+        let words = |step: LessonStepView| {
+            format!(
+                "{} {} {}{}",
+                step.kind,
+                step.subject,
+                step.value.unwrap_or_default(),
+                if step.submits { "⏎" } else { "" }
+            )
+        };
+        lesson.view().steps.into_iter().skip(1).map(words).collect()
+    }
+
+    #[test]
+    fn keys_merge_with_the_click_before_them_and_the_enter_after() {
+        let (click, typed) = (json!({"is": "click", "count": 1}), |text| json!({"is": "type", "text": text}));
+        let enter = json!({"is": "press", "keys": "Enter"});
+        let deeds = [
+            ("Todo", click.clone()),
+            ("Todo", typed("m")),
+            ("Todo", typed("milk")),
+            ("Todo", enter),
+            ("Todo", typed("tea")),
+            ("More", click.clone()),
+            ("More", click),
+        ];
+        assert_eq!(taught(&deeds), ["type Todo milk⏎", "type Todo tea", "click More ", "click More "]);
+    }
+}
