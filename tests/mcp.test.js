@@ -107,7 +107,9 @@ test('bad input gets bad_request with its cause, and the connection lives on', a
     assert.deepEqual([id, result.isError], [7, true]);
     return result.content[0].text;
   };
-  assert.match(await call('browser_fly', {}), /^bad_request: there is no verb "fly"/);
+  const { error } = await ask({ method: 'tools/call', params: { name: 'browser_fly' }, id: 6 });
+  assert.equal(error.code, -32602);
+  assert.match(error.message, /^bad_request: there is no verb "fly"/);
   assert.match(await call('browser_click', { target: 'e1', force: true }), /^bad_request: .*unknown argument "force"/);
   assert.match(await call('browser_open', { url: 'http://[' }), /^bad_request: .*is not an address/);
   assert.match(await call('browser_type', { target: 'e1', text: 'x'.repeat(33 << 20) }), /^bad_request: .*32 MiB/);
@@ -116,6 +118,19 @@ test('bad input gets bad_request with its cause, and the connection lives on', a
   assert.match(await call('browser_snapshot', {}), /^no_tab: /);
   server.stdin.end();
   assert.deepEqual(await once(server, 'exit'), [0, null]);
+});
+
+test('what an agent needs of a long failure survives a client that keeps only its two ends', async (t) => {
+  const { site, warden } = await setUp(t);
+  const agent = await warden.mcp();
+  const prose = `<p>${'The ferry leaves the harbour at noon. '.repeat(6)}`.repeat(60);
+  await agent.ok('open', { url: site.page(`${prose}<button>Book</button>`) });
+  const steps = [{ do: 'snapshot' }, { do: 'read' }, { do: 'click', target: 'e999' }, { do: 'press', keys: 'Enter' }];
+  const { text, ok } = await agent.call('batch', { steps });
+  assert.ok(!ok && text.length > 20_000, text.slice(0, 300));
+  const head = text.slice(0, 5000);
+  has({ text: head }, 'step 3 of 4 failed', '\n2. ', '\n3. ', 'Not run: step 4');
+  assert.match(head + text.slice(-5000), /\n<page title=[^<]*<\/page>(\n<page [^<]*<\/page>)*$/);
 });
 
 test('cancellation stops the action', async (t) => {

@@ -1,5 +1,6 @@
 //! `tabwarden mcp`: the verbs as MCP tools, over standard input and output.
 
+mod text;
 mod tools;
 mod transport;
 
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use protocol::catalog::{self, Step};
+use protocol::catalog::{self, Step, Verb};
 use protocol::reply::OwnerWait;
 use protocol::wire::Caller;
 use protocol::{Action, CALL_BUDGET_MS, Reply, VERSION, names};
@@ -98,11 +99,12 @@ impl Server {
 
     async fn run(
         &self,
+        verb: &Verb,
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
         waits: watch::Sender<Option<OwnerWait>>,
     ) -> Outcome<Reply> {
-        let step = catalog::verb(&request.name)?.parse_for_model(request.arguments.unwrap_or_default())?;
+        let step = verb.parse_for_model(request.arguments.unwrap_or_default())?;
         let plan = Plan::of(&step.action, Author::Model)?;
         let caller = self.caller(context).await?;
         let call = async |step, options| {
@@ -184,15 +186,17 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let verb =
+            catalog::verb(&request.name).map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))?;
         let (waits, current_wait) = watch::channel(None);
         // Dropping the call is what cancels it in the browser.
         let reply = tokio::select! {
-            reply = self.run(request, &context, waits.clone()) => reply.unwrap_or_else(Reply::from),
+            reply = self.run(verb, request, &context, waits.clone()) => reply.unwrap_or_else(Reply::from),
             never = report_progress(&context, current_wait) => never,
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
         };
         let image = reply.image.as_ref().map(|jpeg| ContentBlock::image(jpeg, "image/jpeg"));
-        let content = [ContentBlock::text(reply.text())].into_iter().chain(image).collect();
+        let content = [ContentBlock::text(text::of(&reply))].into_iter().chain(image).collect();
         Ok(if reply.code.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }
