@@ -1,12 +1,14 @@
-// `task` and `extract`, against a scripted model in both wire formats.
+// `task` and `extract`, against a scripted model in each wire format.
 
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { PROVIDERS, serveModel } from './support/model.js';
 import { setUp } from './support/owner.js';
-import { has, lacks, until } from './support/util.js';
+import { defer, has, lacks, until } from './support/util.js';
 
 const KEY = 'sk-test-0123456789';
 const KEYS = { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY };
@@ -135,6 +137,90 @@ for (const provider of PROVIDERS) {
     });
   });
 }
+
+for (const provider of PROVIDERS) {
+  test(`${provider}: a long job goes on from its notes, with a history that the API takes`, async (t) => {
+    const { site, warden } = await setUp(t, 'managed', { env: KEYS });
+    const model = serveModel(site, provider);
+    const url = site.page(`<p>${'The ferry leaves the harbour at noon. '.repeat(6)}`.repeat(60));
+    let [reads, notes] = [0, 0];
+    model.plays(({ mayCall }) => {
+      if (!mayCall) return `Notes number ${++notes}`;
+      reads += 2;
+      return reads > 52 ? 'Read it all' : Array(2).fill({ do: 'snapshot' });
+    });
+    const { text, steps } = await warden.ok('task', 'Read on', '--url', url, '--max-steps', 60, ...model.flags);
+    assert.deepEqual([text, steps, notes], ['Read it all', 53, 2]);
+    const afresh = model.requests[model.requests.findLastIndex(({ mayCall }) => !mayCall) + 1];
+    const [goal, noted, recap] = (afresh.body.messages ?? afresh.body.input).slice(-3).map((it) => JSON.stringify(it));
+    has({ text: goal }, 'Goal: Read on');
+    has({ text: noted }, 'assistant', 'Notes number 2');
+    has({ text: recap }, 'The ferry leaves');
+    assert.deepEqual(afresh.results, []);
+    assert.ok(model.requests.every(({ body }) => JSON.stringify(body).length < 400_000));
+  });
+}
+
+test('thinking has room, counts towards a long conversation, and takes the example in --help', async (t) => {
+  const { site, warden } = await setUp(t, 'managed', { env: KEYS });
+  const model = serveModel(site, 'anthropic');
+  const task = (...flags) => ['task', 'Add one', '--url', site.page(COUNTER), ...model.flags, ...flags];
+  model.thinkingTokens = 15_000;
+  model.plays('Done');
+  await warden.ok(...task());
+  await warden.ok(...task('--request', '{"thinking": {"type": "enabled", "budget_tokens": 24000}}'));
+  const { stdout: help } = await warden.start(['task', '--help']).done;
+  await warden.ok(...task('--request', /such as '(\{.*?\})'/s.exec(help)[1]));
+  has(await warden.fails('unavailable', ...task('--request', '{"temperature": 0}')), 'temperature', '--request');
+
+  model.thinkingTokens = 125_000;
+  assert.equal((await warden.fails('unavailable', ...task())).limit, 'model');
+  model.plays([ADD], 'Added one', 'Done');
+  assert.equal((await warden.ok(...task('--request', '{"max_tokens": 128000}'))).text, 'Done');
+  assert.deepEqual(
+    model.requests.map(({ mayCall }) => mayCall),
+    [true, false, true],
+  );
+});
+
+test('a gateway that refuses tools on chat completions is asked in the Responses API, with the same fields', async (t) => {
+  const { site, warden } = await setUp(t, 'managed', { env: KEYS });
+  const model = serveModel(site, 'responses');
+  const flags = ['--url', site.page(COUNTER), '--base-url', site.url('', '127.0.0.1'), '--model', 'gpt-5.6'];
+  const fields = { reasoning_effort: 'low', reasoning: { summary: 'auto' }, max_completion_tokens: 500 };
+  const task = ['task', 'Add one', ...flags, '--request', JSON.stringify(fields)];
+  model.plays([ADD], 'Done');
+  await warden.ok(...task);
+  const { reasoning, max_output_tokens, store } = model.requests[1].body;
+  assert.deepEqual([reasoning, max_output_tokens, store], [{ effort: 'low', summary: 'auto' }, 500, false]);
+  assert.deepEqual([site.hits('/v1/chat/completions').length, site.hits('/added').length], [1, 1]);
+  model.thinkingTokens = 500;
+  assert.equal(has(await warden.fails('unavailable', ...task), 'max_output_tokens').limit, 'model');
+});
+
+test('a SOCKS proxy in ALL_PROXY carries the requests', async (t) => {
+  const { site, warden } = await setUp(t);
+  const [model, asked] = [serveModel(site, 'openai'), []];
+  const proxy = createServer(async (client) => {
+    await once(
+      client.on('error', () => {}),
+      'data',
+    );
+    client.write(Buffer.from([5, 0]));
+    const [request] = await once(client, 'data');
+    asked.push(request.subarray(4, 8).join('.'));
+    client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    client.pipe(connect(site.port, '127.0.0.1').on('error', () => {})).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => void proxy.close());
+  const env = { ALL_PROXY: `socks5://127.0.0.1:${proxy.address().port}`, NO_PROXY: '', no_proxy: '' };
+  model.plays('By proxy');
+  // Nothing listens at this loopback address, so only the proxy can reach the model.
+  const flags = ['--provider', 'openai', '--base-url', site.url('', '127.0.0.2'), '--timeout', 20];
+  has(await warden.as('proxied', env).ok('task', 'Say so', ...flags), 'By proxy');
+  assert.deepEqual(asked, ['127.0.0.2']);
+});
 
 test('a task counts each line of a do as a step, and none of them gets at a withheld verb', async (t) => {
   const { site, warden } = await setUp(t, 'managed', { env: KEYS });

@@ -88,6 +88,13 @@ impl Endpoint {
         Ok(Self { agent: config.build().into(), dialect, url, key })
     }
 
+    /// The same server's address for another format.
+    pub fn switch_to(&mut self, dialect: Dialect) {
+        let path = format!("{}{}", self.url.path().trim_end_matches(self.dialect.path()), dialect.path());
+        self.url.set_path(&path);
+        self.dialect = dialect;
+    }
+
     pub async fn post(&self, body: &Value) -> Outcome<Value> {
         let mut retries = 0;
         loop {
@@ -104,7 +111,9 @@ impl Endpoint {
             let Some(least) = retry_after.filter(|least| retries < MAX_RETRIES && *least <= LONGEST_PAUSE) else {
                 let advice = match retry_after {
                     Some(_) => "Try again later".to_owned(),
-                    None => format!("Check --model, --base-url, {} and the account", self.dialect.key_variable()),
+                    None => {
+                        format!("Check --model, --base-url, --request, {} and the account", self.dialect.key_variable())
+                    }
                 };
                 return Err(Failure::unavailable(format!("{why}. {advice}.")));
             };

@@ -3,6 +3,7 @@
 mod dialect;
 mod endpoint;
 pub mod extract;
+mod history;
 mod model;
 mod steps;
 

@@ -1,18 +1,14 @@
 //! The user's choice of model, and one conversation with it.
 
-use protocol::{Failure, shorten};
+use protocol::Failure;
 use serde_json::{Map, Value};
 
 use super::dialect::{Dialect, Message, Tool, Turn, Usage};
 use super::endpoint::Endpoint;
+use super::history::History;
 use crate::environment::env_text;
+use crate::log::tell_user;
 use crate::util::Outcome;
-
-/// Past this much text in tool results, the older ones shrink. That spoils the provider's cache, so it is rare.
-const MAX_RESULT_BYTES: usize = 300_000;
-/// What a picture counts for towards that.
-const IMAGE_BYTES: usize = 15_000;
-const WHOLE_MESSAGES: usize = 5;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -26,7 +22,7 @@ pub struct Choice {
     /// Where it is served [default: ANTHROPIC_BASE_URL or OPENAI_BASE_URL, or the provider's own]
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
-    /// Fields to add to each request, such as '{"temperature": 0}'
+    /// Fields to add to each request, such as '{"max_tokens": 30000}'
     #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Map<String, Value>>(text))]
     request: Option<Map<String, Value>>,
 }
@@ -38,7 +34,7 @@ pub struct Conversation {
     fields: Map<String, Value>,
     system: String,
     tools: Vec<Tool>,
-    messages: Vec<Message>,
+    history: History,
     pub usage: Usage,
     pub turns: u32,
 }
@@ -67,13 +63,15 @@ impl Choice {
             ));
         }
         let named = model.map(|model| ("model".to_owned(), model.into()));
+        let fields = named.into_iter().chain(self.request.clone().unwrap_or_default()).collect();
+        let dialect = dialect.spoken_at(base.as_deref(), &fields);
         Ok(Conversation {
             dialect,
             endpoint: Endpoint::new(dialect, base.as_deref())?,
-            fields: named.into_iter().chain(self.request.clone().unwrap_or_default()).collect(),
+            fields,
             system,
             tools,
-            messages: Vec::new(),
+            history: History::default(),
             usage: Usage::default(),
             turns: 0,
         })
@@ -82,14 +80,38 @@ impl Choice {
 
 impl Conversation {
     pub async fn say(&mut self, message: Message) -> Outcome<Turn> {
-        self.messages.push(message);
-        shrink_old_results(&mut self.messages);
-        let mut request = self.dialect.request(&self.system, &self.tools, &self.messages);
-        self.fields.iter().for_each(|(name, value)| request[name] = value.clone());
-        let (turn, message, usage) = self.dialect.read(&self.endpoint.post(&request).await?).ok_or_else(|| {
+        self.history.push(message);
+        if self.history.is_full() {
+            tell_user("The conversation has grown long. The model takes notes, and goes on from them.");
+            self.history.ask_for_notes();
+            let mut request = self.request();
+            request["tool_choice"] = self.dialect.no_tools();
+            // Notes that were cut short are better than none.
+            let notes = self.exchange(&request).await?.text;
+            self.history.start_afresh(&notes);
+        }
+        match self.exchange(&self.request()).await {
+            // A gateway to OpenAI passes on its refusal of chat completions, which names the way out.
+            Err(refusal)
+                if self.dialect == Dialect::Openai && self.turns == 0 && refusal.message.contains("v1/responses") =>
+            {
+                self.dialect = Dialect::Responses;
+                self.endpoint.switch_to(self.dialect);
+                self.exchange(&self.request()).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn request(&self) -> Value {
+        self.dialect.request(&self.system, &self.tools, self.history.messages(), &self.fields)
+    }
+
+    async fn exchange(&mut self, request: &Value) -> Outcome<Turn> {
+        let (turn, message, usage) = self.dialect.read(&self.endpoint.post(request).await?).ok_or_else(|| {
             Failure::unavailable("the model's answer is not in the expected format. Check --provider and --base-url.")
         })?;
-        self.messages.push(message);
+        self.history.push_turn(message, usage);
         self.turns += 1;
         self.usage.input_tokens = self.usage.input_tokens.saturating_add(usage.input_tokens);
         self.usage.output_tokens = self.usage.output_tokens.saturating_add(usage.output_tokens);
@@ -109,36 +131,5 @@ impl Turn {
             }
             None => Ok(()),
         }
-    }
-}
-
-fn shrink_old_results(messages: &mut [Message]) {
-    let older = messages.len().saturating_sub(WHOLE_MESSAGES);
-    let mut results: Vec<_> = (messages[..older].iter_mut())
-        .flat_map(|message| if let Message::Results(results) = message { results.as_mut_slice() } else { &mut [] })
-        .collect();
-    let bytes: usize = results.iter().map(|result| result.text.len() + result.image.iter().len() * IMAGE_BYTES).sum();
-    for result in results.iter_mut().filter(|_| bytes > MAX_RESULT_BYTES) {
-        result.text =
-            shorten(result.text.lines().next().unwrap_or_default(), 300) + "\n(the rest is dropped for length)";
-        result.image = None;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::dialect::ToolResult;
-    use super::*;
-
-    #[test]
-    fn a_long_conversation_keeps_its_newest_results_whole() {
-        let lengths_after = |count| {
-            let result = || ToolResult { id: "1".into(), text: "ok\n".repeat(5000), image: None, failed: false };
-            let mut messages: Vec<_> = (0..count).map(|_| Message::Results(vec![result()])).collect();
-            shrink_old_results(&mut messages);
-            let is_whole = |message: &&Message| matches!(message, Message::Results(all) if all[0].text.len() == 15_000);
-            (messages.iter().filter(is_whole).count(), messages.last().filter(is_whole).is_some())
-        };
-        assert_eq!([lengths_after(20), lengths_after(40)], [(20, true), (WHOLE_MESSAGES, true)]);
     }
 }
