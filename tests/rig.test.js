@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { serveShop } from '../bench/rig/shop.js';
 import { passes, TASKS } from '../bench/rig/shop-tasks.js';
+import { exportTrajectory } from '../bench/rig/trajectory.js';
 import { serveModel } from './support/model.js';
 import { startSite } from './support/site.js';
 import { has, processes, RESOLVER_RULES, ROOT, scratchDir } from './support/util.js';
@@ -66,6 +67,71 @@ function rig(cwd, ...args) {
 
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 
+/** A result's history, once it has met the rules of schema v2's README. */
+function validHistory(...dir) {
+  const { action_history: history, agent_final_answer } = readJson(...dir, 'result.json');
+  assert.equal(history.at(-1).action, `TASK_COMPLETE -> ANSWER: ${agent_final_answer ?? ''}`.trim());
+  assert.deepEqual(
+    history.map(({ screenshot }) => screenshot),
+    readdirSync(join(...dir, 'trajectory')).sort(),
+  );
+  for (const [index, entry] of history.entries()) {
+    assert.deepEqual(Object.keys(entry), ['step', 'screenshot', 'url', 'action', 'action_status', 'thought']);
+    assert.equal(entry.step, index);
+    if (entry === history.at(-1)) break;
+    const navigation = /^page -> (NAVIGATE|GO_BACK|GO_FORWARD|REFRESH) -> [^/|]+ \| /;
+    const input = /^(CLICK|TYPE|SCROLL|HOVER|WAIT|PRESS_KEY|SELECT) (?!\w+=|e\d+ |\d)[^|]+ -> [^|]+ \| /;
+    assert.ok(navigation.test(entry.action) || input.test(entry.action), entry.action);
+    assert.ok(entry.action.endsWith(` | ${entry.action_status}`));
+  }
+  return history;
+}
+
+test('a trajectory has the state before each action, only targets of the schema, and never an empty history', (t) => {
+  const dir = scratchDir(t);
+  const exported = (name, steps) => {
+    const lines = steps.map((step) => `${JSON.stringify({ ok: true, text: 't1: did', thought: null, ...step })}\n`);
+    writeFileSync(join(dir, 'steps.jsonl'), lines.join(''));
+    exportTrajectory(
+      { id: name, goal: 'Go', website: 'http://a.test/', referenceLength: 1 },
+      null,
+      dir,
+      join(dir, name),
+    );
+    return validHistory(dir, name);
+  };
+  for (const name of ['start', 'next']) writeFileSync(join(dir, name), name);
+  const history = exported('some', [
+    { action: { do: 'open' }, text: 't1: opened http://a.test/', url: 'http://a.test/', screenshot: 'start' },
+    { action: { do: 'click', target: '10.4,20' }, url: 'http://a.test/2', screenshot: 'next' },
+    { action: { do: 'check', target: 'css=#gift > input' } },
+    { action: { do: 'hover', target: 'css=li >> nth=1' } },
+    {
+      action: { do: 'open', url: 'http://b.test/' },
+      ok: false,
+      text: 'denied: http://b.test/',
+      url: 'http://a.test/2',
+    },
+  ]);
+  const picture = (name) => readFileSync(join(dir, 'some/trajectory', name), 'utf8');
+  assert.deepEqual(
+    history.map(({ action, url, screenshot }) => [action.split(' -> ')[0], url, picture(screenshot)]),
+    [
+      ['page', 'http://a.test/', 'start'],
+      ['CLICK coords(10, 20)', 'http://a.test/', 'start'],
+      ['CLICK #gift > input', 'http://a.test/2', 'next'],
+      ['HOVER page', 'http://a.test/2', 'next'],
+      ['page', 'http://b.test/', 'next'],
+      ['TASK_COMPLETE', 'http://a.test/2', 'next'],
+    ],
+  );
+  assert.deepEqual(
+    exported('none', []).map(({ screenshot }) => screenshot),
+    ['0000.png'],
+  );
+  assert.equal(exported('unseen', [{ action: { do: 'open' }, url: 'http://a.test/' }]).length, 2);
+});
+
 test("both arms run the shop's tasks, count the same steps, and are compared", async (t) => {
   const [site, dir] = [await startSite(t), scratchDir(t)];
   const run = (surface, provider, ...flags) => {
@@ -106,7 +172,7 @@ test('the Online-Mind2Web runner', async (t) => {
     rig(dir, 'mind2web', 'tasks.json', '--out', out, ...flags, '--', ...model.flags);
 
   for (const [surface, provider] of [
-    ['tools', 'openai'],
+    ['tools', 'responses'],
     ['code', 'anthropic'],
   ]) {
     await t.test(`${surface}: exports each action with its screenshot, up to 25, and resumes`, async () => {
@@ -116,12 +182,17 @@ test('the Online-Mind2Web runner', async (t) => {
         return results.length > 0 ? 'Ordered' : [callFor(ORDER, tools)];
       };
       writeTasks('order');
-      has(await run(model, surface, '--surface', surface), 'order: answered');
+      has(
+        await run(model, surface, '--surface', surface),
+        'order: answered',
+        '--mode WebJudge_Online_Mind2Web_eval --num_worker 1 ',
+      );
       writeTasks('order', 'endless');
       has(await run(model, surface, '--surface', surface), '1 of 2 tasks are done', 'endless: steps limit');
       assert.equal(model.requests.length, 4);
 
       const { action_history: history, ...head } = readJson(dir, surface, 'results/order/result.json');
+      for (const id of ['order', 'endless']) validHistory(dir, surface, 'results', id);
       assert.deepEqual(head, {
         schema_version: 'online-mind2web-v2',
         task: '-Do order',
@@ -133,12 +204,13 @@ test('the Online-Mind2Web runner', async (t) => {
         history.map(({ action }) => /[A-Z_]{4,}/.exec(action)[0]).join(),
         'NAVIGATE,CLICK,CLICK,TYPE,SELECT,TYPE,CLICK,TASK_COMPLETE',
       );
-      assert.match(history[3].action, /^TYPE label=Quantity -> typed into .*: "2" \| SUCCESS$/);
-      assert.deepEqual([history[1].thought, history[6].url], ['Next step.', `${website}order`]);
+      assert.match(history[3].action, /^TYPE page -> typed into .*: "2" \| SUCCESS$/);
+      assert.deepEqual([history[1].thought, history[7].url], ['Next step.', `${website}order`]);
       const pictures = history.map(({ screenshot }) =>
         readFileSync(join(dir, surface, 'results/order/trajectory', screenshot), 'base64'),
       );
       assert.equal(new Set(pictures).size, 7);
+      assert.equal(pictures[1], pictures[0]);
       const endless = readJson(dir, surface, 'results/endless/result.json');
       assert.deepEqual([endless.action_history.length, endless.agent_final_answer], [25, null]);
     });
@@ -165,6 +237,7 @@ test('the Online-Mind2Web runner', async (t) => {
     has(await run(model, 'tools', '--surface', 'code'), 'is of a run on tools');
     for (const [ids, why] of [
       [['a', '../b'], 'Task 2 of tasks.json has a task_id'],
+      [['a.b'], 'Task 1 of tasks.json has a task_id'],
       [['a', 'A'], 'repeats'],
       [[], 'no tasks'],
     ]) {

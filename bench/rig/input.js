@@ -52,8 +52,8 @@ export function readTasks(path) {
     };
     const [id, goal, website] = [field('task_id'), field('confirmed_task', 'task'), field('website')];
     const referenceLength = Number(field('reference_length'));
-    // It names a folder.
-    if (!/^\w[\w.-]{0,99}$/.test(id)) throw refusal('has a task_id with more than letters, digits, "-", "_" and "."');
+    // It names a folder, and the schema allows no dot.
+    if (!/^\w[\w-]{0,99}$/.test(id)) throw refusal('has a task_id with more than letters, digits, "-" and "_"');
     if (seen.has(id.toLowerCase())) throw refusal(`repeats the task_id ${id}`);
     if (!Number.isInteger(referenceLength)) throw refusal('has a reference_length that is not a whole number');
     if (!URL.canParse(website.includes('://') ? website : `https://${website}`))

@@ -11,6 +11,16 @@ import { exportTrajectory } from './trajectory.js';
 /** With the start page and the answer. */
 const MAX_STEPS = 25;
 const MAX_MISHAPS_IN_A_ROW = 3;
+const JUDGE_WORKERS = 60;
+
+/**
+ * The judge fails with its default mode, and with more workers than tasks.
+ * @param {string} out
+ * @param {number} count
+ */
+const judgeCommand = (out, count) =>
+  `python src/run.py --mode WebJudge_Online_Mind2Web_eval --num_worker ${Math.min(count, JUDGE_WORKERS)} ` +
+  `--trajectories_dir "${resolve(out, 'results')}" --output_path "${resolve(out, 'judged')}" --api_key KEY`;
 
 /**
  * The tasks without a result. Those that were tried come last, so that they can't keep a run from the others.
@@ -75,7 +85,7 @@ export async function runMind2Web(file, { surface, out, deadline, set }, taskFla
       for (const { name } of (await agent.ok('tabs')).tabs) await agent.run('close', '--tab', name);
     }
   });
-  console.log(`Give the judge ${results} as its --trajectories_dir.`);
   const left = stillOpen(tasks, results, '').length;
-  if (left > 0) console.log(`It won't see the ${left} left open. Run this again, or count them as failed.`);
+  if (left < tasks.length) console.log(`To judge, in Online-Mind2Web:\n${judgeCommand(out, tasks.length - left)}`);
+  if (left > 0) console.log(`The judge won't see the ${left} left open. Run this again, or count them as failed.`);
 }
