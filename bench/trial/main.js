@@ -4,13 +4,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { start, stop } from './lifecycle.js';
+import { replay } from './replay/driver.js';
 import { Refusal, readRun, readTurns } from './run.js';
 import { describe, score } from './score.js';
 
 const USAGE = `scripts/trial start tabwarden|playwright|agent-browser DIR
 scripts/trial score DIR [--json]
 scripts/trial transcript DIR
-scripts/trial stop DIR`;
+scripts/trial stop DIR
+scripts/trial replay DIR [--times N] [--only NUMBERS]`;
 
 /** @param {string} dir */
 function transcript(dir) {
@@ -33,7 +35,9 @@ async function scoreAndStop(dir) {
 }
 
 /** @param {string[]} args */
-async function main([command, first, second, ...rest]) {
+async function main(args) {
+  const [command, first, second, ...rest] = args;
+  if (command === 'replay') return replay(args.slice(1));
   if (!first || rest.length > 0) throw new Refusal(USAGE);
   if (command === 'start' && second) return start(first, resolve(second));
   const dir = resolve(first);

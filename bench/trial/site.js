@@ -87,6 +87,16 @@ export class Site {
       database.close();
     }
   }
+
+  /** Runs a statement once for each row of values. @param {string} file @param {string} sql @param {(string | number)[][]} rows */
+  insert(file, sql, rows) {
+    const database = new DatabaseSync(join(this.dir, file), { timeout: 5000 });
+    try {
+      for (const row of rows) database.prepare(sql).run(...row);
+    } finally {
+      database.close();
+    }
+  }
 }
 
 /** @param {number} port @returns {Promise<boolean>} */

@@ -1,14 +1,14 @@
 // Makes the queries that find an element again in a new document, for a flow. Each is tried before it is given out.
 
 import { allElements, encloses, isMatch, selfAndAncestors } from './dom.js';
-import { wholeTextsIn } from './exact-texts.js';
+import { columnOf, wholeTextsIn } from './exact-texts.js';
 import { listControls } from './listing.js';
 import { bestMatches, innermostOf } from './locators.js';
 import { labelsOf, nameOf, textOf } from './names.js';
 import { CONTROL_ROLES, DIALOGS, ROWS, roleOf, shownRoleOf, TITLES, TOGGLE_ROLES } from './roles.js';
 import { addressOf } from './rows.js';
 import { selectorByPosition, selectorsByAttribute } from './selectors.js';
-import { AND_MORE, hasLetter } from './words.js';
+import { AND_MORE, ANY_COUNT, COUNT, hasLetter } from './words.js';
 
 /** @import { Durable, Query, Usage } from '../shared/core-types.js' */
 
@@ -22,21 +22,21 @@ const SURFACES = 'canvas, video, input[type=range], [role=slider]';
 /** What says when, and so is another text tomorrow. */
 const TIME = /\d:\d\d|\bago\b|\bjust now\b/i;
 
-/** A long text is given by its start, and one such as `Cart (3)` without its count. @param {string} text */
+/** A long text is given by its start. @param {string} text */
 function lasting(text) {
-  if (text.length <= LONGEST_TEXT) return text.replace(/(?<=\p{L}) \(\d+\)$/u, AND_MORE);
+  if (text.length <= LONGEST_TEXT) return text;
   const end = text.lastIndexOf(' ', LONGEST_TEXT);
   return end > 0 ? text.slice(0, end) + AND_MORE : text;
 }
 
-/** @param {string} text @param {Query} inner @returns {Query} */
-function inRowWith(text, inner) {
-  return { by: 'in', text: lasting(text), exact: true, inner };
+/** @param {{ element: Element, text: string }} shown @param {Query} inner @returns {Query} */
+function inRowWith({ element, text }, inner) {
+  return { by: 'in', text: lasting(text), column: columnOf(element), exact: true, inner };
 }
 
 /** @param {string} role @param {string} name @returns {Query} */
 function byRoleAndName(role, name) {
-  return { by: 'role', role, name: name ? lasting(name) : null, exact: name !== '' };
+  return { by: 'role', role, name: name ? lasting(name).replace(COUNT, ANY_COUNT) : null, exact: name !== '' };
 }
 
 /** The query with another element inside its scopes. @param {Query} query @param {Query} own @param {boolean} exact @returns {Query} */
@@ -119,15 +119,15 @@ class Naming {
     const all = row ? [...wholeTextsIn(row).take(3 * MOST_ROW_TEXTS)].filter(({ text }) => !TIME.test(text)) : [];
     const title = all.find(({ text }) => hasLetter(text));
     const others = all.filter((one) => one !== title && !encloses(element, one.element));
-    const texts = [...new Set(others.map(({ text }) => text))].slice(0, MOST_ROW_TEXTS);
+    const texts = [...new Map(others.map((one) => [one.text, one])).values()].slice(0, MOST_ROW_TEXTS);
     if (title && encloses(element, title.element) && rivals.length === 0) {
       // Its name is the record's, so another record's is found by its role alone.
       const unnamed = texts.map((text) => inRowWith(text, byRoleAndName(this.role, '')));
       return { first: [], later: unnamed.filter(this.findsIt) };
     }
-    const leads = title && !encloses(element, title.element) ? [title.text] : [];
+    const leads = title && !encloses(element, title.element) ? [title] : [];
     const singles = [...leads, ...texts].map((text) => inRowWith(text, own)).filter(this.findsIt);
-    const hasLead = singles[0]?.by === 'in' && singles[0].text === lasting(leads[0] ?? '');
+    const hasLead = singles[0]?.by === 'in' && singles[0].text === lasting(leads[0]?.text ?? '');
     const pairs = hasLead ? [] : leads.flatMap((lead) => texts.map((text) => inRowWith(lead, inRowWith(text, own))));
     const queries = [...Iterator.from(pairs).filter(this.findsIt).take(1), ...singles];
     // Today's only row may be another record tomorrow.
@@ -156,7 +156,7 @@ class Naming {
     const queriesIn = (/** @type {Element} */ box) => {
       const role = roleOf(box);
       const title = box.querySelector(TITLES);
-      const titled = title && textOf(title) ? [inRowWith(textOf(title), own)] : [];
+      const titled = title && textOf(title) ? [inRowWith({ element: title, text: textOf(title) }, own)] : [];
       if (!LANDMARKS.test(role) && !isMatch(box, DIALOGS)) return titled;
       const inside = ['', nameOf(box, role)].map(
         (name) => /** @type {Query} */ ({ by: 'inside', outer: byRoleAndName(role, name), inner: own }),

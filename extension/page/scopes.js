@@ -2,19 +2,20 @@
 // A row that has the text and no such target gives nothing. Its neighbour's button is never taken instead.
 
 import { childrenOf, encloses, isMatch, selfAndAncestors } from './dom.js';
-import { showersOfWhole } from './exact-texts.js';
+import { columnOf, showersOfWhole } from './exact-texts.js';
 import { nameOf, textOf } from './names.js';
 import { DIALOGS, HEADINGS, ROWS, roleOf } from './roles.js';
 import { Places } from './rows.js';
 import { isSecret } from './secrets.js';
 import { innermostWithText, isReachable } from './shown-text.js';
-import { bare, hasWords } from './words.js';
+import { bare, fold, hasWords } from './words.js';
 
 const SECTIONS = `${ROWS}, article, section, fieldset, form, nav, aside, [role=navigation]`;
 const MOST_ANCHORS = 200;
 /** Records that may hold others of their own kind, as a comment holds its replies. */
 const NESTING_RECORDS = ['li, [role=listitem], [role=treeitem]', 'article, [role=article]'];
 
+/** @typedef {{ text: string, column: string | null, exact: boolean }} Scope */
 /** An element that shows the text: all of its own, or a part. @typedef {{ element: Element, whole: boolean }} Anchor */
 
 /** @param {string} wanted @param {Element[]} elements @returns {Anchor[]} */
@@ -34,9 +35,11 @@ function anchorsOf(wanted, elements) {
   return anchors.filter(({ element, whole }) => whole || !taken.has(places.of(element))).slice(0, MOST_ANCHORS);
 }
 
-/** @param {string} wanted @param {Element[]} elements @returns {Anchor[]} */
-function exactAnchorsOf(wanted, elements) {
-  const showers = showersOfWhole(wanted, elements).slice(0, MOST_ANCHORS);
+/** @param {Scope} scope @param {Element[]} elements @returns {Anchor[]} */
+function exactAnchorsOf({ text, column }, elements) {
+  // Where there are no headers any more, as in a list of cards, any place will do.
+  const isInColumn = (/** @type {Element} */ element) => !column || fold(columnOf(element) ?? column) === fold(column);
+  const showers = showersOfWhole(text, elements).slice(0, MOST_ANCHORS).filter(isInColumn);
   return showers.map((element) => ({ element, whole: true }));
 }
 
@@ -221,12 +224,12 @@ function scopeAround(anchor, targetsIn, rankOf, isRowChosen) {
 
 /**
  * @param {Element[][]} ranks lists of matches, the best first
- * @param {{ text: string, exact: boolean }} scope
+ * @param {Scope} wanted
  * @param {Element[]} elements
  * @param {boolean} [isRowChosen] an inner `in=` has named the matches' own row, which may then be a nested one
  * @returns {Element[][]} the same lists, with only what is in the scope
  */
-export function narrowToScope(ranks, { text, exact }, elements, isRowChosen = false) {
+export function narrowToScope(ranks, wanted, elements, isRowChosen = false) {
   /** @type {Map<Element, Element[]>} */
   const targetsIn = new Map();
   for (const target of new Set(ranks.flat())) {
@@ -237,7 +240,8 @@ export function narrowToScope(ranks, { text, exact }, elements, isRowChosen = fa
   const rankOf = new Map(
     ranks.flatMap((rank, index) => rank.map((target) => /** @type {const} */ ([target, index]))).reverse(),
   );
-  const anchors = (exact ? exactAnchorsOf : anchorsOf)(text, elements).map((anchor) => ({
+  const { text, exact } = wanted;
+  const anchors = (exact ? exactAnchorsOf(wanted, elements) : anchorsOf(text, elements)).map((anchor) => ({
     ...anchor,
     scope: scopeAround(anchor.element, targetsIn, rankOf, isRowChosen),
   }));

@@ -10,9 +10,9 @@ import { tellWorker } from './owner-input.js';
 import { CONTROL_ROLES, isEditingHost, roleOf, shownRoleOf, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
 
-/** @import { Act, Aim, Usage } from '../shared/core-types.js' */
+/** @import { Act, DeedTarget, Usage } from '../shared/core-types.js' */
 
-/** An element as it was before the page could answer. @typedef {{ element: Element, aim: Aim }} Aimed */
+/** An element as it was before the page could answer. @typedef {{ element: Element, aim: DeedTarget }} Aimed */
 
 const NATIVE_TOGGLES = 'input[type=checkbox], input[type=radio]';
 const LEAST_DRAG_PIXELS = 12;
@@ -21,7 +21,10 @@ const MOST_LEVELS_TO_CONTROL = 6;
 const IDLE_KEYS = /^(Tab|Shift|Control|Alt|AltGraph|Meta|CapsLock|Page(Up|Down)|F\d+|Dead|Process|Unidentified)$/;
 const BROWSERS_SHORTCUTS = /^[-+=0-9fhjlnrtw]$/i;
 
+const MOST_ANSWERS = 3;
+
 let isRecording = false;
+let answersLeft = 0;
 /** @type {(Aimed & { x: number, y: number, wasChecked: boolean }) | null} */
 let pressed = null;
 /** What the last deed was done to. @type {Aimed | null} */
@@ -175,11 +178,12 @@ function onTaughtKey({ key, ctrlKey, metaKey, altKey, shiftKey, isComposing }) {
   }
 }
 
-/** @param {Event} event */
+/** A page can send this too, so it counts only a few times after each real input. @param {Event} event */
 function onTaughtAnswer(event) {
-  const answer = /** @type {CustomEvent<unknown>} */ (event).detail;
+  if (answersLeft-- <= 0) return;
+  const [answer, question] = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
   const text = typeof answer === 'string' ? answer : null;
-  reportDeed({ is: 'dialog', accepts: answer === true || text !== null, text }, null);
+  reportDeed({ is: 'dialog', accepts: answer === true || text !== null, text, question: `${question}` }, null);
 }
 
 /** @type {Record<string, (event: any) => void>} */
@@ -195,6 +199,7 @@ const TAUGHT_EVENTS = {
 
 /** @param {Event} event */
 function onTaughtEvent(event) {
+  if (event.isTrusted) answersLeft = MOST_ANSWERS;
   if (event.isTrusted && !ownElements.has(/** @type {Node} */ (event.target))) TAUGHT_EVENTS[event.type]?.(event);
 }
 

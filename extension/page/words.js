@@ -54,8 +54,14 @@ export function hasLetter(text) {
 /** Ends a text of an exact query that need only be the start. */
 export const AND_MORE = ' …';
 
+/** Ends one that may be followed by a count, as `Cart (3)` is. */
+export const ANY_COUNT = ' (…)';
+export const COUNT = /(?<=\p{L}) \(\d+\)$/u;
+
 /** Makes the test for a text that is given with `==`. @param {string} wanted @returns {(text: string) => boolean} */
 export function exactTest(wanted) {
+  if (wanted.endsWith(ANY_COUNT))
+    return (text) => fold(text.replace(COUNT, '')) === fold(wanted.slice(0, -ANY_COUNT.length));
   const isStart = wanted.endsWith(AND_MORE);
   const needle = fold(isStart ? wanted.slice(0, -AND_MORE.length) : wanted);
   return (text) => (isStart ? `${fold(text)} `.startsWith(`${needle} `) : fold(text) === needle);

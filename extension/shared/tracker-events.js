@@ -29,5 +29,5 @@ export function sendToTracker(message) {
 
 /** From a field whose `showPicker` has been called. Cancelling it keeps Chrome's picker shut. */
 export const SHOW_PICKER_EVENT = 'tabwarden-show-picker';
-/** Sent to the window while a task is taught, with what a `confirm` or `prompt` has returned as its detail. */
+/** Sent to the window while a task is taught, with the answer to a `confirm` or `prompt` and its question, as JSON. */
 export const ANSWERED_EVENT = 'tabwarden-answered';

@@ -15,10 +15,11 @@ function clipped(text) {
 }
 
 /** @param {LessonStepView} step */
-function describeTaught({ kind, subject, row, value, submits }) {
+function describeTaught({ kind, subject, row, value, submits, goes_by_place }) {
   const words = say(`taught_${kind}`, clipped(subject) || say('unnamed'), clipped(value ?? ''));
   const inRow = row.length > 0 ? say('taughtInRow', words, row.join(', ')) : words;
-  return submits ? say('taughtAndEnter', inRow) : inRow;
+  const whole = submits ? say('taughtAndEnter', inRow) : inRow;
+  return goes_by_place ? say('taughtByPlace', whole) : whole;
 }
 
 /** As the hub will spell it. @param {string} label */

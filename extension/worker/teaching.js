@@ -16,7 +16,7 @@ function watchDialogs(event, on) {
     const original = window[name];
     const watched = (/** @type {string[]} */ ...args) => {
       const answer = Reflect.apply(original, window, args);
-      dispatchEvent(new CustomEvent(event, { detail: answer }));
+      dispatchEvent(new CustomEvent(event, { detail: JSON.stringify([answer, `${args[0]}`]) }));
       return answer;
     };
     Object.assign(window, { [name]: watched });

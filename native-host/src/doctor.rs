@@ -1,20 +1,23 @@
 //! `doctor`: checks each link of the chain from an agent to a page, and names the fix for one that is broken.
 
-use std::fs;
 use std::io::ErrorKind;
 
 use protocol::admin::{GetStatus, Status};
+use protocol::catalog::Step;
 use protocol::fleet::ProfileState;
 use protocol::settings::ENABLED;
-use protocol::{VERSION, counted};
+use protocol::{Action, CALL_BUDGET_MS, Code, Failure, VERSION, counted, names};
 use serde::Serialize;
-use serde_json::json;
 
+use crate::call_options::CallOptions;
 use crate::client::{Client, Tabs};
 use crate::home::Home;
 use crate::install::browsers::confined_browsers;
-use crate::install::host::{self, registrations};
+use crate::install::host::registrations;
+use crate::install::{copies, policies};
 use crate::{disk, environment, extension, hub_start, ipc, launcher, store};
+
+const AGENT: &str = "doctor";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -87,7 +90,15 @@ pub async fn examine(home: &Home) -> Vec<Check> {
 
     let program = environment::launch().map_err(anyhow::Error::from).and_then(|launch| launcher::find_browser(&launch));
     let program = program.map(|path| path.display().to_string()).map_err(|error| error.to_string());
+    let may_try_managed = program.is_ok() && !installed && checks.iter().all(|check| check.verdict != Verdict::Broken);
     checks.push(Check::of("managed browser", program).excused(!connected.is_empty()));
+    // Where agents would go.
+    let tried = connected.iter().map(|profile| profile.name.as_str());
+    for profile in tried.chain((may_try_managed && connected.is_empty()).then_some(names::DEFAULT_PROFILE)) {
+        checks.push(try_page(home, profile).await);
+    }
+    let works = checks.iter().all(|check| check.verdict != Verdict::Broken);
+    checks.extend(policies::obstacles().into_iter().map(|policy| Check::of("policy", Err(policy)).excused(works)));
     let problems = profiles
         .iter()
         .filter_map(|profile| Some(format!("{} last failed: {}", profile.name, profile.problem.as_ref()?)));
@@ -105,7 +116,6 @@ async fn hub_status(home: &Home) -> Result<Status, String> {
 
 fn check_installation(home: &Home) -> Vec<Check> {
     let dir = home.extension();
-    let launcher = host::launcher_path(home);
     let registered = registrations(home);
     let reinstall = |problem: &str| Err(format!("{problem}. Run `tabwarden install`."));
     if registered.is_empty() {
@@ -118,23 +128,50 @@ fn check_installation(home: &Home) -> Vec<Check> {
         }
         _ => reinstall("files are missing or from another build"),
     };
-    let script = match fs::read_to_string(&launcher).ok() == host::launcher_script(home).ok() {
-        true => Ok(launcher.display().to_string()),
-        false => reinstall("the script that Chrome starts is missing, or starts another copy of Tabwarden"),
-    };
-    let origin = json!(host::origin_of(&extension::id()));
     let hosts = registered.into_iter().map(|registration| {
-        let admits = |manifest: &serde_json::Value| {
-            manifest["allowed_origins"].as_array().is_some_and(|origins| origins.contains(&origin))
-        };
-        let result = match registration.read() {
-            Some(manifest) if manifest["path"] == json!(launcher) && admits(&manifest) => Ok(registration.browser),
-            Some(_) => {
-                reinstall(&format!("{} leads to another TABWARDEN_HOME or extension", registration.manifest.display()))
+        let manifest = registration.manifest.display();
+        let result = match registration.program() {
+            None => reinstall(&format!("{manifest} is missing or unreadable")),
+            Some(_) if !registration.leads_to(home) || !registration.extension_ids().contains(&extension::id()) => {
+                reinstall(&format!("{manifest} leads to another TABWARDEN_HOME or extension"))
             }
-            None => reinstall(&format!("{} is missing or unreadable", registration.manifest.display())),
+            Some(program) if !program.exists() => reinstall(&format!("{} is missing", program.display())),
+            Some(program) if copies::version_of(home, &program).as_deref() != Some(VERSION) => {
+                reinstall(&format!("{} starts another version of Tabwarden", registration.browser))
+            }
+            Some(_) => Ok(registration.browser.clone()),
         };
         Check::of("native host", result)
     });
-    [Check::of("extension", files), Check::of("launcher", script)].into_iter().chain(hosts).collect()
+    let program = copies::stable_path(home);
+    let copy = if program.exists() {
+        Ok(program.display().to_string())
+    } else {
+        reinstall("the copy that agents start is missing")
+    };
+    [Check::of("extension", files), Check::of("launcher", copy)].into_iter().chain(hosts).collect()
+}
+
+/// Opens a blank page as an agent would, which takes the debugger and the reader, and closes it.
+async fn try_page(home: &Home, profile: &str) -> Check {
+    let client = Client::with_launch(home.clone(), Tabs::Kept, environment::launch().unwrap_or_default());
+    let caller = client.caller(AGENT);
+    let call = |step| client.call(&caller, step, CallOptions::within(CALL_BUDGET_MS));
+    let profile_name = Some(profile.to_owned());
+    let open = |url| Action::Open { url, new: true, name: None, profile: profile_name, private: true };
+    let reply = match "about:blank".parse().map(open) {
+        Ok(action) => call(action.into()).await,
+        Err(why) => Failure::bad_request(why).into(),
+    };
+    if reply.tab.is_some() {
+        call(Step { tab: reply.tab.clone(), ..Action::Close {}.into() }).await;
+    }
+    let result = match reply.code {
+        None => Ok(format!("one was opened and read in {profile}")),
+        Some(_) => {
+            Err(format!("none could be read in {profile}: {}", reply.headline.replace(hub_start::RUN_DOCTOR, "")))
+        }
+    };
+    // The owner's own choice is no fault.
+    Check::of("a page", result).excused(matches!(reply.code, Some(Code::Stopped | Code::SwitchedOff | Code::Full)))
 }

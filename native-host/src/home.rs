@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+const BIN: &str = "bin";
+const VERSIONS: &str = "versions";
+const RECEIPT: &str = "installed.json";
+
 #[derive(Clone, Debug)]
 pub struct Home {
     pub root: PathBuf,
@@ -15,9 +19,16 @@ impl Home {
     pub fn find() -> Result<Self> {
         let given =
             std::env::var_os("TABWARDEN_HOME").filter(|path| !path.is_empty()).map(|path| absolute(Path::new(&path)));
-        let root = given
-            .or_else(|| Some(dirs::data_local_dir()?.join("tabwarden")))
-            .context("set TABWARDEN_HOME: this user has no data directory")?;
+        let root = given.or_else(root_around_binary).or_else(|| Some(dirs::data_local_dir()?.join("tabwarden")));
+        Self::at(root.context("set TABWARDEN_HOME: this user has no data directory")?)
+    }
+
+    /// For the relay of the owner's browser, whose environment says nothing of Tabwarden.
+    pub fn of_installed_copy() -> Result<Self> {
+        root_around_binary().map_or_else(Self::find, Self::at)
+    }
+
+    fn at(root: PathBuf) -> Result<Self> {
         create_private_dir(&root).with_context(|| {
             format!("TABWARDEN_HOME ({}) can't be made; set it to a folder that you can write", root.display())
         })?;
@@ -47,6 +58,19 @@ impl Home {
         self.root.join("extension")
     }
 
+    pub fn bin(&self) -> PathBuf {
+        self.root.join(BIN)
+    }
+
+    pub fn versions(&self) -> PathBuf {
+        self.root.join(VERSIONS)
+    }
+
+    /// Where `install` has registered the host.
+    pub fn receipt(&self) -> PathBuf {
+        self.root.join(RECEIPT)
+    }
+
     pub fn profiles(&self) -> PathBuf {
         self.root.join("profiles")
     }
@@ -63,6 +87,14 @@ impl Home {
     pub fn downloads(&self, agent: &str) -> PathBuf {
         self.root.join("downloads").join(agent)
     }
+}
+
+/// The home that this binary is an installed copy in. Chrome and some agents pass on no variable that could name it.
+fn root_around_binary() -> Option<PathBuf> {
+    let binary = own_binary().ok()?;
+    let folder =
+        binary.ancestors().skip(1).take(2).find(|folder| folder.ends_with(BIN) || folder.ends_with(VERSIONS))?;
+    folder.parent().filter(|root| root.join(RECEIPT).exists() && root.join(VERSIONS).is_dir()).map(Path::to_owned)
 }
 
 /// The path with `~` expanded, from the working directory.

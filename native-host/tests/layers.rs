@@ -55,6 +55,7 @@ const HOST: &[Rule] = &[
             "extension",
             "framing",
             "home",
+            "install",
             "ipc",
             "launcher",
             "log",

@@ -113,7 +113,7 @@ pub struct OpenPanel;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GetJournal;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Journal {
     /// The oldest first.
     pub entries: Vec<JournalEntry>,

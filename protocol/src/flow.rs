@@ -73,6 +73,8 @@ pub struct FlowStep {
     pub digest: String,
     pub number: usize,
     pub values: Values,
+    /// What the step before it in this tab has given as `actions`.
+    pub after: Option<u64>,
 }
 
 /// What the reply to a step of a flow says besides.
@@ -83,6 +85,10 @@ pub struct FlowStepEnd {
     pub highlights: Vec<String>,
     /// It ran under a pass, in a tab that the agent can't use otherwise.
     pub is_sealed: bool,
+    /// It has sent a request that may change something.
+    pub has_written: bool,
+    /// How many actions its tab has had.
+    pub actions: u64,
 }
 
 /// How far a step got.

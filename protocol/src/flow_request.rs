@@ -51,6 +51,7 @@ pub enum FlowCommand {
 #[serde(rename_all = "snake_case")]
 pub enum Again {
     Failed,
+    Unknown,
     All,
 }
 

@@ -57,6 +57,8 @@ pub enum Query {
     /// In the smallest row, card, section or dialog that also has the text.
     In {
         text: String,
+        /// In a table, the text must be under this header.
+        column: Option<String>,
         exact: bool,
         #[cfg_attr(feature = "typescript", ts(type = "Query"))]
         inner: Box<Query>,
@@ -117,6 +119,14 @@ impl Target {
         match self {
             Self::Locator { query, .. } => query.texts_mut(),
             Self::Ref(_) | Self::Point(..) => Vec::new(),
+        }
+    }
+
+    /// Whether it would mean another element once the page has more of them, or another order.
+    pub fn goes_by_place(&self) -> bool {
+        match self {
+            Self::Locator { query, nth: None } => query.to_string().contains(":nth-"),
+            _ => true,
         }
     }
 
@@ -182,6 +192,10 @@ fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
     if let Some(name) = text.strip_prefix("name==") {
         return words_of(name.trim()).map(|text| Query::Plain { text, exact: true });
     }
+    if let Some((column, body)) = text.strip_prefix("in[").and_then(|rest| rest.split_once("]==")) {
+        let (text, inner) = parse_scope(body, scopes_left.checked_sub(1)?)?;
+        return Some(Query::In { text, column: Some(column.to_owned()), exact: true, inner });
+    }
     let Some((kind, body)) = text.split_once('=').filter(|(kind, _)| LOCATOR_KINDS.contains(kind)) else {
         return words_of(text).map(Query::plain);
     };
@@ -203,7 +217,7 @@ fn parse_query(text: &str, scopes_left: usize) -> Option<Query> {
         "in" => {
             let (body, exact) = without_second_sign(body);
             let (text, inner) = parse_scope(body, scopes_left.checked_sub(1)?)?;
-            Some(Query::In { text, exact, inner })
+            Some(Query::In { text, column: None, exact, inner })
         }
         "frame" if scopes_left == MAX_SCOPES => {
             parse_scope(body, scopes_left - 1).map(|(text, inner)| Query::Frame { text, inner })
@@ -301,7 +315,10 @@ impl fmt::Display for Query {
             Self::Plain { text, exact: false } => f.write_str(&quoted(text, true)),
             Self::Plain { text, exact: true } => write!(f, "name=={}", quoted(text, true)),
             Self::Inside { outer, inner } => write!(f, "{outer} >> {inner}"),
-            Self::In { text, exact, inner } => write!(f, "in{}{} >> {inner}", sign(exact), quoted(text, true)),
+            Self::In { text, column: Some(column), inner, .. } => {
+                write!(f, "in[{column}]=={} >> {inner}", quoted(text, true))
+            }
+            Self::In { text, exact, inner, .. } => write!(f, "in{}{} >> {inner}", sign(exact), quoted(text, true)),
             Self::Frame { text, inner } => write!(f, "frame={} >> {inner}", quoted(text, true)),
         }
     }
@@ -328,6 +345,7 @@ mod tests {
                 "frame=Pay >> in==Mug >> role=link[name==Edit]",
                 "frame=\"Pay\" >> in==\"Mug\" >> role=link[name==\"Edit\"]",
             ),
+            ("in[First name]==Ann >> Edit", "in[First name]==\"Ann\" >> \"Edit\""),
             ("name==Save all", "name==\"Save all\""),
             ("E=mc2", "\"E=mc2\""),
             ("role=dialog>>role=button[name=a >> b]", "role=dialog >> role=button[name=\"a >> b\"]"),

@@ -51,7 +51,7 @@ proptest! {
             0 => Query::Role { role: "button".into(), exact: text.len() % 2 == 0, name: Some(text) },
             1 => Query::Text { text, exact: true },
             2 => plain(),
-            _ => Query::In { text: format!("{text}>>"), exact: text.len() % 3 == 0, inner: Box::new(plain()) },
+            _ => Query::In { text: format!("{text}>>"), column: None, exact: text.len() % 3 == 0, inner: Box::new(plain()) },
         };
         let target = Target::Locator { query, nth };
         prop_assert_eq!(target.to_string().parse(), Ok(target));

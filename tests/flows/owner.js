@@ -51,7 +51,10 @@ export const ownerChecks = {
     await clickOn(owner, checkout, 'button');
     const receipt = `${shop.url}/orders/1`;
     await stripShows(owner, receipt, 'Recording');
-    lacks(JSON.stringify([await agent.ok('tabs'), await warden.ok('profile', 'ls'), await warden.audit()]), 'shop.test');
+    lacks(
+      JSON.stringify([await agent.ok('tabs'), await warden.ok('profile', 'ls'), await warden.audit()]),
+      'shop.test',
+    );
     lacks((await readStrip(owner, owner.ownPage)).text, 'Recording');
     await pressOnStrip(owner, receipt, 'Finish');
 

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { has, until } from '../support/util.js';
 import { param, stall, startShop, writeFlow, writeOrderFlow } from './shop.js';
 
@@ -50,6 +50,12 @@ export const runningChecks = {
     while (reply.code === 'pending') reply = await run();
     has(reply, 'ran long, 9 steps');
     assert.equal(site.hits('/count').length, 4);
+
+    await run();
+    await client.ok('open', { url: page });
+    const before = site.hits('/count').length;
+    has(await run(), 'stale_ref: long stopped', 'other steps have been taken in the tab');
+    assert.equal(site.hits('/count').length, before);
     await client.ok('close');
   },
 
@@ -71,7 +77,7 @@ export const runningChecks = {
     const second = await agent.fails('outcome_unknown', ...run);
     has(second, '3 of 4 rows done, 1 unknown', 'Outcome unknown: rows 3 (Teapot)');
     assert.deepEqual([second.results.map(({ row, line }) => [row, line]), second.unknown], [[[4, 6]], [3]]);
-    await agent.fails('outcome_unknown', ...run);
+    await agent.fails('outcome_unknown', ...run.with(-1, `../${basename(warden.scratch)}/rows.csv`));
     assert.deepEqual(shop.log(), ['Mug/Zoë', 'Mug/Zoë', 'Teapot/stall', 'Steel kettle/a;"b"']);
   },
 

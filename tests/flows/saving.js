@@ -73,6 +73,9 @@ export const savingChecks = {
     assert.deepEqual([stopped.step, checkouts()], [2, 1]);
 
     await agent.fails('not_found', 'flow', 'repair', 'mend');
+    await agent.ok('click', 'in=Mug >> Add to basket');
+    has(await agent.fails('bad_request', 'flow', 'repair', 'mend'), 'lacks the value of item');
+    await agent.fails('not_found', ...run);
     await agent.ok('click', 'in=Steel kettle >> Add to basket');
     has(await agent.ok(...run, '--from', 3), 'steps 3 to 7');
     const difference = await agent.ok('flow', 'repair', 'mend');

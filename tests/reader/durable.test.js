@@ -22,7 +22,7 @@ test('an exact text is never a part of a longer one', async () => {
 
 for (const [what, html, best, usage] of [
   ['by its role and name', `<p>Hi</p>${OWN}`, 'button Edit'],
-  ['without its count', '<a id="it" href="/c">Cart (3)</a>', 'link Cart …'],
+  ['without its count', '<a id="it" href="/c">Cart (3)</a>', 'link Cart (…)'],
   ['by its row’s title', rows([1, 'Mug', EDIT], [2, 'Kettle', OWN]), 'in==Kettle >> button Edit'],
   ['by its row, though that is the only one', rows(['Kettle', OWN]), 'in==Kettle >> button Edit'],
   [
@@ -54,6 +54,16 @@ for (const [what, html, best, usage] of [
     assert.equal((await (await open(html)).durable('#it', usage))[0], best);
   });
 }
+
+test('an exact text is not the start of its cell, a count is no word, and a column counts', async () => {
+  const page = await open(`<table><tr><th>Name ▲<th>Boss<th><tr><td>Ann <b>Lee</b><td>Bob<td>${OWN}
+    <tr><td><b>Eve</b> Day<td>Bob<td>${EDIT}</table><button>Delete my account</button>`);
+  for (const query of ['==Ann >> Edit', '==Eve >> Edit', '==Delete (…)'])
+    assert.deepEqual(await page.find(query), [], query);
+  assert.equal((await page.durable('#it'))[0], 'in[Name]==Ann Lee >> button Edit');
+  const under = async (column) => (await page.find({ scope: { text: 'Bob', column }, role: 'button' })).length;
+  assert.deepEqual([await under('Name'), await under('Boss')], [0, 2]);
+});
 
 test('a row’s other texts are offered too, for a parameter that has one of them', async () => {
   const page = await open(rows(['<a href="/1">Order 1</a>', 'Ann'], ['<a id="it" href="/2">Order 2</a>', 'Bob']));

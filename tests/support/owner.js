@@ -240,7 +240,9 @@ export async function startOwner(t, warden, site, options = {}) {
   const before = await known();
   const owner = Object.assign(new Owner(), { warden, dir, options, display: await startDisplay(t) });
   const admitted = options.copy ? ['--extension-id', options.copy.extension_id] : [];
-  owner.installed = { ...(await warden.ok('install', '--user-data-dir', dir, ...admitted)), ...options.copy };
+  // With a HOME and a PATH of its own, it finds none of this machine's agents.
+  const installer = warden.as('', { HOME: warden.scratch, PATH: warden.scratch });
+  owner.installed = { ...(await installer.ok('install', '--user-data-dir', dir, ...admitted)), ...options.copy };
   owner.ownPage = site.page('<h1>The owner’s own page</h1><input id="note" aria-label="Note">', 'own.test');
   defer(t, () => owner.quit());
   await owner.launch();

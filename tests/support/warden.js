@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { defer, descendantsOf, processes, RESOLVER_RULES, ROOT, scratchDir, until } from './util.js';
@@ -77,12 +77,16 @@ class Warden extends Cli {
   pids(role) {
     const isOurs = (pid) => {
       try {
+        // An installed copy knows its home by where it is.
+        if (readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith(`${this.home}/`)) return true;
         return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`TABWARDEN_HOME=${this.home}`);
       } catch {
         return false;
       }
     };
-    const runs = new RegExp(`^${this.binary} ${role === 'host' ? '(host|chrome-extension:.*)' : role}$`);
+    const runs = new RegExp(
+      `^(${this.binary}|${this.home}/(bin|versions/[^/]+)/tabwarden) ${role === 'host' ? '(host|chrome-extension:.*)' : role}$`,
+    );
     return processes().flatMap(({ pid, command }) => (runs.test(command) && isOurs(pid) ? pid : []));
   }
 
@@ -128,4 +132,13 @@ class Warden extends Cli {
 export function startWarden(t, options = {}) {
   assert.ok(existsSync(options.binary ?? BINARY), 'build the binary first: cargo build');
   return new Warden(t, options);
+}
+
+/** For a test of `install`, which must find none of this machine's own agents or settings. It has these folders. */
+export function withHomeFolder(t, ...folders) {
+  const HOME = scratchDir(t);
+  for (const folder of folders) mkdirSync(join(HOME, folder), { recursive: true });
+  const unset = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME'];
+  const env = { HOME, PATH: join(HOME, 'bin'), ...Object.fromEntries(unset.map((name) => [name, ''])) };
+  return { HOME, warden: startWarden(t, { home: "it's a home", env }) };
 }

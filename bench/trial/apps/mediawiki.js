@@ -6,13 +6,13 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path';
 import { DEBIAN, PASSWORD } from '../site.js';
 
-const SOURCE = join(DEBIAN, 'usr/share/mediawiki');
-const DATABASE = 'data/wiki.sqlite';
+export const SOURCE = join(DEBIAN, 'usr/share/mediawiki');
+export const DATABASE = 'data/wiki.sqlite';
 const PICTURE = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
   'base64',
 );
-const HANDBOOK = `This handbook covers daily life at the '''Harbour Street''' office.
+export const HANDBOOK = `This handbook covers daily life at the '''Harbour Street''' office.
 
 == Opening hours ==
 The building is open from 07:00 to 20:00 on weekdays. Reception is staffed until 17:30.

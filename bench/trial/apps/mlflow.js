@@ -8,7 +8,7 @@ import { PYTHON } from '../site.js';
 const MODEL = 'churn-classifier';
 
 /** @param {import('../site.js').Site} site @param {string} path @param {object} [body] @returns {Promise<any>} */
-async function api(site, path, body) {
+export async function api(site, path, body) {
   const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
   const response = await fetch(`${site.url}/api/2.0/mlflow/${path}`, body && post);
   if (!response.ok) throw new Error(`MLflow's ${path}: ${await response.text()}`);
@@ -21,34 +21,43 @@ async function churnRuns(site, search) {
   return (await api(site, 'runs/search', { experiment_ids: [experiment.experiment_id], ...search })).runs ?? [];
 }
 
+/** @param {import('../site.js').Site} site @param {string} name @param {number} count @param {() => number} random */
+export async function seedExperiment(site, name, count, random) {
+  const { experiment_id } = await api(site, 'experiments/create', { name });
+  for (let index = 1; index <= count; index++) {
+    const timestamp = Date.UTC(2025, 5, index);
+    const run_name = `${name}-${String(index).padStart(2, '0')}`;
+    const { run_id } = (await api(site, 'runs/create', { experiment_id, run_name, start_time: timestamp })).run.info;
+    const metrics = ['accuracy', 'loss'].map((key) => ({
+      key,
+      value: (0.6 + random() * 0.35).toFixed(3),
+      timestamp,
+    }));
+    const params = [
+      { key: 'optimizer', value: ['adam', 'sgd', 'rmsprop'][index % 3] },
+      { key: 'batch_size', value: `${16 << (index % 4)}` },
+    ];
+    await api(site, 'runs/log-batch', { run_id, metrics, params });
+    await api(site, 'runs/update', { run_id, status: 'FINISHED', end_time: timestamp + 600_000 });
+  }
+  return experiment_id;
+}
+
+/** @param {import('../site.js').Site} site @param {string} name */
+export async function seedModel(site, name) {
+  await api(site, 'registered-models/create', { name });
+  for (const version of [1, 2, 3, 4]) {
+    await api(site, 'model-versions/create', { name, source: `mlflow-artifacts:/${name}/${version}` });
+  }
+}
+
 /** @param {import('../site.js').Site} site */
 async function seed(site) {
   const random = seededRandom(11);
   for (const [name, count] of Object.entries({ pricing: 4, churn: 40, forecast: 4 })) {
-    const { experiment_id } = await api(site, 'experiments/create', { name });
-    for (let index = 1; index <= count; index++) {
-      const timestamp = Date.UTC(2025, 5, index);
-      const run_name = `${name}-${String(index).padStart(2, '0')}`;
-      const { run_id } = (await api(site, 'runs/create', { experiment_id, run_name, start_time: timestamp })).run.info;
-      const metrics = ['accuracy', 'loss'].map((key) => ({
-        key,
-        value: (0.6 + random() * 0.35).toFixed(3),
-        timestamp,
-      }));
-      const params = [
-        { key: 'optimizer', value: ['adam', 'sgd', 'rmsprop'][index % 3] },
-        { key: 'batch_size', value: `${16 << (index % 4)}` },
-      ];
-      await api(site, 'runs/log-batch', { run_id, metrics, params });
-      await api(site, 'runs/update', { run_id, status: 'FINISHED', end_time: timestamp + 600_000 });
-    }
+    await seedExperiment(site, name, count, random);
   }
-  for (const name of [MODEL, 'churn-baseline', 'price-estimator']) {
-    await api(site, 'registered-models/create', { name });
-    for (const version of [1, 2, 3, 4]) {
-      await api(site, 'model-versions/create', { name, source: `mlflow-artifacts:/${name}/${version}` });
-    }
-  }
+  for (const name of [MODEL, 'churn-baseline', 'price-estimator']) await seedModel(site, name);
 }
 
 /** @type {import('../site.js').Application} */

@@ -6,12 +6,19 @@ import { join } from 'node:path';
 import { DEBIAN, PASSWORD, PYTHON } from '../site.js';
 
 const SOURCE = join(DEBIAN, 'usr/share/roundcube');
-const USER = 'dana@harbour.test';
-const SENDERS = ['Northwind Paper', 'Northgate Cleaning', 'Bluebird Couriers', 'Kestrel Energy', 'Oakline Furniture'];
-const MONTHS = 'January February March April May June July August September October November December'.split(' ');
+export const USER = 'dana@harbour.test';
+export const SENDERS = [
+  'Northwind Paper',
+  'Northgate Cleaning',
+  'Bluebird Couriers',
+  'Kestrel Energy',
+  'Oakline Furniture',
+];
+export const MONTHS = `January February March April May June July August September October November
+  December`.split(/\s+/);
 
 /** Sixty invoices, which is more than a page of the list. */
-const MESSAGES = MONTHS.flatMap((month, monthIndex) =>
+export const MESSAGES = MONTHS.flatMap((month, monthIndex) =>
   SENDERS.map((sender, index) => {
     const [number, date] = [monthIndex * SENDERS.length + index, Date.UTC(2025, monthIndex, 3 + index * 5, 9)];
     const text = [
@@ -50,13 +57,13 @@ for folder in ["INBOX", "Disputed"]:
 print(json.dumps(found))`;
 
 /** @param {import('../site.js').Site} site @param {string} code Python, in which `imap` is logged in */
-function withMailbox(site, code) {
+export function withMailbox(site, code) {
   const login = `imap = imaplib.IMAP4("127.0.0.1", ${site.sparePort}); imap.login("${USER}", "${PASSWORD}")`;
   return site.run([PYTHON, '-c', `import imaplib, json; ${login}${code}`]);
 }
 
 /** @param {string} sender @param {string} month @returns {(message: { text: string }) => boolean} */
-function invoice(sender, month) {
+export function invoice(sender, month) {
   return ({ text }) => text.startsWith(`From: ${sender}`) && text.includes(`invoice for ${month}`);
 }
 

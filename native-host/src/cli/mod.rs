@@ -4,6 +4,7 @@ mod audit;
 mod config;
 mod context;
 mod hold;
+mod install;
 mod output;
 mod profile;
 mod row_progress;
@@ -25,9 +26,9 @@ use serde_json::json;
 use self::context::Context;
 use self::output::Output;
 use crate::doctor::{self, Verdict};
-use crate::environment::env_flag;
+use crate::environment::{TOKEN_VARIABLE, env_flag, env_text};
 use crate::home::Home;
-use crate::{demo, disk, extension, hub, install, ipc, log, mcp, pdf_text, relay, task, verb_syntax};
+use crate::{demo, disk, extension, hub, ipc, log, mcp, pdf_text, relay, task, verb_syntax};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -56,7 +57,7 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(next_display_order = 100)]
 enum Command {
-    /// Connect your own Chrome, and show how to add Tabwarden to an agent.
+    /// Connect your own Chrome, and add Tabwarden to your agents.
     Install(install::Options),
     /// Undo `install`. Your data stays.
     Uninstall,
@@ -134,7 +135,9 @@ pub async fn run() -> u8 {
 async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
     let text = |name| matches.get_one::<String>(name).cloned();
     let brief = matches.get_flag("brief") || env_flag("TABWARDEN_BRIEF");
-    let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), brief, output };
+    let is_owners_relay = matches.subcommand_name() == Some("host") && env_text(TOKEN_VARIABLE).is_none();
+    let home = if is_owners_relay { Home::of_installed_copy()? } else { Home::find()? };
+    let context = Context { home, named_agent: text("agent"), tab: text("tab"), brief, output };
     match matches.subcommand_name() {
         Some("hub" | "host") => log::to_file(context.home.hub_log()),
         _ => log::to_stderr(),
@@ -147,8 +150,8 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
     };
     let home = context.home.clone();
     match subcommand {
-        Command::Install(options) => Ok(output.done(&install::install(&home, &options)?, extension_facts(&home))),
-        Command::Uninstall => Ok(output.done(&install::uninstall(&home)?, json!({}))),
+        Command::Install(options) => install::run(&context, options).await,
+        Command::Uninstall => Ok(output.done(&crate::install::uninstall(&home)?, json!({}))),
         Command::Doctor => Ok(run_doctor(&context).await),
         Command::Mcp => mcp::serve(home, context.chosen_agent()?, brief).await.map(|()| 0),
         Command::Demo(options) => Ok(output.done(&demo::run(home, options).await?, json!({}))),
@@ -181,10 +184,6 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
     }
 }
 
-fn extension_facts(home: &Home) -> serde_json::Value {
-    json!({"extension_dir": home.extension(), "extension_id": extension::id()})
-}
-
 async fn run_doctor(context: &Context) -> u8 {
     let checks = doctor::examine(&context.home).await;
     let line = |check: &doctor::Check| {
@@ -192,8 +191,7 @@ async fn run_doctor(context: &Context) -> u8 {
     };
     let is_broken = checks.iter().any(|check| check.verdict == Verdict::Broken);
     let code = if is_broken { Some(Code::Unavailable) } else { None };
-    let mut facts = extension_facts(&context.home);
-    facts["checks"] = json!(checks);
+    let facts = json!({"extension_dir": context.home.extension(), "extension_id": extension::id(), "checks": checks});
     context.output.print(code, &checks.iter().map(line).collect::<Vec<_>>().join("\n"), facts)
 }
 

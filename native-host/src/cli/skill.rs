@@ -1,29 +1,27 @@
 //! `tabwarden skill`.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::context::Context;
 use crate::home::absolute;
-
-const SKILL: &str = include_str!("../../SKILL.md");
+use crate::install::{agents, skill};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Write it to DIR/tabwarden/SKILL.md
-    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = "~/.claude/skills")]
-    install: Option<PathBuf>,
+    /// Write it to DIR/tabwarden/SKILL.md [default: ~/.claude/skills and ~/.agents/skills]
+    #[arg(long, value_name = "DIR", num_args = 0..=1)]
+    install: Option<Option<PathBuf>>,
 }
 
 pub fn run(context: &Context, options: Options) -> Result<u8> {
-    let Some(skills) = options.install else { return Ok(context.output.done(SKILL, json!({}))) };
-    let folder = absolute(&skills).join("tabwarden");
-    let path = folder.join("SKILL.md");
-    fs::create_dir_all(&folder)
-        .and_then(|()| fs::write(&path, SKILL))
-        .with_context(|| format!("{} can't be written", path.display()))?;
-    Ok(context.output.done(&format!("Installed {}", path.display()), json!({"path": path})))
+    let Some(given) = options.install else { return Ok(context.output.done(skill::SKILL, json!({}))) };
+    let usual = || vec!["~/.claude/skills".into(), agents::shared_skills(Path::new("~"))];
+    let paths: Vec<_> =
+        given.map_or_else(usual, |dir| vec![dir]).iter().map(|dir| skill::path_in(&absolute(dir))).collect();
+    paths.iter().try_for_each(|path| skill::write(path, None))?;
+    let lines: Vec<_> = paths.iter().map(|path| format!("Installed {}", path.display())).collect();
+    Ok(context.output.done(&lines.join("\n"), json!({"path": paths.first()})))
 }

@@ -12,7 +12,7 @@ use protocol::{Action, Failure, shorten};
 use serde_json::json;
 
 use super::expecting;
-use super::marking::Marker;
+use super::marking::{Marker, is_short};
 use super::placeholders::Slot;
 use super::text::{self, Flow, MAIN_TAB, POPUP_TAB, SITES_HEADER};
 use crate::util::Outcome;
@@ -191,16 +191,12 @@ fn sites_header(traces: &[Trace], lines: &[Written]) -> String {
 }
 
 /// What a reader of a new flow should know of it.
-pub fn warnings(flow: &Flow) -> Vec<String> {
+pub fn warnings(flow: &Flow, values: &Values) -> Vec<String> {
     let mut warnings = Vec::new();
     for (number, template) in (1..).zip(&flow.steps) {
         let mut written = template.written.clone();
         let targets = text::texts_of(&mut written).into_iter().filter(|(slot, _)| *slot == Slot::Target);
-        let goes_by_place = targets.filter_map(|(_, text)| text.parse().ok()).any(|target| match target {
-            Target::Locator { query, nth: None } => query.to_string().contains(":nth-of-type("),
-            _ => true,
-        });
-        if goes_by_place {
+        if targets.filter_map(|(_, text)| text.parse::<Target>().ok()).any(|target| target.goes_by_place()) {
             warnings.push(format!(
                 "Step {number} goes by its place on the page, and so may act on another element once that changes."
             ));
@@ -210,6 +206,11 @@ pub fn warnings(flow: &Flow) -> Vec<String> {
                 "Step {number} waits for the owner. With a stored secret, `type TARGET --secret NAME` would not."
             ));
         }
+    }
+    for (key, _) in
+        values.iter().filter(|(key, value)| is_short(value) && flow.names_by(key) && flow.has_in(key, Slot::Input))
+    {
+        warnings.push(format!("The value of {key} is short, and was both typed and found in a target or an address. Check that each place is meant."));
     }
     if !flow.begins_with_open() {
         warnings.push("It doesn't begin with `open`, so it runs on the page that the tab has.".into());

@@ -1,22 +1,20 @@
 //! `flow run --each`: one run for each row. No row is run twice unless the caller asks for that.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use protocol::catalog::Step;
-use protocol::flow::Progress;
-use protocol::flow_request::{Again, FlowRequest, Values};
+use protocol::flow_request::{Again, FlowRequest};
 use protocol::{Code, Failure, Reply, counted, shorten};
 use serde_json::{Value, json};
 
+use super::items::{self, Item};
 use super::ledger::{Ledger, State};
 use super::once::stop_words;
-use super::rows::{self, Row};
 use super::running::{Ending, Job, Outputs, Place, Runner};
 use super::text::Flow;
 use crate::call_options::CallOptions;
 use crate::home::Home;
-use crate::util::{Outcome, digest_of, now_ms};
+use crate::util::{Outcome, now_ms};
 
 /// So many in a row are the flow's fault or the site's, and not the rows'.
 const MOST_FAILURES: usize = 5;
@@ -33,14 +31,13 @@ pub trait RowListener: Sync {
 
 impl RowListener for () {}
 
-/// A row that its flow can take.
-struct Item {
-    number: usize,
-    line: u64,
-    values: Values,
-    /// The same after rows have been added or sorted.
-    key: String,
-    label: String,
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+enum Fate {
+    Done,
+    Failed,
+    Unknown,
+    Left,
 }
 
 pub async fn run<Replying: Future<Output = Reply>>(
@@ -50,12 +47,18 @@ pub async fn run<Replying: Future<Output = Reply>>(
     request: &FlowRequest,
     listener: &impl RowListener,
 ) -> Outcome<Reply> {
-    let items = items_of(flow, path, request)?;
-    let mut ledger = Ledger::open(home, json!([flow.name, path]))?;
+    let mut ledger = Ledger::open(home, json!([flow.name, path.canonicalize().as_deref().unwrap_or(path)]))?;
+    if request.again == Some(Again::All) {
+        ledger.forget_all()?;
+    }
+    let items = items::read(flow, path, request, &mut ledger)?;
     take_stock(&mut ledger, &items, flow, request.again)?;
+    // Any other row would take the page from one that has paused.
+    let mut in_turn: Vec<_> = items.iter().collect();
+    in_turn.sort_by_cached_key(|item| !matches!(ledger.state_of(&item.key), State::Paused { .. }));
     let (mut reply, mut results, mut failures) = (Reply::default(), Vec::new(), 0);
     let mut why_ended = None;
-    for item in &items {
+    for item in in_turn {
         let mut place = match ledger.state_of(&item.key) {
             State::Waiting => runner.start(1),
             State::Paused { place, .. } => place,
@@ -68,7 +71,7 @@ pub async fn run<Replying: Future<Output = Reply>>(
         listener.begin(item.number, items.len());
         let steps = flow.steps_with(&item.values).map_err(Failure::bad_request)?;
         let job = Job { flow, values: &item.values, steps, profile: request.profile.as_deref() };
-        ledger.note(&item.key, State::Running { step: place.next, at_ms: now_ms() })?;
+        ledger.note(&item.key, State::Running { step: place.next, from: 1, at_ms: now_ms() })?;
         ledger.flush()?;
         let mut outputs = Outputs::default();
         let ending = runner.run(&job, &mut place, &mut outputs, drop).await;
@@ -79,7 +82,7 @@ pub async fn run<Replying: Future<Output = Reply>>(
         }
         let (code, text) = result_of(item, &job, &place, &ending, &outputs);
         results.push(
-            json!({"row": item.number, "line": item.line, "outcome": outcome_of(&state), "code": code, "text": text}),
+            json!({"row": item.number, "line": item.line, "outcome": fate_of(&state).to_string(), "code": code, "text": text}),
         );
         reply.notices.extend((!listener.take_result(&text)).then_some(text));
         reply.code = reply.code.or(code);
@@ -105,43 +108,18 @@ pub async fn run<Replying: Future<Output = Reply>>(
     ))
 }
 
-/// All rows are checked before any runs.
-fn items_of(flow: &Flow, path: &Path, request: &FlowRequest) -> Outcome<Vec<Item>> {
-    let shared = request.values().and_then(|values| flow.check_known(&values).map(|()| values));
-    let shared = shared.map_err(|why| super::library::refusal(&flow.name, &why))?;
-    let keys: Vec<_> = flow.params.iter().filter(|key| !shared.contains_key(*key)).collect();
-    if keys.is_empty() {
-        return Err(super::library::refusal(&flow.name, "it has no parameter for a column to give."));
-    }
-    let varying: Vec<_> = flow.steps.iter().filter(|template| template.written.line().contains("${")).collect();
-    let mut counts = HashMap::<String, usize>::new();
-    let item = |(Row { line, mut values }, number): (Row, usize)| {
-        let label = shorten(&values[keys[0]].replace(char::is_control, " "), 40);
-        values.extend(shared.clone());
-        if let Some(why) = varying.iter().find_map(|template| template.with(&values).err()) {
-            let why = format!("{}: line {line} doesn't suit {}, {why} No row was run.", path.display(), flow.name);
-            return Err(Failure::bad_request(why));
-        }
-        let digest = digest_of(&json!(values).to_string())[..24].to_owned();
-        let count = counts.entry(digest.clone()).and_modify(|count| *count += 1).or_insert(1);
-        Ok(Item { number, line, values, key: format!("{digest}.{count}"), label })
-    };
-    rows::read(path, request.encoding.as_deref(), &keys)?.into_iter().zip(1..).map(item).collect()
-}
-
 /// Settles what an earlier call has left open.
 fn take_stock(ledger: &mut Ledger, items: &[Item], flow: &Flow, again: Option<Again>) -> Outcome<()> {
-    if again == Some(Again::All) {
-        return ledger.forget_all();
-    }
     for item in items {
         let state = ledger.state_of(&item.key);
         let settled = match &state {
-            State::Paused { digest, .. } if state.is_recent() && *digest == flow.digest => continue,
-            State::Paused { place, .. } if !place.has_changed => State::Waiting,
-            State::Paused { place, .. } => State::Unknown { step: place.next },
-            State::Running { step, .. } => State::Unknown { step: *step },
-            State::Failed { .. } if again == Some(Again::Failed) => State::Waiting,
+            _ if state.resumable(&flow.digest).is_some() => continue,
+            State::Paused { place, .. } if !place.has_acted => State::Waiting,
+            State::Paused { .. } | State::Running { .. } | State::Unknown if again == Some(Again::Unknown) => {
+                State::Waiting
+            }
+            State::Paused { .. } | State::Running { .. } => State::Unknown,
+            State::Failed if again == Some(Again::Failed) => State::Waiting,
             _ => continue,
         };
         ledger.note(&item.key, settled)?;
@@ -155,24 +133,23 @@ fn is_for_all_rows(code: Code) -> bool {
 }
 
 fn state_after(ending: &Ending, place: &Place, flow: &Flow) -> State {
-    let step = place.next;
     match ending {
         Ending::Finished => State::Done,
         Ending::Paused(_) => {
             State::Paused { place: place.clone(), digest: flow.digest.clone(), from: 1, at_ms: now_ms() }
         }
-        Ending::Stopped(why, _) if why.code.is_some_and(is_for_all_rows) && !place.has_changed => State::Waiting,
-        Ending::Stopped(_, Progress::Unknown) if place.has_changed => State::Unknown { step },
-        Ending::Stopped(..) => State::Failed { step },
+        Ending::Stopped(..) if place.has_written => State::Unknown,
+        Ending::Stopped(why, _) if why.code.is_some_and(is_for_all_rows) && !place.has_acted => State::Waiting,
+        Ending::Stopped(..) => State::Failed,
     }
 }
 
-fn outcome_of(state: &State) -> &'static str {
+fn fate_of(state: &State) -> Fate {
     match state {
-        State::Waiting | State::Paused { .. } => "left",
-        State::Done => "done",
-        State::Failed { .. } => "failed",
-        State::Running { .. } | State::Unknown { .. } => "unknown",
+        State::Waiting | State::Paused { .. } | State::Begun { .. } => Fate::Left,
+        State::Done => Fate::Done,
+        State::Failed => Fate::Failed,
+        State::Running { .. } | State::Unknown => Fate::Unknown,
     }
 }
 
@@ -189,10 +166,10 @@ fn result_of(item: &Item, job: &Job, place: &Place, ending: &Ending, outputs: &O
 
 /// Of all the rows, whichever call ran them.
 fn summarize(mut reply: Reply, flow: &Flow, items: &[Item], ledger: Ledger, why_ended: Option<Failure>) -> Reply {
-    let [done, failed, unknown, left] = ["done", "failed", "unknown", "left"].map(|outcome| {
-        let own = items.iter().filter(|item| outcome_of(&ledger.state_of(&item.key)) == outcome);
+    let [done, failed, unknown, left] = [Fate::Done, Fate::Failed, Fate::Unknown, Fate::Left].map(|fate| {
+        let own = items.iter().filter(|item| fate_of(&ledger.state_of(&item.key)) == fate);
         let numbers: Vec<_> = own.map(|item| item.number).collect();
-        reply.more.insert(outcome.into(), json!(numbers));
+        reply.more.insert(fate.to_string(), json!(numbers));
         numbers
     });
     let counts =
@@ -205,7 +182,11 @@ fn summarize(mut reply: Reply, flow: &Flow, items: &[Item], ledger: Ledger, why_
     }
     let advice = [
         (&failed, "Failed", "They are not repeated, unless you add `--again failed`."),
-        (&unknown, "Outcome unknown", "They may have had their effect, and are not repeated: check them on the site."),
+        (
+            &unknown,
+            "Outcome unknown",
+            "They may have had their effect, and are not repeated. Check them on the site; `--again unknown` runs them all again.",
+        ),
     ];
     for (rows, title, what_next) in advice.into_iter().filter(|(rows, ..)| !rows.is_empty()) {
         let named: Vec<_> =

@@ -12,19 +12,23 @@ use serde_json::json;
 
 use super::running::Place;
 use crate::home::{Home, create_private_dir, open_private};
-use crate::util::{Outcome, digest_of, now_ms};
+use crate::util::{Outcome, now_ms, sha256_hex};
 
 /// After this long, the page is no longer what a paused run left.
 const PAUSE_MS: u64 = Duration::from_mins(30).as_millis() as u64;
+
+/// For this long, a single run that did not end is told of before it is begun anew.
+const MEMORY_MS: u64 = Duration::from_hours(12).as_millis() as u64;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum State {
     /// It has changed nothing, and may run from its start.
     Waiting,
-    /// If it is found so, it was cut off.
+    /// If it is found so, it was cut off. `from` is the step that its call named.
     Running {
         step: usize,
+        from: usize,
         at_ms: u64,
     },
     Paused {
@@ -34,17 +38,32 @@ pub enum State {
         at_ms: u64,
     },
     Done,
-    Failed {
-        step: usize,
-    },
-    Unknown {
-        step: usize,
+    Failed,
+    Unknown,
+    /// Not of a row, but of all: the columns that tell them apart, and a digest of the values that they share.
+    Begun {
+        columns: Vec<String>,
+        shared: String,
     },
 }
 
 impl State {
-    pub fn is_recent(&self) -> bool {
-        matches!(self, Self::Running { at_ms, .. } | Self::Paused { at_ms, .. } if now_ms() < at_ms + PAUSE_MS)
+    /// Its place, if it can go on from there with the flow that has this digest.
+    pub fn resumable(&self, flow: &str) -> Option<&Place> {
+        match self {
+            Self::Paused { place, digest, at_ms, .. } if digest == flow && now_ms() < at_ms + PAUSE_MS => Some(place),
+            _ => None,
+        }
+    }
+
+    /// The step that a recent call with this `from` got to, if to begin anew might repeat something.
+    pub fn left_at(&self, wanted: usize) -> Option<usize> {
+        let (step, from, at_ms) = match self {
+            Self::Running { step, from, at_ms } => (*step, from, at_ms),
+            Self::Paused { place, from, at_ms, .. } if place.has_acted => (place.next, from, at_ms),
+            _ => return None,
+        };
+        (*from == wanted && now_ms() < at_ms + MEMORY_MS).then_some(step)
     }
 }
 
@@ -58,7 +77,7 @@ pub struct Ledger {
 impl Ledger {
     /// `subject` tells the run from others. It is stored only as a digest.
     pub fn open(home: &Home, subject: serde_json::Value) -> Outcome<Self> {
-        let path = home.flow_runs().join(format!("{}.jsonl", &digest_of(&subject.to_string())[..32]));
+        let path = home.flow_runs().join(format!("{}.jsonl", &sha256_hex(subject.to_string())[..32]));
         let opened = create_private_dir(&home.flow_runs())
             .and_then(|()| open_private(&path, OpenOptions::new().read(true).append(true)));
         let file = opened.map_err(unwritable)?;

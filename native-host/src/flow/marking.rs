@@ -49,8 +49,9 @@ impl<'a> Marker<'a> {
             let has_name = matches!(&target, Target::Locator { query, .. } if has_own_name(query));
             let mut texts = target.texts_mut();
             texts.iter_mut().for_each(|text| **text = self.mark(Slot::Target, text));
-            let keys =
-                self.params.iter().filter(|(key, _)| texts.iter().any(|text| text.contains(&placeholder(key)))).count();
+            // A count that was typed is no reason to choose a row by a cell that has the same.
+            let telling = self.params.iter().filter(|(_, value)| !(is_short(value) && self.inputs.contains(*value)));
+            let keys = telling.filter(|(key, _)| texts.iter().any(|text| text.contains(&placeholder(key)))).count();
             // The control's own name is the same in each row, unless it has a value in it.
             texts.pop_if(|name| has_name && !name.contains("${"));
             let fixed: usize = texts.iter().map(|text| self.without_placeholders(text).len()).sum();
@@ -72,7 +73,6 @@ impl<'a> Marker<'a> {
     fn key_of_whole(&self, slot: Slot, text: &str) -> Option<&'a str> {
         let is_it = |value: &str| match slot {
             Slot::Input | Slot::Json => value == text,
-            _ if is_short(value) && self.inputs.contains(value) => false,
             _ => value.to_lowercase() == text.to_lowercase(),
         };
         self.params.iter().find(|(_, value)| is_it(value)).map(|(key, _)| *key)
@@ -117,7 +117,7 @@ impl<'a> Marker<'a> {
 
 const SEPARATORS: [char; 5] = ['/', '?', '&', '=', '#'];
 
-fn is_short(value: &str) -> bool {
+pub fn is_short(value: &str) -> bool {
     value.chars().count() < LEAST_TELLING_CHARS
 }
 
@@ -172,12 +172,12 @@ mod tests {
         for (slot, text, expected) in [
             (Slot::Input, "2", "${count}"),
             (Slot::Input, "2 of Steel kettle, Steel kettles, ${x}", "2 of ${item}, Steel kettles, ${$}{x}"),
-            (Slot::Target, "2", "2"),
+            (Slot::Target, "2", "${count}"),
             (Slot::Target, "STEEL KETTLE", "${item}"),
             (
                 Slot::Address,
                 "http://17.test:17/v/2/17?item=Steel+kettle&b=Steel%20kettle#17",
-                "http://17.test:17/v/2/${id}?item=${item}&b=${item}#${id}",
+                "http://17.test:17/v/${count}/${id}?item=${item}&b=${item}#${id}",
             ),
         ] {
             assert_eq!(marker.mark(slot, text), expected);

@@ -3,6 +3,7 @@
 mod composing;
 mod each;
 mod expecting;
+mod items;
 mod journal;
 mod ledger;
 mod library;
@@ -28,7 +29,7 @@ pub use self::composing::compose;
 pub use self::each::RowListener;
 pub use self::library::{FlowFile, list, refusal};
 pub use self::running::{Ending, Job, Outputs, Pace, Runner};
-pub use self::text::Flow;
+pub use self::text::{Flow, SAMPLE_VALUE};
 use crate::batch::Author;
 use crate::call_options::CallOptions;
 use crate::client::Client;
@@ -115,8 +116,9 @@ impl Asker<'_> {
 async fn save(asker: &Asker<'_>, file: FlowFile, tab: Option<&str>, request: &FlowRequest) -> Outcome<Reply> {
     let Journal { entries, secrets } = asker.journal().await?;
     let traces = journal::steps_to_save(&entries, tab, request.last)?;
-    let flow = compose(&file.name, &traces, &request.values().map_err(Failure::bad_request)?, &secrets)?;
-    let mut notices = composing::warnings(&flow);
+    let values = request.values().map_err(Failure::bad_request)?;
+    let flow = compose(&file.name, &traces, &values, &secrets)?;
+    let mut notices = composing::warnings(&flow, &values);
     notices.extend(
         file.store(&flow.text)?.map(|kept| format!("The flow that had this name is kept in {}.", kept.display())),
     );

@@ -2,7 +2,7 @@
 
 use protocol::catalog::Step;
 use protocol::flow::Progress;
-use protocol::flow_request::{Again, FlowRequest};
+use protocol::flow_request::FlowRequest;
 use protocol::{Code, Failure, Reply, counted, shorten};
 use serde_json::json;
 
@@ -26,22 +26,23 @@ pub async fn run<Replying: Future<Output = Reply>>(
         return Err(Failure::bad_request(format!("{} has only {steps}, so none is left to run.", flow.name)));
     }
     let mut ledger = Ledger::open(home, json!([agent, flow.name, job.values]))?;
-    let earlier = Some(ledger.state_of(KEY)).filter(|state| state.is_recent() && request.again != Some(Again::All));
-    let mut place = match earlier {
-        Some(State::Paused { place, digest, from: its, .. }) if (&digest, its) == (&flow.digest, from) => place,
-        Some(State::Running { step, .. }) if request.from.is_none() => {
+    let earlier = if request.again.is_some() { State::Waiting } else { ledger.state_of(KEY) };
+    let is_same_call = matches!(earlier, State::Paused { from: its, .. } if its == from);
+    let mut place = match (earlier.resumable(&flow.digest).filter(|_| is_same_call), earlier.left_at(from)) {
+        (Some(place), _) => place.clone(),
+        (None, Some(step)) => {
             ledger.remove();
             return Err(Code::OutcomeUnknown.because(format!(
-                "the last run of {} with these values was cut off in step {step}, and nothing was run now. See what it has done. \
-                 Then go on with `from`, or repeat this call to start anew.",
+                "the last run of {} with these values got to step {step}, and can't go on by itself. Nothing was run now. See what \
+                 it has done. Then go on with `from`, or repeat this call to start anew.",
                 flow.name
             )));
         }
-        _ => runner.start(from),
+        (None, None) => runner.start(from),
     };
     let mut outputs = Outputs::default();
     // This note only makes a later reply more exact, so the run doesn't depend on it.
-    let note_step = |step| drop(ledger.note(KEY, State::Running { step, at_ms: now_ms() }));
+    let note_step = |step| drop(ledger.note(KEY, State::Running { step, from, at_ms: now_ms() }));
     let ending = runner.run(job, &mut place, &mut outputs, note_step).await;
     if let Ending::Paused(_) = ending {
         ledger.note(KEY, State::Paused { place: place.clone(), digest: flow.digest.clone(), from, at_ms: now_ms() })?;
@@ -85,6 +86,9 @@ fn advice(job: &Job, place: &Place, why: &Reply, progress: Progress) -> Vec<Stri
     };
     let what_next = match progress {
         _ if place.is_sealed => None,
+        _ if matches!(why.code, Some(Code::StaleRef | Code::ReadFirst)) => {
+            Some(format!("If the page is still the flow's, go on with the same call and `--from {number}`."))
+        }
         Progress::NotDone if why.code.is_some_and(|code| code.exit_status() == 1) => {
             Some(format!("Do that step by hand. {go_on} Afterwards, `flow repair {name}` stores the new target."))
         }

@@ -67,6 +67,9 @@ pub fn fill(
     let is_alone = template.starts_with("${") && template.find('}') == Some(template.len() - 1);
     let mut encoded =
         |key: &str| encode(slot, value_of(key)?, is_alone).map_err(|why| format!("the value of {key} {why}"));
+    if slot == Slot::Address && !is_alone {
+        return fill_address(template, &mut encoded);
+    }
     if slot != Slot::Target {
         return replace(template, &mut encoded);
     }
@@ -82,6 +85,20 @@ pub fn fill(
     if target.can_be_written() { Ok(target.to_string()) } else { Err("a value is too long for a target".into()) }
 }
 
+/// Before the query, an empty value would mean another page. No value decides how the host ends.
+fn fill_address(template: &str, encoded: &mut impl FnMut(&str) -> Result<String, String>) -> Result<String, String> {
+    let (page, query) = template.split_at(template.find('?').unwrap_or(template.len()));
+    let host = page.split_once("://").map_or(page, |(_, rest)| rest).split(['/', '#', ':']).next().unwrap_or_default();
+    if host.rsplit('.').take(2).any(|label| label.contains("${")) {
+        return Err("a parameter can be a whole address or a subdomain, and no other part of a host".into());
+    }
+    let mut filled = |key: &str| {
+        encoded(key)
+            .and_then(|value| if value.is_empty() { Err(format!("the value of {key} is empty")) } else { Ok(value) })
+    };
+    Ok(replace(page, &mut filled)? + &replace(query, encoded)?)
+}
+
 fn encode(slot: Slot, value: String, is_alone: bool) -> Result<String, &'static str> {
     let is_dots = matches!(value.trim(), "." | "..");
     match slot {
@@ -89,7 +106,9 @@ fn encode(slot: Slot, value: String, is_alone: bool) -> Result<String, &'static 
             Err("can't be used there: a parameter is a text, a name, a path or part of an address")
         }
         Slot::Sought | Slot::Target | Slot::Path if value.trim().is_empty() => Err("is empty"),
-        Slot::Target if value.trim_end().ends_with('…') => Err("ends in `…`, which in a target would mean any text"),
+        Slot::Target if value.trim_end().trim_end_matches(')').ends_with('…') => {
+            Err("ends in `…`, which in a target would mean any text")
+        }
         Slot::Address | Slot::Path if is_alone => Ok(value),
         Slot::Address | Slot::Path if is_dots => Err("would lead to another folder"),
         Slot::Path if value.contains(['/', '\\']) => Err("would lead to another folder"),
@@ -156,6 +175,8 @@ mod tests {
     fn a_value_that_would_change_the_meaning_is_refused() {
         for (slot, template, value) in [
             (Slot::Address, "shop.test/a/${a}/b", ".."),
+            (Slot::Address, "shop.test/users/${a}", ""),
+            (Slot::Address, "shop.test${a}/", ".other.test"),
             (Slot::Path, "/invoices/${a}.pdf", "../keys"),
             (Slot::Target, "in==${a} >> Delete", " "),
             (Slot::Target, "in==${a} >> Delete", "Steel …"),
@@ -173,7 +194,7 @@ mod tests {
         fn any_value_stays_a_rows_text(value in r#"x(.|"| >> |nth=1|\$\{a\}|\\){0,8}x"#) {
             let target = filled(Slot::Target, "in==${a} >> Delete", &value).unwrap().parse::<Target>();
             let inner = Box::new(Query::plain("Delete"));
-            prop_assert_eq!(target, Ok(Query::In { text: value, exact: true, inner }.into()));
+            prop_assert_eq!(target, Ok(Query::In { text: value, column: None, exact: true, inner }.into()));
         }
     }
 }

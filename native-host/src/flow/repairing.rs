@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::composing::Composer;
 use super::journal::{self, StandIn};
-use super::placeholders::Slot;
+use super::placeholders::{Slot, placeholder};
 use super::text::Flow;
 use crate::util::Outcome;
 use crate::verb_syntax::{EXPECT_TEXT, EXPECT_URL, Written};
@@ -23,6 +23,14 @@ pub fn repair(flow: &Flow, journal: &Journal) -> Outcome<(Flow, Vec<String>)> {
         let mut by_hand = Composer::new(&traces, &values, &journal.secrets).lines(&traces)?;
         keep_what_holds(&template.written, &mut by_hand);
         let new: Vec<_> = by_hand.iter().map(Written::line).collect();
+        if let Some((_, key)) =
+            template.params.iter().find(|(_, key)| !new.iter().any(|line| line.contains(&placeholder(key))))
+        {
+            return Err(Failure::bad_request(format!(
+                "what you did for step {number} lacks the value of {key}, so every run would do the same: {}. Nothing was changed. If the value was wrong, the flow needs no repair.",
+                new.join("; ")
+            )));
+        }
         let old: Vec<_> = lines.splice(template.line - 1..template.last_line, new.clone()).collect();
         let changes = old.iter().map(|line| format!("- {line}")).chain(new.iter().map(|line| format!("+ {line}")));
         difference.splice(..0, [format!("Step {number}, on line {}:", template.line)].into_iter().chain(changes));

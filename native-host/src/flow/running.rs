@@ -56,10 +56,14 @@ pub struct Place {
     main: Option<String>,
     popup: Option<String>,
     pages: BTreeMap<String, i32>,
+    /// How many actions each tab had had after the run's last step in it.
+    actions: BTreeMap<String, u64>,
     awaits_owner: bool,
     pub is_sealed: bool,
+    /// A step has given the page input.
+    pub has_acted: bool,
     /// A step may have changed something on its site.
-    pub has_changed: bool,
+    pub has_written: bool,
 }
 
 pub enum Ending {
@@ -132,7 +136,7 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
                 match self.await_owner(place).await {
                     reply if reply.code == Some(Code::Pending) => return Ending::Paused(reply),
                     reply if reply.code.is_some() => return Ending::Stopped(reply, Progress::NotDone),
-                    _ => place.awaits_owner = false,
+                    _ => (place.awaits_owner, place.actions) = (false, BTreeMap::new()),
                 }
             }
             if self.must_pause(outputs.bytes()) {
@@ -154,7 +158,9 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
             match reply.code {
                 _ if has_handed_off => {
                     (place.next, place.awaits_owner) = (place.next + 1, true);
-                    if self.pace != Pace::Attended {
+                    if place.next > job.steps.len() {
+                        outputs.lines.push("The owner has the tab now.".into());
+                    } else if self.pace != Pace::Attended {
                         let asked = "the owner has been asked to do their part in the tab. Tell the user.";
                         return Ending::Paused(Code::HumanControl.because(asked).into());
                     }
@@ -171,18 +177,22 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
         if let Some(named) = &step.tab {
             place.tab = if named == MAIN_TAB { place.main.clone() } else { place.popup.clone() }.or(place.tab.take());
         }
-        let reply = self.call_step(job, step, place).await;
-        let has_done_nothing = reply.flow.as_ref().is_none_or(|end| end.progress == Progress::NotDone);
-        match reply.code {
-            // A flow looks at no page before it acts, and that refusal has shown it this one.
-            Some(Code::ReadFirst) if has_done_nothing => {}
-            // A popup has closed by itself.
-            Some(Code::NoTab) if has_done_nothing && step.tab.is_none() && place.tab != place.main => {
-                place.tab = place.main.clone()
-            }
-            _ => return reply,
+        let has_missed = |reply: &Reply, code| {
+            reply.code == Some(code) && reply.flow.as_ref().is_none_or(|end| end.progress == Progress::NotDone)
+        };
+        let mut reply = self.call_step(job, step, place).await;
+        // A popup has closed by itself.
+        if has_missed(&reply, Code::NoTab) && step.tab.is_none() && place.tab != place.main {
+            place.tab = place.main.clone();
+            reply = self.call_step(job, step, place).await;
         }
-        self.call_step(job, step, place).await
+        // That refusal has shown it the page. In mid-run it means that someone else has used the tab, and stands.
+        let is_new_here = place.tab.as_ref().is_none_or(|tab| !place.actions.contains_key(tab));
+        let is_open = matches!(step.action, Action::Open { .. });
+        if has_missed(&reply, Code::ReadFirst) && (is_new_here || is_open) {
+            reply = self.call_step(job, step, place).await;
+        }
+        reply
     }
 
     async fn call_step(&self, job: &Job<'_>, step: &Step, place: &Place) -> Reply {
@@ -191,13 +201,14 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
             *profile = job.profile.map(str::to_owned).or(profile.take()).filter(|_| place.tab.is_none());
         }
         let (name, digest) = (job.flow.name.clone(), job.flow.digest.clone());
+        let after = place.tab.as_ref().and_then(|tab| place.actions.get(tab)).copied();
         let options = CallOptions {
             quiet: !step.action.has_result(),
             detail: Detail::Whole,
             in_chain: true,
             earlier_pages: place.pages.clone(),
             budget_ms: budget_for(&step.action).min(self.left_ms()),
-            flow: Some(Box::new(FlowStep { name, digest, number: place.next, values: job.values.clone() })),
+            flow: Some(Box::new(FlowStep { name, digest, number: place.next, values: job.values.clone(), after })),
             ..self.options.clone()
         };
         (self.call)(step, options).await
@@ -232,14 +243,20 @@ impl Place {
     /// The run follows its agent into a popup, and back.
     fn follow(&mut self, step: &Step, reply: &Reply, progress: Progress) {
         self.is_sealed |= reply.flow.as_ref().is_some_and(|end| end.is_sealed);
-        self.has_changed |= step.action.effect() == Effect::Changes && progress != Progress::NotDone;
+        let has_acted = step.action.effect() == Effect::Changes && progress != Progress::NotDone;
+        self.has_acted |= has_acted;
+        self.has_written |=
+            (has_acted && reply.code.is_some()) || reply.flow.as_ref().is_some_and(|end| end.has_written);
         let Some(tab) = reply.tab.clone() else { return };
         self.pages.extend(reply.page.map(|page| (tab.clone(), page)));
+        self.actions.extend(reply.flow.as_ref().map(|end| (tab.clone(), end.actions)));
         let opens_main = self.next == 1 && matches!(step.action, Action::Open { .. });
         if self.main.is_none() || opens_main {
             self.main = Some(tab.clone());
         } else if self.main.as_ref() != Some(&tab) {
             self.popup = Some(tab.clone());
+            // Its opener will have to be seen again.
+            self.actions.retain(|other, _| *other == tab);
         }
         self.tab = if step.action == (Action::Close {}) { self.main.clone() } else { Some(tab) };
     }

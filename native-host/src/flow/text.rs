@@ -13,10 +13,12 @@ use serde_json::Value;
 
 use super::placeholders::{self, Slot};
 use crate::lines::{self, Line};
-use crate::util::digest_of;
+use crate::util::sha256_hex;
 use crate::verb_syntax::{LineParser, Written};
 
 pub const SITES_HEADER: &str = "sites:";
+/// It will do as a name, a port or a path.
+pub const SAMPLE_VALUE: &str = "1";
 pub const MAIN_TAB: &str = "main";
 pub const POPUP_TAB: &str = "popup";
 const NOT_FOR_FLOWS: [&str; 10] =
@@ -38,6 +40,8 @@ pub struct Template {
     pub line: usize,
     pub last_line: usize,
     pub written: Written,
+    /// Each with what it stands in.
+    pub params: Vec<(Slot, String)>,
     /// With a made-up value for each parameter.
     pub sample: Step,
 }
@@ -54,14 +58,18 @@ impl Flow {
                 return Err(on_line(format!("a flow has up to {MAX_FLOW_STEPS} steps")));
             }
             let (written, _) = parser.read(words).map_err(|why| on_line(why.message))?;
-            let sample = check(&written, &mut params).map_err(on_line)?;
+            let mut own = Vec::new();
+            let sample = check(&written, &mut own).map_err(on_line)?;
+            for (_, key) in &own {
+                params.extend((!params.contains(key)).then(|| key.clone()));
+            }
             sites.extend(site_opened_by(&written));
-            steps.push(Template { line: number, last_line: last, written, sample });
+            steps.push(Template { line: number, last_line: last, written, params: own, sample });
         }
         if steps.is_empty() {
             return Err("it has no steps.".into());
         }
-        Ok(Self { name: name.to_owned(), digest: digest_of(&text), text, steps, params, sites })
+        Ok(Self { name: name.to_owned(), digest: sha256_hex(&text), text, steps, params, sites })
     }
 
     /// All of its steps, or the first reason why one can't take these values.
@@ -74,6 +82,15 @@ impl Flow {
         let Some(unknown) = values.keys().find(|key| !self.params.contains(key)) else { return Ok(()) };
         let known = if self.params.is_empty() { "none".into() } else { self.params.join(", ") };
         Err(format!("it has no parameter {}. It has {known}.", shorten(unknown, 40)))
+    }
+
+    /// Whether the parameter says which row or page is meant. One that is only typed may be a password.
+    pub fn names_by(&self, key: &str) -> bool {
+        self.has_in(key, Slot::Target) || self.has_in(key, Slot::Address)
+    }
+
+    pub fn has_in(&self, key: &str, slot: Slot) -> bool {
+        self.steps.iter().flat_map(|template| &template.params).any(|(its, own)| *its == slot && own == key)
     }
 
     pub fn begins_with_open(&self) -> bool {
@@ -141,7 +158,7 @@ pub fn texts_of(written: &mut Written) -> Vec<(Slot, &mut String)> {
 }
 
 /// Gives the step with made-up values, and adds its parameters to `params`.
-fn check(written: &Written, params: &mut Vec<String>) -> Result<Step, String> {
+fn check(written: &Written, params: &mut Vec<(Slot, String)>) -> Result<Step, String> {
     if NOT_FOR_FLOWS.contains(&written.verb.name.as_str()) {
         return Err(format!("a flow can't have `{}`", written.verb.name));
     }
@@ -153,10 +170,8 @@ fn check(written: &Written, params: &mut Vec<String>) -> Result<Step, String> {
             return Err(format!("the ref {template} is good for one page only. Name the control"));
         }
         placeholders::fill(slot, template, &mut |key| {
-            if !params.iter().any(|known| known == key) {
-                params.push(key.to_owned());
-            }
-            Ok("1".into())
+            params.push((slot, key.to_owned()));
+            Ok(SAMPLE_VALUE.into())
         })
     })?;
     match step.tab.as_deref() {
@@ -208,7 +223,7 @@ mod tests {
 
     #[test]
     fn it_knows_its_parameters_sites_and_secrets() {
-        let text = "# Pays a bill\n# sites: pay.test\nopen shop.test/${Order no}\nopen ${host}.shop.test\ntype PIN --secret pin\ntype A ${order_no}";
+        let text = "# Pays a bill\n# sites: pay.test\nopen 'shop.test/${Order no}'\nopen ${host}.shop.test\ntype PIN --secret pin\ntype A ${order_no}";
         let flow = parse(text).unwrap();
         assert_eq!(
             (flow.summary().about.unwrap(), flow.params.join(" ")),

@@ -14,6 +14,9 @@ use crate::util::Outcome;
 /// In base64, this still fits in one message.
 const MAX_UPLOAD_BYTES: u64 = 23 << 20;
 
+/// For an agent that calls over ssh, or from WSL.
+const WHOSE_PATHS: &str = "Paths are those of the system that the browser runs on.";
+
 /// The real path, with links and `..` resolved, if it lies within the agent's reach.
 pub fn allowed_path(home: &Home, path: &Path, folders: &[String], agent: &str) -> Outcome<PathBuf> {
     names::check("agent", agent).map_err(Failure::bad_request)?;
@@ -34,13 +37,12 @@ pub fn allowed_path(home: &Home, path: &Path, folders: &[String], agent: &str) -
     };
     if !allowed {
         return Err(Code::Denied.because(format!(
-            "{} is outside the folders that agents may read. The owner can add its folder to the `folders` setting.",
+            "{} is outside the folders that agents may read. The owner can add its folder to the `folders` setting. {WHOSE_PATHS}",
             path.display()
         )));
     }
-    path.canonicalize().map_err(|error| {
-        Code::NotFound.because(format!("{} can't be opened: {error}. Check the path.", path.display()))
-    })
+    path.canonicalize()
+        .map_err(|error| Code::NotFound.because(format!("{} can't be opened: {error}. {WHOSE_PATHS}", path.display())))
 }
 
 fn is_state_file(name: &std::ffi::OsStr) -> bool {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::flow::{self, FlowFile};
 use crate::home::{Home, absolute};
-use crate::util::{Outcome, digest_of};
+use crate::util::{Outcome, sha256_hex};
 
 /// The owner has to read it.
 const MAX_OFFERED_BYTES: usize = 64 << 10;
@@ -21,10 +21,20 @@ pub fn describe(home: &Home, DescribeFlow { name }: &DescribeFlow) -> Outcome<Fl
         () if flow.name != *name => format!("call it {}", flow.name),
         () if !flow.begins_with_open() => "it must begin with `open`".into(),
         () if flow.sites.is_empty() => "it must name its sites, in a first line such as `# sites: shop.example`".into(),
+        () if flow.steps.iter().any(|step| has_relative_file(&step.sample.action)) => {
+            "its files need whole paths".into()
+        }
         () if flow.text.len() > MAX_OFFERED_BYTES => format!("it must be shorter than {} KiB", MAX_OFFERED_BYTES >> 10),
         () => return Ok(FlowOffer { flow: FlowTerms { terms: flow.terms(), digest: flow.digest }, text: flow.text }),
     };
     Err(Failure::bad_request(format!("for {name} to be in a pass, {why_not}.")))
+}
+
+/// One would be any file of that name. A parameter may be any file anyway.
+fn has_relative_file(action: &Action) -> bool {
+    let is_relative =
+        |file: &String| file != flow::SAMPLE_VALUE && !file.starts_with('~') && Path::new(file).is_relative();
+    matches!(action, Action::Upload { files, .. } if files.iter().any(is_relative))
 }
 
 pub fn compare(home: &Home, CompareFlowStep { step, action, expect }: &CompareFlowStep) -> Outcome<FlowStepFacts> {
@@ -32,7 +42,7 @@ pub fn compare(home: &Home, CompareFlowStep { step, action, expect }: &CompareFl
     let template = step.number.checked_sub(1).and_then(|index| flow.steps.get(index));
     let own = template.and_then(|template| template.with(&step.values).ok());
     let is_same = own.is_some_and(|own| own.expect == *expect && is_same_action(&own.action, action));
-    Ok(FlowStepFacts { digest: flow.digest, is_same, values_digest: digest_of(&json!(step.values).to_string()) })
+    Ok(FlowStepFacts { digest: flow.digest, is_same, values_digest: sha256_hex(json!(step.values).to_string()) })
 }
 
 /// But for the profile, and the folder that a client has put before a relative path.

@@ -2,13 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use protocol::admin::Journal;
-use protocol::flow::{JournalEntry, Progress};
-use protocol::wire::{Call, Caller};
-use protocol::{Code, Reply};
+use protocol::flow::JournalEntry;
+use protocol::wire::Caller;
 use tokio::time::Instant;
 
-use super::state::Hub;
 use crate::framing;
 
 const MAX_AGENTS: usize = 32;
@@ -29,7 +26,13 @@ struct AgentsJournal {
 }
 
 impl Journals {
-    fn add(&mut self, caller: &Caller, profile: &str, entry: &JournalEntry) {
+    /// With the agent's last caller and profile.
+    pub fn of(&self, agent: &str) -> Option<(Vec<JournalEntry>, &Caller, &str)> {
+        let AgentsJournal { entries, caller, profile, .. } = self.0.get(agent)?;
+        Some((entries.iter().filter_map(|entry| serde_json::from_slice(entry).ok()).collect(), caller, profile))
+    }
+
+    pub fn add(&mut self, caller: &Caller, profile: &str, entry: &JournalEntry) {
         let (mut entries, mut bytes) =
             self.0.remove(&caller.agent).map(|old| (old.entries, old.bytes)).unwrap_or_default();
         let mut encoded = framing::encode(entry);
@@ -51,33 +54,5 @@ impl Journals {
             used_at: Instant::now(),
         };
         self.0.insert(caller.agent.clone(), journal);
-    }
-}
-
-impl Hub {
-    /// Takes the trace out of the reply.
-    pub(super) fn keep_in_journal(&self, call: &Call, profile: &str, reply: &mut Reply) {
-        let has_missed =
-            matches!(reply.code, Some(Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::Covered))
-                && reply.flow.as_ref().is_some_and(|end| end.progress == Progress::NotDone && !end.is_sealed);
-        let entry = match (reply.trace.take(), call.flow.as_deref()) {
-            (Some(trace), step) => {
-                JournalEntry::Worked { trace, of_flow: step.map(|step| (step.name.clone(), step.number)) }
-            }
-            (None, Some(step)) if has_missed => JournalEntry::Missed { step: step.clone() },
-            (None, _) => return,
-        };
-        self.journals.borrow_mut().add(&call.caller, profile, &entry);
-    }
-
-    pub(super) fn journal_of(&self, agent: &str) -> Journal {
-        let journals = self.journals.borrow();
-        let Some(journal) = journals.0.get(agent) else { return Journal { entries: Vec::new(), secrets: Vec::new() } };
-        let mut secrets = self.secrets_of(&journal.profile).unwrap_or_default();
-        secrets.retain(|secret| secret.is_for_agent(&journal.caller));
-        Journal {
-            entries: journal.entries.iter().filter_map(|entry| serde_json::from_slice(entry).ok()).collect(),
-            secrets,
-        }
     }
 }

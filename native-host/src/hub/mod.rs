@@ -10,7 +10,7 @@ mod clients;
 mod extensions;
 mod files;
 mod flow_files;
-mod flow_hints;
+mod flow_replies;
 mod full_disk;
 mod journal;
 mod managed;

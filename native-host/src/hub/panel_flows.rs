@@ -1,6 +1,5 @@
 //! Runs a flow for the owner's panel, as the agent `panel`.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use protocol::fleet::{FlowList, ListedFlow, PanelRun};
@@ -20,9 +19,6 @@ const AGENT: &str = "panel";
 /// Each waits for the owner for about a minute.
 const MOST_PAUSES: usize = 10;
 const SHOWN_CHARS: usize = 20_000;
-
-/// The last run of each flow.
-pub type PanelRuns = BTreeMap<String, PanelRun>;
 
 impl Hub {
     pub(super) async fn list_flows(&self) -> Outcome<FlowList> {

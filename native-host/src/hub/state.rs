@@ -6,24 +6,23 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use protocol::audit::Record;
-use protocol::fleet::{CommandOutput, ProfileView, Stops, TabEntry};
+use protocol::fleet::{CommandOutput, PanelRun, ProfileView, Stops, TabEntry};
 use protocol::settings::{Policy, Settings};
 use protocol::site::Site;
 use protocol::wire::{Launch, ToBrowser};
-use protocol::{Failure, Reply, VERSION};
+use protocol::{Failure, Reply};
 use tokio::sync::{Mutex, Notify, oneshot};
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
+use tracing::warn;
 
-use super::flow_hints::Visits;
 use super::journal::Journals;
-use super::panel_flows::PanelRuns;
 use super::profile::{PANEL_PROFILE, Profile};
 use crate::framing::Outbox;
 use crate::home::Home;
 use crate::store::Store;
 use crate::util::{Outcome, now_ms, random_id};
-use crate::{disk, environment, extension};
+use crate::{disk, environment, install};
 
 /// A CLI or MCP process, for as long as it is connected.
 pub struct ConnectedClient {
@@ -56,8 +55,10 @@ pub struct Hub {
     /// The launch settings of the last client, for a browser that a panel starts.
     pub(super) last_launch: RefCell<Launch>,
     pub(super) journals: RefCell<Journals>,
-    pub(super) visits: RefCell<Visits>,
-    pub(super) panel_runs: RefCell<PanelRuns>,
+    /// When each agent, in each process, last had a reply from each site.
+    pub(super) visits: RefCell<HashMap<String, Instant>>,
+    /// The last run of each flow that a panel has started.
+    pub(super) panel_runs: RefCell<BTreeMap<String, PanelRun>>,
     /// Browsers start one at a time.
     pub(super) launching: Mutex<()>,
     pub(super) changed: Notify,
@@ -79,8 +80,8 @@ impl Hub {
         let (store, stored) = Store::open(&home)?;
         let stops = store.shared_stops(&stored)?;
         let profiles = stored.into_iter().map(|stored| (stored.view.name.clone(), Profile::new(stored))).collect();
-        if extension::version_in(&home.extension()).is_some_and(|installed| protocol::is_newer(VERSION, &installed)) {
-            extension::write_to(&home.extension())?;
+        if let Err(error) = install::follow_upgrade(&home) {
+            warn!("the installation could not be brought up to this version: {error:#}");
         }
         Ok(Rc::new(Self {
             home,

@@ -10,6 +10,8 @@ pub struct KnownBrowser {
     programs: [&'static [&'static str]; 3],
     /// Where it looks for native hosts on Windows, under `HKEY_CURRENT_USER\Software`.
     pub registry: &'static str,
+    /// Its policies: their folder, their bundle's id, and their key under `Software\Policies`.
+    policies: [&'static str; 3],
     flatpak: &'static str,
 }
 
@@ -23,6 +25,7 @@ pub const BROWSERS: &[KnownBrowser] = &[
             &["Google/Chrome/Application/chrome.exe"],
         ],
         registry: r"Google\Chrome",
+        policies: ["/etc/opt/chrome", "com.google.Chrome", r"Google\Chrome"],
         flatpak: "com.google.Chrome",
     },
     KnownBrowser {
@@ -30,6 +33,7 @@ pub const BROWSERS: &[KnownBrowser] = &[
         data: ["chromium", "Chromium", "Chromium/User Data"],
         programs: [&["chromium", "chromium-browser"], &["Chromium"], &["Chromium/Application/chrome.exe"]],
         registry: "Chromium",
+        policies: ["/etc/chromium", "org.chromium.Chromium", "Chromium"],
         flatpak: "org.chromium.Chromium",
     },
     KnownBrowser {
@@ -41,6 +45,7 @@ pub const BROWSERS: &[KnownBrowser] = &[
             &["Microsoft/Edge/Application/msedge.exe"],
         ],
         registry: r"Microsoft\Edge",
+        policies: ["/etc/opt/edge", "com.microsoft.Edge", r"Microsoft\Edge"],
         flatpak: "com.microsoft.Edge",
     },
     KnownBrowser {
@@ -52,6 +57,7 @@ pub const BROWSERS: &[KnownBrowser] = &[
             &["BraveSoftware/Brave-Browser/Application/brave.exe"],
         ],
         registry: r"Google\Chrome",
+        policies: ["/etc/brave", "com.brave.Browser", r"BraveSoftware\Brave"],
         flatpak: "com.brave.Browser",
     },
     KnownBrowser {
@@ -59,6 +65,7 @@ pub const BROWSERS: &[KnownBrowser] = &[
         data: ["vivaldi", "Vivaldi", "Vivaldi/User Data"],
         programs: [&["vivaldi", "vivaldi-stable"], &["Vivaldi"], &["Vivaldi/Application/vivaldi.exe"]],
         registry: r"Google\Chrome",
+        policies: ["", "com.vivaldi.Vivaldi", "Vivaldi"],
         flatpak: "com.vivaldi.Vivaldi",
     },
     KnownBrowser {
@@ -66,6 +73,7 @@ pub const BROWSERS: &[KnownBrowser] = &[
         data: ["", "Arc/User Data", "Packages/TheBrowserCompany.Arc_ttt1ap7aakyb4"],
         programs: [&[], &[], &[]],
         registry: r"Google\Chrome",
+        policies: ["", "company.thebrowser.Browser", ""],
         flatpak: "",
     },
 ];
@@ -100,6 +108,10 @@ impl KnownBrowser {
         } else {
             names.map(PathBuf::from).collect()
         }
+    }
+
+    pub fn policies(&self) -> &'static str {
+        self.policies[SYSTEM]
     }
 
     pub fn is_installed(&self) -> bool {

@@ -12,7 +12,8 @@ use super::browsers::KnownBrowser;
 use crate::extension;
 use crate::home::{Home, own_binary, write_private};
 
-const HOST_NAME: &str = "com.tabwarden.host";
+pub const HOST_NAME: &str = "com.tabwarden.host";
+const SCHEME: &str = "chrome-extension://";
 
 /// Where one browser finds the host.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,10 +30,6 @@ fn manifest_in(user_data: &Path) -> PathBuf {
 
 fn registry_key(vendor: &str) -> Option<String> {
     cfg!(windows).then(|| format!(r"Software\{vendor}\NativeMessagingHosts\{HOST_NAME}"))
-}
-
-pub fn origin_of(extension_id: &str) -> String {
-    format!("chrome-extension://{extension_id}/")
 }
 
 impl Registration {
@@ -56,12 +53,32 @@ impl Registration {
         }
     }
 
-    pub fn read(&self) -> Option<Value> {
+    fn read(&self) -> Option<Value> {
         serde_json::from_slice(&fs::read(&self.manifest).ok()?).ok()
     }
 
+    /// What the browser would start.
+    pub fn program(&self) -> Option<PathBuf> {
+        self.read()?["path"].as_str().map(PathBuf::from)
+    }
+
+    /// Another home may have been installed over this one since.
+    pub fn leads_to(&self, home: &Home) -> bool {
+        let Some(program) = self.program() else { return false };
+        program.starts_with(home.versions()) || program.parent() == Some(&home.root)
+    }
+
+    pub fn extension_ids(&self) -> Vec<String> {
+        let origins: Vec<String> =
+            self.read().and_then(|it| serde_json::from_value(it["allowed_origins"].clone()).ok()).unwrap_or_default();
+        origins
+            .iter()
+            .filter_map(|origin| Some(origin.strip_prefix(SCHEME)?.trim_end_matches('/').to_owned()))
+            .collect()
+    }
+
     pub fn write(&self, program: &Path, extension_ids: &[String]) -> Result<()> {
-        let origins: Vec<_> = extension_ids.iter().map(|id| origin_of(id)).collect();
+        let origins: Vec<_> = extension_ids.iter().map(|id| format!("{SCHEME}{id}/")).collect();
         let manifest = json!({"name": HOST_NAME, "description": "Tabwarden", "path": program, "type": "stdio", "allowed_origins": origins});
         write_private(&self.manifest, format!("{manifest:#}\n"))
             .with_context(|| format!("{} can't be written", self.manifest.display()))?;
@@ -81,38 +98,9 @@ impl Registration {
     }
 }
 
-pub fn receipt(home: &Home) -> PathBuf {
-    home.root.join("installed.json")
-}
-
 /// Everywhere that `install` has registered the host.
 pub fn registrations(home: &Home) -> BTreeSet<Registration> {
-    fs::read(receipt(home)).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
-}
-
-pub fn launcher_path(home: &Home) -> PathBuf {
-    home.root.join(if cfg!(windows) { "host.bat" } else { "host.sh" })
-}
-
-/// Chrome passes on no settings, so this script carries `TABWARDEN_HOME` to the host.
-pub fn launcher_script(home: &Home) -> Result<String> {
-    let [root, binary] = [home.root.clone(), own_binary()?].map(|path| path.to_string_lossy().into_owned());
-    if cfg!(windows) {
-        let [root, binary] = [root, binary].map(|path| path.replace('%', "%%"));
-        // One registry entry serves managed browsers too, which bring their own home.
-        return Ok(format!(
-            "@echo off\r\nchcp 65001 >nul\r\nif not defined TABWARDEN_TOKEN set \"TABWARDEN_HOME={root}\"\r\n\"{binary}\" host\r\n"
-        ));
-    }
-    Ok(format!("#!/bin/sh\nTABWARDEN_HOME={} exec {} host\n", shell_words::quote(&root), shell_words::quote(&binary)))
-}
-
-pub fn write_launcher(home: &Home) -> Result<PathBuf> {
-    let path = launcher_path(home);
-    write_private(&path, launcher_script(home)?)?;
-    #[cfg(unix)]
-    fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-    Ok(path)
+    fs::read(home.receipt()).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
 }
 
 pub fn register_for_managed(user_data: &Path) -> Result<()> {

@@ -1,122 +1,94 @@
-//! `install` and `uninstall`: connecting the owner's own browsers.
+//! What `install` and `uninstall` do to the machine. `cli/install.rs` talks to the user about it.
 
+pub mod agents;
 pub mod browsers;
+pub mod copies;
 pub mod host;
+pub mod policies;
+pub mod settings_files;
+pub mod skill;
 
-use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use protocol::Failure;
+use protocol::VERSION;
 use serde_json::json;
 
-use self::browsers::BROWSERS;
-use self::host::{Registration, receipt, registrations};
-use crate::environment::env_text;
+use self::host::{Registration, registrations};
 use crate::extension;
-use crate::home::{Home, absolute, own_binary, write_private};
+use crate::home::{Home, write_private};
 
-#[derive(clap::Args)]
-pub struct Options {
-    /// Only this browser
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = BROWSERS.iter().map(|browser| browser.name).collect::<Vec<_>>())]
-    browser: Option<String>,
-    /// A browser that is started with this --user-data-dir
-    #[arg(long, value_name = "DIR")]
-    user_data_dir: Option<PathBuf>,
-    /// Also admit an extension with this id, such as a store's copy
-    #[arg(long, value_name = "ID")]
-    extension_id: Option<String>,
-}
+/// What the first release had Chrome start.
+const OLD_LAUNCHERS: [&str; 2] = ["host.sh", "host.bat"];
 
-pub fn install(home: &Home, options: &Options) -> Result<String> {
-    let mut ids = vec![extension::id()];
-    if let Some(id) = &options.extension_id {
-        if id.len() != 32 || !id.bytes().all(|letter| (b'a'..=b'p').contains(&letter)) {
-            bail!(Failure::bad_request(format!(
-                "{id:?} is not an extension id: 32 letters from a to p, as chrome://extensions shows it."
-            )));
-        }
-        ids.push(id.clone());
-    }
-    let chosen = |browser: &&browsers::KnownBrowser| match &options.browser {
-        Some(name) => name.eq_ignore_ascii_case(browser.name),
-        None => browser.is_installed(),
-    };
-    let targets: Vec<_> = match &options.user_data_dir {
-        Some(dir) => vec![Registration::for_user_data(&absolute(dir))],
-        None => BROWSERS.iter().filter(chosen).flat_map(|browser| Registration::for_browser(home, browser)).collect(),
-    };
-    let confined: String = browsers::confined_browsers().map(|warning| format!("Warning: {warning}\n")).collect();
-    if targets.is_empty() {
-        bail!(
-            "no Chrome, Chromium, Edge, Brave, Vivaldi or Arc was found. Install one, or pass --browser or --user-data-dir. {confined}"
-        );
-    }
-
-    extension::write_to(&home.extension())?;
-    let launcher = host::write_launcher(home)?;
+/// Registers this build with the `new` browsers, and with those that had an earlier one. Gives a line for each.
+pub fn register(home: &Home, new: Vec<Registration>, extension_id: Option<&String>) -> Result<Vec<String>> {
     let mut registered = registrations(home);
-    let mut text = String::new();
-    for target in targets {
-        target.write(&launcher, &ids)?;
-        writeln!(text, "Registered for {}: {}", target.browser, target.manifest.display())?;
-        registered.insert(target);
-        write_private(&receipt(home), json!(registered).to_string())?;
+    let earlier: Vec<_> = registered.iter().filter(|it| it.leads_to(home) && !new.contains(it)).cloned().collect();
+    // A relay or a hub may still be running from the copy before this one.
+    let mut kept: Vec<_> = registered.iter().filter_map(Registration::program).collect();
+    let program = copies::keep(home)?;
+    extension::write_to(&home.extension())?;
+    let (mut lines, mut has_one) = (Vec::new(), false);
+    for target in new.into_iter().chain(earlier) {
+        let mut ids = vec![extension::id()];
+        let admitted = if target.leads_to(home) { target.extension_ids() } else { Vec::new() };
+        for id in admitted.into_iter().chain(extension_id.cloned()) {
+            ids.extend((!ids.contains(&id)).then_some(id));
+        }
+        // Before Chrome can start the copy, which knows its home by this file.
+        registered.insert(target.clone());
+        write_private(&home.receipt(), json!(registered).to_string())?;
+        match target.write(&program, &ids) {
+            Ok(()) => {
+                lines.push(format!("Registered for {}: {}", target.browser, target.manifest.display()));
+                has_one = true;
+            }
+            Err(error) => lines.push(format!("Warning: {} is left out, since {error:#}.", target.browser)),
+        }
     }
-    Ok(format!(
-        "{text}{confined}
-Load the extension, once in each profile that agents may use:
-  1. Open chrome://extensions and turn on Developer mode.
-  2. Press Load unpacked, and choose {}
-
-Then add Tabwarden to your agent:
-{}
-`tabwarden doctor` checks the whole chain.",
-        home.extension().display(),
-        agent_lines(home)?
-    ))
+    if !has_one {
+        bail!("no browser could be set up. {}", lines.join(" "));
+    }
+    kept.extend([program, copies::stable_path(home)]);
+    copies::remove_all_but(home, &kept);
+    remove_old_launchers(home);
+    lines.extend(agents::refresh_skills(home).err().map(|error| format!("Warning: {error:#}.")));
+    Ok(lines)
 }
 
-fn agent_lines(home: &Home) -> Result<String> {
-    let quote = |word: &str| match cfg!(windows) {
-        true => format!("\"{}\"", word.replace('"', "\\\"")),
-        false => shell_words::quote(word).into_owned(),
-    };
-    let binary = own_binary()?.to_string_lossy().into_owned();
-    let mut server = json!({"command": binary, "args": ["mcp", "--brief"]});
-    let mut env = String::new();
-    if env_text("TABWARDEN_HOME").is_some() {
-        server["env"] = json!({"TABWARDEN_HOME": home.root});
-        env = format!(" --env {}", quote(&format!("TABWARDEN_HOME={}", home.root.display())));
+/// A newer hub takes the installation with it, or Chrome would start an older one that can't open its database.
+pub fn follow_upgrade(home: &Home) -> Result<()> {
+    let is_older = extension::version_in(&home.extension()).is_some_and(|its| protocol::is_newer(VERSION, &its));
+    match is_older {
+        true if registrations(home).iter().any(|it| it.leads_to(home)) => register(home, Vec::new(), None).map(drop),
+        true => Ok(extension::write_to(&home.extension())?),
+        false => Ok(()),
     }
-    let cursor = json!({"mcpServers": {"tabwarden": server}});
-    server["name"] = json!("tabwarden");
-    let (binary, vs_code) = (quote(&binary), quote(&server.to_string()));
-    Ok(format!(
-        "  Claude Code  claude mcp add --scope user tabwarden{env} -- {binary} mcp --brief
-  Codex        codex mcp add tabwarden{env} -- {binary} mcp --brief
-  Cursor       in ~/.cursor/mcp.json: {cursor}
-  VS Code      code --add-mcp {vs_code}
-  Gemini CLI   gemini mcp add --scope user tabwarden {binary} mcp{env} --env TABWARDEN_BRIEF=1
-"
-    ))
+}
+
+fn remove_old_launchers(home: &Home) {
+    OLD_LAUNCHERS.iter().for_each(|name| drop(fs::remove_file(home.root.join(name))));
 }
 
 pub fn uninstall(home: &Home) -> Result<String> {
-    let launcher = host::launcher_path(home);
-    let mut text = String::new();
-    // Another TABWARDEN_HOME may have been installed over this one since.
-    for registration in
-        registrations(home).iter().filter(|it| it.read().is_some_and(|manifest| manifest["path"] == json!(launcher)))
-    {
+    let mut lines = agents::remove_from_all(home);
+    for registration in registrations(home).iter().filter(|it| it.leads_to(home)) {
         registration.remove()?;
-        writeln!(text, "Removed {}", registration.manifest.display())?;
+        lines.push(format!("Removed {}", registration.manifest.display()));
     }
-    let _ = (fs::remove_file(launcher), fs::remove_file(receipt(home)), fs::remove_dir_all(home.extension()));
-    Ok(format!(
-        "{text}Remove Tabwarden in chrome://extensions too. Profiles, settings and the audit log stay in {}.",
-        home.root.display()
-    ))
+    remove_old_launchers(home);
+    copies::remove_all_but(home, &[]);
+    let _ = (fs::remove_file(home.receipt()), fs::remove_dir_all(home.extension()));
+    for folder in
+        [home.bin(), home.versions()].iter().filter(|folder| fs::remove_dir(folder).is_err() && folder.exists())
+    {
+        lines
+            .push(format!("A program in {} is still running. Delete that folder once it has ended.", folder.display()));
+    }
+    let root = home.root.display();
+    lines.push(format!(
+        "Remove Tabwarden in chrome://extensions too. Profiles, settings, flows and the audit log stay in {root}."
+    ));
+    Ok(lines.join("\n"))
 }

@@ -48,6 +48,7 @@ pub struct LessonStepView {
     /// What was typed, chosen or pressed.
     pub value: Option<String>,
     pub submits: bool,
+    pub goes_by_place: bool,
     /// The texts that the owner may mark as parameters.
     pub variables: Vec<String>,
 }

@@ -52,6 +52,7 @@ function toQuery(query) {
     return inner ? { by: 'in', text: words, exact, inner: toQuery(inner) } : { by: 'plain', text: words, exact };
   }
   const { css, text, label, exact = false, role, name = null } = query;
+  if (query.scope) return { by: 'in', ...query.scope, exact: true, inner: toQuery({ role }) };
   if (css) return { by: 'css', selector: css };
   if (role) return { by: 'role', role, name, exact };
   return label ? { by: 'label', text: label, exact } : { by: 'text', text, exact };
@@ -147,8 +148,8 @@ class Page {
   /** The ways to find it again, as a flow would write them. */
   async durable(target, usage = 'point') {
     const { queries } = await this.#callOn('durable', target, { usage, given: null, byPoint: false });
-    const written = ({ by, text, role, name, selector, outer, inner }) => {
-      if (inner) return `${outer ? written(outer) : `in==${text}`} >> ${written(inner)}`;
+    const written = ({ by, text, column, role, name, selector, outer, inner }) => {
+      if (inner) return `${outer ? written(outer) : `in${column ? `[${column}]` : ''}==${text}`} >> ${written(inner)}`;
       return { css: `css=${selector}`, plain: `name==${text}`, role: name ? `${role} ${name}` : role }[by];
     };
     return queries.map(written);

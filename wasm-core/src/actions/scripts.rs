@@ -1,10 +1,12 @@
 //! `dialog` and `eval`: the verbs that talk to a page's scripts.
 
 use protocol::action::DialogAnswer;
+use protocol::flow::Withheld;
 
 use crate::page::Page;
 use crate::page::scripting::Evaluation;
 use crate::rules::confirmation::Risk;
+use crate::rules::secrets::asks_for_secret;
 use crate::step::done::Done;
 use crate::step::problem::Problem;
 use crate::step::{Outcome, StepResult};
@@ -12,6 +14,9 @@ use crate::view::excerpt::{Excerpt, ExcerptKind};
 
 pub async fn dialog(page: &Page, answer: DialogAnswer, text: Option<&str>) -> Outcome<StepResult> {
     let dialog = page.tab().effects().dialog().cloned();
+    if dialog.as_ref().is_some_and(|dialog| asks_for_secret(&dialog.message)) {
+        page.run().target_mut().withheld = Some(Withheld::Other);
+    }
     match dialog {
         None if !page.may_have_unknown_dialog() => return Err(Problem::NoDialog),
         None => {}

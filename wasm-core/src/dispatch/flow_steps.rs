@@ -1,7 +1,7 @@
 //! What a step of a flow has besides any other: the gate of a pass that names the flow, and a reply of its own.
 
 use protocol::action::Effect;
-use protocol::flow::Progress;
+use protocol::flow::{FlowStepEnd, Progress};
 use protocol::hub_request::CompareFlowStep;
 use protocol::wire::Call;
 use protocol::{Action, Code, Reply};
@@ -9,9 +9,9 @@ use protocol::{Action, Code, Reply};
 use crate::rules::access::Access;
 use crate::run::Run;
 use crate::step::passes::PassProblem;
-use crate::step::problem::Problem;
+use crate::step::problem::{Permission, Problem};
 use crate::step::{Outcome, StepResult};
-use crate::wording;
+use crate::wording::{self, flows};
 
 /// Gives the call the terms of its flow, if its pass names that. [`admit`] then holds it to the flow's text.
 pub fn mark_caller(access: &Access, call: &mut Call) {
@@ -21,7 +21,12 @@ pub fn mark_caller(access: &Access, call: &mut Call) {
 
 pub async fn admit(run: &Run) -> Outcome<()> {
     let call = run.call();
-    let tab = call.tab.as_ref().and_then(|name| run.tabs().get(name)).map(|tab| tab.facts().seal());
+    let expected =
+        call.flow.as_ref().and_then(|step| step.after).filter(|_| !matches!(call.action, Action::Open { .. }));
+    if run.tab().zip(expected).is_some_and(|(tab, actions)| tab.facts().actions() != actions) {
+        return Err(Problem::TabUsedMeanwhile);
+    }
+    let tab = run.tab().map(|tab| tab.facts().seal());
     let Some(step) = call.flow.as_deref().filter(|_| call.caller.flow.is_some()) else {
         let only_lets_go =
             matches!(call.action, Action::Close {} | Action::Release { to: None } | Action::Acquire { .. });
@@ -42,7 +47,6 @@ pub async fn admit(run: &Run) -> Outcome<()> {
 /// Words the step's result, and lets the next step of its flow come.
 pub fn finish(run: &Run, step: &StepResult) -> Reply {
     let call = run.call();
-    let is_sealed = call.caller.flow.is_some() || run.was_in_sealed_tab();
     let progress = progress_of(run, step);
     if let (Some(seal), Some(own)) = (run.seal(), &call.flow) {
         let went_well = matches!(step.outcome, Ok(_) | Err(Problem::HandedOff { .. }));
@@ -50,22 +54,33 @@ pub fn finish(run: &Run, step: &StepResult) -> Reply {
         run.access().refresh();
     }
     let is_output = run.seal().is_some() && call.action.is_output() && step.outcome.is_ok();
-    let reply = match is_sealed {
-        false => wording::reply(step),
-        true if is_output => wording::sealed_output(step),
-        true => wording::sealed_reply(step),
+    let may_see_page = call.caller.flow.is_none() && !run.was_in_sealed_tab();
+    let reply = match may_see_page {
+        true => wording::reply(step),
+        false if is_output => flows::sealed_output(step),
+        false => flows::sealed_reply(step),
     };
-    Reply { flow: call.flow.as_ref().map(|_| wording::flow_step_end(step, progress, run.was_in_sealed_tab())), ..reply }
+    let end = |_| FlowStepEnd {
+        progress,
+        highlights: flows::highlights(step, may_see_page),
+        is_sealed: run.was_in_sealed_tab(),
+        has_written: step.has_written,
+        actions: step.tab.as_ref().and_then(|name| run.tabs().get(name)).map_or(0, |tab| tab.facts().actions()),
+    };
+    Reply { flow: call.flow.as_ref().map(end), ..reply }
 }
 
 fn progress_of(run: &Run, step: &StepResult) -> Progress {
     match &step.outcome {
         Ok(_) | Err(Problem::HandedOff { .. } | Problem::NotFollowedBy { .. }) => Progress::Done,
+        Err(Problem::OutcomeUnknown) => Progress::Unknown,
+        Err(_) if !run.has_acted() || run.call().action.effect() != Effect::Changes => Progress::NotDone,
+        // The new site may be where the answer to a form has led.
+        Err(Problem::AwaitingOwner { permission: Permission::Visit { .. }, .. }) => Progress::Unknown,
+        Err(_) if step.has_written => Progress::Unknown,
         // Nothing has left the browser, and the owner's late yes is for the same step again.
         Err(problem) if problem.code() == Code::Pending => Progress::NotDone,
-        Err(Problem::OutcomeUnknown) => Progress::Unknown,
         Err(Problem::Refused { .. }) => Progress::NotDone,
-        Err(_) if run.has_acted() && run.call().action.effect() == Effect::Changes => Progress::Unknown,
-        Err(_) => Progress::NotDone,
+        Err(_) => Progress::Unknown,
     }
 }

@@ -57,7 +57,8 @@ impl Dispatcher {
             let step = dispatcher.complete(&run).await;
             let outcome = outcome_record(&run, &step);
             dispatcher.record(&run, &step).await;
-            let footprints = run.recorder().map(Recorder::take).unwrap_or_default();
+            let recorder = run.recorder().filter(|_| !run.was_in_sealed_tab());
+            let footprints = recorder.map(Recorder::take).unwrap_or_default();
             let traffic = run.traffic().map(TrafficLog::take).unwrap_or_default();
             let page = step.tab.as_ref().and_then(|name| run.tabs().get(name)?.id());
             let trace = step.trace.clone();
@@ -150,6 +151,7 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
     let Some(tab) = run.tab() else { return };
     let may_know = run.check_ownership().is_ok();
     if run.phase() >= Phase::HasTurn {
+        step.has_written = run.has_acted() && tab.caused().has_write();
         clean_up(run, &tab);
         tab.facts_mut().mark_used(run.now_ms());
         if may_know && run.audience() == Audience::Agent {

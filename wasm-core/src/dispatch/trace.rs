@@ -8,7 +8,6 @@ use crate::rules::redaction::Unredacted;
 use crate::run::Run;
 use crate::step::StepResult;
 use crate::step::done::Done;
-use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 
 const MOST_OPENERS: usize = 20;
@@ -21,7 +20,7 @@ pub fn of(run: &Run, step: &StepResult) -> Option<Trace> {
     let (target, ended_in) = (&step.target, step.tab.clone()?);
     let tab = target.tab.clone().unwrap_or_else(|| ended_in.clone());
     let (action, withheld) = without_secrets(run, step);
-    let wrote = step.notices.iter().any(|notice| matches!(notice, Notice::Exchanges(_)));
+    let wrote = step.has_written;
     // What a page that was merely opened says is no answer to the step.
     let is_answer = wrote || step.moved_to.is_none();
     let message = step.messages.last().filter(|_| is_answer).or(step.new_text.as_ref().filter(|_| wrote));
@@ -54,6 +53,7 @@ fn without_secrets(run: &Run, step: &StepResult) -> (Action, Option<Withheld>) {
     let is_masked = |text: &str| run.redact(&Unredacted::new(text)) != text;
     let has_secret = texts_in(&serde_json::json!(action)).into_iter().any(is_masked);
     let is_secret_field = step.target.element.as_ref().is_some_and(|element| element.is_secret());
+    let by_owner = || (Action::Handoff { reason: run.call().action.verb().to_owned() }, Some(Withheld::Other));
     match action {
         Action::Type { target, text: Some(_), secret: None, submit, .. }
             if has_secret || is_secret_field || step.target.withheld.is_some() =>
@@ -61,9 +61,8 @@ fn without_secrets(run: &Run, step: &StepResult) -> (Action, Option<Withheld>) {
             let blank = Action::Type { target, text: None, secret: None, submit, append: false };
             (blank, Some(step.target.withheld.clone().unwrap_or(Withheld::Other)))
         }
-        _ if has_secret || matches!(step.outcome, Ok(Done::PressedSecretly { .. })) => {
-            (Action::Handoff { reason: action.verb().to_owned() }, Some(Withheld::Other))
-        }
+        Action::Dialog { text: Some(_), .. } if step.target.withheld.is_some() => by_owner(),
+        _ if has_secret || matches!(step.outcome, Ok(Done::PressedSecretly { .. })) => by_owner(),
         _ => (action, None),
     }
 }

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use protocol::target::Target;
+
 use crate::chrome::reader::Point;
-use crate::step::problem::Subject;
+use crate::step::problem::{Subject, Usage};
 use crate::view::control::Control;
 
 #[derive(Clone)]
@@ -50,4 +52,11 @@ impl Element {
     pub fn subject(&self) -> Subject {
         Subject::Element(self.control.clone())
     }
+}
+
+/// An element, with how a step has asked for it.
+pub struct Located {
+    pub given: Target,
+    pub usage: Usage,
+    pub element: Element,
 }

@@ -51,7 +51,7 @@ pub struct Page {
     _turn: Turn,
     /// The address of the frame that last answered.
     last_read: RefCell<Option<Unredacted>>,
-    untraced: RefCell<Vec<tracing::Located>>,
+    untraced: RefCell<Vec<element::Located>>,
 }
 
 impl Page {

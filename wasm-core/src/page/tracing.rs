@@ -6,15 +6,9 @@ use protocol::target::{Query, Target};
 use url::Url;
 
 use super::Page;
-use super::element::Element;
+use super::element::{Element, Located};
 use crate::chrome::reader::{MakeDurable, OnElement};
 use crate::step::problem::Usage;
-
-pub struct Located {
-    given: Target,
-    usage: Usage,
-    element: Element,
-}
 
 impl Page {
     /// A flow's own targets last already.

@@ -109,6 +109,10 @@ impl Caused {
         !self.requests.is_empty() || !self.errors.is_empty()
     }
 
+    pub fn has_write(&self) -> bool {
+        self.requests.iter().any(|request| request.is_write && matches!(request.result, Some(Ok(_))))
+    }
+
     pub fn notices(&self) -> Vec<Notice> {
         let finished = self.requests.iter().filter_map(|request| {
             let exchange = Exchange { label: request.label.clone(), result: request.result.clone()? };

@@ -73,7 +73,8 @@ mod tests {
     use super::*;
 
     fn begin(runs: &mut FlowRuns, number: usize, values: &str, tab: Option<Option<u64>>) -> Result<u64, PassProblem> {
-        let step = FlowStep { name: "pay".into(), digest: String::new(), number, values: Default::default() };
+        let step =
+            FlowStep { name: "pay".into(), digest: String::new(), number, values: Default::default(), after: None };
         let facts = FlowStepFacts { digest: "text".into(), is_same: true, values_digest: values.into() };
         runs.begin_step("ann", (&step, facts), "text", tab)
     }

@@ -11,6 +11,8 @@ use protocol::{Action, names, shorten};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::secrets::asks_for_secret;
+
 const MAX_TABS: usize = 20;
 const MAX_TEXT_BYTES: usize = 100_000;
 
@@ -28,7 +30,7 @@ pub struct Durable {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Deed {
     pub act: Act,
-    pub aim: Option<Aim>,
+    pub aim: Option<DeedTarget>,
     /// What `frame=` calls its frame, unless that is the main one.
     pub frame: Option<String>,
 }
@@ -36,7 +38,7 @@ pub struct Deed {
 /// The element of a deed.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Aim {
+pub struct DeedTarget {
     /// The same for deeds in a row on one element.
     pub id: String,
     pub name: String,
@@ -67,11 +69,12 @@ pub enum Act {
         names: Vec<String>,
     },
     Drag {
-        onto: Aim,
+        onto: DeedTarget,
     },
     Dialog {
         accepts: bool,
         text: Option<String>,
+        question: String,
     },
 }
 
@@ -146,15 +149,16 @@ impl Lesson {
 
     /// A deed that no step could repeat is left out.
     pub fn add(&mut self, tab: i32, origin: &Url, Deed { act, aim, frame }: Deed) {
-        let traced = |aim: &Aim| traced(&aim.durable, frame.as_deref());
+        let traced = |aim: &DeedTarget| traced(&aim.durable, frame.as_deref());
         let mut targets: Vec<_> = aim.iter().filter_map(traced).collect();
         let target = targets.first().map(|traced| traced.given.clone());
         let mut withheld = None;
+        let is_bounded = |text: &Option<String>| text.as_ref().is_none_or(|text| text.len() <= MAX_TEXT_BYTES);
         let action = match (act, target) {
             (Act::Click { count }, Some(target)) => {
                 Action::Click { target, button: None, count: (count == 2).then_some(2), modifiers: Vec::new() }
             }
-            (Act::Type { text }, Some(target)) if text.as_ref().is_none_or(|text| text.len() <= MAX_TEXT_BYTES) => {
+            (Act::Type { text }, Some(target)) if is_bounded(&text) => {
                 let is_password = aim.as_ref().is_some_and(|aim| aim.durable.is_password);
                 let password = Withheld::Password { origin: origin.origin().ascii_serialization() };
                 withheld = text.is_none().then_some(if is_password { password } else { Withheld::Other });
@@ -172,7 +176,11 @@ impl Lesson {
                 targets.push(onto.clone());
                 Action::Drag { from, to: onto.given, hold: None }
             }
-            (Act::Dialog { accepts, text }, _) => {
+            (Act::Dialog { text: Some(_), question, .. }, _) if asks_for_secret(&question) => {
+                withheld = Some(Withheld::Other);
+                Action::Handoff { reason: "dialog".into() }
+            }
+            (Act::Dialog { accepts, text, .. }, _) if is_bounded(&text) => {
                 Action::Dialog { answer: if accepts { DialogAnswer::Accept } else { DialogAnswer::Dismiss }, text }
             }
             _ => return,
@@ -261,7 +269,7 @@ impl TaughtStep {
     fn view(&self) -> LessonStepView {
         let Trace { action, targets, withheld, .. } = &self.trace;
         let (kind, values) = match action {
-            Action::Type { .. } if withheld.is_some() => ("password", Vec::new()),
+            _ if withheld.is_some() => ("password", Vec::new()),
             Action::Type { text, .. } => ("type", Vec::from_iter(text.clone())),
             Action::Select { values, .. } | Action::Upload { files: values, .. } => (action.verb(), values.clone()),
             Action::Press { keys, .. } => ("press", vec![keys.to_string()]),
@@ -279,8 +287,9 @@ impl TaughtStep {
         variables.extend(row.clone());
         variables.retain(|text| !text.is_empty());
         let value = if values.is_empty() { None } else { Some(values.join(", ")) };
+        let goes_by_place = targets.iter().any(|traced| traced.given.goes_by_place());
         let submits = matches!(action, Action::Type { submit: true, .. });
-        LessonStepView { kind: kind.into(), subject: self.name.clone(), row, value, submits, variables }
+        LessonStepView { kind: kind.into(), subject: self.name.clone(), row, value, submits, variables, goes_by_place }
     }
 }
 

@@ -51,6 +51,13 @@ pub fn find_login<'a>(
     fitting.min_by_key(|secret| needs_yes(secret, pass).is_err())
 }
 
+/// By the words of a page's `prompt`.
+pub fn asks_for_secret(message: &str) -> bool {
+    const WORDS: &str = "password passphrase passcode pin otp code token secret key contraseña senha passwort passe";
+    let message = message.to_lowercase();
+    message.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.split(' ').any(|known| known == word))
+}
+
 /// Whether the owner must be asked. An agent with a pass is confined to its secrets.
 pub fn needs_yes(secret: &Secret, pass: Option<&Terms>) -> Outcome<bool> {
     match pass {

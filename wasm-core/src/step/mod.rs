@@ -58,6 +58,8 @@ pub struct StepResult {
     pub tab: Option<String>,
     /// That tab's address, if the agent may know it.
     pub url: Option<String>,
+    /// A server has answered a request of the step's that may change something.
+    pub has_written: bool,
     pub trace: Option<Box<Trace>>,
 }
 
@@ -86,6 +88,7 @@ impl StepResult {
             target: StepTarget::default(),
             tab: None,
             url: None,
+            has_written: false,
             trace: None,
         }
     }

@@ -121,6 +121,8 @@ pub enum Problem {
     Crashed,
     /// Since an earlier step of the chain.
     PageLost,
+    /// Since the last step of the flow.
+    TabUsedMeanwhile,
     Unresponsive,
     SharedTabStuck,
     DialogOpen(Dialog),
@@ -346,7 +348,7 @@ impl Problem {
     pub fn code(&self) -> Code {
         use Problem::*;
         match self {
-            RefGone(_) | DocumentGone(_) | FormChanged => Code::StaleRef,
+            RefGone(_) | DocumentGone(_) | FormChanged | TabUsedMeanwhile => Code::StaleRef,
             RefUnknown(_) | PointOutside { .. } | NoMatch { .. } | NotFollowedBy { .. } | NoDialog => Code::NotFound,
             PickedIsGone | NothingPointedAt | ChooserGone => Code::NotFound,
             AwaitingLoan | AwaitingPick => Code::Pending,

@@ -40,6 +40,7 @@ pub struct Facts {
     answerable: Caller,
     /// The step that is acting now.
     last_action: Option<LastAction>,
+    actions: u64,
     steps: Vec<PastStep>,
     picking: Picking,
     emulation: Emulation,
@@ -264,7 +265,13 @@ impl Facts {
     /// An agent that acts has stopped waiting for the owner to point.
     pub fn set_last_action(&mut self, action: LastAction) {
         self.last_action = Some(action);
+        self.actions += 1;
         self.picking = Picking::None;
+    }
+
+    /// How many agents have begun in it.
+    pub fn actions(&self) -> u64 {
+        self.actions
     }
 
     pub fn end_action(&mut self) {

@@ -1,6 +1,5 @@
 //! The reply to a step of a flow.
 
-use protocol::flow::{FlowStepEnd, Progress};
 use protocol::{Code, Reply};
 
 use super::{notice, problem};
@@ -9,13 +8,14 @@ use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 
-pub fn flow_step_end(step: &StepResult, progress: Progress, is_sealed: bool) -> FlowStepEnd {
+/// What the flow's own reply must not lose.
+pub fn highlights(step: &StepResult, may_see_page: bool) -> Vec<String> {
     let highlight = |seen: &Notice| match seen {
         Notice::Downloaded { .. } | Notice::DownloadFailed { .. } | Notice::DownloadHeldBack { .. } => {
             Some(seen.clone())
         }
         Notice::PendingDownload { .. } => Some(seen.clone()),
-        _ if is_sealed => None,
+        _ if !may_see_page => None,
         Notice::HttpStatus(_) | Notice::PendingRequests(_) | Notice::Blocked(_) | Notice::Write(_) => {
             Some(seen.clone())
         }
@@ -27,10 +27,9 @@ pub fn flow_step_end(step: &StepResult, progress: Progress, is_sealed: bool) -> 
         _ => None,
     };
     let is_altered = step.outcome.as_ref().is_ok_and(Done::is_altered);
-    let altered = (is_altered && !is_sealed).then(|| super::headline(step));
+    let altered = (is_altered && may_see_page).then(|| super::headline(step));
     let noticed = step.notices.iter().filter_map(highlight).map(|seen| notice::words(&seen));
-    let highlights = altered.into_iter().chain(noticed).collect();
-    FlowStepEnd { progress, highlights, is_sealed }
+    altered.into_iter().chain(noticed).collect()
 }
 
 /// For a step that is no output of a flow which runs under a pass. It has nothing of the page.

@@ -3,7 +3,7 @@
 mod done;
 mod effects;
 mod emulation;
-mod flows;
+pub mod flows;
 mod guess;
 mod logs;
 mod notice;
@@ -18,7 +18,6 @@ mod writes;
 
 use protocol::{Failure, Reply};
 
-pub use self::flows::{flow_step_end, sealed_output, sealed_reply};
 use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;

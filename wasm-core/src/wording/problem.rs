@@ -94,6 +94,11 @@ pub fn words(problem: &Problem) -> String {
         ChromeRefused { why } => {
             format!("Chrome could not do it ({}). Take a snapshot and try again.", shorten(why, 200))
         }
+        AttachRefused { why } if why.contains("policy") => {
+            format!(
+                "an enterprise policy keeps agents out of this browser ({why}). Tell the user: `tabwarden doctor` names it."
+            )
+        }
         AttachRefused { why } => format!("Chrome won't let agents use this page ({why}). Use `open` to go elsewhere."),
         AddressRefused { why } => format!("Chrome refused the address: {why}."),
         TabNotOpened { why } => format!("Chrome could not open a tab ({why}). Try again."),
@@ -110,6 +115,10 @@ pub fn words(problem: &Problem) -> String {
             format!("{}, and {}. Take a snapshot, or wait again.", done::waited(*ms), unmet(what))
         }
         NotFollowedBy { done, unmet: what } => format!("{}, but {}.", done::words(done), unmet(what)),
+        TabUsedMeanwhile => {
+            "other steps have been taken in the tab since the flow's last, so it may be another page. Nothing was done."
+                .into()
+        }
         NotOwnTab => "that tab is an agent's, or shared. Teach in a tab of your own.".into(),
         TabIsTaught => "you are teaching a task in that tab. Press Finish first.".into(),
         HasLesson => "save or discard the task that you have taught first.".into(),
