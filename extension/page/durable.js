@@ -131,7 +131,7 @@ class Naming {
     const pairs = hasLead ? [] : leads.flatMap((lead) => texts.map((text) => inRowWith(lead, inRowWith(text, own))));
     const queries = [...Iterator.from(pairs).filter(this.findsIt).take(1), ...singles];
     // Today's only row may be another record tomorrow.
-    const isRecordsControl = row && labelsOf(element).length === 0 && textOf(row).length <= LONGEST_SHORT_ROW;
+    const isRecordsControl = row && title && labelsOf(element).length === 0 && textOf(row).length <= LONGEST_SHORT_ROW;
     return rivals.length > 0 || isRecordsControl ? { first: queries, later: [] } : { first: [], later: queries };
   }
 

@@ -139,7 +139,7 @@ export class Survey {
     const address = addressOf(element);
     if (address)
       return { row: null, inRow: levels !== undefined || element.closest('tr, [role=row]') !== null, texts: [address] };
-    const othersIn = (/** @type {Element} */ container) => this.#textsOf(container).filter((text) => text !== name);
+    const othersIn = (/** @type {Element} */ container) => this.#othersIn(container, name);
     const rows = containersOf(element, ROW_LEVELS).filter(
       (around, level) => levels?.has(level) || isMatch(around, ROWS),
     );
@@ -148,11 +148,17 @@ export class Survey {
     // A row of nothing but controls is told by their values and names.
     const outermost = rows.at(-1);
     if (outermost) return { row: outermost, inRow: true, texts: valuesIn(outermost, element) };
-    return { row: null, inRow: false, texts: this.#titleAround(element, othersIn) };
+    return { row: null, inRow: false, texts: this.titleAround(element, name) };
   }
 
-  /** @param {Element} element @param {(container: Element) => string[]} othersIn */
-  #titleAround(element, othersIn) {
+  /** @param {Element} container @param {string} name */
+  #othersIn(container, name) {
+    return this.#textsOf(container).filter((text) => text !== name);
+  }
+
+  /** @param {Element} element @param {string} name */
+  titleAround(element, name) {
+    const othersIn = (/** @type {Element} */ container) => this.#othersIn(container, name);
     const dialog = element.closest(DIALOGS);
     if (dialog) return othersIn(dialog);
     const panes = containersOf(element, PANE_LEVELS);
@@ -206,6 +212,11 @@ function valuesIn(row, own) {
   };
   const others = [...row.querySelectorAll('input, button')].filter((control) => control !== own).slice(0, MOST_TEXTS);
   return others.map((control) => collapseSpaces(valueIn(control))).filter(Boolean);
+}
+
+/** The texts by which it would be known if it were in no row. @param {Subject} subject */
+export function titleAround({ element, name }) {
+  return new Survey().titleAround(element, name);
 }
 
 /** Whether controls of this kind have ever been seen side by side. @param {string} kind */

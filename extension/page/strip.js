@@ -126,6 +126,8 @@ export function showStrip(content) {
   bar.className = content.held || content.picking ? 'yours' : '';
   bar.hidden = content.text === '' && content.buttons.length === 0;
   words.textContent = content.text;
+  words.onpointerdown = content.isMovable ? moveStripAside : null;
+  words.style.cursor = content.isMovable ? 'pointer' : '';
   showStripButtons(bar, content.buttons);
   showVeil(bar, content.picking);
   attachStrip();

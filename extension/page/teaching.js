@@ -1,12 +1,12 @@
 // While the owner teaches a task, reports what they do in this frame. A password's text never leaves the page.
 
 import { ANSWERED_EVENT } from '../shared/tracker-events.js';
-import { elementAt, focusedElement, isMatch, isSeen, ownElements, selfAndAncestors } from './dom.js';
+import { focusedElement, isMatch, isSeen, ownElements } from './dom.js';
 import { durableOf, frameAddresses } from './durable.js';
 import { fieldValue } from './fields.js';
-import { controlAround } from './locators.js';
 import { nameOf, textOf } from './names.js';
 import { tellWorker } from './owner-input.js';
+import { controlUnder, isBackdropToClick, revealerOf, sliderAt } from './pressed.js';
 import { CONTROL_ROLES, isEditingHost, roleOf, shownRoleOf, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
 
@@ -16,7 +16,7 @@ import { isSecret } from './secrets.js';
 
 const NATIVE_TOGGLES = 'input[type=checkbox], input[type=radio]';
 const LEAST_DRAG_PIXELS = 12;
-const MOST_LEVELS_TO_CONTROL = 6;
+const SLIDER_MS = 100;
 /** They only move the focus, or the view. */
 const IDLE_KEYS = /^(Tab|Shift|Control|Alt|AltGraph|Meta|CapsLock|Page(Up|Down)|F\d+|Dead|Process|Unidentified)$/;
 const BROWSERS_SHORTCUTS = /^[-+=0-9fhjlnrtw]$/i;
@@ -25,10 +25,12 @@ const MOST_ANSWERS = 3;
 
 let isRecording = false;
 let answersLeft = 0;
-/** @type {(Aimed & { x: number, y: number, wasChecked: boolean }) | null} */
+/** @type {(Aimed & { x: number, y: number, wasChecked: boolean, revealer: Aimed | null }) | null} */
 let pressed = null;
 /** What the last deed was done to. @type {Aimed | null} */
 let lastAimed = null;
+/** @type {Aimed | null} */
+let heldSlider = null;
 /** The control whose click has opened a file chooser. @type {Aimed | null} */
 let chooserOpener = null;
 
@@ -52,28 +54,24 @@ function isTyped(element) {
   return isMatch(element, TEXT_FIELDS) || isEditingHost(element);
 }
 
-/** What a person means to press. @param {MouseEvent} event */
-function controlUnder({ clientX, clientY }) {
-  const hit = elementAt(clientX, clientY);
-  if (!hit || ownElements.has(hit) || hit === document.body || hit === document.documentElement) return null;
-  const isControl = (/** @type {Element} */ around) =>
-    CONTROL_ROLES.has(roleOf(around)) || isEditingHost(around) || shownRoleOf(around) === 'clickable';
-  return (
-    hit.closest('label')?.control ??
-    selfAndAncestors(hit).take(MOST_LEVELS_TO_CONTROL).find(isControl) ??
-    controlAround(hit)
-  );
-}
-
 /** @param {PointerEvent} event */
 function onTaughtPress(event) {
   const element = event.button === 0 ? controlUnder(event) : null;
+  const slider = element && sliderAt(element);
+  heldSlider = slider && aimedAt(slider, 'type');
+  pressed = null;
   // These tell by themselves what has been chosen.
-  const isNative = element && isMatch(element, `${NATIVE_TOGGLES}, select, option, input[type=range]`);
-  pressed =
-    element && !isNative
-      ? { ...aimedAt(element, 'point'), x: event.x, y: event.y, wasChecked: element.ariaChecked === 'true' }
-      : null;
+  if (!element || slider || isMatch(element, `${NATIVE_TOGGLES}, select, option, input[type=range]`)) return;
+  if (isBackdropToClick(element)) return reportDeed({ is: 'press', keys: 'Escape' }, null);
+  const revealer = revealerOf(element);
+  const wasChecked = element.ariaChecked === 'true';
+  pressed = {
+    ...aimedAt(element, 'point'),
+    x: event.x,
+    y: event.y,
+    wasChecked,
+    revealer: revealer && aimedAt(revealer, 'point'),
+  };
 }
 
 /** @param {Aimed} aimed @param {boolean} wasChecked */
@@ -86,8 +84,12 @@ function reportActivation(aimed, wasChecked) {
 /** @param {MouseEvent} event */
 function onTaughtRelease(event) {
   const from = pressed;
-  pressed = null;
+  const slider = heldSlider;
+  [pressed, heldSlider] = [null, null];
+  // The page has yet to move it.
+  if (slider) setTimeout(() => reportDeed({ is: 'type', text: slider.element.ariaValueNow ?? '' }, slider), SLIDER_MS);
   if (!from) return;
+  if (from.revealer) reportDeed({ is: 'hover' }, from.revealer);
   const hasMoved = Math.hypot(event.x - from.x, event.y - from.y) > LEAST_DRAG_PIXELS;
   const onto = hasMoved ? controlUnder(event) : from.element;
   if (onto === from.element) return reportActivation(from, from.wasChecked);

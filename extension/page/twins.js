@@ -1,7 +1,7 @@
 // Decides which of the controls that are on the page now are ones that an agent already has a ref to.
 
 import { gainedEcho, wasTypedIn, wordsAroundEcho } from './echoes.js';
-import { hasLookAlikes } from './rows.js';
+import { hasLookAlikes, titleAround } from './rows.js';
 import { hasLetter, hasWords } from './words.js';
 
 /** @import { Entry, Sighting } from './refs.js' */
@@ -22,6 +22,8 @@ function hasOtherClocks(entry, { clocks, needsClocks }) {
 
 /** @param {Entry} entry @param {Sighting} sighting */
 export function hasRowChanged(entry, sighting) {
+  // Found alone, by its name, it had no look-alikes to show that it is in a card.
+  if (!entry.wasListed && !entry.inRow && sighting.inRow) return entry.texts.join() !== titleAround(sighting).join();
   const hasOtherTexts = entry.texts.join('\n') !== sighting.texts.join('\n');
   return (entry.inRow || sighting.inRow) && (hasOtherTexts || hasOtherClocks(entry, sighting));
 }

@@ -17,6 +17,7 @@
  * @property {string} text
  * @property {boolean} held the owner has the tab
  * @property {{ label: string, button: StripButton, disabled?: boolean }[]} buttons
+ * @property {boolean} [isMovable] a press on its words moves it to the other edge
  * @property {{ pointed: boolean }} [picking] a click marks an element, and doesn't reach the page
  */
 

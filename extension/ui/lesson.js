@@ -1,26 +1,12 @@
 // A task that the owner teaches: its steps as they are recorded, and then the form that makes a flow of them.
 
 import { button, byId, KeyedList, make, say, setText } from './dom.js';
+import { clipped, describeFlowStep } from './flow-steps.js';
 import { refreshFlows } from './flows.js';
-import { holdStill, removeSteadily } from './steady.js';
+import { holdStill } from './steady.js';
 import { request, send } from './worker-port.js';
 
-/** @import { LessonStepView, LessonView } from '../shared/core-types.js' */
-
-const LONGEST_VALUE = 80;
-
-/** @param {string} text */
-function clipped(text) {
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-}
-
-/** @param {LessonStepView} step */
-function describeTaught({ kind, subject, row, value, submits, goes_by_place }) {
-  const words = say(`taught_${kind}`, clipped(subject) || say('unnamed'), clipped(value ?? ''));
-  const inRow = row.length > 0 ? say('taughtInRow', words, row.join(', ')) : words;
-  const whole = submits ? say('taughtAndEnter', inRow) : inRow;
-  return goes_by_place ? say('taughtByPlace', whole) : whole;
-}
+/** @import { StepView, LessonView } from '../shared/core-types.js' */
 
 /** As the hub will spell it. @param {string} label */
 function keyOf(label) {
@@ -38,13 +24,13 @@ function recordingCard() {
     steps,
   );
   const update = (/** @type {LessonView} */ lesson) => {
-    steps.replaceChildren(...lesson.steps.map((step) => make('li', {}, describeTaught(step))));
+    steps.replaceChildren(...lesson.steps.map((step) => make('li', {}, describeFlowStep(step))));
     steps.scrollTop = steps.scrollHeight;
   };
   return { element, update };
 }
 
-/** A row for each text that may differ from run to run. @param {LessonStepView[]} steps */
+/** A row for each text that may differ from run to run. @param {StepView[]} steps */
 function variableRows(steps) {
   const taken = new Set();
   return [...new Set(steps.flatMap(({ variables }) => variables))].map((text) => {
@@ -70,7 +56,7 @@ function variableRows(steps) {
 function reviewCard({ steps }) {
   const boxes = steps.map(() => make('input', { type: 'checkbox', checked: true }));
   const items = steps.map((step, index) =>
-    make('li', {}, make('label', {}, boxes[index], make('span', {}, describeTaught(step)))),
+    make('li', {}, make('label', {}, boxes[index], make('span', {}, describeFlowStep(step)))),
   );
   const variables = variableRows(steps);
   const isUsed = (/** @type {string} */ text) =>
@@ -114,7 +100,6 @@ const cards = new KeyedList(
   byId('lesson'),
   ({ began_ms, is_recording }) => `${began_ms} ${is_recording}`,
   (lesson) => (lesson.is_recording ? recordingCard() : reviewCard(lesson)),
-  removeSteadily,
 );
 
 /** @param {LessonView | null} lesson */

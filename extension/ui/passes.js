@@ -1,6 +1,7 @@
 // A pass in the panel: the card that asks for one, and the row of one that lasts.
 
 import { button, make, say, setText } from './dom.js';
+import { describeFlowStep } from './flow-steps.js';
 import { mayLoosen, send } from './worker-port.js';
 
 /** @import { FlowOffer, Pass, PassRequest, Terms } from '../shared/core-types.js' */
@@ -20,7 +21,11 @@ function offerDetails(offer) {
   if (!offer) return [];
   const { act, secrets } = offer.flow.terms;
   const uses = secrets.length > 0 ? ` ${say('pass_secrets')}: ${secrets.join(', ')}` : '';
-  return [make('p', { className: 'quiet' }, say('flowOnSites', act.join(', ')) + uses), make('pre', {}, offer.text)];
+  return [
+    make('p', { className: 'quiet' }, say('flowOnSites', act.join(', '), offer.steps.length) + uses),
+    make('ol', {}, ...offer.steps.map((step) => make('li', {}, describeFlowStep(step)))),
+    make('details', {}, make('summary', {}, say('exactText')), make('pre', {}, offer.text)),
+  ];
 }
 
 /** Each item has a checkbox, by which the owner strikes it out. @param {Profile} profile @param {PassRequest} request */
@@ -58,7 +63,11 @@ export function passControls(profile, { id: request, agent, terms, flows, durati
     approve.disabled = !boxes.some(({ checked }) => checked);
   };
   const replaces = old ? say('replacesPass', inMinutes(old.until_ms - Date.now())) : '';
-  const help = make('p', { className: 'quiet' }, `${say('passHelp', inMinutes(duration_ms))} ${replaces}`);
+  const help = make(
+    'p',
+    { className: 'quiet' },
+    `${say(terms.read.length + terms.act.length > 0 ? 'passHelp' : 'passHelpForFlows', inMinutes(duration_ms))} ${replaces}`,
+  );
   const list = make('div', { className: 'terms bounded', onchange }, ...groupsOf(true), ...groupsOf(false));
   return {
     field: make('div', { className: 'fields' }, list, help),

@@ -72,7 +72,12 @@ function contentOf(strip) {
     case 'stopped':
       return { held: true, text: say('stoppedOnStrip', [strip.agent]), buttons: [] };
     case 'teaching':
-      return { held: true, text: say('recordingOnStrip'), buttons: [offer('finish_teaching', 'finish')] };
+      return {
+        held: true,
+        isMovable: true,
+        text: say('recordingOnStrip'),
+        buttons: [offer('finish_teaching', 'finish')],
+      };
     case 'picking': {
       const { agent, reason, pointed } = strip.request;
       if (strip.remote) return { held: false, text: '', buttons: [], picking: { pointed } };

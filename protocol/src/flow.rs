@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Action;
+use crate::action::DialogAnswer;
 use crate::flow_request::Values;
 use crate::site::Site;
-use crate::target::Target;
+use crate::step_view::StepView;
+use crate::target::{Query, Target};
 
 pub const MAX_FLOW_STEPS: usize = 1000;
 
@@ -130,4 +132,56 @@ impl FlowSummary {
     pub fn usage(&self) -> String {
         self.params.iter().fold(self.name.clone(), |usage, key| format!("{usage} {key}=…"))
     }
+}
+
+/// `None` for a step that no short sentence says truly. `address` stands for that of an `open`.
+pub fn view_of(action: &Action, address: Option<String>) -> Option<StepView> {
+    use Action::{Check, Click, Dialog, Drag, Hover, Open, Press, Select, Type, Upload};
+    let (kind, target, values) = match action {
+        Open { url, .. } => {
+            return Some(StepView {
+                kind: "open".into(),
+                subject: address.unwrap_or_else(|| url.to_string()),
+                ..StepView::default()
+            });
+        }
+        Click { target, count, button: None, modifiers } if modifiers.is_empty() => {
+            (if *count > Some(1) { "double_click" } else { "click" }, Some(target), Vec::new())
+        }
+        Type { target, secret: Some(name), .. } => ("secret", Some(target), vec![name.clone()]),
+        Type { target, text, .. } => {
+            (if text.is_some() { "type" } else { "password" }, Some(target), Vec::from_iter(text.clone()))
+        }
+        Select { target, values } | Upload { target, files: values } => (action.verb(), Some(target), values.clone()),
+        Press { keys, target } => ("press", target.as_ref(), vec![keys.to_string()]),
+        Check { target, off } => (if *off { "uncheck" } else { "check" }, Some(target), Vec::new()),
+        Hover { target } | Drag { from: target, .. } => (action.verb(), Some(target), Vec::new()),
+        Dialog { answer, text } => {
+            (if *answer == DialogAnswer::Accept { "accept" } else { "dismiss" }, None, Vec::from_iter(text.clone()))
+        }
+        _ => return None,
+    };
+    let mut row: Vec<_> =
+        target.cloned().iter_mut().flat_map(|target| target.texts_mut()).map(|text| text.clone()).collect();
+    let own = target
+        .and_then(|target| if let Target::Locator { query, .. } = target { Some(query.innermost()) } else { None });
+    let subject = match own {
+        Some(Query::Role { role, name: None, .. }) => role.clone(),
+        Some(Query::Css { .. }) | None => target.map(Target::to_string).unwrap_or_default(),
+        Some(_) => row.pop().unwrap_or_default(),
+    };
+    // A button is the same on each run, while a link or an option may be a record's.
+    let is_choice = matches!(own, Some(Query::Role { role, name: Some(_), .. }) if ["link", "option", "radio", "treeitem"].contains(&role.as_str()));
+    let mut variables = if matches!(kind, "press" | "upload") { Vec::new() } else { values.clone() };
+    variables.extend(row.iter().cloned().chain(is_choice.then(|| subject.clone())));
+    variables.retain(|text| !text.is_empty());
+    Some(StepView {
+        kind: kind.into(),
+        subject,
+        row,
+        value: if values.is_empty() { None } else { Some(values.join(", ")) },
+        submits: matches!(action, Type { submit: true, .. }),
+        goes_by_place: target.is_some_and(Target::goes_by_place),
+        variables,
+    })
 }

@@ -25,6 +25,7 @@ pub mod secret;
 pub mod settings;
 pub mod site;
 pub mod spreadsheet;
+pub mod step_view;
 pub mod table;
 pub mod target;
 mod text;

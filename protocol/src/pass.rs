@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::caller::Caller;
 use crate::site::Site;
+use crate::step_view::StepView;
 use crate::{names, shorten};
 
 const DEFAULT_MINUTES: f64 = 60.0;
@@ -153,6 +154,7 @@ pub struct FlowTerms {
 pub struct FlowOffer {
     pub flow: FlowTerms,
     pub text: String,
+    pub steps: Vec<StepView>,
 }
 
 /// It waits for the owner.

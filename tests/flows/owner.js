@@ -103,7 +103,7 @@ export const ownerChecks = {
     await until('the dialog', () => page.send('Page.handleJavaScriptDialog', { accept: true }).catch(() => null));
     const { result } = await page.send('Runtime.evaluate', { expression: 'document.querySelector("[type=file]")' });
     await page.send('DOM.setFileInputFiles', { objectId: result.objectId, files: [taughtFile] });
-    await panel.shows('such as a.txt');
+    await panel.shows('the file a.txt');
     await panel.press('Finish');
     await panel.shows('Steps to keep');
     lacks(JSON.stringify(await owner.chrome(() => chrome.storage.session.get())), 'hunter2');
@@ -114,6 +114,26 @@ export const ownerChecks = {
     await warden.ok('config', 'set', 'folders', warden.scratch);
     await agent.ok('flow', 'run', 'desk', `file=${otherFile}`, '--profile', 'default');
     assert.deepEqual(deeds(), ['framed', 'popup', 'erased', 'a.txt', 'framed', 'popup', 'erased', 'b.txt']);
+  },
+
+  async 'a button that comes with the pointer, a slider and a backdrop are taught too'(world) {
+    const { agent, site, owner, panel } = world;
+    const url = site.page(`<style>li button { visibility: hidden } li:hover button { visibility: visible }</style>
+      <ul><li><span>Milk</span> <button onclick="fetch('/rare?erased')">×</button></ul>
+      <div style="width: 200px" id="track" onpointerdown="if (event.target == this) knob.ariaValueNow = 2"><div role="slider" id="knob" tabindex="0" aria-label="Volume"
+        aria-valuenow="0" style="width: 9px; height: 20px" onkeydown="if (event.key == 'ArrowRight') fetch('/rare?' + ++ariaValueNow)"></div></div>
+      <button id="menu" onclick="veil.hidden = false">Menu</button><div id="veil" hidden onclick="hidden = true" style="position: fixed; inset: 0"></div>`);
+    await beginTeaching(world, url);
+    for (const selector of ['li button', '#track', '#menu', '#veil']) await clickOn(owner, url, selector);
+    await panel.shows('Press Escape');
+    await panel.press('Finish');
+    await panel.shows('Steps to keep');
+    await saveLesson(world, 'rare');
+    await agent.ok('flow', 'run', 'rare', '--profile', 'default');
+    assert.deepEqual(
+      site.hits('/rare').map(({ query }) => [...query.keys()][0]),
+      ['erased', 'erased', '1', '2'],
+    );
   },
 
   async 'the panel runs a flow with a form for its parameters, and waits at a handoff'({ site, panel, warden }) {
@@ -138,7 +158,7 @@ export const ownerChecks = {
     const shop = startShop(site, 'bank.test');
     writeOrderFlow(warden, 'allowed', shop);
     const asked = agent.ok('pass', 'Order a mug', '--flows', 'allowed');
-    await panel.shows('snapshot --find Total');
+    await panel.shows(`Click “Add”, in the row of “${param('item')}”`);
     has(await panel.text(), 'on bank.test');
     await panel.press('Approve');
     has(await asked, 'run the flows allowed');

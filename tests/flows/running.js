@@ -95,6 +95,7 @@ export const runningChecks = {
     site.route(new URL(page).pathname, `<button onclick="fetch('/row?b')">B</button>`);
     assert.deepEqual((await agent.run(...run)).results, []);
     has(await agent.ok(...run, '--again', 'failed'), '2 of 2 rows done');
+    has(await agent.fails('bad_request', ...run, '--again', 'failed'), 'nothing to run again');
     assert.deepEqual(
       site.hits('/row').map(({ query }) => `${query}`),
       ['a=', 'b='],

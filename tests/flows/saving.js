@@ -29,7 +29,7 @@ export const savingChecks = {
     const base = new URL(shop.url).pathname;
     assert.deepEqual(textOfFlow(warden, 'order').trim().split('\n'), [
       `open ${shop.url}`,
-      `click 'in=="${param('item')}" >> role=button[name=="Add"]' --expect-url '${base}/*'`,
+      `click 'in=="${param('item')}" >> role=button[name=="Add"]' --expect-url ${base}/checkout`,
       `type 'role=textbox[name=="Note"]' '${param('note')}'`,
       `select 'role=combobox[name=="Country"]' France`,
       `check 'role=checkbox[name=="Gift wrap"]'`,

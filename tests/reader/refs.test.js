@@ -194,3 +194,10 @@ test('a page of other records with the same titles gets other refs, even when it
   await page.snapshot();
   await refuses(page.resolve(admin), 'removed');
 });
+
+test('a card’s button that was found alone keeps its ref when the whole page is read', async () => {
+  const card = (name) => `<div><h3>${name}</h3><p>$3</p><button>Add</button></div>`;
+  const page = await open(card('Mug') + card('Teapot'));
+  const [found] = await page.find('Teapot >> Add');
+  assert.equal((await page.controls({ shown: false }))[1].ref, found.ref);
+});

@@ -46,7 +46,13 @@ impl<'a> Composer<'a> {
             _ => Vec::new(),
         };
         let inputs: BTreeSet<_> = traces.iter().flat_map(inputs_of).collect();
-        Self { marker: Marker::new(values, inputs.clone()), inputs, secrets }
+        let mut marker = Marker::new(values, inputs.clone());
+        for mut best in
+            traces.iter().flat_map(|trace| &trace.targets).filter_map(|traced| traced.durable.first().cloned())
+        {
+            marker.names.extend(best.texts_mut().into_iter().map(|text| text.clone()));
+        }
+        Self { marker, inputs, secrets }
     }
 
     pub fn lines(&self, traces: &[Trace]) -> Outcome<Vec<Written>> {
@@ -207,10 +213,15 @@ pub fn warnings(flow: &Flow, values: &Values) -> Vec<String> {
             ));
         }
     }
-    for (key, _) in
-        values.iter().filter(|(key, value)| is_short(value) && flow.names_by(key) && flow.has_in(key, Slot::Input))
-    {
-        warnings.push(format!("The value of {key} is short, and was both typed and found in a target or an address. Check that each place is meant."));
+    for key in values.iter().filter(|(_, value)| is_short(value)).map(|(key, _)| key) {
+        let users = (1..).zip(&flow.steps).filter(|(_, template)| template.params.iter().any(|(_, own)| own == key));
+        let numbers: Vec<_> = users.map(|(number, _): (usize, _)| number.to_string()).collect();
+        if numbers.len() > 1 {
+            warnings.push(format!(
+                "The value of {key} is short, and steps {} all have it. Check that each is meant.",
+                numbers.join(", ")
+            ));
+        }
     }
     if !flow.begins_with_open() {
         warnings.push("It doesn't begin with `open`, so it runs on the page that the tab has.".into());

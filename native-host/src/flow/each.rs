@@ -75,7 +75,7 @@ pub async fn run<Replying: Future<Output = Reply>>(
         ledger.flush()?;
         let mut outputs = Outputs::default();
         let ending = runner.run(&job, &mut place, &mut outputs, drop).await;
-        let state = state_after(&ending, &place, flow);
+        let state = state_after(&ending, &place, flow, item.line);
         ledger.note(&item.key, state.clone())?;
         if !matches!(ending, Ending::Paused(_)) {
             runner.close_if_sealed(&place).await;
@@ -132,9 +132,9 @@ fn is_for_all_rows(code: Code) -> bool {
     matches!(code.exit_status(), 2 | 3 | 5 | 69)
 }
 
-fn state_after(ending: &Ending, place: &Place, flow: &Flow) -> State {
+fn state_after(ending: &Ending, place: &Place, flow: &Flow, line: u64) -> State {
     match ending {
-        Ending::Finished => State::Done,
+        Ending::Finished => State::Done { line },
         Ending::Paused(_) => {
             State::Paused { place: place.clone(), digest: flow.digest.clone(), from: 1, at_ms: now_ms() }
         }
@@ -147,7 +147,7 @@ fn state_after(ending: &Ending, place: &Place, flow: &Flow) -> State {
 fn fate_of(state: &State) -> Fate {
     match state {
         State::Waiting | State::Paused { .. } | State::Begun { .. } => Fate::Left,
-        State::Done => Fate::Done,
+        State::Done { .. } => Fate::Done,
         State::Failed => Fate::Failed,
         State::Running { .. } | State::Unknown => Fate::Unknown,
     }

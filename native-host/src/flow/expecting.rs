@@ -27,7 +27,7 @@ pub fn address(trace: &Trace, marker: &Marker, by_value: bool) -> Option<String>
     let mut pattern = path_pattern(after.path(), varies);
     pattern.extend(route(&after).map(|route| format!("#{}", path_pattern(route, varies))));
     // Such as a user's page, whose address has a short name.
-    if by_value && !pattern.contains('*') {
+    if by_value && !pattern.contains('*') && after.query().is_none() {
         pattern = format!("{}/*", pattern.trim_end_matches('/').rsplit_once('/').map_or("", |(start, _)| start));
     }
     Some(if is_same_host { pattern } else { format!("{}{pattern}", after.host_str()?) })
@@ -48,6 +48,9 @@ pub fn message(trace: &Trace, marker: &Marker) -> Option<String> {
     let text = marker.without_values(trace.message.as_ref()?);
     let runs =
         text.split(QUOTES).step_by(2).enumerate().flat_map(|(index, unquoted)| lasting_runs(unquoted, index == 0));
+    // One word of several may be a month or a name.
+    let runs =
+        runs.filter(|run| run.contains(' ') || !text.trim().contains(' ') || !run.starts_with(char::is_uppercase));
     runs.min_by_key(|run| std::cmp::Reverse(run.len())).filter(|run| run.chars().count() >= LEAST_MESSAGE_CHARS)
 }
 
@@ -103,6 +106,7 @@ mod tests {
             ("Order 1234 placed for Ann", Some("placed for")),
             ("Added steel kettle to your cart.", Some("to your cart")),
             ("Saved.", Some("Saved")),
+            ("March 2027", None),
             ("3 / 4", None),
         ] {
             assert_eq!(message(&Trace { message: Some(said.into()), ..click() }, &marker).as_deref(), expected);

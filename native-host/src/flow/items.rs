@@ -1,9 +1,9 @@
 //! The rows of `--each`, checked against their flow, and each with the key under which the ledger knows it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use protocol::flow_request::{FlowRequest, Values};
+use protocol::flow_request::{Again, FlowRequest, Values};
 use protocol::{Failure, shorten};
 use serde_json::json;
 
@@ -34,14 +34,17 @@ pub fn read(flow: &Flow, path: &Path, request: &FlowRequest, ledger: &mut Ledger
     }
     // The flow may have been mended since the first rows ran.
     let digest = sha256_hex(json!(shared).to_string());
-    let columns = match ledger.state_of(RUN_KEY) {
-        State::Begun { columns, shared } if shared == digest => columns,
+    let (columns, count) = match ledger.state_of(RUN_KEY) {
+        State::Begun { columns, shared, rows } if shared == digest => (columns, rows),
         State::Begun { .. } => {
             let why =
                 "a run of this file with other values for all rows is unfinished. Finish that, or add `--again all`.";
             return Err(refusal(&flow.name, why));
         }
-        _ => own.clone(),
+        _ if matches!(request.again, Some(Again::Failed | Again::Unknown)) => {
+            return Err(refusal(&flow.name, "no run of this file is unfinished, so there is nothing to run again."));
+        }
+        _ => (own.clone(), 0),
     };
     let rows = rows::read(path, request.encoding.as_deref(), &own.iter().chain(&columns).collect::<Vec<_>>())?;
 
@@ -68,7 +71,25 @@ pub fn read(flow: &Flow, path: &Path, request: &FlowRequest, ledger: &mut Ledger
             label: label.unwrap_or_else(|| format!("line {line}")),
         })
     };
-    let items = rows.into_iter().zip(1..).map(item).collect::<Outcome<_>>()?;
-    ledger.note(RUN_KEY, State::Begun { columns, shared: digest })?;
+    let items: Vec<_> = rows.into_iter().zip(1..).map(item).collect::<Outcome<_>>()?;
+    // With fewer rows, those that are done may have been deleted.
+    if items.len() >= count {
+        mark_edited(&items, ledger)?;
+    }
+    ledger.note(RUN_KEY, State::Begun { columns, shared: digest, rows: items.len() })?;
     Ok(items)
+}
+
+/// A new row on the line of one that is done and gone is most likely that row, edited.
+fn mark_edited(items: &[Item], ledger: &mut Ledger) -> Outcome<()> {
+    let present: HashSet<_> = items.iter().map(|item| item.key.as_str()).collect();
+    let gone: HashMap<_, _> =
+        ledger.done().filter(|(key, _)| !present.contains(key)).map(|(key, line)| (line, key.to_owned())).collect();
+    for item in items {
+        if let (Some(old), State::Waiting) = (gone.get(&item.line), ledger.state_of(&item.key)) {
+            ledger.note(&item.key, State::Unknown)?;
+            ledger.note(old, State::Done { line: 0 })?;
+        }
+    }
+    Ok(())
 }

@@ -11,7 +11,8 @@ use super::text::Flow;
 use crate::util::Outcome;
 
 /// Those in the tab and its popups: the `last` so many, or all since the last `open`. Without a tab, in the latest.
-pub fn steps_to_save(entries: &[JournalEntry], tab: Option<&str>, last: Option<u32>) -> Outcome<Vec<Trace>> {
+/// Also gives how many came before them.
+pub fn steps_to_save(entries: &[JournalEntry], tab: Option<&str>, last: Option<u32>) -> Outcome<(Vec<Trace>, usize)> {
     let worked: Vec<_> = entries.iter().filter_map(trace_of).collect();
     let in_tab = worked.iter().rfind(|trace| tab.is_none_or(|tab| trace.tab == tab || trace.ended_in == tab));
     let first_tab = in_tab.map(|trace| &trace.first_tab);
@@ -28,7 +29,7 @@ pub fn steps_to_save(entries: &[JournalEntry], tab: Option<&str>, last: Option<u
         none if none.is_empty() => Err(Failure::bad_request(
             "you have done no step there that a flow could repeat. Do the job, from `open` on, and then save it.",
         )),
-        traces => Ok(traces),
+        chosen => Ok((chosen, traces.len())),
     }
 }
 
@@ -46,10 +47,18 @@ pub struct StandIn {
     pub values: Values,
 }
 
-/// By the number of each step of this very text that has missed its target.
+fn step_of(entry: &JournalEntry) -> Option<(&String, usize)> {
+    match entry {
+        JournalEntry::Worked { of_flow, .. } => of_flow.as_ref().map(|(name, number)| (name, *number)),
+        JournalEntry::Missed { step } => Some((&step.name, step.number)),
+    }
+}
+
+/// By the number of each step of this very text that has missed its target, in the last run that has any.
 pub fn stand_ins(entries: &[JournalEntry], flow: &Flow) -> BTreeMap<usize, StandIn> {
-    let mut found = BTreeMap::new();
+    let (mut found, mut is_new_run) = (BTreeMap::new(), false);
     for (index, entry) in entries.iter().enumerate() {
+        is_new_run |= step_of(entry) == Some((&flow.name, 1));
         let JournalEntry::Missed { step } = entry else { continue };
         let template = step.number.checked_sub(1).and_then(|index| flow.steps.get(index));
         let Some(template) = template.filter(|_| (&step.name, &step.digest) == (&flow.name, &flow.digest)) else {
@@ -58,13 +67,14 @@ pub fn stand_ins(entries: &[JournalEntry], flow: &Flow) -> BTreeMap<usize, Stand
         let later = &entries[index + 1..];
         let count =
             later.iter().take_while(|entry| matches!(entry, JournalEntry::Worked { of_flow: None, .. })).count();
-        let has_gone_on = match later.get(count) {
-            Some(JournalEntry::Worked { of_flow: Some((name, number)), .. }) => {
-                (name, *number) == (&step.name, step.number + 1)
-            }
-            Some(JournalEntry::Missed { step: next }) => (&next.name, next.number) == (&step.name, step.number + 1),
-            _ => false,
-        };
+        let next = later.get(count);
+        // What the agent did has only cleared the way, as by closing a banner.
+        if matches!(next, Some(JournalEntry::Worked { .. }))
+            && next.and_then(step_of) == Some((&step.name, step.number))
+        {
+            continue;
+        }
+        let has_gone_on = next.and_then(step_of) == Some((&step.name, step.number + 1));
         let by_hand =
             later[..count].iter().filter_map(trace_of).take_while(|trace| !matches!(trace.action, Action::Open { .. }));
         let is_same_verb = |trace: &Trace| trace.action.verb() == template.sample.action.verb();
@@ -75,6 +85,9 @@ pub fn stand_ins(entries: &[JournalEntry], flow: &Flow) -> BTreeMap<usize, Stand
             traces.truncate(traces.iter().position(is_same_verb).map_or(0, |index| index + 1));
         }
         if !traces.is_empty() {
+            if std::mem::take(&mut is_new_run) {
+                found.clear();
+            }
             found.insert(step.number, StandIn { traces, values: step.values.clone() });
         }
     }

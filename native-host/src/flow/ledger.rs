@@ -37,13 +37,16 @@ pub enum State {
         from: usize,
         at_ms: u64,
     },
-    Done,
+    Done {
+        line: u64,
+    },
     Failed,
     Unknown,
-    /// Not of a row, but of all: the columns that tell them apart, and a digest of the values that they share.
+    /// Not of a row, but of all: their count, the columns that tell them apart, and a digest of the values that they share.
     Begun {
         columns: Vec<String>,
         shared: String,
+        rows: usize,
     },
 }
 
@@ -90,6 +93,13 @@ impl Ledger {
 
     pub fn state_of(&self, key: &str) -> State {
         self.states.get(key).cloned().unwrap_or(State::Waiting)
+    }
+
+    /// The keys and lines of the rows that are done.
+    pub fn done(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.states.iter().filter_map(
+            |(key, state)| if let State::Done { line } = state { Some((key.as_str(), *line)) } else { None },
+        )
     }
 
     pub fn note(&mut self, key: &str, state: State) -> Outcome<()> {

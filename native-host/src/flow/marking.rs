@@ -16,6 +16,8 @@ pub struct Marker<'a> {
     params: Vec<(&'a str, &'a str)>,
     /// All that the steps typed or chose.
     inputs: BTreeSet<String>,
+    /// The names and rows' texts of the steps' targets.
+    pub names: BTreeSet<String>,
 }
 
 impl<'a> Marker<'a> {
@@ -23,7 +25,7 @@ impl<'a> Marker<'a> {
         let mut params: Vec<_> = values.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
         params.retain(|(_, value)| !value.is_empty());
         params.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        Self { params, inputs }
+        Self { params, inputs, names: BTreeSet::new() }
     }
 
     /// Whether the text has a value or an input in it in any spelling, as a title's address does.
@@ -39,8 +41,20 @@ impl<'a> Marker<'a> {
             Slot::Script | Slot::Fixed => text.to_owned(),
             Slot::Address => self.mark_address(text),
             Slot::Path => self.key_of_path(text).map_or_else(|| self.mark_words(text), placeholder),
+            Slot::Target if self.is_other_record(text) => escaped(text),
             _ => self.key_of_whole(slot, text).map_or_else(|| self.mark_words(text), placeholder),
         }
+    }
+
+    /// Where one step has `Mug`, the `Mug XL` of another is not that mug.
+    fn is_other_record(&self, text: &str) -> bool {
+        let goes_on = |value: &str| {
+            text.strip_prefix(value)
+                .and_then(|rest| rest.strip_prefix(' '))
+                .is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+        };
+        self.key_of_whole(Slot::Target, text).is_none()
+            && self.params.iter().any(|(_, value)| self.names.contains(*value) && goes_on(value))
     }
 
     /// The one of these ways to find an element that follows the values best, with its placeholders.
@@ -71,11 +85,10 @@ impl<'a> Marker<'a> {
     }
 
     fn key_of_whole(&self, slot: Slot, text: &str) -> Option<&'a str> {
-        let is_it = |value: &str| match slot {
-            Slot::Input | Slot::Json => value == text,
-            _ => value.to_lowercase() == text.to_lowercase(),
-        };
-        self.params.iter().find(|(_, value)| is_it(value)).map(|(key, _)| *key)
+        let is_typed = matches!(slot, Slot::Input | Slot::Json);
+        let in_any_case =
+            || self.params.iter().find(|(_, value)| !is_typed && value.to_lowercase() == text.to_lowercase());
+        self.params.iter().find(|(_, value)| *value == text).or_else(in_any_case).map(|(key, _)| *key)
     }
 
     /// A step has a file's whole path, however the agent gave it.

@@ -28,6 +28,7 @@ use serde_json::json;
 pub use self::composing::compose;
 pub use self::each::RowListener;
 pub use self::library::{FlowFile, list, refusal};
+pub use self::once::effect_words;
 pub use self::running::{Ending, Job, Outputs, Pace, Runner};
 pub use self::text::{Flow, SAMPLE_VALUE};
 use crate::batch::Author;
@@ -115,10 +116,16 @@ impl Asker<'_> {
 
 async fn save(asker: &Asker<'_>, file: FlowFile, tab: Option<&str>, request: &FlowRequest) -> Outcome<Reply> {
     let Journal { entries, secrets } = asker.journal().await?;
-    let traces = journal::steps_to_save(&entries, tab, request.last)?;
+    let (traces, earlier) = journal::steps_to_save(&entries, tab, request.last)?;
     let values = request.values().map_err(Failure::bad_request)?;
     let flow = compose(&file.name, &traces, &values, &secrets)?;
     let mut notices = composing::warnings(&flow, &values);
+    if earlier > 0 && request.last.is_none() {
+        notices.push(format!(
+            "It begins at your last `open`. For a job that began before, give `--last N`, with up to {}.",
+            earlier + traces.len()
+        ));
+    }
     notices.extend(
         file.store(&flow.text)?.map(|kept| format!("The flow that had this name is kept in {}.", kept.display())),
     );

@@ -77,6 +77,14 @@ pub fn stop_words(job: &Job, place: &Place, why: &Reply) -> String {
     format!("stopped at step {} of {}: {}", place.next, job.steps.len(), why.headline)
 }
 
+/// For whoever can't see the page, or might just run the flow again.
+pub fn effect_words(place: &Place) -> &'static str {
+    match place.has_written {
+        true => "The run may have changed something on the site. Check that before it is repeated.",
+        false => "The run was not seen to send anything that changes the site.",
+    }
+}
+
 fn advice(job: &Job, place: &Place, why: &Reply, progress: Progress) -> Vec<String> {
     let (number, name) = (place.next, &job.flow.name);
     let Some(template) = job.flow.steps.get(number - 1) else { return Vec::new() };
@@ -84,20 +92,25 @@ fn advice(job: &Job, place: &Place, why: &Reply, progress: Progress) -> Vec<Stri
         true => "It is the last step.".to_owned(),
         false => format!("Then go on with the same call and `--from {}`.", number + 1),
     };
+    let has_sent = why.flow.as_ref().is_none_or(|end| end.has_written);
     let what_next = match progress {
-        _ if place.is_sealed => None,
+        _ if place.is_sealed => effect_words(place).to_owned(),
         _ if matches!(why.code, Some(Code::StaleRef | Code::ReadFirst)) => {
-            Some(format!("If the page is still the flow's, go on with the same call and `--from {number}`."))
+            format!("If the page is still the flow's, go on with the same call and `--from {number}`.")
         }
         Progress::NotDone if why.code.is_some_and(|code| code.exit_status() == 1) => {
-            Some(format!("Do that step by hand. {go_on} Afterwards, `flow repair {name}` stores the new target."))
+            format!(
+                "Do that step by hand. {go_on} If the page has changed, `flow repair {name}` then stores the new target."
+            )
         }
-        Progress::NotDone => Some(format!("Once that has passed, go on with the same call and `--from {number}`.")),
-        Progress::Done => Some(format!("The step was done, so don't repeat it: see what came of it. {go_on}")),
-        Progress::Unknown => Some(format!("The step may have had its effect: see whether it has. {go_on}")),
+        Progress::NotDone => format!("Once that has passed, go on with the same call and `--from {number}`."),
+        Progress::Done if has_sent => {
+            format!("The step has sent its request, so don't repeat it: see what came of it. {go_on}")
+        }
+        Progress::Done => format!(
+            "The step was taken, and no request was seen. If the page refused it, mend that and use `--from {number}`."
+        ),
+        Progress::Unknown => format!("The step may have had its effect: see whether it has. {go_on}"),
     };
-    [format!("Line {}: {}", template.line, shorten(&template.written.line(), 400))]
-        .into_iter()
-        .chain(what_next)
-        .collect()
+    vec![format!("Line {}: {}", template.line, shorten(&template.written.line(), 400)), what_next]
 }

@@ -23,6 +23,12 @@ pub struct Row {
 /// Each has a value for each of `keys`. Other columns, and empty rows, are left out.
 pub fn read(path: &Path, encoding: Option<&str>, keys: &[&String]) -> Outcome<Vec<Row>> {
     let name = path.display().to_string();
+    if path
+        .extension()
+        .is_some_and(|extension| ["xlsx", "xls", "ods", "numbers"].iter().any(|it| extension.eq_ignore_ascii_case(it)))
+    {
+        return Err(Failure::bad_request(format!("{name} is a workbook. Save its sheet as CSV.")));
+    }
     let unknown =
         |label| Failure::bad_request(format!("there is no encoding {:?}. One is windows-1252.", shorten(label, 40)));
     let encoding =
@@ -51,7 +57,7 @@ fn parse(text: &str, keys: &[&String]) -> Result<Vec<Row>, String> {
     for record in records {
         let line = lines.line_at(record.position().map_or(0, |position| position.byte() as usize));
         let has_extra_cells = record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty());
-        let cell = |(key, column): (&&String, &usize)| Some(((*key).clone(), record.get(*column)?.to_owned()));
+        let cell = |(key, column): (&&String, &usize)| Some(((*key).clone(), record.get(*column)?.trim().to_owned()));
         match keys.iter().zip(&columns).map(cell).collect() {
             _ if rows.len() == MAX_ROWS => return Err(format!("line {line}: a run has up to {MAX_ROWS} rows.")),
             Some(values) if !has_extra_cells => rows.push(Row { line, values }),

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use protocol::catalog::Step;
-use protocol::flow::{FlowSummary, MAX_FLOW_STEPS};
+use protocol::flow::{FlowSummary, MAX_FLOW_STEPS, view_of};
 use protocol::flow_request::Values;
 use protocol::pass::{Terms, site_in};
 use protocol::site::Site;
+use protocol::step_view::StepView;
 use protocol::target::Target;
 use protocol::{Action, names, shorten};
 use serde_json::Value;
@@ -75,7 +76,11 @@ impl Flow {
     /// All of its steps, or the first reason why one can't take these values.
     pub fn steps_with(&self, values: &Values) -> Result<Vec<Step>, String> {
         self.check_known(values)?;
-        self.steps.iter().map(|template| template.with(values)).collect()
+        let steps = self.steps.iter().map(|template| template.with(values)).collect::<Result<_, _>>();
+        let missing: Vec<_> = self.params.iter().filter(|key| !values.contains_key(*key)).cloned().collect();
+        steps.map_err(
+            |why| if missing.len() > 1 { format!("{why} Missing in all: {}.", missing.join(", ")) } else { why },
+        )
     }
 
     pub fn check_known(&self, values: &Values) -> Result<(), String> {
@@ -89,12 +94,31 @@ impl Flow {
         self.has_in(key, Slot::Target) || self.has_in(key, Slot::Address)
     }
 
-    pub fn has_in(&self, key: &str, slot: Slot) -> bool {
+    fn has_in(&self, key: &str, slot: Slot) -> bool {
         self.steps.iter().flat_map(|template| &template.params).any(|(its, own)| *its == slot && own == key)
     }
 
     pub fn begins_with_open(&self) -> bool {
         self.steps.first().is_some_and(|first| matches!(first.sample.action, Action::Open { .. }))
+    }
+
+    /// For the owner to read.
+    pub fn step_views(&self) -> Vec<StepView> {
+        let view = |template: &Template| {
+            // With each parameter standing for itself. An address shows its placeholders better as it is written.
+            let shown = fill(&template.written, |slot, text| match slot {
+                Slot::Address => placeholders::fill(slot, text, &mut |_| Ok(SAMPLE_VALUE.into())),
+                _ => Ok(text.to_owned()),
+            });
+            let address = template.written.arguments.get("url").and_then(Value::as_str).map(str::to_owned);
+            let view = shown.ok().and_then(|step| view_of(&step.action, address));
+            view.unwrap_or_else(|| StepView {
+                kind: "line".into(),
+                subject: template.written.line(),
+                ..StepView::default()
+            })
+        };
+        self.steps.iter().map(view).collect()
     }
 
     /// What its steps may use under a pass.

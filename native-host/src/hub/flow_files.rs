@@ -25,7 +25,13 @@ pub fn describe(home: &Home, DescribeFlow { name }: &DescribeFlow) -> Outcome<Fl
             "its files need whole paths".into()
         }
         () if flow.text.len() > MAX_OFFERED_BYTES => format!("it must be shorter than {} KiB", MAX_OFFERED_BYTES >> 10),
-        () => return Ok(FlowOffer { flow: FlowTerms { terms: flow.terms(), digest: flow.digest }, text: flow.text }),
+        () => {
+            return Ok(FlowOffer {
+                steps: flow.step_views(),
+                flow: FlowTerms { terms: flow.terms(), digest: flow.digest },
+                text: flow.text,
+            });
+        }
     };
     Err(Failure::bad_request(format!("for {name} to be in a pass, {why_not}.")))
 }

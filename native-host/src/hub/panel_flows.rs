@@ -73,7 +73,9 @@ impl Hub {
             {
                 Ending::Finished => break None,
                 Ending::Paused(_) if pauses < MOST_PAUSES => pauses += 1,
-                Ending::Paused(why) | Ending::Stopped(why, _) => break Some(why.headline),
+                Ending::Paused(why) | Ending::Stopped(why, _) => {
+                    break Some(format!("{} {}", why.headline, flow::effect_words(&place)));
+                }
             }
         };
         call(Action::Release { to: None }.into(), CallOptions::within(CALL_BUDGET_MS)).await;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::flow::FlowSummary;
+use crate::step_view::StepView;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -33,22 +34,5 @@ pub struct LessonView {
     /// When it began, which tells it from another.
     pub began_ms: u64,
     pub is_recording: bool,
-    pub steps: Vec<LessonStepView>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct LessonStepView {
-    /// A verb, or one of `password`, `uncheck`, `accept` and `dismiss`.
-    pub kind: String,
-    /// The element's name, or the address.
-    pub subject: String,
-    /// The texts by which its row is known.
-    pub row: Vec<String>,
-    /// What was typed, chosen or pressed.
-    pub value: Option<String>,
-    pub submits: bool,
-    pub goes_by_place: bool,
-    /// The texts that the owner may mark as parameters.
-    pub variables: Vec<String>,
+    pub steps: Vec<StepView>,
 }

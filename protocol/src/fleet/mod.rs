@@ -9,7 +9,7 @@ mod tab;
 mod viewer;
 
 pub use command::{Command, CommandOutput, OwnerInput};
-pub use flows::{FlowList, LessonStepView, LessonView, ListedFlow, PanelRun};
+pub use flows::{FlowList, LessonView, ListedFlow, PanelRun};
 pub use profile::{ProfileState, ProfileView};
 pub use requests::{Answer, BorrowRequest, Confirmation, PickRequest, Question, QuestionCause};
 pub use stops::Stops;

@@ -63,7 +63,7 @@ impl Page {
             let loads = matches!(self.run.call().action, Action::Open { .. } | Action::History { .. });
             let has_stayed = !loads && pattern.contains('*') && self.run.target().began_at.as_ref() == Some(&address);
             if has_stayed || !address_fits(&address, pattern) {
-                return Ok(Some(Unmet::AddressStill(address)));
+                return Ok(Some(Unmet::AddressUnlike { url: address, pattern: pattern.clone() }));
             }
         }
         let Some(text) = &expect.text else { return Ok(None) };

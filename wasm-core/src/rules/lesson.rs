@@ -2,10 +2,11 @@
 
 use protocol::action::DialogAnswer;
 use protocol::address::Address;
-use protocol::fleet::{LessonStepView, LessonView};
-use protocol::flow::{MAX_FLOW_STEPS, Trace, TracedTarget, Withheld};
+use protocol::fleet::LessonView;
+use protocol::flow::{MAX_FLOW_STEPS, Trace, TracedTarget, Withheld, view_of};
 use protocol::flow_request::Values;
 use protocol::site::Site;
+use protocol::step_view::StepView;
 use protocol::target::{Query, Target};
 use protocol::{Action, names, shorten};
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,7 @@ pub struct DeedTarget {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum Act {
+    Hover,
     Click {
         count: u8,
     },
@@ -86,6 +88,8 @@ pub struct Lesson {
     first_tab: i32,
     /// The next address is one that the owner has gone to by the browser's own means.
     awaits_open: bool,
+    /// Where the last step had led before the newest address, which Chrome may tell of before it says how that came.
+    end_before: Option<String>,
     steps: Vec<TaughtStep>,
 }
 
@@ -98,8 +102,14 @@ struct TaughtStep {
 
 impl Lesson {
     pub fn begin(tab: i32, address: &Url, now_ms: u64) -> Self {
-        let mut lesson =
-            Self { began_ms: now_ms, tabs: vec![tab], first_tab: tab, awaits_open: true, steps: Vec::new() };
+        let mut lesson = Self {
+            began_ms: now_ms,
+            tabs: vec![tab],
+            first_tab: tab,
+            awaits_open: true,
+            end_before: None,
+            steps: Vec::new(),
+        };
         lesson.arrive(tab, address);
         lesson
     }
@@ -138,12 +148,19 @@ impl Lesson {
         // An address that can't have a user has none.
         let _ = address.set_password(None).and(address.set_username(""));
         if std::mem::take(&mut self.awaits_open) {
+            let is_early = |last: &&mut TaughtStep| last.trace.ended_at.as_deref() == Some(address.as_str());
+            if let (Some(last), Some(before)) = (self.steps.last_mut().filter(is_early), self.end_before.take()) {
+                last.trace.ended_at = Some(before);
+            }
             let open =
                 Action::Open { url: Address(address.clone()), new: false, name: None, profile: None, private: false };
             self.push(TaughtStep { trace: self.trace_in(tab, open), element: None, name: address.to_string() });
         }
         if let Some(last) = self.steps.last_mut().filter(|last| last.trace.ended_in == tab.to_string()) {
-            last.trace.ended_at = Some(address.into());
+            let before = last.trace.ended_at.replace(address.to_string());
+            if before != last.trace.ended_at {
+                self.end_before = before;
+            }
         }
     }
 
@@ -158,6 +175,7 @@ impl Lesson {
             (Act::Click { count }, Some(target)) => {
                 Action::Click { target, button: None, count: (count == 2).then_some(2), modifiers: Vec::new() }
             }
+            (Act::Hover, Some(target)) => Action::Hover { target },
             (Act::Type { text }, Some(target)) if is_bounded(&text) => {
                 let is_password = aim.as_ref().is_some_and(|aim| aim.durable.is_password);
                 let password = Withheld::Password { origin: origin.origin().ascii_serialization() };
@@ -220,10 +238,29 @@ impl Lesson {
                 _ => break,
             }
         }
+        if step.trace.withheld.is_some() && self.has_withheld(&step) {
+            return;
+        }
+        // A field that is corrected later needs only its last value.
+        let form =
+            self.steps.iter().enumerate().rev().take_while(|(_, earlier)| earlier.fills_field() && step.fills_field());
+        let corrected = form.filter(|(_, earlier)| earlier.target() == step.target()).map(|(index, _)| index).next();
+        corrected.into_iter().for_each(|index| drop(self.steps.remove(index)));
         self.push(step);
     }
 
+    /// Whether the secret has its step already: it was typed in two goes, or into a row of boxes.
+    fn has_withheld(&self, step: &TaughtStep) -> bool {
+        let is_open = |earlier: &&TaughtStep| earlier.trace.withheld.is_some() && earlier.fills_field();
+        let mut recent = self.steps.iter().rev().take(2).filter(is_open);
+        let is_next_box =
+            self.steps.last().filter(is_open).is_some_and(|last| last.trace.withheld == Some(Withheld::Other));
+        (is_next_box && step.trace.withheld == Some(Withheld::Other))
+            || recent.any(|earlier| earlier.target() == step.target())
+    }
+
     fn push(&mut self, step: TaughtStep) {
+        self.end_before = None;
         if self.steps.len() < MAX_FLOW_STEPS {
             self.steps.push(step);
         }
@@ -266,40 +303,29 @@ fn traced(durable: &Durable, frame: Option<&str>) -> Option<TracedTarget> {
 }
 
 impl TaughtStep {
-    fn view(&self) -> LessonStepView {
-        let Trace { action, targets, withheld, .. } = &self.trace;
-        let (kind, values) = match action {
-            _ if withheld.is_some() => ("password", Vec::new()),
-            Action::Type { text, .. } => ("type", Vec::from_iter(text.clone())),
-            Action::Select { values, .. } | Action::Upload { files: values, .. } => (action.verb(), values.clone()),
-            Action::Press { keys, .. } => ("press", vec![keys.to_string()]),
-            Action::Check { off: true, .. } => ("uncheck", Vec::new()),
-            Action::Dialog { answer: DialogAnswer::Accept, text } => ("accept", Vec::from_iter(text.clone())),
-            Action::Dialog { .. } => ("dismiss", Vec::new()),
-            _ => (action.verb(), Vec::new()),
-        };
-        let row = targets.first().map(|traced| row_texts(&traced.given)).unwrap_or_default();
-        let mut variables = match kind {
-            "press" | "upload" => Vec::new(),
-            "click" if row.is_empty() => vec![self.name.clone()],
-            _ => values.clone(),
-        };
-        variables.extend(row.clone());
-        variables.retain(|text| !text.is_empty());
-        let value = if values.is_empty() { None } else { Some(values.join(", ")) };
-        let goes_by_place = targets.iter().any(|traced| traced.given.goes_by_place());
-        let submits = matches!(action, Action::Type { submit: true, .. });
-        LessonStepView { kind: kind.into(), subject: self.name.clone(), row, value, submits, variables, goes_by_place }
+    fn view(&self) -> StepView {
+        let by_owner = || StepView { kind: "password".into(), ..StepView::default() };
+        let view = view_of(&self.trace.action, None).unwrap_or_else(by_owner);
+        // A selector says nothing to the owner.
+        if view.subject.contains("css=") && !self.name.is_empty() {
+            StepView { subject: self.name.clone(), ..view }
+        } else {
+            view
+        }
     }
-}
 
-fn row_texts(target: &Target) -> Vec<String> {
-    let Target::Locator { query, .. } = target else { return Vec::new() };
-    let inward = std::iter::successors(Some(query), |query| match query {
-        Query::In { inner, .. } | Query::Inside { inner, .. } | Query::Frame { inner, .. } => Some(inner),
-        _ => None,
-    });
-    inward.filter_map(|query| if let Query::In { text, .. } = query { Some(text.clone()) } else { None }).collect()
+    fn target(&self) -> Option<&Target> {
+        self.trace.targets.first().map(|traced| &traced.given)
+    }
+
+    /// Whether it only sets a field of the page that it is on.
+    fn fills_field(&self) -> bool {
+        let fills = matches!(
+            self.trace.action,
+            Action::Type { submit: false, .. } | Action::Select { .. } | Action::Check { .. }
+        );
+        fills && self.trace.began_at == self.trace.ended_at
+    }
 }
 
 #[cfg(test)]
@@ -316,7 +342,7 @@ mod tests {
             let deed = json!({"act": act, "aim": {"id": name, "name": name, "durable": durable}});
             lesson.add(1, &address, serde_json::from_value(deed).unwrap());
         }
-        let words = |step: LessonStepView| {
+        let words = |step: StepView| {
             format!(
                 "{} {} {}{}",
                 step.kind,
@@ -326,6 +352,31 @@ mod tests {
             )
         };
         lesson.view().steps.into_iter().skip(1).map(words).collect()
+    }
+
+    #[test]
+    fn a_corrected_field_and_a_code_in_boxes_are_one_step_each() {
+        let typed = |text: Option<&str>| json!({"is": "type", "text": text});
+        let deeds = [
+            ("Name", typed(Some("Lea"))),
+            ("Box 1", typed(None)),
+            ("Box 2", typed(None)),
+            ("Name", typed(Some("Lee"))),
+        ];
+        assert_eq!(taught(&deeds), ["password Box 1 ", "type Name Lee"]);
+    }
+
+    #[test]
+    fn an_address_that_the_owner_types_is_not_where_the_step_before_it_led() {
+        let [shop, order, account] =
+            ["", "order", "account"].map(|path| format!("https://shop.test/{path}").parse::<Url>().unwrap());
+        let mut lesson = Lesson::begin(1, &shop, 0);
+        [&order, &account].into_iter().for_each(|address| lesson.arrive(1, address));
+        lesson.expect_open();
+        lesson.arrive(1, &account);
+        let ends: Vec<_> =
+            lesson.result(&[], Values::new()).0.into_iter().map(|trace| trace.ended_at.unwrap()).collect();
+        assert_eq!(ends, [order.as_str(), account.as_str()]);
     }
 
     #[test]

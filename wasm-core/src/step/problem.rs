@@ -338,6 +338,7 @@ pub enum Unmet {
     TextAbsent(String),
     TextPresent(String),
     AddressStill(String),
+    AddressUnlike { url: String, pattern: String },
 }
 
 impl Problem {

@@ -277,6 +277,9 @@ fn unmet(unmet: &Unmet) -> String {
     match unmet {
         Unmet::TextAbsent(text) => format!("{} has not appeared", quoted(text)),
         Unmet::TextPresent(text) => format!("{} is still there", quoted(text)),
+        Unmet::AddressUnlike { url, pattern } => {
+            format!("it has not led to {pattern}: the address is {}", without_credentials(url))
+        }
         Unmet::AddressStill(url) => format!("the address is still {}", without_credentials(url)),
     }
 }
