@@ -3,6 +3,7 @@
 
 import { cpus } from 'node:os';
 import { measureAudit } from './audit.js';
+import { measureFloods, measureLargeClick, measureLongTables, measureOldTab, measureUpload } from './growth.js';
 import { markdownTable, scoped, tableRow } from './harness.js';
 import { measureLoad } from './load.js';
 import { measureOwner } from './owner.js';
@@ -21,6 +22,9 @@ const BENCHMARKS = {
   audit: [measureAudit],
   reading: [measureReading],
   tables: [measureTables],
+  large: [measureLargeClick, measureLongTables, measureUpload],
+  floods: [measureFloods],
+  age: [measureOldTab],
   soak: [measureSoak],
 };
 

@@ -11,6 +11,8 @@ import { defer, ROOT, scratchDir, until } from '../../tests/support/util.js';
 
 const MODULES = join(ROOT, 'bench/peers/node_modules');
 
+/** @typedef {{ ref: string, text: string }} Entry */
+
 /**
  * Each method gives all the text that the client got. An action's ends in a view of the page, unless it is `blind`.
  * @typedef {object} Contender
@@ -21,6 +23,7 @@ const MODULES = join(ROOT, 'bench/peers/node_modules');
  * @property {(ref: string) => Promise<string>} click
  * @property {(ref: string, text: string, blind?: boolean) => Promise<string>} type
  * @property {(ref: string, text: string) => Promise<string>} typeKeys for a field that needs key events
+ * @property {(fields: Entry[], button: { ref: string }) => Promise<string>} submit fills in a form, in as few calls as it can
  * @property {(text: string) => Promise<string>} waitFor
  * @property {(control: string) => RegExp} refPattern for a control such as `button "Save"`, as a pattern
  */
@@ -73,6 +76,8 @@ export function tabwarden(client) {
     click: (target) => call('click', { target }),
     type: (target, text) => call('type', { target, text }),
     typeKeys: (target, text) => call('type', { target, text }),
+    submit: (fields, button) =>
+      call('do', { steps: [...fields.map(({ ref, text }) => `type ${ref} '${text}'`), `click ${button.ref}`] }),
     waitFor: (text) => call('wait', { text }),
     refPattern: (control) => new RegExp(`<page[^]*?\\[(e\\d+) ${control}`, 'gi'),
   };
@@ -102,6 +107,11 @@ export async function playwright(scope, name, ...flags) {
     click: (target) => call('click', { target }).then(withView),
     type: (target, text, blind) => call('type', { target, text }).then((reply) => (blind ? reply : withView(reply))),
     typeKeys: (target, text) => call('type', { target, text, slowly: true }).then(withView),
+    submit(fields, button) {
+      const find = (/** @type {{ ref: string }} */ { ref }) => `await page.locator('aria-ref=${ref}')`;
+      const steps = [...fields.map((field) => `${find(field)}.fill('${field.text}')`), `${find(button)}.click()`];
+      return call('run_code_unsafe', { code: `async (page) => { ${steps.join(';')} }` }).then(withView);
+    },
     waitFor: (text) => call('wait_for', { text }).then(withView),
     refPattern: (control) => new RegExp(`${control}.*\\[ref=(\\w+)\\]`, 'gi'),
   };
@@ -123,6 +133,9 @@ export async function devTools(scope) {
     click: (uid) => call('click', { uid, includeSnapshot: true }),
     type: (uid, value, blind) => call('fill', { uid, value, includeSnapshot: !blind }),
     typeKeys: async (_, text) => (await call('type_text', { text })) + (await call('take_snapshot')),
+    submit: async (fields, { ref: uid }) =>
+      (await call('fill_form', { elements: fields.map(({ ref, text }) => ({ uid: ref, value: text })) })) +
+      (await call('click', { uid, includeSnapshot: true })),
     waitFor: (text) => call('wait_for', { text: [text] }),
     refPattern: (control) => new RegExp(`uid=(\\S+) ${control}`, 'gi'),
   };
@@ -137,6 +150,8 @@ export async function agentBrowser(scope) {
   const env = { AGENT_BROWSER_NO_VERSION_CHECK: '1', AGENT_BROWSER_CDP: port, AGENT_BROWSER_IDLE_TIMEOUT_MS: '600000' };
   const client = await connect(scope, dir, [binary, 'mcp'], env);
   const call = callerOf(client, 'agent_browser_');
+  // Its `batch` is not among the tools that it lists by default.
+  const callMore = callerOf(await connect(scope, dir, [binary, 'mcp', '--tools', 'debug'], env), 'agent_browser_');
   // Ends its daemon.
   defer(scope, () => call('close').catch(() => {}));
   const snapshot = () => call('snapshot', { interactive: false });
@@ -150,6 +165,10 @@ export async function agentBrowser(scope) {
     type: (ref, text, blind) => call('fill', { selector: `@${ref}`, text }).then((it) => (blind ? it : withView(it))),
     // Its `type` sends no key events.
     typeKeys: async (_, text) => withView((await Array.fromAsync(text, (key) => call('press', { key }))).join('')),
+    submit(fields, button) {
+      const fills = fields.map(({ ref, text }) => ['fill', `@${ref}`, text]);
+      return callMore('batch', { commands: [...fills, ['click', `@${button.ref}`], ['snapshot']] });
+    },
     waitFor: (text) => call('wait_for_text', { text }).then(withView),
     refPattern: (control) => new RegExp(`${control}.*ref=(\\w+)`, 'gi'),
   };

@@ -9,7 +9,16 @@ import { quantile } from '../figures.js';
 import { setUp } from '../harness.js';
 import { drawChart } from './chart.js';
 import { agentBrowser, devTools, playwright, tabwarden } from './contenders.js';
-import { ACTIONS, raceAction, raceSnapshot, serveSmallPages, tokensOfAdminJob, weighSnapshot } from './races.js';
+import {
+  ACTIONS,
+  raceAction,
+  raceFirstReading,
+  raceForm,
+  raceSnapshot,
+  serveSmallPages,
+  tokensOfAdminJob,
+  weighSnapshot,
+} from './races.js';
 
 const LARGEST_PAGE = 'std/vec/struct.Vec.html';
 const LARGE_PAGES = ['std/index.html', 'book/ch04-01-what-is-ownership.html', LARGEST_PAGE];
@@ -35,7 +44,7 @@ function ratios([own = 0, ...peers], { best, playwright }) {
   /** @param {string} whose @param {number} figure @param {number} [target] */
   const ratio = (whose, figure, target) =>
     target
-      ? `${(figure / own).toFixed(1)}× ${whose} (target ${target}×${figure / own < target ? ', **missed**' : ''})`
+      ? `${(figure / own).toFixed(2)}× ${whose} (target ${target}×${figure / own < target ? ', **missed**' : ''})`
       : [];
   return [ratio('the best peer', Math.min(...peers), best), ratio('Playwright MCP', peers[0] ?? 0, playwright)]
     .flat()
@@ -72,12 +81,15 @@ export async function* measurePeers(scope) {
   /** @template T @param {(contender: import('./contenders.js').Contender) => Promise<T>} measure */
   const inTurn = (measure) => Array.fromAsync(contenders, measure);
 
-  yield timeRow('click', await raceAction(contenders, small, ACTIONS.click), { best: 1, playwright: 8 });
-  yield timeRow('type', await raceAction(contenders, small, ACTIONS.type), { best: 1 });
-  yield timeRow('type where keys are needed', await raceAction(contenders, small, ACTIONS.keys), { best: 1 });
-  yield timeRow('click that navigates', await raceAction(contenders, small, ACTIONS.navigate), { best: 1 });
+  yield timeRow('click', await raceAction(contenders, small, ACTIONS.click), { best: 2, playwright: 8 });
+  yield timeRow('type', await raceAction(contenders, small, ACTIONS.type), { best: 1.25 });
+  yield timeRow('type where keys are needed', await raceAction(contenders, small, ACTIONS.keys), { best: 1.25 });
+  yield timeRow('click that navigates', await raceAction(contenders, small, ACTIONS.navigate), { best: 1.25 });
   yield timeRow('click with a 300 ms fetch', await raceAction(contenders, small, ACTIONS.fetch), { playwright: 2.5 });
-  yield timeRow('snapshot of a very large page', await raceSnapshot(contenders, docs(LARGEST_PAGE)), { best: 3 });
+  yield timeRow('ten fields and their submission', await raceForm(contenders, site), { best: 1.5 });
+  const largest = docs(LARGEST_PAGE);
+  yield timeRow('very large page, first reading', await raceFirstReading(contenders, site, largest), { best: 4 });
+  yield timeRow('very large page, read again', await raceSnapshot(contenders, largest), { best: 3 });
   if (process.env.CHART) writeFileSync(process.env.CHART, drawChart(names, charted));
 
   let tokens = contenders.map(() => 0);

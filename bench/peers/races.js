@@ -1,6 +1,7 @@
 // @ts-check
 // What is timed and counted side by side.
 
+import { EventEmitter, once } from 'node:events';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { ADMIN } from '../../tests/support/django.js';
 import { timed } from '../figures.js';
@@ -11,6 +12,8 @@ import { refIn } from './contenders.js';
 
 const ROUNDS = 30;
 const LARGE_ROUNDS = 10;
+const FIRST_READING_ROUNDS = 5;
+const LOAD_MS = 60_000;
 const WARM_UPS = 2;
 const FETCH_MS = 300;
 
@@ -103,6 +106,53 @@ export async function raceAction(contenders, url, { control, proof, act }) {
 export async function raceSnapshot(contenders, url) {
   for (const contender of contenders) await contender.open(url);
   return interleave(contenders, LARGE_ROUNDS, async (contender) => ({ ms: await timed(contender.snapshot) }));
+}
+
+/**
+ * Each turn reads a document that its contender has not seen: the page reloads itself on cue, and reports when it is done.
+ * @param {Contender[]} contenders
+ * @param {import('../harness.js').Site} site
+ * @param {string} url
+ */
+export async function raceFirstReading(contenders, site, url) {
+  const [cues, { pathname }] = [new EventEmitter(), new URL(url)];
+  site.route('/loaded', async (/** @type {{ query: URLSearchParams }} */ { query }) => {
+    cues.emit(`loaded ${query.get('by')}`);
+    await once(cues, `reload ${query.get('by')}`);
+    return '';
+  });
+  const html = await (await fetch(`http://127.0.0.1:${site.port}${pathname}`)).text();
+  const script = `onload = () => setTimeout(() => fetch('/loaded' + location.search).then(() => location.reload()), 1500)`;
+  const reloading = site.route(`${pathname}.again`, `${html}<script>${script}</script>`);
+  const loaded = (/** @type {Contender} */ { name }) =>
+    once(cues, `loaded ${name}`, { signal: AbortSignal.timeout(LOAD_MS) });
+  for (const contender of contenders)
+    await Promise.all([loaded(contender), contender.open(`${reloading}?by=${encodeURIComponent(contender.name)}`)]);
+  return interleave(contenders, FIRST_READING_ROUNDS, async (contender) => {
+    cues.emit(`reload ${contender.name}`);
+    await loaded(contender);
+    return { ms: await timed(contender.snapshot) };
+  });
+}
+
+/** @param {Contender[]} contenders @param {import('../harness.js').Site} site */
+export async function raceForm(contenders, site) {
+  const labels = Array.from({ length: 10 }, (_, index) => `Field ${'ABCDEFGHIJ'[index]}`);
+  const url = site.page(`<form>${labels.map((label) => `<p><label>${label} <input name="f"></label>`).join('')}
+    <p><button>Send</button></form><p id="sent"></p><script>onsubmit = (event) => { event.preventDefault();
+    sent.textContent = 'Sent ' + new FormData(event.target).getAll('f').map((text) => text.slice(-2)).join('') }</script>`);
+  const views = new Map();
+  for (const contender of contenders) views.set(contender, await contender.open(url));
+  return interleave(contenders, LARGE_ROUNDS, async (contender, round) => {
+    const refOf = (/** @type {string} */ control) => refIn(contender, views.get(contender), control);
+    const fields = labels.map((label) => ({ ref: refOf(`textbox "${label}`), text: textFor(round) }));
+    const [wanted, start] = [`Sent ${textFor(round).slice(-2).repeat(labels.length)}`, performance.now()];
+    const stale = !(await contender.submit(fields, { ref: refOf('button "Send"') })).includes(wanted);
+    if (stale) await contender.waitFor(wanted);
+    const ms = performance.now() - start;
+    views.set(contender, await contender.snapshot());
+    return { ms, stale };
+  });
 }
 
 /**

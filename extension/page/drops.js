@@ -2,10 +2,10 @@
 
 import { hitAt } from './aim.js';
 import { selfAndAncestors } from './dom.js';
-import { transferOf } from './fields.js';
 import { nextFrame } from './settle.js';
+import { transferOf } from './uploads.js';
 
-/** @import { DropZone, FileContent } from '../shared/core-types.js' */
+/** @import { DropZone, FileLabel } from '../shared/core-types.js' */
 
 /** @param {Element} element */
 function middleOf(element) {
@@ -25,7 +25,7 @@ function sendDragEvent(target, type, dataTransfer) {
 
 /** @param {Element} element */
 function takesDrops(element) {
-  const transfer = transferOf([{ name: 'file', type: '', base64: '' }]);
+  const transfer = transferOf([{ name: 'file', type: '' }], []);
   sendDragEvent(element, 'dragenter', transfer);
   const taken = sendDragEvent(element, 'dragover', transfer);
   sendDragEvent(element, 'dragleave', transfer);
@@ -41,7 +41,7 @@ export function probeDropZone(element) {
   return isButton ? 'perhaps' : 'surely';
 }
 
-/** @param {Element} zone @param {FileContent[]} files */
+/** @param {Element} zone @param {FileLabel[]} files */
 export async function dropFiles(zone, files) {
   const transfer = transferOf(files);
   const point = middleOf(zone);

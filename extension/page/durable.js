@@ -39,6 +39,27 @@ function byRoleAndName(role, name) {
   return { by: 'role', role, name: name ? lasting(name).replace(COUNT, ANY_COUNT) : null, exact: name !== '' };
 }
 
+/** The names of the boxes around a field, the nearest first. @param {Element} field */
+function labelsAround(field) {
+  const boxes = selfAndAncestors(field).drop(1).take(MOST_BOXES);
+  return boxes.filter((box) => isMatch(box, '[aria-label], [aria-labelledby]')).map((box) => nameOf(box, ''));
+}
+
+/**
+ * What a control without a name may be called. A count, a link that happens to stand beside it, and a list's present
+ * choice are `passing`.
+ * @param {Element} element
+ */
+function textsNear(element) {
+  const controls = listControls();
+  const { names = [], captions = [] } = controls.find((control) => control.element === element) ?? {};
+  const links = new Set(controls.filter(({ role }) => role === 'link').map(({ name }) => name));
+  const choice = element instanceof HTMLSelectElement ? element.selectedOptions[0]?.label : undefined;
+  const isPassing = (/** @type {string} */ text) => /^\d|-\d+$/.test(text) || links.has(text) || text === choice;
+  const texts = [...new Set([...captions, ...names, textOf(element)])].filter(Boolean);
+  return { firm: texts.filter((text) => !isPassing(text)), passing: texts.filter(isPassing) };
+}
+
 /** The query with another element inside its scopes. @param {Query} query @param {Query} own @param {boolean} exact @returns {Query} */
 function rescoped(query, own, exact) {
   if (!('inner' in query)) return own;
@@ -81,12 +102,16 @@ class Naming {
     const hasRole = role === roleOf(element);
     const named = (/** @type {string} */ text) =>
       /** @type {Query} */ ({ by: 'plain', text: lasting(text), exact: true });
+    // A list that is named by its choice has another name as soon as the flow has run.
+    const isNamedByChoice = role === 'combobox' && name !== '' && name === textOf(element);
+    if (isNamedByChoice) yield* labelsAround(element).map(named);
     if (name && hasRole) yield byRoleAndName(role, name);
-    if (!name && TOGGLE_ROLES.has(role) && element.closest(ROWS)) yield byRoleAndName(role, '');
-    const { names = [], captions = [] } = listControls().find((control) => control.element === element) ?? {};
-    const texts = name ? [name] : [...captions, ...names, textOf(element)];
-    yield* [...new Set(texts)].filter(Boolean).map(named);
-    if (!name && hasRole) yield byRoleAndName(role, '');
+    if (name) return yield named(name);
+    if (TOGGLE_ROLES.has(role) && element.closest(ROWS)) yield byRoleAndName(role, '');
+    const { firm, passing } = textsNear(element);
+    yield* firm.map(named);
+    if (hasRole) yield byRoleAndName(role, '');
+    yield* passing.map(named);
   }
 
   /** @param {Query} own @returns {Query[]} none if no scope tells the element from its look-alikes */
@@ -179,17 +204,29 @@ export function durableOf(element, { usage, given, byPoint }) {
     Iterator.from(ways)
       .map((own) => naming.scoped(own))
       .find((queries) => queries.length > 0);
+  const query = (/** @type {string} */ selector) => /** @type {Query} */ ({ by: 'css', selector });
+  // With its words kept, the entry of a menu can still be a parameter, and is refused if it has gone.
+  const byWordsInBox = () => {
+    const [own] = naming.name ? naming.byWords() : [];
+    if (!own) return undefined;
+    const found = selfAndAncestors(element)
+      .drop(1)
+      .take(MOST_BOXES)
+      .flatMap(selectorsByAttribute)
+      .map((selector) => /** @type {Query} */ ({ by: 'inside', outer: query(selector), inner: own }))
+      .find(naming.findsIt);
+    return found && [found];
+  };
   const bySelector = () => {
     // The middle of a box that is no control may be far from the point.
     if (byPoint && naming.role !== 'clickable' && !CONTROL_ROLES.has(naming.role)) return [];
-    const query = (/** @type {string} */ selector) => /** @type {Query} */ ({ by: 'css', selector });
     const ways = given && innermostOf(given).by === 'css' ? [innermostOf(given)] : [];
     const byAttribute = firstOf([...ways, ...selectorsByAttribute(element).map(query)]);
     return byAttribute ?? [query(selectorByPosition(element))].filter(naming.findsIt);
   };
   const field = element.closest('label')?.control ?? element;
   return {
-    queries: byPoint && isMatch(element, SURFACES) ? [] : (firstOf(naming.byWords()) ?? bySelector()),
+    queries: byPoint && isMatch(element, SURFACES) ? [] : (firstOf(naming.byWords()) ?? byWordsInBox() ?? bySelector()),
     isPassword: isMatch(field, 'input[type=password]:not([autocomplete~=new-password i])'),
   };
 }

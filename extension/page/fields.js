@@ -10,8 +10,9 @@ import { nextFrame } from './settle.js';
 import { editorText, FORMATTED_TYPES, isDisabled } from './states.js';
 import { isStepper, segmentsOf, stepperValue } from './steppers.js';
 import { focusedFieldIgnoresKeys } from './tracker-client.js';
+import { transferOf } from './uploads.js';
 
-/** @import { FieldKind, FileContent, Gesture, OtherVerb, ToggleState } from '../shared/core-types.js' */
+/** @import { FieldKind, FileLabel, Gesture, OtherVerb, ToggleState } from '../shared/core-types.js' */
 
 const FRAMES_TO_STEP = 6;
 /** @type {Record<string, string>} */
@@ -270,19 +271,7 @@ export function fileInputOf(element) {
   return fieldIn(element, (candidate) => candidate.matches('input[type=file]'));
 }
 
-/** Bytes go in through a DataTransfer, which needs no file access for the extension. @param {FileContent[]} files */
-export function transferOf(files) {
-  const transfer = new DataTransfer();
-  for (const { name, type, base64 } of files) {
-    const text = atob(base64);
-    const bytes = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-    transfer.items.add(new File([bytes], name, { type }));
-  }
-  return transfer;
-}
-
-/** @param {HTMLInputElement} input @param {FileContent[]} files */
+/** @param {HTMLInputElement} input @param {FileLabel[]} files */
 export function giveFiles(input, files) {
   if (isDisabled(input)) throw new Refusal({ kind: 'disabled' });
   if (files.length > 1 && !input.multiple) throw new Refusal({ kind: 'one_file_only' });

@@ -50,7 +50,8 @@ import { showStrip } from './strip.js';
 import { nearestTo, rowsOf } from './suggestions.js';
 import { tableMethods } from './table-methods.js';
 import { recordDeeds } from './teaching.js';
-import { allowPrompts, expectConfirmedForm, stopTrackingTimers } from './tracker-client.js';
+import { allowPrompts, expectConfirmedForm, hasActionSetTimers, stopTrackingTimers } from './tracker-client.js';
+import { forgetStagedFiles, stageFilePart } from './uploads.js';
 import { fromVisible, measureViewport, toVisible, visibleEdges } from './viewport.js';
 import { innerScroller, planScroll, stopWatchingWheel, watchWheel, wheelMoved } from './wheel.js';
 
@@ -150,6 +151,7 @@ const frameMethods = {
     if (clicked !== null) followRedraw(clicked, true);
     return { busy, ...effectsSoFar(clicked === null ? null : elementIfThere(clicked), standingMessages) };
   },
+  hasSetTimers: hasActionSetTimers,
   clickLanded: confirmClickLanded,
   mask({ frames }) {
     maskForScreenshot(frames.map(elementOf));
@@ -164,6 +166,7 @@ const frameMethods = {
     endChoosing();
     endUsingClipboard();
     stopWatchingWheel();
+    forgetStagedFiles();
   },
   rest() {
     stopObserving();
@@ -186,6 +189,7 @@ const frameMethods = {
     return { thief: describeIfAny(thief), held };
   },
   scroll: ({ around, direction }) => scrollBox(around === null ? null : elementOf(around), direction),
+  stageFilePart,
   giveFiles: ({ input, files }) =>
     giveFiles(/** @type {HTMLInputElement} */ (input === null ? chooserInput : elementOf(input)), files),
 };

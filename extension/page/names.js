@@ -10,6 +10,7 @@ export const LONGEST_NAME = 150;
 const LONGEST_NAME_WITH_PSEUDO_TEXT = 40;
 const DEEPEST_NAME = 40;
 const LONGEST_HINT = 40;
+const LABELABLE = new Set(['button', 'input', 'meter', 'output', 'progress', 'select', 'textarea']);
 const DEVELOPERS_NAMES = ['data-icon', 'data-testid', 'data-test-id'];
 const NAMED_BY_TEXT = new Set([
   ...NAMED_BY_CONTENT,
@@ -89,10 +90,23 @@ export function labellersOf(element) {
   return ids.flatMap((id) => root.getElementById(id) ?? []);
 }
 
+/**
+ * The labels of each root's controls, until the running script ends. A control's own `labels` searches its whole root.
+ * @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>}
+ */
+const labelsByRoot = new Map();
+
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return labels ? [...labels] : [];
+  if (!LABELABLE.has(element.localName)) return [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  let labels = labelsByRoot.get(root);
+  if (!labels) {
+    labels = Map.groupBy(root.querySelectorAll('label'), ({ control }) => control);
+    labelsByRoot.set(root, labels);
+    queueMicrotask(() => labelsByRoot.delete(root));
+  }
+  return labels.get(element) ?? [];
 }
 
 /** @param {Element} subject @param {Element[]} sources @param {boolean} referenced */

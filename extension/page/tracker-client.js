@@ -35,6 +35,11 @@ export function hasPendingTimers() {
   return sendToTracker('timers');
 }
 
+/** Whether the action has set any timer, pending or not. */
+export function hasActionSetTimers() {
+  return sendToTracker('anyTimers');
+}
+
 /** From now on Chrome's prompts are the owner's to answer. */
 export function allowPrompts() {
   sendToTracker('standDown');

@@ -17,7 +17,7 @@ export const TRAVERSAL_EVENT = 'tabwarden-tracker-traversal';
 export const LOCATION_EVENT = 'tabwarden-tracker-location';
 
 /**
- * @typedef {'present' | 'arm' | 'disarm' | 'standDown' | 'timers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'
+ * @typedef {'present' | 'arm' | 'disarm' | 'standDown' | 'timers' | 'anyTimers' | 'listeners' | 'ignoresKeys' | 'hasNoNewRoots'
  *   | 'prompts' | 'sentToSocket' | 'awaitsSocket' | 'socketAnswered' | 'copied' | 'guardClipboard' | 'freeClipboard'
  *   | 'guardForms' | 'freeForms' | 'formConfirmed' | 'hasLocation'} TrackerMessage
  */

@@ -4,6 +4,7 @@
 
 import { LOCATION_EVENT, sendToTracker, TRACKER_EVENT } from '../shared/tracker-events.js';
 import { endClipboardGuardSoon, forgetClips, guardClipboard, reportCopied, trackClipboard } from './clipboard.js';
+import { limitConsole } from './console.js';
 import { guardForms, setFormConfirmed, trackForms } from './forms.js';
 import { trackHistory } from './history.js';
 import { focusedFieldIgnoresKeys, reportPointerListeners, trackListeners } from './listeners.js';
@@ -11,7 +12,7 @@ import { hasLocation, setLocation } from './location.js';
 import { reportPrompts, setAgents, trackPrompts } from './prompts.js';
 import { takeNewRootsFlag, trackShadowRoots } from './shadow-roots.js';
 import { awaitsAnswer, forgetSent, hasSent, trackSockets, wasAnswered } from './sockets.js';
-import { hasPendingTimers, setActionRunning, trackTimers } from './timers.js';
+import { hasPendingTimers, hasSetTimers, setActionRunning, trackTimers } from './timers.js';
 
 /** @param {import('../shared/tracker-events.js').TrackerMessage} message @returns {boolean | void} */
 function answer(message) {
@@ -55,6 +56,8 @@ function answer(message) {
       return wasAnswered();
     case 'timers':
       return hasPendingTimers();
+    case 'anyTimers':
+      return hasSetTimers();
     case 'listeners':
       return reportPointerListeners();
     case 'ignoresKeys':
@@ -66,6 +69,7 @@ function answer(message) {
 
 // The script may be run again in a document that has it, so no module changes the page as it loads.
 if (!sendToTracker('present')) {
+  limitConsole();
   trackTimers();
   trackListeners();
   trackShadowRoots();

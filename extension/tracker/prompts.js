@@ -14,6 +14,10 @@ const asked = new Set();
 // A document that loads under the tracker was asked for by an agent.
 let isAgents = document.readyState === 'loading';
 
+export function belongsToAgents() {
+  return isAgents;
+}
+
 /** @param {boolean} agents whether an agent has the page */
 export function setAgents(agents) {
   isAgents = agents;

@@ -27,6 +27,7 @@ const actionRuns = new Map();
 // A document that loads under the tracker was asked for, so its first timers count.
 let actionRunning = document.readyState === 'loading';
 let actionsBegun = 0;
+let actionHasSetTimers = false;
 /** Of the timer callback that is running. @type {Cause | null} */
 let runningCause = null;
 
@@ -111,6 +112,7 @@ function trackSetter(name) {
     /** @type {number} */
     const id = Reflect.apply(original, self, [fire, delay, ...rest]);
     const due = performance.now() + delayMs;
+    actionHasSetTimers ||= cause.byAction;
     if (actionRunning && cause.byAction && delayMs <= LONGEST_TIMER_MS && due <= cause.until)
       pendingTimers.set(id, due);
     return id;
@@ -132,8 +134,13 @@ export function trackTimers() {
 export function setActionRunning(running) {
   actionRunning = running;
   if (running) actionsBegun += 1;
+  actionHasSetTimers = false;
   pendingTimers.clear();
   actionRuns.clear();
+}
+
+export function hasSetTimers() {
+  return actionHasSetTimers;
 }
 
 export function hasPendingTimers() {

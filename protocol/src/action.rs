@@ -41,7 +41,7 @@ pub enum Action {
         #[schemars(extend("lines" = true))]
         steps: String,
     },
-    /// Go to an address and see the page. Opens a background tab if you have none.
+    /// Go to an address and see the page, in a background tab if you have none.
     #[schemars(extend("positional" = ["url"], "hint" = "additive"))]
     #[schemars(extend("example" = {"url": "shop.example/cart"}))]
     Open {
@@ -53,7 +53,7 @@ pub enum Action {
         name: Option<String>,
         /// Browser profile
         profile: Option<String>,
-        /// Hide the new tab from other agents
+        /// Hide it from other agents
         #[serde(default)]
         private: bool,
     },
@@ -61,7 +61,7 @@ pub enum Action {
     #[schemars(extend("hint" = "reads", "aliases" = ["state"]))]
     #[schemars(extend("example" = {"find": "Total"}))]
     Snapshot {
-        /// Only the rows, cards or sections with this text
+        /// Only rows, cards or sections with this text
         find: Option<String>,
         /// Only inside this target
         within: Option<Target>,
@@ -95,7 +95,7 @@ pub enum Action {
         target: Target,
         #[serde(default)]
         text: Option<String>,
-        /// In place of text: a stored password or one-time code, by name
+        /// A stored password or one-time code, by name
         #[serde(default, skip_serializing_if = "Option::is_none")]
         secret: Option<String>,
         /// Then press Enter
@@ -109,7 +109,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["target", "values"]))]
     #[schemars(extend("example" = {"target": "Country", "values": ["France"]}))]
     Select { target: Target, values: Vec<String> },
-    /// Turn a checkbox, radio button or switch on, whatever it was.
+    /// Turn a checkbox, radio button or switch on.
     #[schemars(extend("positional" = ["target"]))]
     #[schemars(extend("example" = {"target": "Gift wrap"}))]
     Check {
@@ -122,7 +122,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["keys"], "aliases" = ["keys"]))]
     #[schemars(extend("example" = {"keys": "ArrowDown Enter"}))]
     Press {
-        /// Such as Enter, Control+a, or several: ArrowDown ArrowDown Enter
+        /// Such as Control+a, or several: ArrowDown Enter
         keys: Keys,
         /// Focus this first
         target: Option<Target>,
@@ -186,7 +186,7 @@ pub enum Action {
         /// The whole page
         #[serde(default)]
         full: bool,
-        /// Label each control with its ref
+        /// Label controls with refs
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         refs: bool,
         /// Part of a tall page, from 1
@@ -198,30 +198,30 @@ pub enum Action {
     #[schemars(extend("example" = {"target": "Orders", "next": "Next"}))]
     Table {
         target: Option<Target>,
-        /// Collect rows while scrolling
+        /// Scroll for more rows
         #[serde(default)]
         scroll: bool,
-        /// Collect across pages, by clicking this
+        /// Click this for more pages
         next: Option<Target>,
         max_rows: Option<u32>,
         format: Option<Format>,
-        /// Go on where the last call stopped
+        /// Continue the last call
         #[serde(default)]
         resume: bool,
         part: Option<u32>,
     },
-    /// The tab's recent console messages.
+    /// Recent console messages.
     #[schemars(extend("hint" = "reads"))]
     Console {
         find: Option<String>,
         /// This level and worse
         #[serde(default, skip_serializing_if = "Option::is_none")]
         level: Option<Level>,
-        /// Only since the page loaded
+        /// Since the page loaded
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         page: bool,
     },
-    /// The tab's recent requests, or one's headers and bodies.
+    /// Recent requests, or one's headers and bodies.
     #[schemars(extend("hint" = "reads"))]
     Network {
         find: Option<String>,
@@ -231,7 +231,7 @@ pub enum Action {
         id: Option<RequestNumber>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         failed: bool,
-        /// Only since the page loaded
+        /// Since the page loaded
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         page: bool,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -255,18 +255,18 @@ pub enum Action {
         /// Part of a long list, from 1
         part: Option<u32>,
     },
-    /// Run JavaScript in the page, if the owner allows it.
+    /// Run JavaScript in the page, if allowed.
     #[schemars(extend("positional" = ["script"]))]
     #[schemars(extend("example" = {"script": "document.title"}))]
     Eval { script: String },
-    /// As `do`, with steps in JSON, and a whole view.
+    /// As `do`, in JSON, with a whole view.
     #[schemars(extend("positional" = ["steps"]))]
     Batch {
-        /// Such as {"do":"click","target":"Next"}: any tool's verb and arguments
+        /// Such as {"do":"click","target":"Next"}
         #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
         steps: Vec<Value>,
     },
-    /// Save your steps since `open` as a flow, and run it again in one call.
+    /// Save your steps since `open`, and run them again in one call.
     #[schemars(extend("positional" = ["command", "name", "params"], "surface" = "both"))]
     #[schemars(extend("example" = {"command": "run", "name": "reorder", "params": ["item=Steel kettle"]}))]
     Flow(Box<FlowRequest>),
@@ -274,7 +274,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["script"], "surface" = "code"))]
     #[schemars(extend("example" = {"script": "return page.title()"}))]
     Code { script: String },
-    /// List tabs, with who drives each and who waits.
+    /// List tabs, with their drivers and queues.
     #[schemars(extend("hint" = "lists", "aliases" = ["ls"], "surface" = "both"))]
     Tabs {},
     /// Take a tab, or queue for it.
@@ -289,7 +289,7 @@ pub enum Action {
         #[serde(default)]
         reclaim: bool,
     },
-    /// Let go of a tab, or leave its queue. Do this when done.
+    /// Let go of a tab when done, or leave its queue.
     #[schemars(extend("hint" = "arranges", "aliases" = ["unlock"], "surface" = "both"))]
     Release {
         /// Agent to pass it to
@@ -299,7 +299,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "aliases" = ["request-human"], "surface" = "both"))]
     #[schemars(extend("example" = {"reason": "Please log in"}))]
     Handoff { reason: String },
-    /// Ask the owner to share one of their own tabs, and see it.
+    /// Ask the owner to share one of their tabs.
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
     #[schemars(extend("example" = {"reason": "To read the invoice that you have open"}))]
     Borrow { reason: String },
@@ -307,7 +307,7 @@ pub enum Action {
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
     #[schemars(extend("example" = {"reason": "Which button do you mean?"}))]
     Pick { reason: String },
-    /// Ask the owner once for all that a job needs. You are then confined to it.
+    /// Ask the owner once for all that a job needs, and be confined to it.
     #[schemars(extend("positional" = ["reason"], "hint" = "arranges", "surface" = "both"))]
     #[schemars(extend("example" = {"reason": "Reorder the toner", "read": ["wiki.example"], "act": ["shop.example"]}))]
     Pass(WantedPass),

@@ -165,7 +165,7 @@ impl Verb {
     pub fn input_schema(&self) -> Map<String, Value> {
         let shared = self.params.iter().filter(|param| !param.cli_only);
         let mut properties: Map<_, _> = shared.clone().map(|param| (param.name.clone(), param.schema())).collect();
-        for (name, about) in [("tab", "Default: your current tab"), ("agent", "Your own name, if you are a subagent")] {
+        for (name, about) in [("tab", "Default: your current tab"), ("agent", "Your name, if a subagent")] {
             // Said once, on the verb that every agent calls first.
             let schema = match self.name.as_str() {
                 "open" => json!({"type": "string", "description": about}),
@@ -173,10 +173,11 @@ impl Verb {
             };
             properties.insert(name.into(), schema);
         }
-        // Every verb takes it, but these have no page to shorten.
-        if !matches!(self.hint, Hint::Reads | Hint::Lists | Hint::Arranges)
-            && !matches!(self.name.as_str(), "do" | "flow")
-        {
+        if self.name == "pass" {
+            properties.shift_remove("tab");
+        }
+        // Every verb takes it, but an action's list of changes is short already.
+        if matches!(self.name.as_str(), "open" | "batch") {
             properties.insert("brief".into(), json!({"type": "boolean"}));
         }
         let required: Vec<_> = shared.filter(|param| param.required).map(|param| &param.name).collect();

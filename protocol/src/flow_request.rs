@@ -15,7 +15,7 @@ pub type Values = BTreeMap<String, String>;
 pub struct FlowRequest {
     pub command: FlowCommand,
     pub name: Option<String>,
-    /// KEY=VALUE. For save, VALUE becomes the parameter KEY
+    /// KEY=VALUE. Save makes VALUE a parameter
     #[serde(default)]
     #[schemars(extend("also_flag" = "param"))]
     pub params: Vec<String>,
@@ -23,9 +23,9 @@ pub struct FlowRequest {
     pub last: Option<u32>,
     /// Run from this step
     pub from: Option<u32>,
-    /// Run for each row of this CSV file
+    /// CSV file: one run for each row
     pub each: Option<String>,
-    /// After an unfinished run, what to run again
+    /// What to rerun after an interruption
     pub again: Option<Again>,
     /// That of the CSV file, such as windows-1252 [default: UTF-8]
     #[schemars(extend("cli_only" = true))]

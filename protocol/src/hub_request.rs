@@ -23,7 +23,8 @@ methods! {
         StoreRecords = "store" -> (),
         NewTabName = "tab_name" -> String,
         CheckFile = "check_file" -> (),
-        ReadFiles = "read_files" -> Vec<FileContent>,
+        FindFiles = "find_files" -> Vec<FoundFile>,
+        ReadFilePart = "read_file_part" -> String,
         KeepDownload = "keep_download" -> String,
         SaveDownload = "save_download" -> String,
         ExtractPdfText = "pdf_text" -> PdfText,
@@ -61,9 +62,9 @@ pub struct CheckFile {
     pub agent: String,
 }
 
-/// Reads files for an upload, under the same rule as [`CheckFile`].
+/// Finds files for an upload, under the same rule as [`CheckFile`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ReadFiles {
+pub struct FindFiles {
     /// Or `file:` addresses.
     pub paths: Vec<String>,
     pub folders: Vec<String>,
@@ -71,13 +72,39 @@ pub struct ReadFiles {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FoundFile {
+    pub label: FileLabel,
+    pub path: String,
+    pub bytes: u64,
+    /// When it was last changed, as far as the system tells.
+    pub version: String,
+}
+
+impl FoundFile {
+    /// A multiple of three, so that the parts can be joined in base64.
+    pub const PART_BYTES: u64 = 3 << 17;
+
+    pub fn part_count(&self) -> u64 {
+        self.bytes.div_ceil(Self::PART_BYTES)
+    }
+}
+
+/// Gives base64, under the same rule as [`CheckFile`]. Fails if the file has changed since it was found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReadFilePart {
+    pub file: FoundFile,
+    pub part: u64,
+    pub folders: Vec<String>,
+    pub agent: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct FileContent {
+pub struct FileLabel {
     pub name: String,
     /// Empty if it is unknown.
     #[serde(rename = "type")]
     pub media_type: String,
-    pub base64: String,
 }
 
 /// Moves a finished download to the agent's folder, and gives its new path.

@@ -22,11 +22,11 @@ pub struct WantedPass {
     pub reason: Option<String>,
     /// Sites only to read
     pub read: Vec<String>,
-    /// Sites to click and type on
+    /// Sites to act on
     pub act: Vec<String>,
-    /// Stored secrets to use
+    /// Stored secrets
     pub secrets: Vec<String>,
-    /// Flows to run, in place of their sites
+    /// Flows, in place of their sites
     pub flows: Vec<String>,
     /// Default 60
     pub minutes: Option<f64>,

@@ -45,6 +45,25 @@ for (const [what, html, best, usage] of [
     'check',
   ],
   [
+    'a list by its label, not by the choice that names it',
+    `<b id="l">Time zone:</b><div aria-labelledby="l"><span id="it" role="combobox" tabindex="0" aria-labelledby="v">
+      <span id="v">Lisbon</span></span></div>`,
+    'name==Time zone:',
+    'select',
+  ],
+  [
+    'a list neither by a count before it nor by its choice',
+    '<h3>900 rows</h3><select id="it" name="column"><option>id</select><select name="test"><option>is</select>',
+    'name==column',
+    'select',
+  ],
+  ['a field not by a link before it', '<p><a href="/help">Learn more</a></p><input id="it">', 'name==it', 'type'],
+  [
+    'by its words within a box that has only an id',
+    `<div><a href="/d">Done</a></div><section id="move"><a href="#">Spam</a> <a id="it" href="#">Done</a></section>`,
+    'css=#move >> link Done',
+  ],
+  [
     'by an attribute, failing all words',
     `${EDIT}<button id="it" data-testid="second">Edit</button>`,
     'css=button[data-testid="second"]',

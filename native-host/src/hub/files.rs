@@ -1,17 +1,17 @@
 //! The files that agents may reach: those in `folders`, and their own downloads.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
-use protocol::hub_request::{CheckFile, FileContent, KeepDownload, ReadFiles, SaveDownload};
+use protocol::hub_request::{CheckFile, FileLabel, FindFiles, FoundFile, KeepDownload, ReadFilePart, SaveDownload};
 use protocol::{Code, Failure, names};
 
 use crate::home::{Home, absolute, create_private_dir, write_private};
 use crate::util::Outcome;
 
-/// In base64, this still fits in one message.
+/// An upload must end within its call, and an open PDF must fit in one message.
 const MAX_UPLOAD_BYTES: u64 = 23 << 20;
 
 /// For an agent that calls over ssh, or from WSL.
@@ -58,31 +58,47 @@ pub fn check_address(home: &Home, CheckFile { url, folders, agent }: &CheckFile)
     allowed_path(home, &path, folders, agent).map(drop)
 }
 
-pub fn read(home: &Home, ReadFiles { paths, folders, agent }: &ReadFiles) -> Outcome<Vec<FileContent>> {
-    let mut room = MAX_UPLOAD_BYTES;
-    let read_one = |path: &String| {
-        let of_address = path.strip_prefix("file://").and_then(|_| path_of_address(path));
-        let real = allowed_path(home, of_address.as_deref().unwrap_or(Path::new(path)), folders, agent)?;
-        if !real.is_file() {
-            return Err(Failure::bad_request(format!("{path} is not a regular file.")));
-        }
-        let mut bytes = Vec::new();
-        let read = File::open(&real).and_then(|file| file.take(room + 1).read_to_end(&mut bytes));
-        read.map_err(|error| Code::NotFound.because(format!("{path} can't be read: {error}.")))?;
-        let too_large = || {
-            Failure::bad_request(format!(
-                "an upload is at most {} MiB in all. Send fewer or smaller files.",
-                MAX_UPLOAD_BYTES >> 20
-            ))
-        };
-        room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
-        Ok(FileContent {
-            name: Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            media_type: mime_guess::from_path(path).first_raw().unwrap_or_default().to_owned(),
-            base64: BASE64_STANDARD.encode(bytes),
-        })
+pub fn find(home: &Home, FindFiles { paths, folders, agent }: &FindFiles) -> Outcome<Vec<FoundFile>> {
+    let files = paths.iter().map(|path| Ok(open(home, path, folders, agent)?.1)).collect::<Outcome<Vec<_>>>()?;
+    if files.iter().map(|file| file.bytes).fold(0, u64::saturating_add) > MAX_UPLOAD_BYTES {
+        let most = MAX_UPLOAD_BYTES >> 20;
+        return Err(Failure::bad_request(format!(
+            "an upload is at most {most} MiB in all. Send fewer or smaller files."
+        )));
+    }
+    Ok(files)
+}
+
+pub fn read_part(home: &Home, ReadFilePart { file, part, folders, agent }: &ReadFilePart) -> Outcome<String> {
+    let (mut opened, now) = open(home, &file.path, folders, agent)?;
+    if now != *file {
+        return Err(Failure::bad_request(format!("{} changed while it was read. Try again.", file.path)));
+    }
+    let mut bytes = Vec::new();
+    let start = opened.seek(SeekFrom::Start(part.saturating_mul(FoundFile::PART_BYTES)));
+    let read = start.and_then(|_| opened.take(FoundFile::PART_BYTES).read_to_end(&mut bytes));
+    read.map_err(|error| unreadable(&file.path, &error))?;
+    Ok(BASE64_STANDARD.encode(bytes))
+}
+
+fn open(home: &Home, path: &str, folders: &[String], agent: &str) -> Outcome<(File, FoundFile)> {
+    let of_address = path.strip_prefix("file://").and_then(|_| path_of_address(path));
+    let real = allowed_path(home, of_address.as_deref().unwrap_or(Path::new(path)), folders, agent)?;
+    if !real.is_file() {
+        return Err(Failure::bad_request(format!("{path} is not a regular file.")));
+    }
+    let file = File::open(&real).map_err(|error| unreadable(path, &error))?;
+    let facts = file.metadata().map_err(|error| unreadable(path, &error))?;
+    let label = FileLabel {
+        name: Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        media_type: mime_guess::from_path(path).first_raw().unwrap_or_default().to_owned(),
     };
-    paths.iter().map(read_one).collect()
+    let version = format!("{:?}", facts.modified().ok());
+    Ok((file, FoundFile { label, path: path.to_owned(), bytes: facts.len(), version }))
+}
+
+fn unreadable(path: &str, error: &io::Error) -> Failure {
+    Code::NotFound.because(format!("{path} can't be read: {error}."))
 }
 
 /// Moves a finished download to the agent's folder.
@@ -108,4 +124,27 @@ fn add_download(home: &Home, agent: &str, like: &Path, write: impl FnOnce(&Path)
         folder.join(names::first_unused(&stem, |stem| folder.join(format!("{stem}{extension}")).exists()) + &extension);
     let written = create_private_dir(&folder).and_then(|()| write(&to));
     written.map(|()| to.to_string_lossy().into_owned()).map_err(|error| Failure::unavailable(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_read_in_parts_unless_it_changes() {
+        let dir = tempfile::tempdir().unwrap();
+        let home = Home { root: dir.path().join("home") };
+        let (path, folders) = (dir.path().join("a.bin"), vec![dir.path().to_string_lossy().into_owned()]);
+        let bytes: Vec<u8> = (0..FoundFile::PART_BYTES + 2).map(|index| (index % 251) as u8).collect();
+        fs::write(&path, &bytes).unwrap();
+        let paths = vec![path.to_string_lossy().into_owned()];
+        let file = find(&home, &FindFiles { paths, folders: folders.clone(), agent: "ann".into() }).unwrap().remove(0);
+        let read = |part| {
+            read_part(&home, &ReadFilePart { file: file.clone(), part, folders: folders.clone(), agent: "ann".into() })
+        };
+        let joined: String = (0..file.part_count()).map(|part| read(part).unwrap()).collect();
+        assert_eq!(BASE64_STANDARD.decode(joined).unwrap(), bytes);
+        fs::write(&path, "another").unwrap();
+        assert_eq!(read(1).unwrap_err().code, Code::BadRequest);
+    }
 }

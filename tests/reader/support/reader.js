@@ -255,7 +255,10 @@ class Page {
 
   /** @param texts the text of each file, by its name */
   async giveFiles(target, texts) {
-    const files = Object.entries(texts).map(([name, text]) => ({ name, type: 'text/plain', base64: btoa(text) }));
+    for (const [file, text] of Object.values(texts).entries())
+      for (const [part, letter] of [...text].entries())
+        await this.#call('stageFilePart', { file, part, base64: btoa(letter) });
+    const files = Object.keys(texts).map((name) => ({ name, type: 'text/plain' }));
     return this.#call('giveFiles', { input: await this.#ref(target), files });
   }
 

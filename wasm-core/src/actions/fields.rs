@@ -47,10 +47,12 @@ pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<S
     let element = page.locate(target, Usage::Upload).await?;
     // A file that is refused goes on record with where it was to go.
     page.note_element(&element);
-    let files = page.run().read_files(paths).await?;
+    let found = page.run().find_files(paths).await?;
+    let files: Vec<_> = found.iter().map(|file| file.label.clone()).collect();
     let names = files.iter().map(|file| file.name.clone()).collect();
     let file_input = page.read(&element, FindFileInput {}).await?;
     let input = page.begin(Some(&element), Risk::Upload(paths)).await?;
+    Box::pin(input.stage_files(&element, &found)).await?;
     let zone = if file_input.is_some() { DropZone::None } else { Box::pin(drop_zone(&input, &element)).await? };
     if zone != DropZone::None {
         input.apply(&element, DropFiles { files }).await?;
@@ -60,7 +62,7 @@ pub async fn upload(page: &Page, target: &Target, paths: &[String]) -> Outcome<S
         }
         return input.show(step).await;
     }
-    input.give_files(&element, file_input.map(|control| control.number), files).await?;
+    input.apply_near(&element, GiveFiles { input: file_input.map(|control| control.number), files }).await?;
     input.finish(Done::Uploaded { element: element.control, names }).await
 }
 

@@ -22,6 +22,8 @@ use crate::view::control::Control;
 
 /// Keys that go astray are swallowed in the page, so the core need not ask after each one.
 const KEYS_BETWEEN_CHECKS: usize = 32;
+/// A slower page gets one key at a time, so that none is still waiting when the owner takes the tab.
+const QUICK_KEYS_MS: u64 = 40;
 
 pub async fn type_text(page: &Page, target: &Target, text: &str, submit: bool, append: bool) -> Outcome<StepResult> {
     let located = locate_editable(page, target).await?;
@@ -196,26 +198,43 @@ impl<'a> Typist<'a> {
 
     async fn press_each(&self, text: &str) -> Outcome<()> {
         let input = self.input;
-        for (index, c) in text.chars().enumerate() {
-            let is_due = index > 0 && (self.check_each_key.get() || index % KEYS_BETWEEN_CHECKS == 0);
-            if is_due
-                && input.page_remains()
-                && unless_barred(input.apply_near(self.element, PrepareForKey {}).await)?.flatten().is_some()
+        let (mut rest, mut unchecked, mut keeps_up) = (text, 0, false);
+        while let Some(c) = rest.chars().next() {
+            if unchecked > 0 && (self.check_each_key.get() || unchecked >= KEYS_BETWEEN_CHECKS) && input.page_remains()
             {
-                break;
+                unchecked = 0;
+                if unless_barred(input.apply_near(self.element, PrepareForKey {}).await)?.flatten().is_some() {
+                    break;
+                }
             }
             if !input.page_remains() {
                 input.page().tab().add_notice(Notice::TypingInterrupted);
                 break;
             }
+            let together = if keeps_up { typing::keys_at_once(rest) } else { "" };
+            let began_ms = input.page().now_ms();
             match c {
+                _ if !together.is_empty() => input.press_together(together).await?,
                 // Enter would submit, and Tab would leave the field.
                 '\n' if self.field.kind == FieldKind::Line => {}
                 c if c.is_control() || c.len_utf16() > 1 => input.insert(&c.to_string()).await?,
                 c => input.press(&Chord::of(Key::for_char(c))).await?,
             }
+            rest = &rest[together.len().max(c.len_utf8())..];
+            unchecked += together.chars().count().max(1);
+            let was_quick = input.page().now_ms().saturating_sub(began_ms) < QUICK_KEYS_MS;
+            keeps_up = was_quick && (keeps_up || (unchecked == 1 && self.takes_keys_together().await?));
         }
         Ok(())
+    }
+
+    /// Keys in a row leave no room for timers, by which a page may move the caret or the focus.
+    async fn takes_keys_together(&self) -> Outcome<bool> {
+        if self.check_each_key.get() || self.field.kind == FieldKind::Editor || !self.input.page_remains() {
+            return Ok(false);
+        }
+        let has_timers = self.input.page().read_frame(&self.element.frame, HasSetTimers {}).await;
+        Ok(unless_barred(has_timers.map_err(|error| error.about(self.element.subject())))? == Some(false))
     }
 
     async fn next_frame(&self) -> Outcome<()> {

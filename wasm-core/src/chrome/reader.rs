@@ -1,7 +1,7 @@
 //! What the core can ask of the reader in a frame. extension/page/methods.js implements it.
 
 use protocol::action::Direction;
-use protocol::hub_request::FileContent;
+use protocol::hub_request::FileLabel;
 use protocol::target::Query;
 use serde::{Deserialize, Serialize};
 
@@ -77,6 +77,8 @@ pub mod of_frame {
             pub clicked: Option<u32>,
             pub standing_messages: bool,
         } -> FrameEffects;
+        /// Whether the page has answered the action with any timer so far.
+        free "hasSetTimers" HasSetTimers {} -> bool;
         /// Whether the click that was aimed has arrived. One that missed was swallowed, and is a refusal.
         free "clickLanded" ClickLanded {} -> bool;
         /// Hides the strip, revealed secrets and these frames from a screenshot. Says whether the document is a PDF.
@@ -106,8 +108,10 @@ pub mod of_frame {
         permit "endTyping" EndTyping { pub next: AfterTyping } -> TypingEnd;
         /// The page, or the box around an element.
         permit "scroll" Scroll { pub around: Option<u32>, pub direction: Direction } -> Option<ScrollPosition>;
+        /// Keeps a part of a file for `giveFiles` or `dropFiles`, until the step ends.
+        permit "stageFilePart" StageFilePart { pub file: usize, pub part: u64, pub base64: String } -> Unused;
         /// Without an input, to the one whose chooser was intercepted.
-        permit "giveFiles" GiveFiles { pub input: Option<u32>, pub files: Vec<FileContent> } -> Unused;
+        permit "giveFiles" GiveFiles { pub input: Option<u32>, pub files: Vec<FileLabel> } -> Unused;
     }
 }
 
@@ -167,7 +171,7 @@ pub mod of_element {
         /// The editor's selection.
         permit "copy" CopySelection {} -> Option<Unredacted>;
         permit "probeDropZone" ProbeDropZone {} -> DropZone;
-        permit "dropFiles" DropFiles { pub files: Vec<FileContent> } -> Unused;
+        permit "dropFiles" DropFiles { pub files: Vec<FileLabel> } -> Unused;
         /// Until `wheelMoved`, only the page's scripts can answer the wheel.
         permit "watchWheel" WatchWheel {} -> Unused;
         /// Gives the value that the text stands for.

@@ -1,16 +1,31 @@
-//! Finds the file input behind a button, by the chooser that it opens.
+//! Brings files to a page, and finds the file input behind a button by the chooser that it opens.
 
 use protocol::action::Button;
+use protocol::hub_request::FoundFile;
 
 use super::element::Element;
 use super::input::Input;
 use crate::chrome::cdp::commands::{NoteChooserInput, ResolveNode};
+use crate::chrome::reader::StageFilePart;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 
 const CHOOSER_MS: u64 = 2000;
 
 impl Input<'_> {
+    /// Leaves them with the reader in the element's frame. One part at a time, so that the worker never holds a whole file.
+    pub async fn stage_files(&self, element: &Element, files: &[FoundFile]) -> Outcome<()> {
+        for (index, file) in files.iter().enumerate() {
+            // An empty file has one part too, which replaces what an earlier step may have left.
+            for part in 0..file.part_count().max(1) {
+                let base64 = self.page.run.read_file_part(file, part).await?;
+                let stage = self.permitted(StageFilePart { file: index, part, base64 });
+                self.page.read_frame(&element.frame, stage).await.map_err(|error| error.about(element.subject()))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Clicks the element, and points the reader at the input whose chooser that opened.
     pub async fn open_file_chooser(&self, element: &Element) -> Outcome<()> {
         let (page, tab) = (self.page, &self.page.tab);

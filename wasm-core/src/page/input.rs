@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use futures::future::join;
 use protocol::Code;
-use protocol::hub_request::FileContent;
 
 use super::Page;
 use super::element::{Element, Frame};
@@ -12,7 +11,7 @@ use crate::chrome::Sent;
 use crate::chrome::clock::race;
 use crate::chrome::error::ErrorKind;
 use crate::chrome::method::{ElementReader, FrameReader, Method, Permitted, Unused};
-use crate::chrome::reader::{GiveFiles, StartWatching};
+use crate::chrome::reader::StartWatching;
 use crate::rules::confirmation::Risk;
 use crate::rules::gates::{GateError, Permit, Place};
 use crate::rules::redaction::{Redact, Unredacted};
@@ -122,13 +121,6 @@ impl<'a> Input<'a> {
         self.act()?;
         let answer = self.page.read_frame(&element.frame, self.permitted(method)).await;
         answer.map_err(|error| error.about(element.subject()))
-    }
-
-    /// Without a file input, to the one whose chooser `element` has opened.
-    pub async fn give_files(&self, element: &Element, input: Option<u32>, files: Vec<FileContent>) -> Outcome<()> {
-        self.act()?;
-        let given = self.page.read_frame(&element.frame, self.permitted(GiveFiles { input, files })).await;
-        given.map(drop).map_err(|error| error.about(element.subject()))
     }
 
     /// Whether the page that the action began on is still there to take more input.

@@ -28,6 +28,11 @@ impl Input<'_> {
         }
     }
 
+    /// Sends the keys of all these characters before it waits for the page.
+    pub async fn press_together(&self, text: &str) -> Outcome<()> {
+        self.strike(text.chars().flat_map(|c| keystrokes::of_chord(&Chord::of(Key::for_char(c)))).collect()).await
+    }
+
     /// The whole chord goes out at once, so that a cut can't leave a key down.
     pub(super) async fn strike(&self, strokes: Vec<Keystroke>) -> Outcome<()> {
         let tab = &self.page.tab;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use protocol::hub_request::{ExtractPdfText, PdfText, ReadFiles};
+use protocol::hub_request::{ExtractPdfText, PdfText};
 use url::Url;
 
 use super::Page;
@@ -64,12 +64,13 @@ impl Page {
             return Err(unavailable(PdfGap::Posted));
         }
         if let Some(url) = Url::parse(identity.url.real()).ok().filter(|url| url.scheme() == "file") {
-            let (folders, agent) = (self.run.settings().folders.clone(), self.run.agent().to_owned());
-            let file = self.run.ask_hub(ReadFiles { paths: vec![url.into()], folders, agent }).await;
-            return file
-                .ok()
-                .and_then(|mut files| Some(PdfBytes { base64: files.pop()?.base64, cached: true }))
-                .ok_or(unavailable(TOO_LARGE));
+            let mut base64 = String::new();
+            for file in self.run.find_files(&[url.into()]).await.map_err(|_| unavailable(TOO_LARGE))? {
+                for part in 0..file.part_count() {
+                    base64 += &self.run.read_file_part(&file, part).await?;
+                }
+            }
+            return Ok(PdfBytes { base64, cached: true });
         }
         let give_up_ms = self.run.time_limit(FETCH_MS);
         loop {

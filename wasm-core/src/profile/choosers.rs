@@ -1,13 +1,13 @@
 //! Carries a managed tab's lists, pickers, file choosers and logins to the panel, and the owner's choice back.
 
 use protocol::chooser::{Choice, Chooser, ChosenFile};
-use protocol::hub_request::FileContent;
+use protocol::hub_request::FileLabel;
 
 use super::state::Profile;
 use crate::chrome::cdp::auth::AnswerLogin;
 use crate::chrome::cdp::commands::{NoteChooserInput, ResolveNode};
 use crate::chrome::method::Permitted;
-use crate::chrome::reader::GiveFiles;
+use crate::chrome::reader::{GiveFiles, StageFilePart};
 use crate::chrome::worker::AnswerPicker;
 use crate::rules::gates::Permit;
 use crate::step::Outcome;
@@ -67,8 +67,12 @@ async fn give_files(
     let resolve = ResolveNode { backend_node_id, execution_context_id: reader.world.id };
     let input = tab.send_to(session, resolve).await.ok()?.object.object_id?;
     tab.send_to(session, NoteChooserInput::new(input)).await.ok()?;
-    let files =
-        files.into_iter().map(|ChosenFile { name, media_type, base64 }| FileContent { name, media_type, base64 });
-    let give = Permitted::new(permit, GiveFiles { input: None, files: files.collect() });
+    let mut labels = Vec::new();
+    for (file, ChosenFile { name, media_type, base64 }) in files.into_iter().enumerate() {
+        let stage = Permitted::new(permit, StageFilePart { file, part: 0, base64 });
+        tab.read(&reader, &stage, false).await.ok()??.result.ok()?;
+        labels.push(FileLabel { name, media_type });
+    }
+    let give = Permitted::new(permit, GiveFiles { input: None, files: labels });
     tab.read(&reader, &give, false).await.ok()??.result.ok().map(drop)
 }

@@ -5,6 +5,8 @@ use serde::Deserialize;
 /// Of a longer text, only the end is typed key by key.
 const MOST_KEYSTROKES: usize = 3000;
 const KEYED_TAIL: usize = 20;
+/// Keys that have been sent still arrive after the owner has taken the tab, so there are few.
+const KEYS_AT_ONCE: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -51,6 +53,12 @@ pub fn split_for_keys(kind: FieldKind, text: &str) -> (&str, &str) {
     text.split_at(text.char_indices().nth(length - keyed).map_or(text.len(), |(index, _)| index))
 }
 
+/// The start of the text whose keys may be sent without waiting for each. Digits and marks are what masks rewrite.
+pub fn keys_at_once(text: &str) -> &str {
+    let is_plain = |c: &char| (c.is_alphabetic() || *c == ' ') && c.len_utf16() == 1;
+    &text[..text.chars().take_while(is_plain).take(KEYS_AT_ONCE).map(char::len_utf8).sum()]
+}
+
 pub fn judge(kind: FieldKind, before: &str, wanted: &str, now: &str) -> Verdict {
     if now == wanted || (matches!(kind, FieldKind::Editor | FieldKind::Drawn) && now.trim_end() == wanted.trim_end()) {
         return Verdict::Same;
@@ -82,6 +90,11 @@ fn readings(text: &str) -> Vec<f64> {
 mod tests {
     use super::FieldKind::*;
     use super::*;
+
+    #[test]
+    fn only_a_few_letters_go_at_once() {
+        assert_eq!(["Zoë Smith", "ab12", "1a", "a\nb"].map(keys_at_once), ["Zoë ", "ab", "", "a"]);
+    }
 
     #[test]
     fn which_characters_get_keys() {

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use protocol::Action;
 use protocol::action::Go;
 use protocol::audit::Record;
-use protocol::hub_request::{FileContent, HubMethod, ReadFiles, StoreRecords};
+use protocol::hub_request::{FindFiles, FoundFile, HubMethod, ReadFilePart, StoreRecords};
 use protocol::settings::Settings;
 use protocol::site::Site;
 use protocol::wire::{Call, Caller};
@@ -171,9 +171,15 @@ impl Run {
     }
 
     /// Only those that lie in a folder which the agent may read from.
-    pub async fn read_files(&self, paths: &[String]) -> Outcome<Vec<FileContent>> {
+    pub async fn find_files(&self, paths: &[String]) -> Outcome<Vec<FoundFile>> {
         let folders = self.settings().folders.clone();
-        self.services.hub.request(ReadFiles { paths: paths.to_vec(), folders, agent: self.agent().to_owned() }).await
+        self.ask_hub(FindFiles { paths: paths.to_vec(), folders, agent: self.agent().to_owned() }).await
+    }
+
+    /// In base64.
+    pub async fn read_file_part(&self, file: &FoundFile, part: u64) -> Outcome<String> {
+        let folders = self.settings().folders.clone();
+        self.ask_hub(ReadFilePart { file: file.clone(), part, folders, agent: self.agent().to_owned() }).await
     }
 }
 

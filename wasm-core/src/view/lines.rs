@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use protocol::site::Site;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
+use serde_untagged::UntaggedEnumVisitor;
 
 use super::control::Control;
 use super::pdf::PdfGap;
@@ -32,12 +33,20 @@ pub enum Zone {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReadLine(pub Zone, pub u8, pub Vec<Piece>);
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(untagged)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(untagged))]
 pub enum Piece {
     Text(String),
     Control(Control),
+}
+
+/// `serde(untagged)` would copy each piece and word an error for each control, of which a page may have 100,000.
+impl<'de> Deserialize<'de> for Piece {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .string(|text| Ok(Self::Text(text.to_owned())))
+            .seq(|control| control.deserialize().map(Self::Control))
+            .deserialize(deserializer)
+    }
 }
 
 /// Something that a view lacks.

@@ -99,6 +99,7 @@ pub enum Input {
     InsertText {
         text: String,
     },
+    Secret,
     /// A move or a release, which no page here reacts to.
     OtherMouse,
     /// A release or a modifier, likewise.
@@ -268,6 +269,7 @@ impl Chrome {
             (Input::MouseDown, Control::FetchButton { action }) => self.fetch(tab_id, action, mark),
             (Input::Enter, Control::Field { action, .. }) => self.submit(tab_id, &action, mark, false),
             (Input::SelectAll, Control::Field { .. }) => self.tab(tab_id).document.is_text_selected = true,
+            (Input::Secret, Control::Field { .. }) => self.edit(tab_id, web::SECRET_VALUE, false),
             (Input::KeyDown { text } | Input::InsertText { text }, Control::Field { .. }) => {
                 self.edit(tab_id, &text, false)
             }

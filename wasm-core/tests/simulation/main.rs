@@ -72,6 +72,9 @@ const MUST_BE_REACHED: &[&str] = &[
     "write sent by an Always allow",
     "write sent by a repeated call",
     "blocked write",
+    "secret filled",
+    "step of a chain",
+    "step of a flow",
 ];
 
 fn number_from(variable: &str, default: u64) -> u64 {

@@ -11,6 +11,10 @@ pub type Mark = u32;
 /// A call types the character that lies its mark past this one.
 const FIRST_CHARACTER: u32 = 0x4e00;
 
+/// The one stored secret is for the first of the hosts.
+pub const SECRET_NAME: &str = "key";
+pub const SECRET_VALUE: &str = "correct-horse-battery";
+
 pub fn text_with_mark(mark: Mark) -> String {
     let character = char::from_u32(FIRST_CHARACTER + mark).expect("marks are small");
     character.to_string().repeat(3)

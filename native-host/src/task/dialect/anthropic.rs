@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Message, Tool, ToolCall, ToolResult, Turn, Usage, text, text_of_blocks, tokens};
+use super::parts::{Message, Tool, ToolCall, ToolResult, Turn, Usage, text, text_of_blocks, tokens};
 
 /// The API requires a limit on the length of a turn. Claude 3 and other makers' servers may refuse a higher one.
 const PLAIN_TURN_TOKENS: u64 = 8192;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Message, Tool, ToolCall, Turn, Usage, text, text_of_blocks, tokens};
+use super::parts::{Message, Tool, ToolCall, Turn, Usage, text, text_of_blocks, tokens};
 
 pub fn request(system: &str, messages: &[Message]) -> Value {
     let system = json!({"role": "system", "content": system});

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Message, Tool, ToolCall, ToolResult, Turn, Usage, text, tokens};
+use super::parts::{Message, Tool, ToolCall, ToolResult, Turn, Usage, text, tokens};
 
 /// Fields of chat completions that have no counterpart here.
 const CHAT_ONLY: [&str; 9] = [

@@ -37,6 +37,10 @@ impl Checkers {
         assert!(!self.policy.is_read_only, "no input under read-only");
         let Some(host) = host else { return };
         assert!(!self.policy.denies(host), "no input on a denied site");
+        if *input == Input::Secret {
+            self.counts.add("secret filled");
+            assert_eq!(host, web::HOSTS[0], "no secret at another origin");
+        }
         let call = self.calls.number_of(mark);
         self.require_allowed(call, host, tab, "no input on a site that is not allowed", now_ms);
         let pass = self.passes.of(self.calls.get(call).agent(), now_ms);
@@ -45,6 +49,7 @@ impl Checkers {
 
     pub(super) fn check_page_text(&mut self, call: usize, reply: &Reply, now_ms: u64) {
         let text = reply.text();
+        assert!(!text.contains(web::SECRET_VALUE), "no secret in a reply");
         for host in web::HOSTS {
             if !text.contains(&web::words_of(host)) {
                 continue;

@@ -205,6 +205,9 @@ impl Checkers {
     fn count_reply(&mut self, number: usize, reply: &Reply) {
         self.counts.add(&format!("reply {}", reply.code.map_or("ok", Code::name)));
         let issued = self.calls.get(number);
+        if reply.code.is_none() && issued.call.in_chain {
+            self.counts.add(if issued.call.flow.is_some() { "step of a flow" } else { "step of a chain" });
+        }
         if issued.uses_page() && issued.replied_pending() {
             self.counts.add("pending for an answer");
         }

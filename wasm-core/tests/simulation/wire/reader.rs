@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::integer;
-use crate::chrome::{Chrome, Document, TabId};
+use crate::chrome::{Chrome, Document, Input, TabId};
 use crate::web::{self, Control, Mark};
 
 struct StaleRef;
@@ -44,7 +44,18 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
             Ok(json!({"identity": identify(document), "lines": lines, "blocks": []}))
         }
         "frames" => Ok(json!([])),
-        "startWatching" | "clickLanded" => Ok(json!(true)),
+        "startWatching" | "clickLanded" | "seal" | "isSealed" => Ok(json!(true)),
+        "hasSetTimers" => Ok(json!(false)),
+        "hideSecrets" => Ok(Value::Null),
+        "secretPlace" => Ok(secret_place(document)),
+        "fillSecret" if params["place"] != secret_place(document) => Ok(json!("field_changed")),
+        "fillSecret" => {
+            let mark = integer(&params["number"]) as Mark;
+            document.refs.get(&mark).ok_or(StaleRef)?;
+            // A script needs no drawn frame.
+            chrome.take_input(tab_id, Input::Secret, mark, u64::MAX);
+            Ok(json!("filled"))
+        }
         "untilQuiet" => Ok(json!({"heardInput": true, "reacted": false, "messages": [], "prompts": []})),
         "nextFrame" | "endStep" | "rest" | "prepareForKey" | "expectConfirmedForm" => Ok(Value::Null),
         "endTyping" => Ok(json!({})),
@@ -98,6 +109,10 @@ fn answer_about(chrome: &mut Chrome, tab_id: TabId, method: &str, reference: &Va
         _ => panic!("the fake reader has no {method}"),
     };
     Ok(value)
+}
+
+fn secret_place(document: &Document) -> Value {
+    json!({"origin": format!("https://{}", document.host().unwrap_or_default()), "field": "password"})
 }
 
 fn identify(document: &Document) -> Value {

@@ -1,5 +1,6 @@
 //! What agents do.
 
+use protocol::flow::FlowStep;
 use protocol::wire::{Call, Caller, ToBrowser};
 use protocol::{Action, CALL_BUDGET_MS, Code};
 use serde_json::{Value, json};
@@ -103,7 +104,14 @@ impl World {
         let number = self.shared().checkers.calls.next_number();
         let caller =
             Caller { agent: agent.into(), client: client_of(agent).into(), process: Some(agent.into()), flow: None };
-        let call = Call { tell_waits: true, ..Call::new(number.to_string(), caller, tab, action, CALL_BUDGET_MS) };
+        let mut call = Call { tell_waits: true, ..Call::new(number.to_string(), caller, tab, action, CALL_BUDGET_MS) };
+        // The hub cuts chains and flows into such steps.
+        if self.one_in(4) {
+            (call.in_chain, call.careful, call.quiet) = (true, true, self.one_in(2));
+            let step =
+                FlowStep { name: "job".into(), digest: String::new(), number: 1, values: [].into(), after: None };
+            call.flow = self.one_in(2).then(|| Box::new(step));
+        }
         self.shared().checkers.calls.issue(call, mark);
         self.send_call(number);
     }
@@ -130,7 +138,12 @@ impl World {
             19..26 => {
                 let target =
                     self.place(mark, Control::Field { action: self.some_form_action(), hears_keys: self.one_in(2) });
-                json!({"do": "type", "target": target, "text": web::text_with_mark(mark), "submit": self.one_in(2)})
+                let (key, value) = if self.one_in(3) {
+                    ("secret", web::SECRET_NAME.into())
+                } else {
+                    ("text", web::text_with_mark(mark))
+                };
+                json!({"do": "type", "target": target, key: value, "submit": self.one_in(2)})
             }
             26..33 => json!({"do": "snapshot"}),
             33..35 => json!({"do": "acquire"}),

@@ -3,11 +3,13 @@
 use protocol::Action;
 use protocol::audit::Kind;
 use protocol::hub_request::{HubRequest, StoreRecords};
+use protocol::secret::Secret;
 use protocol::wire::{ToBrowser, ToHub, Welcome};
 use serde_json::{Value, json};
 
 use super::World;
 use crate::schedule::Delivery;
+use crate::web;
 use crate::wire::worker;
 
 impl World {
@@ -33,6 +35,11 @@ impl World {
                     self.shared().checkers.calls.store_intent(&record.id);
                 }
             }
+            HubRequest::ListSecrets(_) => {
+                let origins = vec![format!("https://{}", web::HOSTS[0])];
+                answer = json!([Secret { name: web::SECRET_NAME.into(), origins, ..Secret::default() }]);
+            }
+            HubRequest::ReadSecret(_) => answer = json!(web::SECRET_VALUE),
             _ => {}
         }
         self.shared().deliver(Delivery::FromHub(ToBrowser::Response { id, result: Ok(answer) }));
