@@ -68,12 +68,16 @@ need_chromium() {
   [ -n "${TABWARDEN_BROWSER:-}" ] || have chromium || system_package Chromium chromium
 }
 
+need_desktop() {
+  have Xvfb xdotool openbox || system_package "A virtual desktop" xvfb xdotool openbox
+}
+
 need_test_tools() {
   need_rust
   need_chromium
   [ ! -d /usr/lib/chromium ] || [ -e /usr/lib/chromium/locales/pt-BR.pak ] || system_package "Chromium's translations" chromium-l10n
   have shellcheck zip openssl || system_package "ShellCheck, zip and OpenSSL" shellcheck zip openssl
-  have Xvfb xdotool openbox || system_package "A virtual desktop" xvfb xdotool openbox
+  need_desktop
   have gnome-keyring-daemon dbus-daemon dbus-send pass || system_package "Two stores for secrets" gnome-keyring dbus-daemon dbus-bin pass
   need_node
   need_npm_packages "$root"
@@ -96,6 +100,20 @@ need_local_model() {
   python3 -m pip install -q --upgrade --target "$tools/convert" gguf==0.19.0 safetensors==0.8.0 huggingface_hub==2.8.0 >&2
   PYTHONPATH=$tools/convert python3 "$root/tests/support/to_gguf.py" "$tools/model.part" >&2
   mv "$tools/model.part" "$tools/model.gguf"
+}
+
+need_agents() {
+  have curl || system_package curl curl
+  need_npm_packages "$root/tests/agents"
+}
+
+need_zig() {
+  PATH=$tools/zig/bin:$PATH
+  [ ! -x "$tools/zig/bin/cargo-zigbuild" ] || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || system_package "Python's venv" python3-venv
+  announce "Zig, which links for older systems" "pip install, into $tools/zig"
+  python3 -m venv "$tools/zig"
+  "$tools/zig/bin/pip" install -q cargo-zigbuild==0.24.1 ziglang==0.17.1 >&2
 }
 
 # The benchmark's peers need a newer Node than the tests do.
