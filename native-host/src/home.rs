@@ -127,6 +127,17 @@ pub fn own_binary() -> io::Result<PathBuf> {
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }
 
+pub fn binary_name() -> String {
+    format!("tabwarden{}", std::env::consts::EXE_SUFFIX)
+}
+
+/// What to start for more of Tabwarden: the installed copy, once this program's own file has been deleted.
+pub fn runnable_binary() -> io::Result<PathBuf> {
+    let own = own_binary()?;
+    let installed = || Some(Home::find().ok()?.bin().join(binary_name())).filter(|path| path.exists());
+    Ok(if own.exists() { own } else { installed().unwrap_or(own) })
+}
+
 /// The last line of a log that says something.
 pub fn last_line(log: &Path) -> String {
     let text = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();

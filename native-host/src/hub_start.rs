@@ -27,7 +27,7 @@ pub fn socket_denied(home: &Home, error: &std::io::Error) -> Failure {
 
 fn spawn_hub(home: &Home) -> std::io::Result<tokio::process::Child> {
     let log = home::open_private(&home.hub_log(), OpenOptions::new().append(true));
-    let mut command = tokio::process::Command::new(home::own_binary()?);
+    let mut command = tokio::process::Command::new(home::runnable_binary()?);
     command.arg("hub").env("TABWARDEN_HOME", &home.root).current_dir(&home.root);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.map_or_else(|_| Stdio::null(), Stdio::from));
     // The hub passes its environment on to browsers.

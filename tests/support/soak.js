@@ -1,16 +1,31 @@
 // Sixteen agents at work in the owner's Chrome while things go wrong around them. Each types a token of its own into
 // its page, which reports it to the server; the server's log and the audit log are then held against the replies.
+// They do so by single calls, chains, flows and with a secret, and half of them have a pass.
 
 import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { addSecretAsOwner } from '../unattended/support.js';
 import { setUp } from './owner.js';
-import { residentMegabytes, seededRandom, until } from './util.js';
+import { lacks, residentMegabytes, seededRandom, until } from './util.js';
 
 const AGENTS = 16;
 const LONGEST_CALL_MS = 51_000;
-const DESK = `<!doctype html><title>Desk</title><form><input aria-label="Token"></form><output></output><script>
-  onsubmit = (event) => { event.preventDefault(); const token = document.querySelector('input').value;
-    fetch('/token?is=' + token).then(() => document.querySelector('output').value = 'Sent ' + token) }</script>`;
+const SECRET = 'correct-horse-battery';
+const DESK = `<!doctype html><title>Desk</title><form><input aria-label="Token" id="token"></form>
+  <input type="password" aria-label="Key" id="key" oninput="echo.textContent = value"><p id="echo"></p><output></output><script>
+  onsubmit = (event) => { event.preventDefault(); const sent = token.value;
+    fetch('/token?is=' + sent + '&key=' + key.value).then(() => document.querySelector('output').value = 'Sent ' + sent) }</script>`;
+const FLOW = `type css=#token '\${token}' --submit\nsnapshot --find Sent\n`;
+
+/** Each way to send a token, as a verb and its parameters. */
+const WAYS = {
+  call: (token) => ['type', { target: 'css=#token', text: token, submit: true }],
+  chain: (token) => ['do', { steps: `type Token ${token}\npress Enter` }],
+  flow: (token) => ['flow', { command: 'run', name: 'send', params: [`token=${token}`] }],
+  secret: (token) => ['do', { steps: `type Key --secret key\ntype Token ${token} --submit` }],
+};
 
 class Worker {
   tries = 0;
@@ -21,26 +36,28 @@ class Worker {
   unheard = 0;
   longestMs = 0;
 
-  constructor(name, agent, url) {
-    Object.assign(this, { name, agent, url });
+  constructor(name, agent, url, way) {
+    Object.assign(this, { name, agent, url, way });
   }
 
   async call(verb, parameters) {
     const start = performance.now();
     const reply = await this.agent.call(verb, parameters);
     this.longestMs = Math.max(this.longestMs, performance.now() - start);
+    lacks(reply, SECRET);
     if (reply.ok) this.tab = reply.tab;
     return reply;
   }
 
   async step() {
     const token = `${this.name}-${++this.tries}`;
-    const { ok, code, text } = await this.call('type', { target: 'css=input', text: token, submit: true });
+    const { ok, code, text } = await this.call(...WAYS[this.way](token));
     if (ok && /pressed Enter/.test(text) && !/Still pending|may not have arrived/.test(text)) this.claimed.push(token);
     if (ok && text.includes(`Sent ${token}`)) this.confirmed.push(token);
     else if (code === 'human_control') await this.call('acquire', { wait: true });
     else if (!ok && code !== 'read_first') await this.call('open', { url: this.url });
     if (code === 'outcome_unknown' || code === 'unavailable') this.unheard++;
+    if (this.outside && this.tries % 20 === 1) assert.ok(!(await this.call('open', { url: this.outside })).ok);
   }
 }
 
@@ -90,11 +107,14 @@ async function checkRecords({ site, warden }, workers) {
   const landed = new Set();
   for (const { host, query } of site.hits('/token')) {
     const token = query.get('is');
-    assert.equal(`${token.replace(/-\d+$/, '')}.test`, host, `${token} landed in another's tab`);
+    assert.equal(`${token.replace(/-\d+$/, '')}.localhost`, host, `${token} landed in another's tab`);
     assert.ok(!landed.has(token), `${token} landed twice`);
     landed.add(token);
+    const hasSecret = workers.some(({ name, way }) => way === 'secret' && host === `${name}.localhost`);
+    assert.ok(hasSecret || !query.get('key'), `${host} got the secret`);
   }
-  for (const { name, tries, confirmed, claimed, unheard, longestMs } of workers) {
+  assert.deepEqual(site.requestsTo('outside.test'), []);
+  for (const { name, way, tries, confirmed, claimed, unheard, longestMs } of workers) {
     const typed = (await warden.audit('--agent', name)).filter(({ verb }) => verb === 'type');
     const count = (fits) => typed.filter(fits).length;
     const calls = new Set(typed.map(({ id }) => id.split('/')[0])).size;
@@ -104,25 +124,48 @@ async function checkRecords({ site, warden }, workers) {
       [],
       'claimed, but never landed',
     );
-    assert.ok(calls <= tries && calls >= tries - unheard, `${name} made ${tries} calls, and ${calls} are on record`);
+    assert.ok(
+      calls <= (way === 'secret' ? 2 : 1) * tries && calls >= tries - unheard,
+      `${name} made ${tries} calls, and ${calls} are on record`,
+    );
     assert.ok(
       count(({ kind }) => kind === 'intent') >=
-        site.requestsTo(`${name}.test`).filter(({ query }) => query.has('is')).length,
+        site.requestsTo(`${name}.localhost`).filter(({ query }) => query.has('is')).length,
     );
     assert.ok(count(({ outcome }) => outcome === 'ok') >= confirmed.length, `${name} lacks an outcome`);
   }
   await warden.ok('audit', 'verify');
 }
 
+async function hireWorkers({ site, warden, owner }) {
+  const [workers, ways] = [[], Object.keys(WAYS)];
+  for (let index = 0; index < AGENTS; index++) {
+    const name = `agent-${String.fromCharCode(97 + index)}`;
+    const url = site.route('/desk', DESK, `${name}.localhost`);
+    workers.push(new Worker(name, await warden.mcp(name), url, ways[index % ways.length]));
+  }
+  mkdirSync(join(warden.home, 'flows'), { recursive: true });
+  writeFileSync(join(warden.home, 'flows/send.flow'), FLOW);
+  const origins = workers.filter(({ way }) => way === 'secret').map(({ url }) => new URL(url).origin);
+  await addSecretAsOwner(owner, { name: 'key', origins: origins.join(', '), value: SECRET });
+
+  const panel = await owner.openPanel();
+  for (const worker of workers.slice(AGENTS / 2)) {
+    const secrets = worker.way === 'secret' ? ['key'] : [];
+    const asked = worker.agent.ok('pass', { reason: 'Send tokens', act: [new URL(worker.url).hostname], secrets });
+    await panel.press('Approve', `${worker.name} asks for a pass`);
+    await asked;
+    worker.outside = site.url('/desk', 'outside.test');
+  }
+  await owner.chrome((id) => chrome.tabs.remove(id), (await owner.tabAt(owner.url('ui/panel.html'))).id);
+  for (const worker of workers) await worker.call('open', { url: worker.url });
+  return workers;
+}
+
 /** A kill would hide a leak, so the hub and the worker are spared for the first half, while their memory is sampled. */
 export async function soak(t, { seconds, pauseMs }) {
   const world = await setUp(t, 'owner');
-  const workers = [];
-  for (let index = 0; index < AGENTS; index++) {
-    const name = `agent-${String.fromCharCode(97 + index)}`;
-    workers.push(new Worker(name, await world.warden.mcp(name), world.site.route('/desk', DESK, `${name}.test`)));
-    await workers[index].call('open', { url: workers[index].url });
-  }
+  const workers = await hireWorkers(world);
   const start = performance.now();
   const progress = () => (performance.now() - start) / 1000 / seconds;
   const [random, memory, suffered] = [seededRandom(1), [], {}];

@@ -9,21 +9,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use protocol::VERSION;
 
-use crate::home::{Home, create_private_dir, own_binary};
+use crate::home::{Home, binary_name, create_private_dir, own_binary};
 use crate::util::{random_id, sha256_hex};
 
-fn file_name() -> String {
-    format!("tabwarden{}", std::env::consts::EXE_SUFFIX)
-}
-
 pub fn stable_path(home: &Home) -> PathBuf {
-    home.bin().join(file_name())
+    home.bin().join(binary_name())
 }
 
 /// Where the copy of this very build is, or would be.
 fn versioned_path(home: &Home) -> io::Result<PathBuf> {
     let digest = sha256_hex(fs::read(own_binary()?)?);
-    Ok(home.versions().join(format!("{VERSION}-{}", &digest[..12])).join(file_name()))
+    Ok(home.versions().join(format!("{VERSION}-{}", &digest[..12])).join(binary_name()))
 }
 
 /// The version in the path of one of this home's copies.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::browsers::KnownBrowser;
 use crate::extension;
-use crate::home::{Home, own_binary, write_private};
+use crate::home::{Home, runnable_binary, write_private};
 
 pub const HOST_NAME: &str = "com.tabwarden.host";
 const SCHEME: &str = "chrome-extension://";
@@ -111,5 +111,5 @@ pub fn register_for_managed(user_data: &Path) -> Result<()> {
         let registered = windows_registry::CURRENT_USER.open(&*key).and_then(|key| key.get_string(""));
         registered.is_ok_and(|manifest| Path::new(&manifest).exists())
     });
-    registration.write(&own_binary()?, &[extension::id()])
+    registration.write(&runnable_binary()?, &[extension::id()])
 }

@@ -21,7 +21,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use self::layout::Layout;
-use crate::home::own_binary;
+use crate::home::runnable_binary;
 use crate::util::Outcome;
 
 /// With the wait for a turn, and less than the core waits for the hub.
@@ -49,7 +49,7 @@ pub async fn extract(request: &ExtractPdfText) -> Outcome<PdfText> {
 
 async fn run_reader(request: &ExtractPdfText, lines: &mut Vec<String>) -> anyhow::Result<()> {
     let _turn = TURNS.acquire().await?;
-    let mut command = Command::new(own_binary()?);
+    let mut command = Command::new(runnable_binary()?);
     command.args(["pdf-text", &request.first_page.to_string()]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
     #[cfg(windows)]
