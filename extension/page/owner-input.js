@@ -4,6 +4,8 @@ import { TRAVERSAL_EVENT } from '../shared/tracker-events.js';
 import { ownElements } from './dom.js';
 
 const LOOKING_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|PageUp|PageDown|PrintScreen|Audio.*|Media.*)$/;
+/** How far a scrollbar that takes no room, as on macOS, reaches over the content. */
+const OVERLAY_SCROLLBAR = 15;
 
 /** @param {Record<string, unknown>} message */
 export function tellWorker(message) {
@@ -36,9 +38,12 @@ function isOnlyLooking(event) {
   if (event.pointerType === 'touch' && event.type === 'pointerdown') return true;
   const root = target === document.documentElement;
   const [x, y] = root ? [event.clientX, event.clientY] : [event.offsetX, event.offsetY];
+  const { clientWidth, clientHeight } = target;
+  const { width, height } = root ? { width: innerWidth, height: innerHeight } : target.getBoundingClientRect();
+  const bar = root || /auto|scroll/.test(getComputedStyle(target).overflow) ? OVERLAY_SCROLLBAR : 0;
   const onScrollbar =
-    (target.scrollHeight > target.clientHeight && x > target.clientWidth) ||
-    (target.scrollWidth > target.clientWidth && y > target.clientHeight);
+    (target.scrollHeight > clientHeight && (x > clientWidth || (width - clientWidth < bar && x > clientWidth - bar))) ||
+    (target.scrollWidth > clientWidth && (y > clientHeight || (height - clientHeight < bar && y > clientHeight - bar)));
   return target.clientWidth > 0 && onScrollbar;
 }
 

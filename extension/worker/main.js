@@ -4,7 +4,7 @@
 import { startCore } from './core.js';
 import { onFleetChange } from './fleet.js';
 import { addMenu, onMenuClick, onNotificationClick, showNotices } from './notices.js';
-import { runCommand, servePanel, showInPanels } from './panels.js';
+import { openPanel, runCommand, servePanel, showInPanels } from './panels.js';
 import { adoptOffscreen } from './sandbox.js';
 import { tellCore } from './to-core.js';
 import { onCommit, onMoveInDocument } from './transitions.js';
@@ -63,6 +63,8 @@ chrome.runtime.onConnect.addListener((port) => {
 });
 
 chrome.commands.onCommand.addListener(() => runCommand(null, { do: 'stop_all' }));
+// Only a browser without a side panel passes the click on.
+chrome.action.onClicked.addListener(openPanel);
 chrome.contextMenus.onClicked.addListener(onMenuClick);
 chrome.notifications.onClicked.addListener(onNotificationClick);
 // Having a listener is what makes Chrome start the worker with the browser.

@@ -17,6 +17,7 @@ import {
   closeTab,
   getTab,
   keepInBackground,
+  keepLoaded,
   openBlankTab,
   showTab,
   sizeViewport,
@@ -30,7 +31,10 @@ const CDP_VERSION = '1.3';
 
 /** @type {Implementation<WorkerMethods>} */
 const methods = {
-  attachDebugger: ({ tabId }) => chrome.debugger.attach({ tabId }, CDP_VERSION),
+  attachDebugger: ({ tabId }) => {
+    keepLoaded(tabId, true);
+    return chrome.debugger.attach({ tabId }, CDP_VERSION);
+  },
   detachDebugger: ({ tabId }) => chrome.debugger.detach({ tabId }),
   sendCommand: ({ target, method, params }) => chrome.debugger.sendCommand(target, method, params),
 
@@ -50,7 +54,11 @@ const methods = {
   removeForeignFrames: ({ tabId }) => removeForeignFrames(tabId),
 
   showStrip: ({ tabId, strip }) => showStrip(tabId, strip),
-  groupTab: ({ tabId, group }) => groupTab(tabId, group),
+  groupTab: ({ tabId, group }) => {
+    // It is the owner's alone again.
+    if (!group) keepLoaded(tabId, false);
+    return groupTab(tabId, group);
+  },
   pointInTab: async ({ tabId, ...pointing }) => (await tellReader({ tabId }, 'point', pointing)) && !pointing.scroll,
   relayPickers,
   answerPicker,

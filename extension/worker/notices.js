@@ -81,10 +81,13 @@ export async function addMenu() {
     title: say('shareThisTab'),
     documentUrlPatterns: ['http://*/*', 'https://*/*'],
   });
+  // Arc has the side panel's API and shows no panel, which nothing here can detect.
+  chrome.contextMenus.create({ id: 'panel', title: say('openPanel'), contexts: ['action'] });
 }
 
-/** @param {unknown} _ @param {chrome.tabs.Tab} [tab] */
-export async function onMenuClick(_, tab) {
+/** @param {chrome.contextMenus.OnClickData} click @param {chrome.tabs.Tab} [tab] */
+export async function onMenuClick({ menuItemId }, tab) {
+  if (menuItemId === 'panel') return openPanel();
   if (tab?.id === undefined) return;
   const { Err } = await runCommand(null, { do: 'share', tab_id: tab.id });
   if (Err)

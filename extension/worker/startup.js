@@ -1,5 +1,7 @@
 // Gathers what the core needs to start, and carries the session over an update.
 
+import { warn } from './to-core.js';
+
 /** @import { Startup } from '../shared/core-types.js' */
 
 /** A session that was put aside longer ago is from another run of the browser. */
@@ -30,7 +32,9 @@ export async function reloadExtension() {
 /** @returns {Promise<Startup>} */
 export async function gatherStartup() {
   // Content scripts run in pages' processes, and must not be able to change the settings.
-  await chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(console.warn);
+  await chrome.storage.local
+    .setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' })
+    .catch((error) => warn('storage.local could not be closed to content scripts', error));
   const [session, local, tabs, platform, tracker_source, reader_source] = await Promise.all([
     chrome.storage.session.get(null),
     chrome.storage.local.get(null),

@@ -53,6 +53,12 @@ export async function openBlankTab() {
   return tab.id;
 }
 
+/** Memory Saver would discard a resting tab, with its forms. @param {number} tabId @param {boolean} keep */
+export function keepLoaded(tabId, keep) {
+  // It fails if the tab has closed.
+  chrome.tabs.update(tabId, { autoDiscardable: !keep }).catch(() => {});
+}
+
 /** @param {number} tabId */
 export async function closeTab(tabId) {
   // Chrome keeps a group whose last tab closes as a saved group.

@@ -54,19 +54,37 @@ pub fn of_chord_for_page_alone(chord: &Chord) -> Vec<Keystroke> {
     strokes
 }
 
-/// On macOS the system, not Chrome, turns shortcuts into editing commands, so they are named outright.
+/// On macOS the system, not Chrome, turns shortcuts into editing commands, so they are named outright. On every system,
+/// Control then does what it does on Windows, and Meta what it does on a Mac.
 fn editing_command(chord: &Chord) -> Option<&'static str> {
-    if !chord.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Control | Modifier::Meta)) {
+    let holds = |modifier| chord.modifiers.contains(&modifier);
+    let (meta, shift) = (holds(Modifier::Meta), holds(Modifier::Shift));
+    if !meta && !holds(Modifier::Control) {
         return None;
     }
-    match (chord.key.key.as_str(), chord.modifiers.contains(&Modifier::Shift)) {
-        ("z", true) => Some("redo"),
-        ("z", false) => Some("undo"),
-        ("a", false) => Some("selectAll"),
-        ("c", false) => Some("copy"),
-        ("x", false) => Some("cut"),
-        ("v", false) => Some("paste"),
-        ("End", false) => Some("moveToEndOfDocument"),
+    let moving = |plain, selecting| Some(if shift { selecting } else { plain }).filter(|_| !holds(Modifier::Alt));
+    match (chord.key.key.as_str(), meta) {
+        ("Home", _) | ("ArrowUp", true) => {
+            moving("moveToBeginningOfDocument", "moveToBeginningOfDocumentAndModifySelection")
+        }
+        ("End", _) | ("ArrowDown", true) => moving("moveToEndOfDocument", "moveToEndOfDocumentAndModifySelection"),
+        ("ArrowLeft", true) => moving("moveToBeginningOfLine", "moveToBeginningOfLineAndModifySelection"),
+        ("ArrowRight", true) => moving("moveToEndOfLine", "moveToEndOfLineAndModifySelection"),
+        ("ArrowLeft", false) => moving("moveWordLeft", "moveWordLeftAndModifySelection"),
+        ("ArrowRight", false) => moving("moveWordRight", "moveWordRightAndModifySelection"),
+        ("ArrowUp", false) => moving("moveParagraphBackward", "moveParagraphBackwardAndModifySelection"),
+        ("ArrowDown", false) => moving("moveParagraphForward", "moveParagraphForwardAndModifySelection"),
+        ("z", _) if shift => Some("redo"),
+        _ if shift => None,
+        ("Backspace", true) => Some("deleteToBeginningOfLine"),
+        ("Backspace", false) => Some("deleteWordBackward"),
+        ("Delete", false) => Some("deleteWordForward"),
+        ("z", _) => Some("undo"),
+        ("y", false) => Some("redo"),
+        ("a", _) => Some("selectAll"),
+        ("c", _) => Some("copy"),
+        ("x", _) => Some("cut"),
+        ("v", _) => Some("paste"),
         _ => None,
     }
 }
@@ -95,6 +113,8 @@ mod tests {
             ("Shift+1", "+Shift[S] +![S]'!' -![S] -Shift[]"),
             ("Control+Enter", "+Control[C] +Enter[C] -Enter[C] -Control[]"),
             ("Meta+a", "+Meta[M] +a[M]selectAll -a[M] -Meta[]"),
+            ("Control+Left", "+Control[C] +ArrowLeft[C]moveWordLeft -ArrowLeft[C] -Control[]"),
+            ("Control+Backspace", "+Control[C] +Backspace[C]deleteWordBackward -Backspace[C] -Control[]"),
             ("Alt+a", "+Alt[A] +a[A] -a[A] -Alt[]"),
             ("Control+Shift+z", "+Control[C] +Shift[CS] +Z[CS]redo -Z[CS] -Shift[C] -Control[]"),
             ("Control+Shift+v", "+Control[C] +Shift[CS] +V[CS] -V[CS] -Shift[C] -Control[]"),
