@@ -12,9 +12,9 @@ use serde::Serialize;
 use crate::call_options::CallOptions;
 use crate::client::{Client, Tabs};
 use crate::home::Home;
-use crate::install::browsers::confined_browsers;
+use crate::install::browsers::{bundle_warning, confined_browsers};
 use crate::install::host::registrations;
-use crate::install::{copies, policies};
+use crate::install::{copies, packaged_app, policies};
 use crate::{disk, environment, extension, hub_start, ipc, launcher, store};
 
 const AGENT: &str = "doctor";
@@ -67,6 +67,7 @@ pub async fn examine(home: &Home) -> Vec<Check> {
         confined_browsers().map(|problem| Check::of("confinement", Err(problem)).excused(!connected.is_empty())),
     );
     if installed && connected.is_empty() {
+        checks.extend(packaged_app::warning().map(|problem| Check::of("confinement", Err(problem))));
         let fix = format!(
             "none is connected. Open it, and check in chrome://extensions that Tabwarden is loaded from {} and is on.",
             home.extension().display()
@@ -89,9 +90,11 @@ pub async fn examine(home: &Home) -> Vec<Check> {
     }
 
     let program = environment::launch().map_err(anyhow::Error::from).and_then(|launch| launcher::find_browser(&launch));
+    let shared_bundle = program.as_deref().ok().and_then(bundle_warning);
     let program = program.map(|path| path.display().to_string()).map_err(|error| error.to_string());
     let may_try_managed = program.is_ok() && !installed && checks.iter().all(|check| check.verdict != Verdict::Broken);
     checks.push(Check::of("managed browser", program).excused(!connected.is_empty()));
+    checks.extend(shared_bundle.map(|warning| Check::of("managed browser", Err(warning)).excused(true)));
     // Where agents would go.
     let tried = connected.iter().map(|profile| profile.name.as_str());
     for profile in tried.chain((may_try_managed && connected.is_empty()).then_some(names::DEFAULT_PROFILE)) {
@@ -134,6 +137,9 @@ fn check_installation(home: &Home) -> Vec<Check> {
             None => reinstall(&format!("{manifest} is missing or unreadable")),
             Some(_) if !registration.leads_to(home) || !registration.extension_ids().contains(&extension::id()) => {
                 reinstall(&format!("{manifest} leads to another TABWARDEN_HOME or extension"))
+            }
+            Some(_) if !registration.is_found() => {
+                reinstall(&format!("{}'s key in the registry doesn't name {manifest}", registration.browser))
             }
             Some(program) if !program.exists() => reinstall(&format!("{} is missing", program.display())),
             Some(program) if copies::version_of(home, &program).as_deref() != Some(VERSION) => {

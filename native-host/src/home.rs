@@ -32,12 +32,23 @@ impl Home {
         create_private_dir(&root).with_context(|| {
             format!("TABWARDEN_HOME ({}) can't be made; set it to a folder that you can write", root.display())
         })?;
-        // Every spelling of the folder must lead to one hub. On Windows this would give a form that Chrome refuses.
-        Ok(Self { root: if cfg!(unix) { root.canonicalize()? } else { root } })
+        // Every spelling of the folder must lead to one hub.
+        #[cfg(unix)]
+        let root = root.canonicalize()?;
+        // Chrome refuses a path that starts with `\\?\`, and some drives have no other.
+        #[cfg(windows)]
+        let root =
+            dunce::canonicalize(&root).ok().filter(|real| !real.to_string_lossy().starts_with(r"\\?\")).unwrap_or(root);
+        Ok(Self { root })
     }
 
     pub fn database(&self) -> PathBuf {
         self.root.join("tabwarden.db")
+    }
+
+    /// While this file exists, the database is known to be damaged.
+    pub fn damage_marker(&self) -> PathBuf {
+        self.root.join("damaged")
     }
 
     pub fn audit_head(&self) -> PathBuf {

@@ -33,7 +33,8 @@ fn spawn_hub(home: &Home) -> std::io::Result<tokio::process::Child> {
     // The hub passes its environment on to browsers.
     command.env_remove(ANTHROPIC_KEY_VARIABLE).env_remove(OPENAI_KEY_VARIABLE);
     #[cfg(windows)]
-    crate::windows::detach(&mut command);
+    return crate::windows::spawn_detached(&mut command);
+    #[cfg(unix)]
     command.spawn()
 }
 

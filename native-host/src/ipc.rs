@@ -74,12 +74,17 @@ mod platform {
 #[cfg(windows)]
 mod platform {
     use std::io;
+    use std::os::windows::io::AsHandle;
     use std::path::PathBuf;
 
     use interprocess::local_socket::tokio::prelude::*;
     use interprocess::local_socket::{GenericFilePath, ListenerOptions};
     use interprocess::os::windows::local_socket::ListenerOptionsExt;
     use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+    use widestring::U16CString;
+    use windows_permissions::constants::{SeObjectType, SecurityInformation};
+    use windows_permissions::utilities::current_process_sid;
+    use windows_permissions::wrappers::GetSecurityInfo;
 
     use crate::home::Home;
 
@@ -89,17 +94,26 @@ mod platform {
         format!(r"\\.\pipe\tabwarden-{}", super::home_digest(home)).into()
     }
 
+    /// Any user can make a pipe of this name, but not in this user's name.
     pub async fn connect(home: &Home) -> io::Result<Stream> {
-        Stream::connect(address(home).to_fs_name::<GenericFilePath>()?).await
+        let stream = Stream::connect(address(home).to_fs_name::<GenericFilePath>()?).await?;
+        let Stream::NamedPipe(pipe) = &stream;
+        let security = GetSecurityInfo(&pipe.as_handle(), SeObjectType::SE_KERNEL_OBJECT, SecurityInformation::Owner)?;
+        match security.owner() == Some(&*current_process_sid()?) {
+            true => Ok(stream),
+            false => Err(io::Error::new(io::ErrorKind::PermissionDenied, "the pipe is another user's")),
+        }
     }
 
     pub struct Listener(LocalSocketListener);
 
     impl Listener {
         pub fn bind(home: &Home) -> io::Result<Self> {
-            let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+            // By default, what an elevated process makes belongs to the administrators.
+            let user = current_process_sid()?.to_string();
+            let user_only = U16CString::from_str_truncate(format!("O:{user}D:P(A;;GA;;;{user})"));
             let options = ListenerOptions::new().name(address(home).to_fs_name::<GenericFilePath>()?);
-            options.security_descriptor(owner_only).create_tokio().map(Self)
+            options.security_descriptor(SecurityDescriptor::deserialize(&user_only)?).create_tokio().map(Self)
         }
 
         pub async fn accept(&self) -> io::Result<Stream> {

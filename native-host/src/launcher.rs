@@ -4,7 +4,7 @@
 //! Chrome quits when that pipe closes, so no browser outlives its hub.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, PipeReader, PipeWriter};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::rc::Rc;
@@ -31,7 +31,12 @@ const BUILD_STAMP: &str = "extension-build";
 const PROFILE_FLAGS: &[&str] = &[
     "--no-first-run",
     "--no-default-browser-check",
+    // Nobody is there to unlock a keyring, or macOS's keychain.
     "--password-store=basic",
+    "--use-mock-keychain",
+    // On Windows, an elevated Chrome, or Edge, would start itself anew, without the pipe.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     // Keeps the cookies that have no expiry.
     "--restore-last-session",
     "--hide-crash-restore-bubble",
@@ -111,7 +116,7 @@ fn prepare_profile(dir: &Path) -> Result<()> {
         let _ = fs::remove_dir_all(dir.join("Default/Service Worker"));
         home::write_private(&stamp, extension::fingerprint())?;
     }
-    host::register_for_managed(dir)
+    Ok(())
 }
 
 /// Chrome may have cached half of it, as on a full disk, so the next launch starts afresh.
@@ -144,7 +149,7 @@ async fn await_unlocked(dir: &Path) {
 }
 
 #[cfg(unix)]
-fn give_pipes(command: &mut Command, from_hub: PipeReader, to_hub: PipeWriter) -> Result<()> {
+fn give_pipes(command: &mut Command, from_hub: io::PipeReader, to_hub: io::PipeWriter) -> Result<()> {
     use command_fds::{CommandFdExt, FdMapping};
     let mappings = vec![
         FdMapping { parent_fd: from_hub.into(), child_fd: 3 },
@@ -170,6 +175,7 @@ impl BrowserProcess {
         }
         await_unlocked(&dir).await;
         prepare_profile(&dir)?;
+        host::register_for_managed(&dir, &find_browser(launch)?)?;
         let extension = extension::for_managed(home)?;
         let mut command = plain_command(home, profile, launch)?;
         command.args(MANAGED_FLAGS);

@@ -1,13 +1,19 @@
-//! Windows gives a child every inheritable handle, so which ones are must be set by hand.
+//! What starting a process takes on Windows, where a child gets every inheritable handle and joins its parent's job.
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::windows::io::AsRawHandle;
 
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Environment::GetCommandLineW;
+use windows_sys::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS};
 
-const DETACHED_PROCESS: u32 = 0x8;
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+/// This process's, before it is split into arguments.
+#[allow(unsafe_code)]
+pub fn command_line() -> Option<String> {
+    // SAFETY: the system keeps this string, which ends in a null, for as long as the process lives.
+    unsafe { widestring::U16CStr::from_ptr_str(GetCommandLineW()) }.to_string().ok()
+}
 
 #[allow(unsafe_code)]
 fn set_inheritable(handle: &impl AsRawHandle, inheritable: bool) -> io::Result<()> {
@@ -28,11 +34,16 @@ pub fn give_pipes(command: &mut Command, from_hub: &PipeReader, to_hub: &PipeWri
 }
 
 /// The hub must not keep its starter's output open, or whoever reads that would wait for the hub to end.
-pub fn detach(command: &mut Command) {
+pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     let _ = [
         set_inheritable(&io::stdin(), false),
         set_inheritable(&io::stdout(), false),
         set_inheritable(&io::stderr(), false),
     ];
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    let detached = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+    // An agent may end its job, and all that is in it, after each command. Not every job lets a process leave.
+    command
+        .creation_flags(detached | CREATE_BREAKAWAY_FROM_JOB)
+        .spawn()
+        .or_else(|_| command.creation_flags(detached).spawn())
 }

@@ -20,13 +20,16 @@ async fn run_as(mut command: Command, agent: &str, tab: &str) -> Result<u8> {
     let status = command.env("TABWARDEN_AGENT", agent).env("TABWARDEN_TAB", tab).status().await;
     let program = command.as_std().get_program().display();
     let status = status.map_err(|error| Failure::bad_request(format!("{program} could not be run: {error}.")))?;
-    Ok(status.code().map_or(1, |code| code as u8))
+    Ok(status.code().and_then(|code| code.try_into().ok()).unwrap_or(1))
 }
 
 pub async fn run_on_wake(line: &str, agent: &str, tab: &str) -> Result<u8> {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut command = Command::new(shell);
-    command.args([flag, line]);
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    // `cmd` knows no escapes. With /s it takes off the outer quotes, and leaves the rest as it is.
+    #[cfg(windows)]
+    command.raw_arg(format!("/d /s /c \"{line}\""));
+    #[cfg(unix)]
+    command.args(["-c", line]);
     run_as(command, agent, tab).await
 }
 
@@ -56,7 +59,9 @@ pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
         }
         std::future::pending().await
     };
-    let mut command = Command::new(program);
+    // By itself, Windows finds only an .exe, and `npm` is a .cmd.
+    let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
+    let mut command = Command::new(found.as_ref().map_or(program.as_os_str(), |found| found.as_os_str()));
     command.args(arguments);
     let work = async {
         let status = run_as(command, &agent, &tab).await;

@@ -18,7 +18,7 @@ use crate::environment::env_text;
 use crate::home::{Home, absolute};
 use crate::install::browsers::{BROWSERS, KnownBrowser, confined_browsers};
 use crate::install::host::Registration;
-use crate::install::{self, agents, copies, policies, settings_files};
+use crate::install::{self, agents, copies, packaged_app, policies, settings_files};
 use crate::{extension, ipc};
 
 const TERMINAL_WAIT_SECONDS: u32 = 600;
@@ -69,7 +69,10 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
     let mut report = Report { is_held: context.output.json, lines: Vec::new() };
     let targets = targets(home, &options)?;
     let registered = install::register(home, targets, options.extension_id.as_ref())?;
-    let obstacles = confined_browsers().chain(policies::obstacles()).map(|obstacle| format!("Warning: {obstacle}"));
+    let obstacles = confined_browsers()
+        .chain(packaged_app::warning())
+        .chain(policies::obstacles())
+        .map(|obstacle| format!("Warning: {obstacle}"));
     registered.into_iter().chain(obstacles).chain(in_wsl().map(str::to_owned)).try_for_each(|line| report.say(line))?;
     let added = add_to_agents(home, options.add_to.as_deref(), is_attended, &mut report)?;
 

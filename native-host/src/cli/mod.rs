@@ -13,6 +13,7 @@ mod secret;
 mod skill;
 mod table_file;
 mod verbs;
+mod windows_shells;
 
 use std::ffi::OsString;
 use std::time::Duration;
@@ -111,7 +112,7 @@ fn command() -> clap::Command {
 /// Runs the command line, and gives the exit status.
 pub async fn run() -> u8 {
     disk::survive_size_limit();
-    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let mut arguments = windows_shells::arguments();
     // Chrome starts a native host with the extension's origin.
     if arguments.get(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://")) {
         arguments.splice(1.., ["host".into()]);

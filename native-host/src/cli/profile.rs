@@ -118,7 +118,9 @@ async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8
     client.admin_as(context.agent().ok(), LendProfile { name: name.to_owned() }).await?;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
-    tell_user("Log in, then close the window.");
+    // On macOS a browser outlives its last window.
+    let how = if cfg!(target_os = "macos") { "quit that browser with Command+Q" } else { "close the window" };
+    tell_user(format_args!("Log in, then {how}."));
     let status = browser.status().await?;
     ensure!(
         status.success(),

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use super::context::Context;
 use super::row_progress::RowProgress;
-use super::{hold, saving};
+use super::{hold, saving, windows_shells};
 use crate::batch::{self, Author, Plan};
 use crate::call_options::{CallOptions, budget_for};
 use crate::client::{Client, Tabs};
@@ -34,6 +34,7 @@ pub fn commands() -> impl Iterator<Item = Command> {
 pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<u8> {
     let mut written = Written::of_command(name, matches)?;
     let arguments = &mut written.arguments;
+    windows_shells::restore_slashes(arguments);
     check_each_step_is_whole(arguments)?;
     fill_from_stdin(arguments)?;
     arguments.insert("tab".into(), json!(context.tab));

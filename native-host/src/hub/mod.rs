@@ -85,7 +85,7 @@ pub async fn run(home: Home) -> Result<()> {
     hub.stop_all_browsers().await;
     let _ = hub.resume_if_there_is_room();
     if hub.store.damaged.get() {
-        store::set_aside(&hub.home)?;
+        store::mark_damaged(&hub.home)?;
     }
     Ok(())
 }

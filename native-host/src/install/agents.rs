@@ -32,6 +32,10 @@ pub fn known() -> Vec<KnownAgent> {
     let claude = moved("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user.join(".claude"));
     let codex = moved("CODEX_HOME").unwrap_or_else(|| user.join(".codex"));
     let gemini = moved("GEMINI_CLI_HOME").unwrap_or_else(|| user.clone()).join(".gemini");
+    // Installed as a package on Windows, it has an AppData of its own.
+    let packaged =
+        dirs::data_local_dir().map(|local| local.join(r"Packages\Claude_pzs8sxrjxfjjc\LocalCache\Roaming\Claude"));
+    let desktop = packaged.filter(|folder| folder.exists()).unwrap_or_else(|| config.join("Claude"));
     let usual = |name, title, program, folder: PathBuf, file| KnownAgent {
         name,
         title,
@@ -60,7 +64,7 @@ pub fn known() -> Vec<KnownAgent> {
         },
         KnownAgent {
             skills: None,
-            ..usual(claude_desktop, "Claude Desktop", None, config.join("Claude"), "claude_desktop_config.json")
+            ..usual(claude_desktop, "Claude Desktop", None, desktop, "claude_desktop_config.json")
         },
     ]
 }

@@ -1,6 +1,6 @@
 //! The browsers that Tabwarden knows, and where each keeps its things on each system.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct KnownBrowser {
     pub name: &'static str,
@@ -78,6 +78,8 @@ pub const BROWSERS: &[KnownBrowser] = &[
     },
 ];
 
+/// A bundle that is nobody's everyday browser.
+const TESTING_BUNDLE: &str = "Google Chrome for Testing";
 const SYSTEM: usize = if cfg!(windows) { 2 } else { cfg!(target_os = "macos") as usize };
 
 impl KnownBrowser {
@@ -99,12 +101,7 @@ impl KnownBrowser {
             let roots = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].iter().filter_map(std::env::var_os);
             roots.flat_map(|root| names.clone().map(move |name| PathBuf::from(&root).join(name))).collect()
         } else if cfg!(target_os = "macos") {
-            let roots = [Some(PathBuf::from("/")), dirs::home_dir()].into_iter().flatten();
-            roots
-                .flat_map(|root| {
-                    names.clone().map(move |name| root.join(format!("Applications/{name}.app/Contents/MacOS/{name}")))
-                })
-                .collect()
+            names.flat_map(|name| in_applications(name)).collect()
         } else {
             names.map(PathBuf::from).collect()
         }
@@ -133,11 +130,30 @@ impl KnownBrowser {
     }
 }
 
+fn in_applications(name: &str) -> impl Iterator<Item = PathBuf> {
+    let roots = [Some(PathBuf::from("/")), dirs::home_dir()].into_iter().flatten();
+    roots.map(move |root| root.join(format!("Applications/{name}.app/Contents/MacOS/{name}")))
+}
+
 /// Programs that can run a managed profile, the best first.
 pub fn programs() -> Vec<PathBuf> {
     let mut browsers: Vec<_> = BROWSERS.iter().collect();
     browsers.sort_by_key(|browser| browser.confinement().is_some());
-    browsers.into_iter().flat_map(KnownBrowser::programs).collect()
+    let testing = in_applications(TESTING_BUNDLE).filter(|_| cfg!(target_os = "macos"));
+    testing.chain(browsers.into_iter().flat_map(KnownBrowser::programs)).collect()
+}
+
+/// macOS can't tell a managed browser from the owner's if both run from one bundle.
+pub fn bundle_warning(program: &Path) -> Option<String> {
+    (cfg!(target_os = "macos") && !program.ends_with(TESTING_BUNDLE)).then(|| {
+        format!("while a managed profile runs, it may get the links and Dock clicks that are meant for {}. `tabwarden quit` ends it. To avoid that, put {TESTING_BUNDLE} in /Applications.", program.file_name().unwrap_or_default().display())
+    })
+}
+
+/// The user data folder in which this program looks for native hosts, if `--user-data-dir` doesn't move it.
+pub fn fixed_host_dir(program: &Path) -> Option<PathBuf> {
+    let name = program.file_name().filter(|_| cfg!(unix))?.to_string_lossy().to_lowercase();
+    BROWSERS.iter().find(|browser| browser.name == "brave" && name.starts_with(browser.name))?.host_dirs().pop()
 }
 
 /// A warning for each browser whose sandbox keeps it from starting the host.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::browsers::KnownBrowser;
+use super::browsers::{self, KnownBrowser};
 use crate::extension;
 use crate::home::{Home, runnable_binary, write_private};
 
@@ -89,13 +89,32 @@ impl Registration {
         Ok(())
     }
 
+    /// Whether the browser would come to this manifest. On Windows, another home may have taken the key since.
+    pub fn is_found(&self) -> bool {
+        self.registry.as_deref().is_none_or(|key| manifest_named_by(key).as_ref() == Some(&self.manifest))
+    }
+
     pub fn remove(&self) -> Result<()> {
         #[cfg(windows)]
-        if let Some(key) = &self.registry {
-            let _ = windows_registry::CURRENT_USER.remove_tree(key);
+        if let Some(key) = self.registry.as_ref().filter(|_| self.is_found()) {
+            windows_registry::CURRENT_USER.remove_tree(key)?;
         }
-        Ok(fs::remove_file(&self.manifest)?)
+        // Browsers may share a manifest.
+        if self.manifest.exists() {
+            fs::remove_file(&self.manifest)?;
+        }
+        Ok(())
     }
+}
+
+#[cfg(windows)]
+fn manifest_named_by(key: &str) -> Option<PathBuf> {
+    windows_registry::CURRENT_USER.open(key).and_then(|key| key.get_string("")).ok().map(PathBuf::from)
+}
+
+#[cfg(unix)]
+fn manifest_named_by(_: &str) -> Option<PathBuf> {
+    None
 }
 
 /// Everywhere that `install` has registered the host.
@@ -103,13 +122,19 @@ pub fn registrations(home: &Home) -> BTreeSet<Registration> {
     fs::read(home.receipt()).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
 }
 
-pub fn register_for_managed(user_data: &Path) -> Result<()> {
-    #[cfg_attr(unix, expect(unused_mut))]
-    let mut registration = Registration::for_user_data(user_data);
-    #[cfg(windows)]
-    registration.registry.take_if(|key| {
-        let registered = windows_registry::CURRENT_USER.open(&*key).and_then(|key| key.get_string(""));
-        registered.is_ok_and(|manifest| Path::new(&manifest).exists())
-    });
-    registration.write(&runnable_binary()?, &[extension::id()])
+/// Where the managed browser looks in the same place as the owner's does, a host that is there already serves both.
+pub fn register_for_managed(user_data: &Path, browser: &Path) -> Result<()> {
+    let (program, ids) = (runnable_binary()?, [extension::id()]);
+    let works = |manifest: PathBuf| {
+        let found = Registration { browser: String::new(), manifest, registry: None };
+        found.program().is_some_and(|program| program.exists()) && found.extension_ids().contains(&ids[0])
+    };
+    let mut own = Registration::for_user_data(user_data);
+    own.registry.take_if(|key| manifest_named_by(key).is_some_and(works));
+    let shared = browsers::fixed_host_dir(browser).map(|dir| Registration::for_user_data(&dir));
+    shared
+        .filter(|shared| !works(shared.manifest.clone()))
+        .into_iter()
+        .chain([own])
+        .try_for_each(|it| it.write(&program, &ids))
 }

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod browsers;
 pub mod copies;
 pub mod host;
+pub mod packaged_app;
 pub mod policies;
 pub mod settings_files;
 pub mod skill;
@@ -73,9 +74,11 @@ fn remove_old_launchers(home: &Home) {
 
 pub fn uninstall(home: &Home) -> Result<String> {
     let mut lines = agents::remove_from_all(home);
-    for registration in registrations(home).iter().filter(|it| it.leads_to(home)) {
+    // All are judged first, since browsers may share a manifest.
+    let own: Vec<_> = registrations(home).into_iter().filter(|it| it.leads_to(home)).collect();
+    for registration in own {
         registration.remove()?;
-        lines.push(format!("Removed {}", registration.manifest.display()));
+        lines.push(format!("Removed for {}: {}", registration.browser, registration.manifest.display()));
     }
     remove_old_launchers(home);
     copies::remove_all_but(home, &[]);

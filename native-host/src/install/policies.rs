@@ -80,28 +80,32 @@ fn read(folder: &str) -> Policies {
 fn read(bundle: &str) -> Policies {
     let owners = [String::new(), crate::environment::env_text("USER").unwrap_or_default()];
     let files = owners.map(|owner| format!("/Library/Managed Preferences/{owner}/{bundle}.plist"));
-    files.iter().filter_map(|file| plist::from_file::<_, Policies>(file).ok()).flatten().collect()
+    // Not read as JSON at once, which fails on a value that is data.
+    let policies = files.iter().filter_map(|file| plist::Value::from_file(file).ok()?.into_dictionary()).flatten();
+    policies.filter_map(|(name, value)| Some((name, serde_json::to_value(value).ok()?))).collect()
 }
 
 #[cfg(windows)]
 fn read(vendor: &str) -> Policies {
-    use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE};
-    let values_of = |key: &Key| -> Vec<(String, Value)> {
-        let value = |name: &str| match key.get_string(name) {
-            Ok(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
-            Err(_) => key.get_u32(name).ok().into(),
-        };
-        key.values().into_iter().flatten().map(|(name, _)| (name.clone(), value(&name))).collect()
-    };
-    let policies_of = |key: Key| {
-        // A list is a key of numbered values.
-        let list = |name: String| {
-            Some((name.clone(), values_of(&key.open(&name).ok()?).into_iter().map(|(_, it)| it).collect()))
-        };
-        key.keys().into_iter().flatten().filter_map(list).chain(values_of(&key)).collect::<Vec<_>>()
-    };
+    use windows_registry::{CURRENT_USER, LOCAL_MACHINE};
     let keys = [CURRENT_USER, LOCAL_MACHINE].map(|root| root.open(format!(r"Software\Policies\{vendor}")));
-    keys.into_iter().flatten().flat_map(policies_of).collect()
+    keys.iter().flatten().flat_map(contents_of).collect()
+}
+
+/// A list is a key of numbered values. A dictionary is any other key, or JSON in a string.
+#[cfg(windows)]
+fn contents_of(key: &windows_registry::Key) -> Policies {
+    let value = |name: &str| match key.get_string(name) {
+        Ok(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+        Err(_) => key.get_u32(name).ok().into(),
+    };
+    let subkey = |name: String| {
+        let contents = contents_of(&key.open(&name).ok()?);
+        let is_list = contents.keys().all(|name| name.parse::<u32>().is_ok());
+        Some((name, if is_list { contents.into_values().collect() } else { contents.into() }))
+    };
+    let values = key.values().into_iter().flatten().map(|(name, _)| (name.clone(), value(&name)));
+    key.keys().into_iter().flatten().filter_map(subkey).chain(values).collect()
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ use tracing::warn;
 use self::database::is_damage;
 pub use self::manifest::StoredProfile;
 pub use self::names::two_words;
-use crate::home::{Home, open_private};
+use crate::home::{Home, open_private, write_private};
 use crate::util::now_ms;
 
 /// Migration N takes the schema from version N to N + 1. Add to the end; never edit one that has been released.
@@ -60,8 +60,13 @@ pub fn surface(home: &Home, profile: Option<&str>) -> Surface {
     text.and_then(|text| text.parse().ok()).unwrap_or_default()
 }
 
+/// Has the next hub set the database aside. This one has it open, and Windows can't rename a file that is.
+pub fn mark_damaged(home: &Home) -> Result<()> {
+    Ok(write_private(&home.damage_marker(), "")?)
+}
+
 /// Moves a damaged database, and what belongs to it, out of the way.
-pub fn set_aside(home: &Home) -> Result<()> {
+fn set_aside(home: &Home) -> Result<()> {
     let stem = format!("damaged-{}", now_ms());
     let moves = ["", "-wal", "-shm"]
         .map(|end| (home.root.join(format!("tabwarden.db{end}")), format!("tabwarden.db.{stem}{end}")));
@@ -77,6 +82,10 @@ pub fn set_aside(home: &Home) -> Result<()> {
 
 impl Store {
     pub fn open(home: &Home) -> Result<(Self, Vec<StoredProfile>)> {
+        if home.damage_marker().exists() {
+            set_aside(home)?;
+            fs::remove_file(home.damage_marker())?;
+        }
         match Self::try_open(home) {
             Err(error) if is_damage(&error) => set_aside(home).and_then(|()| Self::try_open(home)),
             result => result,
@@ -91,6 +100,8 @@ impl Store {
         let version = schema_version(&db)?;
         // In WAL mode a commit survives any crash of this process without waiting for the disk.
         db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -1000")?;
+        // On macOS a plain fsync leaves the data in the drive's cache, and a power cut could then tear a checkpoint.
+        db.pragma_update(None, "checkpoint_fullfsync", true)?;
         for (from, migration) in MIGRATIONS.iter().enumerate().skip(version) {
             let transaction = db.transaction()?;
             transaction.execute_batch(migration)?;
