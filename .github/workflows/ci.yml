@@ -42,3 +42,4 @@ jobs:
       - run: cargo test --locked
       - run: cargo build --locked --package tabwarden
       - run: node --test --test-name-pattern '^managed. (the MCP SDK|two agents|press)' tests/spine.test.js
+      - run: node --test --test-timeout=120000 tests/portable.test.js
