@@ -37,7 +37,9 @@ export async function* measureLargeClick(scope) {
   const { site, warden } = await setUp(scope, 'owner');
   const agent = await warden.mcp();
   const url = serveRustDocs(site)('std/vec/struct.Vec.html');
-  const target = refOf(await agent.ok('open', { url }), 'button "Copy item path');
+  await agent.ok('open', { url });
+  // Each click folds or unfolds one method's text.
+  const target = 'css=#method\\.new';
   const reading = await medianOf(10, tabwarden(agent).snapshot);
   const click = await medianOf(10, () => agent.ok('click', { target }));
   yield [

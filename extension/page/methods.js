@@ -93,9 +93,9 @@ function followRedraw(ref, wasClicked = false) {
 /** @type {Implementation<FrameMethods>} */
 const frameMethods = {
   identify,
-  snapshot({ within, shown }) {
+  snapshot({ within, shown, limitMs }) {
     markRead();
-    const snapshot = takeSnapshot(within === null ? null : elementOf(within), shown);
+    const snapshot = takeSnapshot(within === null ? null : elementOf(within), shown, limitMs ?? undefined);
     markRead();
     return { identity: identify(), ...snapshot };
   },

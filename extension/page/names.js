@@ -5,6 +5,7 @@ import { childrenOf, collapseSpaces, UNRENDERED } from './dom.js';
 import { generatedName, mayGenerateText } from './generated.js';
 import { marksIn, NO_MARKS, withMarks } from './marks.js';
 import { NAMED_BY_CONTENT } from './roles.js';
+import { keptForNow } from './style-rules.js';
 
 export const LONGEST_NAME = 150;
 const LONGEST_NAME_WITH_PSEUDO_TEXT = 40;
@@ -90,23 +91,17 @@ export function labellersOf(element) {
   return ids.flatMap((id) => root.getElementById(id) ?? []);
 }
 
-/**
- * The labels of each root's controls, until the running script ends. A control's own `labels` searches its whole root.
- * @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>}
- */
-const labelsByRoot = new Map();
+/** A control's own `labels` searches its whole root, which a table of controls can't afford. */
+const labelsIn = keptForNow((root) =>
+  Map.groupBy(
+    /** @type {Document} */ (root).querySelectorAll('label'),
+    (label) => /** @type {Element | null} */ (label.control),
+  ),
+);
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  if (!LABELABLE.has(element.localName)) return [];
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  let labels = labelsByRoot.get(root);
-  if (!labels) {
-    labels = Map.groupBy(root.querySelectorAll('label'), ({ control }) => control);
-    labelsByRoot.set(root, labels);
-    queueMicrotask(() => labelsByRoot.delete(root));
-  }
-  return labels.get(element) ?? [];
+  return (LABELABLE.has(element.localName) && labelsIn(element.getRootNode()).get(element)) || [];
 }
 
 /** @param {Element} subject @param {Element[]} sources @param {boolean} referenced */

@@ -212,11 +212,10 @@ export function isClickable(element, startsPointer) {
   // A tab stop with a listener and a text of its own is a control, even while the menu in it is open.
   const hasOwnText = () => childrenOf(element).some((child) => child instanceof Text && child.data.trim());
   if (listens && isTabStop(element) && isMatch(element, '[role=menu], [aria-haspopup]') && hasOwnText()) return true;
-  // Around buttons that come with the pointer, there is nothing to click yet.
-  if (element instanceof HTMLElement && element.querySelector(CONTROL_SELECTOR) && !showsAnything(element))
-    return false;
   // A listener around controls or much text is there for its descendants.
-  return !holdsControls(element) && (startsPointer || showsLittleText(element));
+  if (holdsControls(element) || !(startsPointer || showsLittleText(element))) return false;
+  // Around buttons that come with the pointer, there is nothing to click yet.
+  return !(element instanceof HTMLElement && element.querySelector(CONTROL_SELECTOR)) || showsAnything(element);
 }
 
 /** The role that a ref to this element shows. @param {Element} element */

@@ -1,5 +1,7 @@
 // Fields whose values never leave the page: passwords, one-time codes and cards.
 
+import { labelsOf } from './names.js';
+
 const SECRET_AUTOCOMPLETE = /\b(current-password|one-time-code|cc-(number|csc|exp))/i;
 const PLAIN_AUTOCOMPLETE = /\b(username|email|name|postal-code|address|country|organization|url|bday)\b/i;
 const SECRET_WORD =
@@ -36,7 +38,7 @@ function looksSecret(field) {
   if (!(field instanceof HTMLInputElement) && !asksForNewPassword) return false;
   if (!['', 'none'].includes(getComputedStyle(field).getPropertyValue('-webkit-text-security'))) return true;
   if (field.matches(OPEN_FIELDS) || PLAIN_AUTOCOMPLETE.test(autocomplete)) return false;
-  const label = /** @type {HTMLInputElement} */ (field).labels?.[0]?.textContent;
+  const label = labelsOf(field)[0]?.textContent;
   const shown = [field.getAttribute('aria-label'), field.getAttribute('placeholder'), label];
   const words = [field.getAttribute('name'), field.id, ...shown]
     .join(' | ')

@@ -12,6 +12,8 @@ import { Walk } from './walk.js';
 /** @import { Control, ReadLine } from '../shared/core-types.js' */
 
 const CUT_NAME = 30;
+/** With the rest of a snapshot's work, this is within the time that the core gives a page to answer. */
+const USUAL_LIMIT_MS = 5000;
 
 /** The dialog that has the page to itself, if one is open. */
 export function openModal() {
@@ -22,10 +24,10 @@ export function openModal() {
   return declared ?? find('dialog[open], [role=dialog], [role=alertdialog]').findLast(isAboveBackdrop) ?? null;
 }
 
-/** @param {Element | null} within */
-function walkPage(within) {
+/** @param {Element | null} within @param {number} limitMs */
+function walkPage(within, limitMs) {
   const modal = within ? null : openModal();
-  const walk = new Walk();
+  const walk = new Walk(limitMs);
   if (modal) walk.visitRoot(modal, 'modal', false);
   walk.skipped = modal;
   const root = within ?? document.documentElement;
@@ -38,12 +40,12 @@ function walkPage(within) {
  * The page's lines, without refs.
  * @param {Element | null} within
  */
-export function readLines(within) {
+export function readLines(within, limitMs = USUAL_LIMIT_MS) {
   updateListeners();
   const rootsKnown = shadowRoots.size;
-  const walk = walkPage(within);
+  const walk = walkPage(within, limitMs);
   // Listeners and dialogs inside a shadow root can be found only once the root has been.
-  return shadowRoots.size > rootsKnown && (updateListeners() || openModal()) ? walkPage(within) : walk;
+  return shadowRoots.size > rootsKnown && (updateListeners() || openModal()) ? walkPage(within, limitMs) : walk;
 }
 
 /** @param {[Element, Control][]} controls */
@@ -54,9 +56,10 @@ export function subjectsOf(controls) {
 /**
  * @param {Element | null} within
  * @param {boolean} shown whether the caller will see all of it
+ * @param {number} [limitMs]
  */
-export function takeSnapshot(within, shown) {
-  const { lines, blocks, controls, cut } = readLines(within);
+export function takeSnapshot(within, shown, limitMs) {
+  const { lines, blocks, controls, cut } = readLines(within, limitMs);
   const refs = refsFor(subjectsOf(controls), { whole: within === null, shown });
   for (const [index, [element, control]] of controls.entries()) {
     const name = control[2];

@@ -41,8 +41,7 @@ import { hasAddedListener, INLINE_LISTENERS } from './tracker-client.js';
 
 export const DEEPEST_NESTING = 1000;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
-const MOST_ELEMENTS = 250_000;
-const LONGEST_WALK_MS = 6000;
+const MOST_ELEMENTS = 1_000_000;
 const LEAVES = new Set([
   'input',
   'select',
@@ -108,7 +107,6 @@ export class Walk {
   cut = null;
   elements = 0;
   focused = focusedElement();
-  deadline = performance.now() + LONGEST_WALK_MS;
   /** One query finds these faster than each element can be asked. @type {Set<Element>} */
   notPlain = new Set();
   /** The modal, once it has been walked. @type {Element | null} */
@@ -118,6 +116,11 @@ export class Walk {
   markedNames = new Map();
   /** @type {Map<Element, number>} */
   itemNumbers = new Map();
+
+  /** @param {number} limitMs */
+  constructor(limitMs) {
+    this.deadline = performance.now() + limitMs;
+  }
 
   /** @param {Context} context */
   breakLine(context) {

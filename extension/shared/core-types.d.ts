@@ -21,6 +21,7 @@ export type WorkerMethods = {
   pointInTab: { params: PointInTab, result: boolean },
   relayPickers: { params: RelayPickers, result: Unused },
   answerPicker: { params: AnswerPicker, result: Unused },
+  recordDeeds: { params: RecordDeeds, result: Unused },
   replaceBlockRules: { params: ReplaceBlockRules, result: Unused },
   awaitBlockRules: { params: AwaitBlockRules, result: Unused },
   findHeldDownloads: { params: FindHeldDownloads, result: Array<HeldDownload> },
@@ -32,6 +33,7 @@ export type WorkerMethods = {
   reloadExtension: { params: ReloadExtension, result: Unused },
   showOwnProfile: { params: ShowOwnProfile, result: Unused },
   showFleet: { params: ShowFleet, result: Unused },
+  showLesson: { params: ShowLesson, result: Unused },
   showToViewers: { params: ShowToViewers, result: Unused },
   finishCommand: { params: FinishCommand, result: Unused },
   openPanel: { params: OpenPanel, result: Unused },
@@ -43,6 +45,7 @@ export type FrameMethods = {
   snapshot: { params: TakeSnapshot, result: Snapshot },
   markdown: { params: ReadMarkdown, result: Markdown },
   frames: { params: ListFrames, result: Array<Control> },
+  frameAddresses: { params: ListFrameAddresses, result: Array<string> },
   viewport: { params: MeasureViewport, result: Viewport },
   device: { params: ReadDevice, result: Device },
   controlBoxes: { params: ListControlBoxes, result: Array<ControlBox> },
@@ -62,6 +65,7 @@ export type FrameMethods = {
   takeCopied: { params: TakeCopied, result: Clip | null },
   nextFrame: { params: NextFrame, result: Unused },
   untilQuiet: { params: UntilQuiet, result: FrameEffects },
+  hasSetTimers: { params: HasSetTimers, result: boolean },
   clickLanded: { params: ClickLanded, result: boolean },
   mask: { params: Mask, result: boolean },
   endStep: { params: EndStep, result: Unused },
@@ -77,11 +81,13 @@ export type FrameMethods = {
   prepareForKey: { params: PrepareForKey, result: Control | null },
   endTyping: { params: EndTyping, result: TypingEnd },
   scroll: { params: Scroll, result: ScrollPosition | null },
+  stageFilePart: { params: StageFilePart, result: Unused },
   giveFiles: { params: GiveFiles, result: Unused },
 };
 
 export type ElementMethods = {
   describe: { params: Describe, result: Control },
+  durable: { params: MakeDurable, result: Durable },
   text: { params: ReadText, result: string },
   isShown: { params: IsShown, result: boolean },
   frameOrigin: { params: MeasureFrame, result: FrameOrigin },
@@ -134,6 +140,8 @@ export type TableMethods = {
   takeRows: { params: TakeRows, result: TakenRows },
   inspectNext: { params: InspectNext, result: NextControl },
 };
+
+export type Act = { "is": "hover" } | { "is": "click", count: number, } | { "is": "type", text: string | null, } | { "is": "press", keys: string, } | { "is": "select", values: Array<string>, } | { "is": "check", on: boolean, } | { "is": "upload", names: Array<string>, } | { "is": "drag", onto: DeedTarget, } | { "is": "dialog", accepts: boolean, text: string | null, question: string, };
 
 /**
  * Says whether an agent's script may run. If so, the document can't be sealed any more.
@@ -294,12 +302,12 @@ export type Command = { "do": "take_control", tab: string, } | { "do": "return_t
 /**
  * Filled in by the profile that knows it, for the others.
  */
-process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "edit_list", key: string, edit: ListEdit, } | { "do": "revoke", grant: Grant, } | { "do": "revoke_write", kind: WriteKind, } | { "do": "answer_pass", request: number, approved: Terms | null, } | { "do": "end_pass", agent: string, } | { "do": "change_secrets", change: SecretChange, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, } | { "do": "verify_log" } | { "do": "export_log", filter: Filter, };
+process?: string | null, } | { "do": "resume_agent", agent: string, } | { "do": "stop_all" } | { "do": "resume_all" } | { "do": "answer", question: number, answer: Answer, } | { "do": "set", key: string, value: string, } | { "do": "edit_list", key: string, edit: ListEdit, } | { "do": "revoke", grant: Grant, } | { "do": "revoke_write", kind: WriteKind, } | { "do": "answer_pass", request: number, approved: Terms | null, } | { "do": "end_pass", agent: string, } | { "do": "change_secrets", change: SecretChange, } | { "do": "drive", tab: string, input: OwnerInput, } | { "do": "point", tab: string, x: number, y: number, scroll: [number, number] | null, } | { "do": "send_pick", tab: string, note: string, } | { "do": "decline_pick", tab: string, } | { "do": "teach", tab_id: number, } | { "do": "finish_teaching" } | { "do": "discard_lesson" } | { "do": "save_lesson", name: string, removed: Array<number>, params: { [key in string]: string }, } | { "do": "list_flows" } | { "do": "run_flow", name: string, values: { [key in string]: string }, } | { "do": "new_profile", name?: string | null, } | { "do": "stop_profile" } | { "do": "remove_profile" } | { "do": "rename_profile", name: string, } | { "do": "make_default" } | { "do": "audit", filter: Filter, } | { "do": "verify_log" } | { "do": "export_log", filter: Filter, };
 
 /**
  * What a [`Command`] gives back.
  */
-export type CommandOutput = null | string | Array<Entry> | Verification | CsvPiece;
+export type CommandOutput = null | string | Array<Entry> | Verification | CsvPiece | FlowList;
 
 /**
  * A control that an agent wants to use, and that the owner is asked to confirm.
@@ -343,7 +351,7 @@ session: string | null, event: { method: string, params: object }, } | { "type":
 /**
  * The owner pressed Cancel on Chrome's debugging bar.
  */
-by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "picker", tab_id: number, id: string, chooser: Chooser, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "picker", tab_id: number, id: string, chooser: Chooser, } | { "type": "deed", tab_id: number, origin: string, deed: Deed, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
 
 /**
  * Records as CSV, the oldest first.
@@ -373,6 +381,21 @@ tabId?: number,
  */
 sessionId?: string, };
 
+export type Deed = { act: Act, aim: DeedTarget | null,
+/**
+ * What `frame=` calls its frame, unless that is the main one.
+ */
+frame: string | null, };
+
+/**
+ * The element of a deed.
+ */
+export type DeedTarget = {
+/**
+ * The same for deeds in a row on one element.
+ */
+id: string, name: string, durable: Durable, };
+
 export type Describe = Record<symbol, never>;
 
 export type DetachDebugger = { tabId: number, };
@@ -395,12 +418,21 @@ export type Driver = { "kind": "free" } | { "kind": "agent", name: string, until
  */
 claim_by_ms: number | null, } | { "kind": "owner" } & Hold;
 
-export type DropFiles = { files: Array<FileContent>, };
+export type DropFiles = { files: Array<FileLabel>, };
 
 /**
  * Whether an element takes dropped files.
  */
 export type DropZone = "none" | "perhaps" | "surely";
+
+/**
+ * The ways to find an element again, the best first.
+ */
+export type Durable = { queries: Array<Query>,
+/**
+ * It takes the password of a login, and not a new one.
+ */
+isPassword: boolean, };
 
 export type ElementAt = { x: number, y: number, };
 
@@ -492,11 +524,11 @@ export type FetchedPdf = { "is": "here", base64: string, cached: boolean, } | { 
 
 export type FieldKind = "line" | "lines" | "editor" | "formatted" | "drawn" | "stepped" | "segments";
 
-export type FileContent = { name: string,
+export type FileLabel = { name: string,
 /**
  * Empty if it is unknown.
  */
-type: string, base64: string, };
+type: string, };
 
 /**
  * Only if the field is still that place. `commit`: the page is then told that the value has changed.
@@ -585,6 +617,28 @@ export type FitImage = { jpeg: string,
  */
 crop: [number, number, number, number] | null, labels: Array<PictureLabel>, maxSide: number, maxBytes: number, qualities: Array<number>, };
 
+export type FlowList = { flows: Array<ListedFlow>, };
+
+/**
+ * The same, with the text for the owner to read.
+ */
+export type FlowOffer = { flow: FlowTerms, text: string, steps: Array<StepView>, };
+
+export type FlowSummary = { name: string,
+/**
+ * Its first comment.
+ */
+about: string | null, steps: number, params: Array<string>, sites: Array<Site>,
+/**
+ * Why it can't be run.
+ */
+problem: string | null, };
+
+/**
+ * One text of a flow, and what its steps may use.
+ */
+export type FlowTerms = { digest: string, terms: Terms, };
+
 /**
  * Says whether it has the focus now.
  */
@@ -616,6 +670,10 @@ export type FrameEffects = {
  */
 busy: Busy | null, heardInput: boolean, reacted: boolean, messages: Array<Message>,
 /**
+ * The one ordinary text that has come, if just one has.
+ */
+newText: string | null,
+/**
  * Since the last answer, unlike the rest.
  */
 prompts: Array<Prompt>,
@@ -641,7 +699,7 @@ export type GetTab = { tabId: number, };
 /**
  * Without an input, to the one whose chooser was intercepted.
  */
-export type GiveFiles = { input: number | null, files: Array<FileContent>, };
+export type GiveFiles = { input: number | null, files: Array<FileLabel>, };
 
 export type Go = "back" | "forward" | "reload";
 
@@ -668,6 +726,11 @@ export type GuardedField = { value: Unredacted,
  * The text may run on into other boxes, or the focus may go where keys can't be swallowed.
  */
 checkEachKey: boolean, };
+
+/**
+ * Whether the page has answered the action with any timer so far.
+ */
+export type HasSetTimers = Record<symbol, never>;
 
 /**
  * One that waits for the owner to keep it: because it is `insecure`, or else because Chrome thinks it harmful.
@@ -755,12 +818,23 @@ overflowing: Array<Overflow>, };
  */
 export type LeavePage = { tabId: number, };
 
+export type LessonView = {
+/**
+ * When it began, which tells it from another.
+ */
+began_ms: number, is_recording: boolean, steps: Array<StepView>, };
+
 /**
  * For labels in a picture. `in_view`: only those in the viewport that nothing covers.
  */
 export type ListControlBoxes = { inView: boolean, };
 
 export type ListEdit = { "add": string } | { "remove": string };
+
+/**
+ * What `frame=` may call this frame, besides its `<iframe>`'s title. The first is the most telling.
+ */
+export type ListFrameAddresses = Record<symbol, never>;
 
 /**
  * The visible `<iframe>`s.
@@ -772,6 +846,17 @@ export type ListOption = {
  * Its place in the `<select>`, where hidden options count too.
  */
 index: number, label: string, selected: boolean, disabled: boolean, };
+
+export type ListedFlow = { flow: FlowSummary,
+/**
+ * The last that a panel started.
+ */
+run: PanelRun | null, };
+
+/**
+ * `given` has found it, unless a ref or a point has.
+ */
+export type MakeDurable = { usage: Usage, given: Query | null, byPoint: boolean, };
 
 export type Markdown = { identity: Identity, text: string, };
 
@@ -853,16 +938,26 @@ selector: string, text: string, right: number, };
  */
 export type OwnerInput = { "kind": "mouse", event: object, } | { "kind": "key", event: object, } | { "kind": "paste", text: string, } | { "kind": "open", url: string, } | { "kind": "history", go: Go, } | { "kind": "dialog", accept: boolean, text?: string | null, } | { "kind": "choose", choice: Choice, };
 
+export type PanelRun = { "is": "running", step: number, } | { "is": "finished", outputs: string, } | { "is": "stopped", step: number, why: string, };
+
 export type Pass = { agent: string,
 /**
  * The MCP or `task` process that asked. The pass binds it under any name.
  */
-process: string | null, reason: string, terms: Terms, until_ms: number, };
+process: string | null, reason: string, terms: Terms,
+/**
+ * One for each flow of the terms.
+ */
+flows: { [key in string]: FlowTerms }, until_ms: number, };
 
 /**
  * It waits for the owner.
  */
-export type PassRequest = { id: number, agent: string, process: string | null, reason: string, terms: Terms, duration_ms: number, };
+export type PassRequest = { id: number, agent: string, process: string | null, reason: string, terms: Terms,
+/**
+ * One for each flow of the terms.
+ */
+flows: { [key in string]: FlowOffer }, duration_ms: number, };
 
 export type PastStep = { agent: string, action: LastAction, end: StepEnd, };
 
@@ -989,7 +1084,14 @@ export type Prompt = "print" | "other_app" | "passkey" | "file_picker" | "device
  */
 export type Purpose = "click" | "point" | "fill" | "wheel";
 
-export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, } | { "by": "plain", text: string, } | { "by": "in", text: string, inner: Query, } | { "by": "inside", outer: Query, inner: Query, };
+/**
+ * An `exact` name or row text, written with `==`, must match whole. If it ends in [`AND_MORE`], it must match the start.
+ */
+export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, exact: boolean, } | { "by": "plain", text: string, exact: boolean, } | { "by": "in", text: string,
+/**
+ * In a table, the text must be under this header.
+ */
+column: string | null, exact: boolean, inner: Query, } | { "by": "inside", outer: Query, inner: Query, } | { "by": "frame", text: string, inner: Query, };
 
 /**
  * Something that waits for the owner's yes.
@@ -1044,6 +1146,11 @@ export type ReaderAnswer<T> = { result: { Ok : T } | { Err : RefusalReason }, ne
  * The address that the rules apply to.
  */
 url: Unredacted, cuts: Array<Cut>, };
+
+/**
+ * While it is on, the owner's deeds in the tab are reported. Without a frame, in all.
+ */
+export type RecordDeeds = { tabId: number, frameId: number | null, on: boolean, };
 
 export type RefusalReason = { "kind": "removed" } | { "kind": "renamed", now: Control, } | { "kind": "row_changed" } | { "kind": "not_visible" } | { "kind": "disabled" } | { "kind": "read_only" } | { "kind": "moving" } | { "kind": "outside_viewport" } | { "kind": "frame_outside_viewport" } | { "kind": "ignores_pointer" } | { "kind": "covered", by: Control, text: string, buttons: Array<Control>, } | { "kind": "takes_no_text", instead: OtherVerb, } | { "kind": "wrong_format", example: string, } | { "kind": "no_such_option", wanted: string, labels: Array<string>, partial: boolean, } | { "kind": "option_disabled", label: string, } | { "kind": "not_a_toggle" } | { "kind": "one_option_only" } | { "kind": "one_file_only" } | { "kind": "bad_selector" } | { "kind": "probing_selector" } | { "kind": "threw", error: string, };
 
@@ -1161,6 +1268,8 @@ whole: boolean, } & ({ "kind": "flag", strict: boolean, } | { "kind": "raised_fl
  */
 export type ShowFleet = { you: string, profiles: Array<ProfileView>, };
 
+export type ShowLesson = { lesson: LessonView | null, };
+
 export type ShowOwnProfile = { profile: ProfileView, hub: HubStatus, };
 
 export type ShowStrip = { tabId: number, strip: Strip | null, };
@@ -1185,6 +1294,11 @@ blocks: Array<[number, number]>, cut: Gap | null, };
 export type SocketState = "awaiting" | "answered" | "unanswered";
 
 export type Stage = "reading" | "waits_for_page" | "has_enough" | "ended";
+
+/**
+ * Keeps a part of a file for `giveFiles` or `dropFiles`, until the step ends.
+ */
+export type StageFilePart = { file: number, part: number, base64: string, };
 
 /**
  * Gives the script's first message, or none if its sandbox has died.
@@ -1212,6 +1326,28 @@ local: Record<string, unknown>, };
 
 export type StepEnd = "done" | "altered" | "failed" | "refused" | "unanswered" | "cut_off";
 
+export type StepView = {
+/**
+ * A verb, or one of `double_click`, `password`, `secret`, `uncheck`, `accept`, `dismiss` and `line`.
+ */
+kind: string,
+/**
+ * The element's name, the address, or the whole line.
+ */
+subject: string,
+/**
+ * The texts by which its row is known.
+ */
+row: Array<string>,
+/**
+ * What is typed, chosen or pressed.
+ */
+value: string | null, submits: boolean, goes_by_place: boolean,
+/**
+ * The texts that the owner may mark as parameters.
+ */
+variables: Array<string>, };
+
 export type Stepping = { now: number, wanted: number, min: number | null, max: number | null, };
 
 export type Stops = {
@@ -1231,9 +1367,9 @@ export type Store = { area: StorageArea, values: Record<string, unknown>, remove
 /**
  * What the strip in a page tells the owner.
  */
-export type Strip = { "kind": "driven", agent: string, } | { "kind": "handed_off", agent: string, reason: string, } | { "kind": "held" } | { "kind": "stopped", agent: string, } | { "kind": "shared", used_by: string | null, } | { "kind": "picking", request: PickRequest, remote: boolean, };
+export type Strip = { "kind": "driven", agent: string, } | { "kind": "handed_off", agent: string, reason: string, } | { "kind": "held" } | { "kind": "stopped", agent: string, } | { "kind": "shared", used_by: string | null, } | { "kind": "picking", request: PickRequest, remote: boolean, } | { "kind": "teaching" };
 
-export type StripButton = "take_control" | "stop_agent" | "return_to_agents" | "stop_sharing" | "point" | "send_pick" | "decline_pick";
+export type StripButton = "take_control" | "stop_agent" | "return_to_agents" | "stop_sharing" | "point" | "send_pick" | "decline_pick" | "finish_teaching";
 
 export type Sweep = "found" | "ended" | "unfinished";
 
@@ -1299,7 +1435,7 @@ left: number, };
 /**
  * What a pass allows. A site stands for its subdomains too.
  */
-export type Terms = { read: Array<Site>, act: Array<Site>, secrets: Array<string>, };
+export type Terms = { read: Array<Site>, act: Array<Site>, secrets: Array<string>, flows: Array<string>, };
 
 export type TextField = { control: Control, kind: FieldKind, secret: boolean, value: Unredacted, };
 

@@ -23,6 +23,7 @@ methods! {
         StoreRecords = "store" -> (),
         NewTabName = "tab_name" -> String,
         CheckFile = "check_file" -> (),
+        ReadFiles = "read_files" -> Vec<FileContent>,
         FindFiles = "find_files" -> Vec<FoundFile>,
         ReadFilePart = "read_file_part" -> String,
         KeepDownload = "keep_download" -> String,
@@ -60,6 +61,20 @@ pub struct CheckFile {
     pub url: String,
     pub folders: Vec<String>,
     pub agent: String,
+}
+
+/// An extension that has not been updated yet asks for whole files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReadFiles {
+    #[serde(flatten)]
+    pub files: FindFiles,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileContent {
+    #[serde(flatten)]
+    pub label: FileLabel,
+    pub base64: String,
 }
 
 /// Finds files for an upload, under the same rule as [`CheckFile`].

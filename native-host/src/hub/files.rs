@@ -5,7 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
-use protocol::hub_request::{CheckFile, FileLabel, FindFiles, FoundFile, KeepDownload, ReadFilePart, SaveDownload};
+use protocol::hub_request::{
+    CheckFile, FileContent, FileLabel, FindFiles, FoundFile, KeepDownload, ReadFilePart, ReadFiles, SaveDownload,
+};
 use protocol::{Code, Failure, names};
 
 use crate::home::{Home, absolute, create_private_dir, write_private};
@@ -79,6 +81,16 @@ pub fn read_part(home: &Home, ReadFilePart { file, part, folders, agent }: &Read
     let read = start.and_then(|_| opened.take(FoundFile::PART_BYTES).read_to_end(&mut bytes));
     read.map_err(|error| unreadable(&file.path, &error))?;
     Ok(BASE64_STANDARD.encode(bytes))
+}
+
+pub fn read_whole(home: &Home, ReadFiles { files }: &ReadFiles) -> Outcome<Vec<FileContent>> {
+    let read = |file: FoundFile| {
+        let (folders, agent) = (files.folders.clone(), files.agent.clone());
+        let first = ReadFilePart { file: file.clone(), part: 0, folders, agent };
+        let parts = (0..file.part_count()).map(|part| read_part(home, &ReadFilePart { part, ..first.clone() }));
+        Ok(FileContent { base64: parts.collect::<Outcome<_>>()?, label: file.label })
+    };
+    find(home, files)?.into_iter().map(read).collect()
 }
 
 fn open(home: &Home, path: &str, folders: &[String], agent: &str) -> Outcome<(File, FoundFile)> {

@@ -52,6 +52,7 @@ impl Hub {
             StoreRecords(it) => respond(it, async |it| self.store_records(from, it.records)).await,
             NewTabName(it) => respond(it, async |it| self.name_tab(it.wanted)).await,
             CheckFile(it) => respond(it, async |it| self.on_thread(files::check_address, it).await).await,
+            ReadFiles(it) => respond(it, async |it| self.on_thread(files::read_whole, it).await).await,
             FindFiles(it) => respond(it, async |it| self.on_thread(files::find, it).await).await,
             ReadFilePart(it) => respond(it, async |it| self.on_thread(files::read_part, it).await).await,
             KeepDownload(it) => respond(it, async |it| self.on_thread(files::keep_download, it).await).await,

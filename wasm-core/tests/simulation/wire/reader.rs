@@ -52,6 +52,7 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
         "fillSecret" => {
             let mark = integer(&params["number"]) as Mark;
             document.refs.get(&mark).ok_or(StaleRef)?;
+            chrome.tab(tab_id).focus = mark;
             // A script needs no drawn frame.
             chrome.take_input(tab_id, Input::Secret, mark, u64::MAX);
             Ok(json!("filled"))
