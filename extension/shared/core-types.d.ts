@@ -1422,9 +1422,9 @@ export type TakeCopied = Record<symbol, never>;
 export type TakeRows = { most: number, maxBytes: number, };
 
 /**
- * `shown`: the agent will see all of it.
+ * `shown`: the agent will see all of it. Without `limit_ms` the walk has its usual time.
  */
-export type TakeSnapshot = { within: number | null, shown: boolean, };
+export type TakeSnapshot = { within: number | null, shown: boolean, limitMs: number | null, };
 
 export type TakenRows = { columns: Array<string>, rows: Array<Array<string>>, footer: Array<Array<string>>,
 /**

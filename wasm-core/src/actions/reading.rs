@@ -35,7 +35,7 @@ pub async fn snapshot(
     let view = if is_whole {
         page.view().await?
     } else {
-        page.peek(page.locate_if_any(within, Usage::Area).await?.as_ref()).await?
+        page.peek_patiently(page.locate_if_any(within, Usage::Area).await?.as_ref()).await?
     };
     let mut step = viewed(page);
     let view = if is_whole {

@@ -34,8 +34,8 @@ pub mod of_frame {
         checked_as: TypeScript, by ts_rs::TS;
 
         free "identify" Identify {} -> Identity;
-        /// `shown`: the agent will see all of it.
-        free "snapshot" TakeSnapshot { pub within: Option<u32>, pub shown: bool } -> Snapshot;
+        /// `shown`: the agent will see all of it. Without `limit_ms` the walk has its usual time.
+        free "snapshot" TakeSnapshot { pub within: Option<u32>, pub shown: bool, pub limit_ms: Option<u64> } -> Snapshot;
         free "markdown" ReadMarkdown {} -> Markdown;
         /// The visible `<iframe>`s.
         free "frames" ListFrames {} -> Vec<Control>;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use futures::future::join;
+use futures::future::join3;
 use protocol::Code;
 
 use super::Page;
@@ -50,11 +50,8 @@ impl Page {
             Box::pin(self.confirm(element, risk)).await?;
         }
         // The page starts watching while the hub stores the intent.
-        let watching = async {
-            self.trace_targets().await;
-            self.read_main(StartWatching { clip: self.clip() }).await
-        };
-        let (input, changed) = join(self.begin_unwatched(), watching).await;
+        let watching = self.read_main(StartWatching { clip: self.clip() });
+        let (input, (), changed) = join3(self.begin_unwatched(), self.trace_targets(), watching).await;
         let mut input = input?;
         let mut changed = changed?;
         if let Some(element) = element

@@ -4,10 +4,12 @@ use super::Page;
 use super::element::{Element, Frame};
 use super::read_error::ReadError;
 use super::reading::MAX_FRAMES;
-use crate::chrome::reader::{Snapshot, TakeSnapshot};
+use crate::chrome::reader::{Identify, Snapshot, TakeSnapshot};
 use crate::rules::gates::GateError;
 use crate::step::Outcome;
 use crate::view::lines::{FrameGap, Gap, Line, View, Zone};
+
+const SEARCH_MS: u64 = 20_000;
 
 /// A view on its way through the frames.
 struct Walk {
@@ -27,8 +29,18 @@ impl Page {
         Box::pin(self.read_view(within, false)).await
     }
 
+    /// As [`Self::peek`], with the time to reach the end of a very long page.
+    pub async fn peek_patiently(&self, within: Option<&Element>) -> Outcome<View> {
+        // A page that has hung gets no more time than usual.
+        self.read_main(Identify {}).await?;
+        self.reading_ms.set(Some(SEARCH_MS.min(self.run.last_moment_ms().saturating_sub(self.now_ms()) / 2)));
+        let view = self.peek(within).await;
+        self.reading_ms.set(None);
+        view
+    }
+
     async fn read_view(&self, within: Option<&Element>, shown: bool) -> Outcome<View> {
-        let method = TakeSnapshot { within: within.map(Element::number), shown };
+        let method = TakeSnapshot { within: within.map(Element::number), shown, limit_ms: self.reading_ms.get() };
         let snapshot = match within {
             Some(element) => {
                 self.read_frame(&element.frame, method).await.map_err(|error| error.about(element.subject()))?
@@ -79,7 +91,8 @@ impl Page {
     async fn add_inner_frame(&self, walk: &mut Walk, parent: &Frame, holder: u32) -> Result<(), FrameGap> {
         walk.frames_left = walk.frames_left.checked_sub(1).ok_or(FrameGap::OneTooMany)?;
         let frame = self.frame_in(parent, holder).await.map_err(gap_of)?;
-        let snapshot = self.try_read(&frame, TakeSnapshot { within: None, shown: walk.shown }).await.map_err(gap_of)?;
+        let method = TakeSnapshot { within: None, shown: walk.shown, limit_ms: None };
+        let snapshot = self.try_read(&frame, method).await.map_err(gap_of)?;
         if snapshot.identity.is_error_page() {
             return Err(FrameGap::NotLoaded);
         }

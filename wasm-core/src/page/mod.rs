@@ -29,7 +29,7 @@ pub mod tools;
 mod tracing;
 mod wheel;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::rc::Rc;
 
@@ -52,6 +52,8 @@ pub struct Page {
     /// The address of the frame that last answered.
     last_read: RefCell<Option<Unredacted>>,
     untraced: RefCell<Vec<element::Located>>,
+    /// How long the reader may walk the page, where that is longer than usual.
+    reading_ms: Cell<Option<u64>>,
 }
 
 impl Page {
@@ -66,6 +68,7 @@ impl Page {
             _turn: turn,
             last_read: RefCell::default(),
             untraced: RefCell::default(),
+            reading_ms: Cell::default(),
         }
     }
 
@@ -109,7 +112,8 @@ impl Page {
 
     /// Waits for something that needs the page's thread, and notes whether the page has hung.
     async fn await_page<T>(&self, work: impl Future<Output = T>) -> Outcome<T> {
-        let patience_ms = self.tab.attachment().patience_ms();
+        // Handing over what has been read takes time too.
+        let patience_ms = self.tab.attachment().patience_ms() + self.reading_ms.get().map_or(0, |ms| ms * 3 / 2);
         let result = self.await_page_within(patience_ms, work).await;
         self.tab.attachment_mut().set_hung(matches!(result, Err(Problem::Unresponsive)));
         result

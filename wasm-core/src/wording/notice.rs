@@ -141,7 +141,9 @@ fn gap(gap: Gap) -> String {
     let cut = |what: &str| format!("Cut: {what}. Use `within` to read a part of it.");
     match gap {
         Gap::TooDeep { levels } => cut(&format!("content nested more than {levels} levels deep is left out")),
-        Gap::TooLarge => cut("the page is too large to read whole, and its end is left out"),
+        Gap::TooLarge => {
+            cut("the page is too large to read whole, and its end is left out. `find` searches for longer")
+        }
         Gap::Pdf(gap) => super::pdf::gap(gap),
     }
 }

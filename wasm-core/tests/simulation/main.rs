@@ -19,7 +19,7 @@ use checkers::Counts;
 use world::World;
 
 const STEPS_PER_SEED: u64 = 2500;
-const DEFAULT_STEPS: u64 = 40_000;
+const DEFAULT_STEPS: u64 = 60_000;
 
 /// A simulation that reached none of these would prove nothing.
 const MUST_BE_REACHED: &[&str] = &[
