@@ -102,11 +102,11 @@ export async function* measureFloods(scope) {
     const beside = await click();
     await noisy.ok('close');
     // The same page with no agent in it shows what is only the machine's load.
-    const { id } = await owner.chrome((/** @type {string} */ url) => chrome.tabs.create({ url }), url);
+    const { id } = await owner.chrome(`chrome.tabs.create({ url: '${url}' })`);
     await owner.tabAt(url);
     await start();
     const unwatched = await click();
-    await owner.chrome((/** @type {number} */ id) => chrome.tabs.remove(id), id);
+    await owner.chrome(`chrome.tabs.remove(${id})`);
     yield [
       `another agent's click, beside a flood of ${what}`,
       `${Math.round(beside)} and ${Math.round(alone)} ms: ${against(beside / alone, 2)}; ${Math.round(unwatched)} ms if the flood is in a tab of the owner's`,

@@ -133,7 +133,7 @@ impl World {
             1 => self.page_acts(),
             _ => {}
         }
-        let answer = match self.roll(0..5) {
+        let answer = match self.roll(0..4) {
             0 => Answer::Deny,
             1 => Answer::Always,
             _ => Answer::Once,
