@@ -23,7 +23,7 @@
             $from = $stage
         }
         $digest = (Get-FileHash -Algorithm SHA256 -LiteralPath "$from/$name.zip").Hash
-        if ("$digest  $name.zip" -notin (Get-Content -LiteralPath "$from/SHA256SUMS")) {
+        if ("$digest  $name.zip" -notin ((Get-Content -LiteralPath "$from/SHA256SUMS") -replace ' \*', '  ')) {
             throw "$name.zip doesn't match SHA256SUMS. Nothing was installed."
         }
         Expand-Archive -LiteralPath "$from/$name.zip" -DestinationPath $stage

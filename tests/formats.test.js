@@ -24,6 +24,10 @@ for (const format of readdirSync(FIXTURES).filter((name) => name.startsWith('for
     await check();
     assert.ok((await warden.audit('--agent', 'bob')).some(({ name, outcome }) => name === 'Pay' && outcome === 'ok'));
     has(await warden.as('bob').fails('human_control', 'snapshot'), 'desk');
+    if (Number(format.split('-')[1]) >= 3) {
+      has(await warden.ok('secret', 'ls', '--profile', 'work'), 'toner', 'https://shop.test');
+      has(await warden.ok('flow', 'show', 'pay'), 'click \'role=button[name=="Pay"]\'');
+    }
 
     // In the owner's Chrome the extension's storage is the authority, so it must say the same.
     const owner = await startOwner(t, warden, site, { ask: true });

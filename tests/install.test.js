@@ -38,12 +38,25 @@ test('install registers each browser that it finds, and uninstall keeps the data
   has(await warden.fails('bad_request', 'install', '--extension-id', 'nope'), 'not an extension id');
 });
 
+test("install leaves another program's entry and the user's own skill, and doctor names a broken entry", async (t) => {
+  const { HOME, warden } = withHomeFolder(t, '.config/chromium', '.claude/skills/tabwarden', '.cursor');
+  const [skill, cursor] = [join(HOME, '.claude/skills/tabwarden/SKILL.md'), join(HOME, '.cursor/mcp.json')];
+  const foreign = '{"mcpServers": {"tabwarden": {"command": "/gone/npx", "args": ["-y", "tabwarden", "mcp"]}}}';
+  writeFileSync(skill, 'My own');
+  writeFileSync(cursor, foreign);
+  has(await warden.fails('unavailable', 'install', '--add-to', 'claude-code,cursor'), 'starts /gone/npx', 'was kept');
+  has(await warden.run('doctor'), 'Claude Code', 'Cursor starts /gone/npx, which is missing');
+  lacks(has(await warden.ok('uninstall'), 'Removed from Claude Code'), 'Cursor');
+  assert.deepEqual([readFileSync(skill, 'utf8'), readFileSync(cursor, 'utf8')], ['My own', foreign]);
+});
+
 test('install adds Tabwarden to the agents that are named, and uninstall leaves their settings as they were', async (t) => {
   const { HOME, warden } = withHomeFolder(t, '.config/chromium', '.claude', '.codex', '.gemini', '.cursor', 'dotfiles');
   const before = {
     '.claude.json': '{\n  "numStartups": 3\n}\n',
     'dotfiles/codex.toml': '# Mine\nmodel = "x"\n',
-    '.gemini/settings.json': '{\n  // Mine\n  "mcpServers": { "tabwarden": { "command": "/old", "args": ["mcp"] } }\n}',
+    '.gemini/settings.json':
+      '{\n  // Mine\n  "mcpServers": { "tabwarden": { "command": "/old/tabwarden", "args": ["mcp"] } }\n}',
     '.cursor/mcp.json': '{ "broken": ',
   };
   for (const [file, text] of Object.entries(before)) writeFileSync(join(HOME, file), text, { mode: 0o640 });

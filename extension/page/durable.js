@@ -46,16 +46,13 @@ function labelsAround(field) {
 }
 
 /**
- * What a control without a name may be called. A count, a link that happens to stand beside it, and a list's present
- * choice are `passing`.
+ * What a control without a name may be called. A count and a list's present choice are `passing`.
  * @param {Element} element
  */
 function textsNear(element) {
-  const controls = listControls();
-  const { names = [], captions = [] } = controls.find((control) => control.element === element) ?? {};
-  const links = new Set(controls.filter(({ role }) => role === 'link').map(({ name }) => name));
+  const { names = [], captions = [] } = listControls().find((control) => control.element === element) ?? {};
   const choice = element instanceof HTMLSelectElement ? element.selectedOptions[0]?.label : undefined;
-  const isPassing = (/** @type {string} */ text) => /^\d|-\d+$/.test(text) || links.has(text) || text === choice;
+  const isPassing = (/** @type {string} */ text) => /^\d[\d,.]* /.test(text) || text === choice;
   const texts = [...new Set([...captions, ...names, textOf(element)])].filter(Boolean);
   return { firm: texts.filter((text) => !isPassing(text)), passing: texts.filter(isPassing) };
 }
@@ -110,8 +107,10 @@ class Naming {
     if (TOGGLE_ROLES.has(role) && element.closest(ROWS)) yield byRoleAndName(role, '');
     const { firm, passing } = textsNear(element);
     yield* firm.map(named);
-    if (hasRole) yield byRoleAndName(role, '');
+    const key = element.getAttribute('name');
+    if (key) yield { by: 'css', selector: `${CSS.escape(element.localName)}[name=${JSON.stringify(key)}]` };
     yield* passing.map(named);
+    if (hasRole) yield byRoleAndName(role, '');
   }
 
   /** @param {Query} own @returns {Query[]} none if no scope tells the element from its look-alikes */

@@ -17,10 +17,12 @@ function limit(level, setTimer) {
   /** @type {unknown[][]} */
   const last = [];
   const catchUp = () => {
-    if (heldBack > LAST_KEPT) write(`(Tabwarden left out ${heldBack - LAST_KEPT} messages that came too fast)`);
-    for (const args of last.splice(0)) write(...args);
+    const leftOut = heldBack - last.length;
     heldBack = 0;
+    if (leftOut > 0) write(`(Tabwarden left out ${leftOut} messages)`);
+    for (const args of last.splice(0)) write(...args);
   };
+  addEventListener('pagehide', catchUp);
   intercept(console, level, (original, self, args) => {
     if (heldBack === 0) {
       const now = performance.now();
@@ -30,6 +32,7 @@ function limit(level, setTimer) {
         allowance = Math.max(0, allowance - 1);
         return Reflect.apply(original, self, args);
       }
+      write('(Messages come too fast, so Tabwarden holds some back)');
       setTimer(catchUp, CATCH_UP_MS);
     }
     heldBack++;

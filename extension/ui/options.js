@@ -59,7 +59,7 @@ function showProfile() {
 /** @param {(string | null)[]} agents those known to have made a call */
 function tickOffCalls(agents) {
   if (agents.some(Boolean)) byId('stepCall').classList.add('done');
-  if (agents.some((agent) => agent && agent !== 'cli')) byId('stepAgent').classList.add('done');
+  if (agents.some((agent) => agent && agent !== 'cli' && agent !== 'doctor')) byId('stepAgent').classList.add('done');
 }
 
 /** @param {Fleet} fleet */

@@ -14,7 +14,7 @@ use crate::client::{Client, Tabs};
 use crate::home::Home;
 use crate::install::browsers::{bundle_warning, confined_browsers};
 use crate::install::host::registrations;
-use crate::install::{copies, packaged_app, policies};
+use crate::install::{agents, copies, packaged_app, policies};
 use crate::{disk, environment, extension, hub_start, ipc, launcher, store};
 
 const AGENT: &str = "doctor";
@@ -100,6 +100,7 @@ pub async fn examine(home: &Home) -> Vec<Check> {
     for profile in tried.chain((may_try_managed && connected.is_empty()).then_some(names::DEFAULT_PROFILE)) {
         checks.push(try_page(home, profile).await);
     }
+    checks.extend(agents::known().iter().filter_map(check_agent));
     let works = checks.iter().all(|check| check.verdict != Verdict::Broken);
     checks.extend(policies::obstacles().into_iter().map(|policy| Check::of("policy", Err(policy)).excused(works)));
     let problems = profiles
@@ -115,6 +116,14 @@ async fn hub_status(home: &Home) -> Result<Status, String> {
     }
     let client = Client::with_launch(home.clone(), Tabs::Kept, environment::launch().unwrap_or_default());
     client.admin(GetStatus).await.map_err(|failure| failure.message.replace(hub_start::RUN_DOCTOR, ""))
+}
+
+/// One that is broken is only a note, since other agents may work.
+fn check_agent(agent: &agents::KnownAgent) -> Option<Check> {
+    let (title, program) = (agent.title, agent.program_for_tabwarden()?);
+    let missing =
+        |_| format!("{title} starts {program}, which is missing. Run `tabwarden install --add-to {}`.", agent.name);
+    Some(Check::of("agent", which::which(&program).map(|_| title.to_owned()).map_err(missing)).excused(true))
 }
 
 fn check_installation(home: &Home) -> Vec<Check> {

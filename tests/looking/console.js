@@ -4,6 +4,15 @@ import { has, lacks } from '../support/util.js';
 import { answering } from './support.js';
 
 export const consoleChecks = {
+  async 'a flood is thinned out, and keeps its end and its one error'({ agent, show }) {
+    await show(`<button onclick="for (let n = 1; n <= 100000; n++) n === 5000 ? console.error('broken') : console.log('line', n);
+      setTimeout(() => this.after('Done'), 400)">Log</button>`);
+    await agent.ok('click', 'Log');
+    await agent.ok('wait', '--text', 'Done');
+    const { text } = has(await agent.ok('console'), 'error: broken', 'log: line 100000');
+    assert.match(text, /left out 9\d{4} messages/);
+  },
+
   async 'levels, times, format strings, objects, repeats and markers'({ agent, show }) {
     await show(`<script>console.log('from the first page')</script>`);
     await show(`<script>

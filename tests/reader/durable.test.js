@@ -54,10 +54,10 @@ for (const [what, html, best, usage] of [
   [
     'a list neither by a count before it nor by its choice',
     '<h3>900 rows</h3><select id="it" name="column"><option>id</select><select name="test"><option>is</select>',
-    'name==column',
+    'css=select[name="column"]',
     'select',
   ],
-  ['a field not by a link before it', '<p><a href="/help">Learn more</a></p><input id="it">', 'name==it', 'type'],
+  ['by a caption that starts with a digit', '<p>2FA code <input id="it" name="c"></p>', 'name==2FA code', 'type'],
   [
     'by its words within a box that has only an id',
     `<div><a href="/d">Done</a></div><section id="move"><a href="#">Spam</a> <a id="it" href="#">Done</a></section>`,

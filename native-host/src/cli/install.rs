@@ -22,13 +22,15 @@ use crate::install::{self, agents, copies, packaged_app, policies, settings_file
 use crate::{extension, ipc};
 
 const TERMINAL_WAIT_SECONDS: u32 = 600;
+/// For an extension that reloads itself after an upgrade.
+const RELOAD_SECONDS: u32 = 3;
 const POLL: Duration = Duration::from_millis(200);
 const WSL: &str = "Warning: this is WSL, and a Chrome on Windows can't start a Linux program. To use that Chrome, install \
                    Tabwarden on Windows, and call tabwarden.exe from here.";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Only this browser
+    /// Add only this browser
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = BROWSERS.iter().map(|browser| browser.name).collect::<Vec<_>>())]
     browser: Option<String>,
     /// A browser that is started with this --user-data-dir
@@ -68,6 +70,7 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
     let is_attended = io::stdin().is_terminal() && io::stdout().is_terminal() && !context.output.json;
     let mut report = Report { is_held: context.output.json, lines: Vec::new() };
     let targets = targets(home, &options)?;
+    let has_new_browser = targets.iter().any(|target| !target.leads_to(home));
     let registered = install::register(home, targets, options.extension_id.as_ref())?;
     let obstacles = confined_browsers()
         .chain(packaged_app::warning())
@@ -78,9 +81,10 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
 
     // A hub of an earlier version gives way to the first call of this one.
     let is_running = ipc::connect(home).await.is_ok();
-    let mut connected = if is_running { await_browser(home, 0).await? } else { None };
+    let mut connected =
+        if is_running { await_browser(home, if has_new_browser { 0 } else { RELOAD_SECONDS }).await? } else { None };
     let seconds = options.wait.unwrap_or(if is_attended { TERMINAL_WAIT_SECONDS } else { 0 });
-    if connected.is_none() {
+    if connected.is_none() || has_new_browser {
         report.say(loading_steps(home))?;
     }
     if connected.is_none() && seconds > 0 {
@@ -99,7 +103,13 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
         "agents": added,
         "connected": connected,
     });
-    let code = (seconds > 0 && connected.is_none()).then_some(Code::Timeout);
+    let lacks_named = options
+        .add_to
+        .iter()
+        .flatten()
+        .any(|name| agents::NAMES.contains(&name.as_str()) && !added.contains(&name.as_str()));
+    let code =
+        (seconds > 0 && connected.is_none()).then_some(Code::Timeout).or(lacks_named.then_some(Code::Unavailable));
     Ok(context.output.print(code, &report.lines.join("\n"), facts))
 }
 
@@ -108,6 +118,9 @@ fn in_wsl() -> Option<&'static str> {
 }
 
 fn targets(home: &Home, options: &Options) -> Result<Vec<Registration>> {
+    if options.add_to.as_ref().is_some_and(|names| names.len() > 1 && names.iter().any(|name| name == "none")) {
+        bail!(Failure::bad_request("--add-to takes `none` or agents, not both."));
+    }
     let is_id = |id: &&String| id.len() == 32 && id.bytes().all(|letter| (b'a'..=b'p').contains(&letter));
     if let Some(id) = options.extension_id.as_ref().filter(|id| !is_id(id)) {
         bail!(Failure::bad_request(format!(
@@ -178,10 +191,19 @@ fn add_to_agents(
 }
 
 fn agrees(question: &str) -> Result<bool> {
-    output::write(&format!("{question} [Y/n] "))?;
-    let mut answer = String::new();
-    let has_answered = io::stdin().read_line(&mut answer)? > 0;
-    Ok(has_answered && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+    loop {
+        output::write(&format!("{question} [Y/n] "))?;
+        let mut answer = String::new();
+        if io::stdin().read_line(&mut answer)? == 0 {
+            output::write("\n")?;
+            return Ok(false);
+        }
+        match answer.trim().to_lowercase().as_str() {
+            "" | "y" | "yes" => return Ok(true),
+            "n" | "no" => return Ok(false),
+            _ => {}
+        }
+    }
 }
 
 /// The folder is hidden on every system, so no dialog leads there by clicking.

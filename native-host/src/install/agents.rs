@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::settings_files::{Edit, Format};
 use super::{copies, skill};
@@ -70,14 +69,14 @@ pub fn known() -> Vec<KnownAgent> {
 }
 
 /// Where most agents but Claude Code look.
-pub fn shared_skills(user: &std::path::Path) -> PathBuf {
+pub fn shared_skills(user: &Path) -> PathBuf {
     user.join(".agents").join("skills")
 }
 
-/// What `uninstall` has to undo for one agent.
+/// What `uninstall` has to undo for one file of settings.
 #[derive(Serialize, Deserialize)]
 struct Addition {
-    settings: PathBuf,
+    agent: String,
     /// The entry was the user's own, with this command.
     old_command: Option<String>,
     made_settings: bool,
@@ -89,7 +88,7 @@ fn receipt(home: &Home) -> PathBuf {
     home.root.join("agents.json")
 }
 
-fn additions(home: &Home) -> BTreeMap<String, Addition> {
+fn additions(home: &Home) -> BTreeMap<PathBuf, Addition> {
     fs::read(receipt(home)).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
 }
 
@@ -105,41 +104,70 @@ impl KnownAgent {
     }
 
     pub fn has_tabwarden(&self, home: &Home) -> bool {
-        self.format.command_in(&self.settings).is_ok_and(|its| its == Some(command(home)))
+        self.program_for_tabwarden() == Some(command(home))
+    }
+
+    /// The program that its entry for Tabwarden starts, whoever wrote that.
+    pub fn program_for_tabwarden(&self) -> Option<String> {
+        self.format.command_in(&self.settings).ok().flatten()
     }
 
     /// Gives a line that says what it has changed.
     pub fn add(&self, home: &Home) -> Result<String> {
-        let skill = self.skills.as_deref().map(skill::path_in);
-        let (had_settings, had_skill) = (self.settings.exists(), skill.as_ref().is_some_and(|skill| skill.exists()));
-        let old_command = self.format.edit(&self.settings, &Edit::SetCommand(&command(home)));
-        let old_command = old_command.with_context(|| format!("{} was left as it is", self.settings.display()))?;
+        let (own, had_settings) = (command(home), self.settings.exists());
+        let old_command =
+            self.set_command(&own).with_context(|| format!("{} was left as it is", self.settings.display()))?;
         let mut additions = additions(home);
-        additions.entry(self.name.to_owned()).or_insert(Addition {
-            settings: self.settings.clone(),
-            old_command: old_command.filter(|old| *old != command(home)),
+        let is_ours =
+            |skill: &PathBuf| !skill.exists() || additions.values().any(|it| it.skill.as_ref() == Some(skill));
+        let skill = self.skills.as_deref().map(skill::path_in);
+        let own_skill = skill.clone().filter(is_ours);
+        let addition = additions.entry(self.settings.clone()).or_insert(Addition {
+            agent: self.name.to_owned(),
+            old_command: old_command.clone().filter(|old| *old != own),
             made_settings: !had_settings,
-            skill: skill.clone().filter(|_| !had_skill),
+            skill: None,
         });
-        write_private(&receipt(home), json!(additions).to_string())?;
-        skill.iter().try_for_each(|skill| skill::write(skill, Some(&copies::stable_path(home))))?;
-        let and_skill = skill.map_or(String::new(), |skill| format!(", and the skill {}", skill.display()));
-        Ok(format!("Added to {}: {}{and_skill}", self.title, self.settings.display()))
+        addition.skill.clone_from(&own_skill);
+        write_private(&receipt(home), serde_json::to_string(&additions)?)?;
+        own_skill.iter().try_for_each(|skill| skill::write(skill, Some(&copies::stable_path(home))))?;
+        let (title, settings) = (self.title, self.settings.display());
+        let entry = match old_command {
+            None => format!("Added to {title}: {settings}"),
+            Some(old) if old == own => format!("{title} has it already: {settings}"),
+            Some(old) => format!("{title} now starts this copy, in place of {old}: {settings}"),
+        };
+        Ok(match skill {
+            Some(skill) if own_skill.is_some() => format!("{entry}, and the skill {}", skill.display()),
+            Some(skill) => format!("{entry}. Your own {} was kept.", skill.display()),
+            None => entry,
+        })
     }
 
-    fn undo(&self, home: &Home, addition: &Addition) -> Result<()> {
+    /// The arguments of `npx`, `ssh` or a wrapper would be wrong for Tabwarden itself.
+    fn set_command(&self, command: &str) -> Result<Option<String>> {
+        let is_other = |old: &String| Path::new(old).file_stem().is_none_or(|name| name != "tabwarden");
+        if let Some(old) = self.format.command_in(&self.settings)?.filter(is_other) {
+            bail!("its entry `tabwarden` starts {old}. Remove that entry to have it replaced");
+        }
+        self.format.edit(&self.settings, &Edit::SetCommand(command))
+    }
+
+    /// Gives a line that says what it has changed, unless the user has made the entry another's since.
+    fn undo(&self, home: &Home, settings: &Path, addition: &Addition) -> Result<Option<String>> {
         addition.skill.iter().for_each(|skill| skill::remove(skill));
-        // The user may have made it another's since.
-        if self.format.command_in(&addition.settings)? != Some(command(home)) {
-            return Ok(());
+        if self.format.command_in(settings)? != Some(command(home)) {
+            return Ok(None);
         }
-        self.format
-            .edit(&addition.settings, &addition.old_command.as_deref().map_or(Edit::Remove, Edit::SetCommand))?;
-        let is_empty = fs::read_to_string(&addition.settings)?.chars().all(|c| c.is_whitespace() || "{}".contains(c));
+        self.format.edit(settings, &addition.old_command.as_deref().map_or(Edit::Remove, Edit::SetCommand))?;
+        let is_empty = fs::read_to_string(settings)?.chars().all(|c| c.is_whitespace() || "{}".contains(c));
         if is_empty && addition.made_settings {
-            fs::remove_file(&addition.settings)?;
+            fs::remove_file(settings)?;
         }
-        Ok(())
+        Ok(Some(match &addition.old_command {
+            Some(old) => format!("{} starts {old} again.", self.title),
+            None => format!("Removed from {}.", self.title),
+        }))
     }
 }
 
@@ -151,17 +179,14 @@ pub fn refresh_skills(home: &Home) -> Result<()> {
 
 /// Gives a line for each agent.
 pub fn remove_from_all(home: &Home) -> Vec<String> {
-    let additions = additions(home);
-    let undo = |agent: &KnownAgent| {
-        let addition = additions.get(agent.name)?;
-        Some(match agent.undo(home, addition) {
-            Ok(()) => format!("Removed from {}.", agent.title),
-            Err(error) => {
-                format!("Warning: remove `tabwarden` from {} yourself: {error:#}", addition.settings.display())
-            }
+    let known = known();
+    let undo = |(settings, addition): (&PathBuf, &Addition)| {
+        let undone = known.iter().find(|agent| agent.name == addition.agent)?.undo(home, settings, addition);
+        undone.unwrap_or_else(|error| {
+            Some(format!("Warning: remove `tabwarden` from {} yourself: {error:#}", settings.display()))
         })
     };
-    let lines = known().iter().filter_map(undo).collect();
+    let lines = additions(home).iter().filter_map(undo).collect();
     let _ = fs::remove_file(receipt(home));
     lines
 }

@@ -48,6 +48,9 @@ pub fn register(home: &Home, new: Vec<Registration>, extension_id: Option<&Strin
             Err(error) => lines.push(format!("Warning: {} is left out, since {error:#}.", target.browser)),
         }
     }
+    // Or `doctor` would go on naming one that no `install` can mend.
+    registered.retain(|it| it.leads_to(home) && it.is_found());
+    write_private(&home.receipt(), json!(registered).to_string())?;
     if !has_one {
         bail!("no browser could be set up. {}", lines.join(" "));
     }
@@ -91,7 +94,8 @@ pub fn uninstall(home: &Home) -> Result<String> {
     }
     let root = home.root.display();
     lines.push(format!(
-        "Remove Tabwarden in chrome://extensions too. Profiles, settings, flows and the audit log stay in {root}."
+        "Remove Tabwarden in chrome://extensions too: until then, or until the browser restarts, agents can still use it. \
+         Profiles, settings, flows and the audit log stay in {root}."
     ));
     Ok(lines.join("\n"))
 }

@@ -1,4 +1,4 @@
-//! Changes one server's entry in an agent's settings, and leaves every other byte as it is, comments too.
+//! Changes one server's entry in an agent's settings, and leaves the other settings and the comments as they are.
 
 use std::fs;
 use std::io::ErrorKind;

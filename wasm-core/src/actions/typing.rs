@@ -198,7 +198,7 @@ impl<'a> Typist<'a> {
 
     async fn press_each(&self, text: &str) -> Outcome<()> {
         let input = self.input;
-        let (mut rest, mut unchecked, mut keeps_up) = (text, 0, false);
+        let (mut rest, mut unchecked, mut keeps_up) = (text, 0, true);
         while let Some(c) = rest.chars().next() {
             if unchecked > 0 && (self.check_each_key.get() || unchecked >= KEYS_BETWEEN_CHECKS) && input.page_remains()
             {
@@ -207,11 +207,15 @@ impl<'a> Typist<'a> {
                     break;
                 }
             }
+            // The first key goes alone, and shows how the page takes keys.
+            let mut together = if keeps_up && rest.len() < text.len() { typing::keys_at_once(rest) } else { "" };
+            if together.chars().count() > 1 && !self.takes_keys_together().await? {
+                (together, keeps_up) = ("", false);
+            }
             if !input.page_remains() {
                 input.page().tab().add_notice(Notice::TypingInterrupted);
                 break;
             }
-            let together = if keeps_up { typing::keys_at_once(rest) } else { "" };
             let began_ms = input.page().now_ms();
             match c {
                 _ if !together.is_empty() => input.press_together(together).await?,
@@ -222,8 +226,11 @@ impl<'a> Typist<'a> {
             }
             rest = &rest[together.len().max(c.len_utf8())..];
             unchecked += together.chars().count().max(1);
-            let was_quick = input.page().now_ms().saturating_sub(began_ms) < QUICK_KEYS_MS;
-            keeps_up = was_quick && (keeps_up || (unchecked == 1 && self.takes_keys_together().await?));
+            keeps_up &= input.page().now_ms().saturating_sub(began_ms) < QUICK_KEYS_MS;
+            // Any of them may have been the last that arrived.
+            if rest.is_empty() && together.chars().count() > 1 && !input.page_remains() {
+                input.page().tab().add_notice(Notice::LastKeysMayBeLost);
+            }
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use protocol::Code;
 use protocol::hub_request::{ExtractPdfText, PdfText};
 use url::Url;
 
@@ -65,7 +66,9 @@ impl Page {
         }
         if let Some(url) = Url::parse(identity.url.real()).ok().filter(|url| url.scheme() == "file") {
             let mut base64 = String::new();
-            for file in self.run.find_files(&[url.into()]).await.map_err(|_| unavailable(TOO_LARGE))? {
+            let why =
+                |problem: Problem| if problem.code() == Code::BadRequest { unavailable(TOO_LARGE) } else { problem };
+            for file in self.run.find_files(&[url.into()]).await.map_err(why)? {
                 for part in 0..file.part_count() {
                     base64 += &self.run.read_file_part(&file, part).await?;
                 }

@@ -78,6 +78,7 @@ pub enum Notice {
     ClickNotReported,
     InputMayBeLost,
     TypingInterrupted,
+    LastKeysMayBeLost,
     EnterNotPressed,
     MenuLeftOpen,
     ChoiceNotMarked,

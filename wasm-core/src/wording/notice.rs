@@ -71,6 +71,7 @@ pub fn words(notice: &Notice) -> String {
         ClickNotReported => "The page did not report receiving the click.".into(),
         InputMayBeLost => "Chrome let go of the tab during the input, so some of it may not have arrived.".into(),
         TypingInterrupted => "The page moved on before all of the text was typed.".into(),
+        LastKeysMayBeLost => "The page moved on during the last few keys, so they may not all have arrived.".into(),
         EnterNotPressed => "Enter was not pressed, since the page had moved on.".into(),
         MenuLeftOpen => "Its menu would not close, and is still open.".into(),
         ChoicesDropped(labels) => {
@@ -141,9 +142,7 @@ fn gap(gap: Gap) -> String {
     let cut = |what: &str| format!("Cut: {what}. Use `within` to read a part of it.");
     match gap {
         Gap::TooDeep { levels } => cut(&format!("content nested more than {levels} levels deep is left out")),
-        Gap::TooLarge => {
-            cut("the page is too large to read whole, and its end is left out. `find` searches for longer")
-        }
+        Gap::TooLarge => cut("the page is too large to read whole, and its end is left out"),
         Gap::Pdf(gap) => super::pdf::gap(gap),
     }
 }
