@@ -38,11 +38,13 @@ export function isBackdropToClick(element) {
 /** The slider that it is, or whose track it is part of. @param {Element} element */
 export function sliderAt(element) {
   if (element.matches('[role=slider]')) return element;
-  if (CONTROL_ROLES.has(roleOf(element)) || textOf(element)) return null;
+  // A name would have the label of the slider in it.
+  const showsWords = (/** @type {Element} */ box) => box instanceof HTMLElement && /\p{L}/u.test(box.innerText);
+  if (CONTROL_ROLES.has(roleOf(element)) || showsWords(element)) return null;
   const box = selfAndAncestors(element)
     .take(MOST_LEVELS_TO_SLIDER)
     .find((around) => around.querySelector('[role=slider]'));
-  const sliders = box && !/\p{L}/u.test(textOf(box)) ? box.querySelectorAll('[role=slider]') : [];
+  const sliders = box && !showsWords(box) ? box.querySelectorAll('[role=slider]') : [];
   return sliders.length === 1 ? (sliders[0] ?? null) : null;
 }
 

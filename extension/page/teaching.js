@@ -31,6 +31,8 @@ let pressed = null;
 let lastAimed = null;
 /** @type {Aimed | null} */
 let heldSlider = null;
+/** @type {Aimed | null} */
+let releasedSlider = null;
 /** The control whose click has opened a file chooser. @type {Aimed | null} */
 let chooserOpener = null;
 
@@ -54,8 +56,14 @@ function isTyped(element) {
   return isMatch(element, TEXT_FIELDS) || isEditingHost(element);
 }
 
+function reportSlider() {
+  if (releasedSlider) reportDeed({ is: 'type', text: releasedSlider.element.ariaValueNow ?? '' }, releasedSlider);
+  releasedSlider = null;
+}
+
 /** @param {PointerEvent} event */
 function onTaughtPress(event) {
+  reportSlider();
   const element = event.button === 0 ? controlUnder(event) : null;
   const slider = element && sliderAt(element);
   heldSlider = slider && aimedAt(slider, 'type');
@@ -87,7 +95,8 @@ function onTaughtRelease(event) {
   const slider = heldSlider;
   [pressed, heldSlider] = [null, null];
   // The page has yet to move it.
-  if (slider) setTimeout(() => reportDeed({ is: 'type', text: slider.element.ariaValueNow ?? '' }, slider), SLIDER_MS);
+  releasedSlider = slider;
+  if (slider) setTimeout(reportSlider, SLIDER_MS);
   if (!from) return;
   if (from.revealer) reportDeed({ is: 'hover' }, from.revealer);
   const hasMoved = Math.hypot(event.x - from.x, event.y - from.y) > LEAST_DRAG_PIXELS;

@@ -107,6 +107,17 @@ export class Hand {
     return place;
   }
 
+  /** Presses again, as a person would, if the card has shifted at the last moment and so ignored the click. */
+  async pressUntilHeard(name) {
+    await this.page.eval(() => addEventListener('click', (event) => (window.heard = !event.cancelBubble), true));
+    await until(`${name} to take the click`, async () => {
+      await this.page.eval('window.heard = null');
+      await this.press(name);
+      await until('the click', () => this.page.eval('heard !== null'));
+      return this.page.eval('heard');
+    });
+  }
+
   /** What is at a point: a button's name, or null. */
   buttonAt(place) {
     return this.page.eval((place) => document.elementFromPoint(...place).closest('button')?.textContent ?? null, place);

@@ -43,7 +43,7 @@ export const writeChecks = {
     await panel.shows('Steel kettle');
     lacks(has({ text: await panel.text() }, 'POST shop.test/orders', 'lines[0].item', '“Place order”'), '4111', 'abc');
     assert.deepEqual(site.hits('/orders'), []);
-    await hand.press('Send');
+    await hand.pressUntilHeard('Send');
     has(await call, 'Answered 201');
     assert.equal(site.hits('/orders').length, 1);
 

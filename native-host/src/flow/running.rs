@@ -249,7 +249,9 @@ impl Place {
             (has_acted && reply.code.is_some()) || reply.flow.as_ref().is_some_and(|end| end.has_written);
         let Some(tab) = reply.tab.clone() else { return };
         self.pages.extend(reply.page.map(|page| (tab.clone(), page)));
-        self.actions.extend(reply.flow.as_ref().map(|end| (tab.clone(), end.actions)));
+        // Until it has taken a step in a tab, the run has nothing there that others could spoil.
+        let has_begun = progress != Progress::NotDone || self.actions.contains_key(&tab);
+        self.actions.extend(reply.flow.as_ref().filter(|_| has_begun).map(|end| (tab.clone(), end.actions)));
         let opens_main = self.next == 1 && matches!(step.action, Action::Open { .. });
         if self.main.is_none() || opens_main {
             self.main = Some(tab.clone());
