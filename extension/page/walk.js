@@ -41,7 +41,7 @@ import { hasAddedListener, INLINE_LISTENERS } from './tracker-client.js';
 
 export const DEEPEST_NESTING = 1000;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
-const MOST_ELEMENTS = 1_000_000;
+const MOST_ELEMENTS = 500_000;
 const LEAVES = new Set([
   'input',
   'select',

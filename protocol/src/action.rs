@@ -72,7 +72,7 @@ pub enum Action {
         #[schemars(extend("cli_only" = true))]
         all: bool,
     },
-    /// The main content as Markdown, with link addresses.
+    /// The main content as Markdown, with links.
     #[schemars(extend("hint" = "reads"))]
     Read { part: Option<u32> },
     /// Click, and see what changed.
@@ -141,11 +141,11 @@ pub enum Action {
     Drag {
         from: Target,
         to: Target,
-        /// Seconds to press before moving
+        /// Seconds before moving
         #[serde(default, skip_serializing_if = "Option::is_none")]
         hold: Option<f64>,
     },
-    /// Give files to a file input, its button, or a drop zone.
+    /// Give files to an input, its button or a drop zone.
     #[schemars(extend("positional" = ["target", "files"]))]
     #[schemars(extend("example" = {"target": "Photo", "files": ["me.jpg"]}))]
     Upload {

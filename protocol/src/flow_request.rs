@@ -19,7 +19,7 @@ pub struct FlowRequest {
     #[serde(default)]
     #[schemars(extend("also_flag" = "param"))]
     pub params: Vec<String>,
-    /// Save only the last N steps
+    /// Save the last N steps
     pub last: Option<u32>,
     /// Run from this step
     pub from: Option<u32>,

@@ -168,7 +168,7 @@ impl World {
     }
 
     fn some_clickable(&self) -> Control {
-        match self.roll(0..16) {
+        match self.roll(0..if self.habits.holds_writes { 25 } else { 11 }) {
             10.. => Control::FetchButton { action: web::no_content_at(self.some_host()) },
             0 => Control::Button,
             1..4 => Control::Link { address: self.some_address() },

@@ -25,7 +25,7 @@ pub struct Habits {
     /// Of so many chances to take a tab or stop an agent, the owner takes one.
     restraint: u64,
     /// `confirm`, when on, is mostly at `writes`.
-    holds_writes: bool,
+    pub holds_writes: bool,
     pub gives_passes: bool,
 }
 
