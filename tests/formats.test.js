@@ -25,7 +25,7 @@ for (const format of readdirSync(FIXTURES).filter((name) => name.startsWith('for
     assert.ok((await warden.audit('--agent', 'bob')).some(({ name, outcome }) => name === 'Pay' && outcome === 'ok'));
     has(await warden.as('bob').fails('human_control', 'snapshot'), 'desk');
     if (Number(format.split('-')[1]) >= 3) {
-      has(await warden.ok('secret', 'ls', '--profile', 'work'), 'toner', 'https://shop.test');
+      has(await warden.ok('secrets', '--profile', 'work'), 'toner', 'https://shop.test');
       has(await warden.ok('flow', 'show', 'pay'), 'click \'role=button[name=="Pay"]\'');
     }
 

@@ -7,6 +7,12 @@ import { has, until } from '../support/util.js';
 import { param, stall, startShop, writeFlow, writeOrderFlow } from './shop.js';
 
 export const runningChecks = {
+  async 'a table step stops where a second table has come, and does not just list them'({ agent, site, warden }) {
+    const table = '<table><tr><th>Name<tr><td>Ann</table>';
+    writeFlow(warden, 'rows', `open ${site.page(table + table)}`, 'table');
+    has(await agent.fails('ambiguous', 'flow', 'run', 'rows'), 'step 2 of 2');
+  },
+
   async 'a step waits for its target and its expectation, and a refused form is no success'({ agent, site, warden }) {
     const later = site.page(
       `<button onclick="fetch('/late').then(() => out.innerHTML = '<button>Next</button>')">Start</button><p id="out">`,

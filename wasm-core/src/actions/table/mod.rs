@@ -41,7 +41,8 @@ pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
         Choice::Several(tables) => {
             let mut step = choosing::list(page, &tables);
             // A caller that wanted rows must not go on as if it had them.
-            if wanted.target.is_some() || wanted.scroll || wanted.next.is_some() || page.run().call().quiet {
+            let call = page.run().call();
+            if wanted.target.is_some() || wanted.scroll || wanted.next.is_some() || call.quiet || call.flow.is_some() {
                 step.outcome = Err(Problem::Table(TableProblem::Several { count: tables.len() }));
             }
             return Ok(step);
