@@ -85,7 +85,7 @@ function alternativeText(element) {
 }
 
 /** @param {Element} element */
-export function labellersOf(element) {
+function labellersOf(element) {
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   return ids.flatMap((id) => root.getElementById(id) ?? []);
