@@ -118,6 +118,8 @@ async function checkRecords({ site, warden }, workers) {
     const typed = (await warden.audit('--agent', name)).filter(({ verb }) => verb === 'type');
     const count = (fits) => typed.filter(fits).length;
     const calls = new Set(typed.map(({ id }) => id.split('/')[0])).size;
+    // A secret takes a second `type`, and a flow repeats a step that was refused only for want of a look at the page.
+    const mostCalls = way === 'secret' || way === 'flow' ? 2 * tries : tries;
     assert.ok(longestMs < LONGEST_CALL_MS, `a call of ${name} took ${longestMs} ms`);
     assert.deepEqual(
       [...confirmed, ...claimed].filter((token) => !landed.has(token)),
@@ -125,7 +127,7 @@ async function checkRecords({ site, warden }, workers) {
       'claimed, but never landed',
     );
     assert.ok(
-      calls <= (way === 'secret' ? 2 : 1) * tries && calls >= tries - unheard,
+      calls <= mostCalls && calls >= tries - unheard,
       `${name} made ${tries} calls, and ${calls} are on record`,
     );
     assert.ok(
