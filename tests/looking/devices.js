@@ -55,7 +55,8 @@ export const deviceChecks = {
     assert.deepEqual(
       await coloursAt(world, (await agent.ok('screenshot', 'blue')).path, [
         [5, 5],
-        [55, 55],
+        // The box is in the page's corner, where a phone's scrollbars fade slowly.
+        [48, 48],
       ]),
       ['blue', 'blue'],
     );

@@ -33,7 +33,7 @@ fn current(run: &Run) -> Option<Pass> {
 fn in_force(run: &Run, asked: &Terms) -> PassDone {
     current(run).map_or(PassDone::HasNone, |Pass { terms, until_ms, .. }| PassDone::Has {
         holds_writes: run.settings().confirm_writes,
-        struck: asked.beyond(&terms),
+        struck: Box::new(asked.beyond(&terms)),
         left_ms: until_ms.saturating_sub(run.now_ms()),
         terms,
     })

@@ -10,7 +10,7 @@ pub enum PassDone {
     Has {
         terms: Terms,
         left_ms: u64,
-        struck: Terms,
+        struck: Box<Terms>,
         holds_writes: bool,
     },
     HasNone,

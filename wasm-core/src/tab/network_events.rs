@@ -23,6 +23,8 @@ const UNREAD_MS: u64 = 200;
 /// `label` is its method and address, fit to show.
 pub(super) fn begin(tab: &Tab, session: Option<&str>, event: RequestBegan, label: String) {
     if let (Some(redirect), Some(hop)) = (event.redirect_response, tab.network_mut().by_id(&event.request_id)) {
+        // The next hop's raw headers may have come ahead of this event.
+        hop.has_raw_response &= hop.status.is_none_or(|status| status == redirect.status);
         note_response(hop, redirect);
         hop.response_body = Body::None;
         end(hop, End::Finished, event.timestamp);
