@@ -122,12 +122,14 @@ export async function raceFirstReading(contenders, site, url) {
     return '';
   });
   const html = await (await fetch(`http://127.0.0.1:${site.port}${pathname}`)).text();
-  const script = `onload = () => setTimeout(() => fetch('/loaded' + location.search).then(() => location.reload()), 1500)`;
-  const reloading = site.route(`${pathname}.again`, `${html}<script>${script}</script>`);
   const loaded = (/** @type {Contender} */ { name }) =>
     once(cues, `loaded ${name}`, { signal: AbortSignal.timeout(LOAD_MS) });
-  for (const contender of contenders)
-    await Promise.all([loaded(contender), contender.open(`${reloading}?by=${encodeURIComponent(contender.name)}`)]);
+  for (const [index, contender] of contenders.entries()) {
+    const report = `fetch('/loaded?by=${encodeURIComponent(contender.name)}')`;
+    const script = `onload = () => setTimeout(() => ${report}.then(() => location.reload()), 1500)`;
+    const reloading = site.route(`${pathname}.${index}`, `${html}<script>${script}</script>`);
+    await Promise.all([loaded(contender), contender.open(reloading)]);
+  }
   return interleave(contenders, FIRST_READING_ROUNDS, async (contender) => {
     cues.emit(`reload ${contender.name}`);
     await loaded(contender);
