@@ -2,7 +2,7 @@
 // How long `table` takes, beside the clicks that it saves an agent.
 
 import assert from 'node:assert/strict';
-import { quantile } from './figures.js';
+import { quantile, timed } from './figures.js';
 import { setUp } from './harness.js';
 
 const PAGES = 10;
@@ -16,13 +16,6 @@ function tableOf(from, count) {
   return `<!doctype html><table><tr><th>Id<th>Name<th>Sum<th>State${rows.join('')}</table>`;
 }
 
-/** @param {() => Promise<unknown>} work */
-async function millisecondsOf(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
 /** @param {import('./harness.js').Scope} scope */
 export async function* measureTables(scope) {
   const { site, warden } = await setUp(scope);
@@ -34,10 +27,10 @@ export async function* measureTables(scope) {
   for (let round = 0; round < ROUNDS; round++) {
     await warden.ok('open', url);
     collecting.push(
-      await millisecondsOf(async () => assert.equal((await warden.ok('table', '--next', 'Next')).rows.length, 1001)),
+      await timed(async () => assert.equal((await warden.ok('table', '--next', 'Next')).rows.length, 1001)),
     );
     await warden.ok('open', url);
-    clicking.push(await millisecondsOf(() => warden.ok('do', ...Array(PAGES - 1).fill('click Next'))));
+    clicking.push(await timed(() => warden.ok('do', ...Array(PAGES - 1).fill('click Next'))));
   }
   const [collected, clicked] = [quantile(collecting, 0.5), quantile(clicking, 0.5)];
   const ratio = (collected / clicked).toFixed(1);
@@ -47,6 +40,6 @@ export async function* measureTables(scope) {
   ];
 
   await warden.ok('open', site.page(`<style>table { table-layout: fixed; width: 100% }</style>${tableOf(0, 20_000)}`));
-  const large = await millisecondsOf(async () => assert.equal((await warden.ok('table')).rows.length, 20_001));
+  const large = await timed(async () => assert.equal((await warden.ok('table')).rows.length, 20_001));
   yield ['`table` of 20,000 rows on one page', `${(large / 1000).toFixed(1)} s`];
 }

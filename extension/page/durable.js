@@ -7,7 +7,7 @@ import { bestMatches, innermostOf } from './locators.js';
 import { labelsOf, nameOf, textOf } from './names.js';
 import { CONTROL_ROLES, DIALOGS, ROWS, roleOf, shownRoleOf, TITLES, TOGGLE_ROLES } from './roles.js';
 import { addressOf } from './rows.js';
-import { selectorByPosition, selectorsByAttribute } from './selectors.js';
+import { selectorByPosition, selectorsByAttribute, selectorWith } from './selectors.js';
 import { AND_MORE, ANY_COUNT, COUNT, hasLetter } from './words.js';
 
 /** @import { Durable, Query, Usage } from '../shared/core-types.js' */
@@ -107,8 +107,7 @@ class Naming {
     if (TOGGLE_ROLES.has(role) && element.closest(ROWS)) yield byRoleAndName(role, '');
     const { firm, passing } = textsNear(element);
     yield* firm.map(named);
-    const key = element.getAttribute('name');
-    if (key) yield { by: 'css', selector: `${CSS.escape(element.localName)}[name=${JSON.stringify(key)}]` };
+    if (element.getAttribute('name')) yield { by: 'css', selector: selectorWith(element, 'name') };
     yield* passing.map(named);
     if (hasRole) yield byRoleAndName(role, '');
   }

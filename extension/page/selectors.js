@@ -12,11 +12,16 @@ function idSelectorOf({ id }) {
   return id && !MADE_UP.test(id) ? `#${CSS.escape(id)}` : null;
 }
 
+/** @param {Element} element @param {string} name of an attribute that it has */
+export function selectorWith(element, name) {
+  return `${CSS.escape(element.localName)}[${name}=${JSON.stringify(element.getAttribute(name))}]`;
+}
+
 /** @param {Element} element */
 export function selectorsByAttribute(element) {
   const tag = CSS.escape(element.localName);
-  const byAttribute = ATTRIBUTES.filter((name) => element.getAttribute(name)).map(
-    (name) => `${tag}[${name}=${JSON.stringify(element.getAttribute(name))}]`,
+  const byAttribute = ATTRIBUTES.filter((name) => element.getAttribute(name)).map((name) =>
+    selectorWith(element, name),
   );
   const classes = [...element.classList].filter((name) => !MADE_UP.test(name)).slice(0, 3);
   const byClass = classes.map((name) => `${tag}.${CSS.escape(name)}`);
