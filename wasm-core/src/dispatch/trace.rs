@@ -9,6 +9,7 @@ use crate::run::Run;
 use crate::step::StepResult;
 use crate::step::done::Done;
 use crate::step::problem::Problem;
+use crate::view::address::remove_user_info;
 
 const MOST_OPENERS: usize = 20;
 
@@ -47,8 +48,7 @@ fn first_opener(run: &Run, tab: &str) -> Option<String> {
 fn without_secrets(run: &Run, step: &StepResult) -> (Action, Option<Withheld>) {
     let mut action = run.call().action.clone();
     if let Action::Open { url, .. } = &mut action {
-        // An address that can't have a user has none.
-        let _ = url.0.set_password(None).and(url.0.set_username(""));
+        remove_user_info(&mut url.0);
     }
     let is_masked = |text: &str| run.redact(&Unredacted::new(text)) != text;
     let has_secret = texts_in(&serde_json::json!(action)).into_iter().any(is_masked);

@@ -2,7 +2,7 @@
 
 use protocol::flow::{TracedTarget, Withheld};
 use protocol::site::Site;
-use protocol::target::{Query, Target};
+use protocol::target::Target;
 use url::Url;
 
 use super::Page;
@@ -45,10 +45,6 @@ impl Page {
             }
         }
         let label = self.labels_of(&element.frame).await.into_iter().next();
-        let in_frame = |query| match &label {
-            Some(label) => Query::Frame { text: label.clone(), inner: Box::new(query) },
-            None => query,
-        };
-        durable.queries.into_iter().map(|query| Target::from(in_frame(query))).filter(Target::can_be_written).collect()
+        durable.targets(label.as_deref())
     }
 }

@@ -138,18 +138,19 @@ fn owners_settings(local: &Map<String, Value>) -> BTreeMap<String, String> {
 }
 
 pub fn save_outbox(chrome: &Chrome, records: &[Record]) {
-    let values = BTreeMap::from([(OUTBOX.to_owned(), json!(records))]);
-    chrome.fire(Store { area: StorageArea::Local, values, removed: Vec::new() });
+    save(chrome, StorageArea::Local, OUTBOX, json!(records));
 }
 
 pub fn save_delivered(chrome: &Chrome, rules: &SharedRules) {
-    let values = BTreeMap::from([(DELIVERED.to_owned(), json!(rules))]);
-    chrome.fire(Store { area: StorageArea::Local, values, removed: Vec::new() });
+    save(chrome, StorageArea::Local, DELIVERED, json!(rules));
 }
 
 pub fn save_lesson(chrome: &Chrome, lesson: Option<&Lesson>) {
-    let values = BTreeMap::from([(LESSON.to_owned(), json!(lesson))]);
-    chrome.fire(Store { area: StorageArea::Session, values, removed: Vec::new() });
+    save(chrome, StorageArea::Session, LESSON, json!(lesson));
+}
+
+fn save(chrome: &Chrome, area: StorageArea, key: &str, value: Value) {
+    chrome.fire(Store { area, values: BTreeMap::from([(key.to_owned(), value)]), removed: Vec::new() });
 }
 
 /// Changes that go to storage together.

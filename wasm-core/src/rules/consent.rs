@@ -8,14 +8,13 @@ use protocol::wire::Caller;
 use protocol::write::Write;
 use serde::{Deserialize, Serialize};
 
+use super::PATIENCE_MS;
 use super::borrowing::Borrowing;
 use super::flow_runs::FlowRuns;
 use super::pass_requests::PassRequests;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 
-/// How long a question waits, and how long an answer waits for the repeated call.
-const PATIENCE_MS: u64 = 600_000;
 const MAX_QUESTIONS: usize = 50;
 const MAX_FILES: usize = 1000;
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::secrets::asks_for_secret;
+use crate::view::address::remove_user_info;
 
 const MAX_TABS: usize = 20;
 const MAX_TEXT_BYTES: usize = 100_000;
@@ -25,6 +26,17 @@ pub struct Durable {
     pub queries: Vec<Query>,
     /// It takes the password of a login, and not a new one.
     pub is_password: bool,
+}
+
+impl Durable {
+    /// Those that a step can name. `frame` is what `frame=` calls the element's frame, unless that is the main one.
+    pub fn targets(&self, frame: Option<&str>) -> Vec<Target> {
+        let in_frame = |query: &Query| match frame {
+            Some(label) => Query::Frame { text: label.to_owned(), inner: Box::new(query.clone()) },
+            None => query.clone(),
+        };
+        self.queries.iter().map(|query| Target::from(in_frame(query))).filter(Target::can_be_written).collect()
+    }
 }
 
 #[derive(Deserialize)]
@@ -145,8 +157,7 @@ impl Lesson {
 
     pub fn arrive(&mut self, tab: i32, address: &Url) {
         let mut address = address.clone();
-        // An address that can't have a user has none.
-        let _ = address.set_password(None).and(address.set_username(""));
+        remove_user_info(&mut address);
         if std::mem::take(&mut self.awaits_open) {
             let is_early = |last: &&mut TaughtStep| last.trace.ended_at.as_deref() == Some(address.as_str());
             if let (Some(last), Some(before)) = (self.steps.last_mut().filter(is_early), self.end_before.take()) {
@@ -293,12 +304,7 @@ impl Lesson {
 }
 
 fn traced(durable: &Durable, frame: Option<&str>) -> Option<TracedTarget> {
-    let in_frame = |query: &Query| match frame {
-        Some(label) => Query::Frame { text: label.to_owned(), inner: Box::new(query.clone()) },
-        None => query.clone(),
-    };
-    let targets = durable.queries.iter().map(|query| Target::from(in_frame(query)));
-    let durable: Vec<_> = targets.filter(Target::can_be_written).collect();
+    let durable = durable.targets(frame);
     Some(TracedTarget { given: durable.first()?.clone(), durable })
 }
 

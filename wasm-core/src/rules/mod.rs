@@ -27,3 +27,6 @@ pub mod tab_ownership;
 pub mod tool_input;
 pub mod typing;
 pub mod writes;
+
+/// How long a question or a request waits for the owner, and how long its answer waits for the repeated call.
+const PATIENCE_MS: u64 = 600_000;

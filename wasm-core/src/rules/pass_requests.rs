@@ -3,11 +3,10 @@
 use protocol::pass::{PassRequest, Terms};
 use serde::{Deserialize, Serialize};
 
+use super::PATIENCE_MS;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 
-/// How long a request waits, and how long its answer waits for the repeated call.
-const PATIENCE_MS: u64 = 600_000;
 const MAX_REQUESTS: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -13,9 +13,9 @@ use super::spellings;
 use super::stored_secrets::StoredSecrets;
 use crate::step::refusal::Refusal;
 use crate::view::control::Control;
+use crate::view::credentials::MASK;
 use crate::view::lines::{Piece, ReadLine};
 
-const MASK: &str = "***";
 /// Enough for 40 secrets.
 const MAX_SPELLINGS: usize = 360;
 const SHORTEST_SECRET_BYTES: usize = 3;

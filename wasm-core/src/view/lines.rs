@@ -299,7 +299,7 @@ impl View {
         let zone = self.lines[..start].last().map_or(Zone::Text, |line| line.zone);
         self.lines.push(Line::new(ending, zone));
         for line in &mut self.lines[start..] {
-            let is_message = matches!(line.zone, Zone::Message | Zone::Modal) && zone != Zone::Modal;
+            let is_message = line.is_essential() && zone != Zone::Modal;
             line.zone = if is_message { Zone::Message } else { zone };
         }
     }

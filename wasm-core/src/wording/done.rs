@@ -149,7 +149,7 @@ fn difference(read_back: &ReadBack) -> String {
     }
 }
 
-fn listed(labels: &[String]) -> String {
+pub fn listed(labels: &[String]) -> String {
     if labels.is_empty() {
         return "nothing".into();
     }

@@ -2,7 +2,7 @@
 
 use protocol::{counted, shorten};
 
-use super::{effects, problem};
+use super::{done, effects, problem};
 use crate::step::notice::{Busy, Notice};
 use crate::step::problem::Problem;
 use crate::view::lines::Gap;
@@ -74,9 +74,7 @@ pub fn words(notice: &Notice) -> String {
         LastKeysMayBeLost => "The page moved on during the last few keys, so they may not all have arrived.".into(),
         EnterNotPressed => "Enter was not pressed, since the page had moved on.".into(),
         MenuLeftOpen => "Its menu would not close, and is still open.".into(),
-        ChoicesDropped(labels) => {
-            format!("No longer chosen: {}.", labels.iter().map(|label| quoted(label)).collect::<Vec<_>>().join(", "))
-        }
+        ChoicesDropped(labels) => format!("No longer chosen: {}.", done::listed(labels)),
         Copied { characters } => format!("Copied {} to your own clipboard.", counted(*characters, "character")),
         CopyTooLarge => "What was copied is over 1 MiB, so your clipboard is empty.".into(),
         ClipboardEmpty => "Your clipboard is empty: it holds only what you have copied, and never the owner's.".into(),
