@@ -19,8 +19,7 @@ impl Input<'_> {
             // An empty file has one part too, which replaces what an earlier step may have left.
             for part in 0..file.part_count().max(1) {
                 let base64 = self.page.run.read_file_part(file, part).await?;
-                let stage = self.permitted(StageFilePart { file: index, part, base64 });
-                self.page.read_frame(&element.frame, stage).await.map_err(|error| error.about(element.subject()))?;
+                self.page.read_near(element, self.permitted(StageFilePart { file: index, part, base64 })).await?;
             }
         }
         Ok(())

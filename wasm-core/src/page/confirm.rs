@@ -25,8 +25,7 @@ impl Page {
                     None => break,
                 },
             };
-            let identity = self.read_frame(&element.frame, Identify {}).await;
-            let identity = identity.map_err(|error| error.about(element.subject()))?;
+            let identity = self.read_near(element, Identify {}).await?;
             let current =
                 confirmation::of_control(self.tab.name(), &identity.document, &element.control, risk, &content);
             if confirmation::is_agreed(agreed.as_ref(), &current)? {

@@ -33,8 +33,10 @@ use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::rc::Rc;
 
+use self::element::{Element, Located};
 use crate::chrome::clock::{Clock, race};
 use crate::chrome::method::{Cdp, Sendable};
+use crate::chrome::reader::FrameMethod;
 use crate::rules::gates::Admitted;
 use crate::rules::redaction::Unredacted;
 use crate::rules::settling::NavigationPhase;
@@ -51,7 +53,7 @@ pub struct Page {
     _turn: Turn,
     /// The address of the frame that last answered.
     last_read: RefCell<Option<Unredacted>>,
-    untraced: RefCell<Vec<element::Located>>,
+    untraced: RefCell<Vec<Located>>,
     /// How long the reader may walk the page, where that is longer than usual.
     reading_ms: Cell<Option<u64>>,
 }
@@ -104,6 +106,11 @@ impl Page {
             // What is known already can be shown either way.
             let _ = self.stay_attached().await;
         }
+    }
+
+    /// Asks the element's frame. A refusal is said of the element.
+    pub async fn read_near<M: FrameMethod>(&self, element: &Element, method: M) -> Outcome<M::Output> {
+        self.read_frame(&element.frame, method).await.map_err(|error| error.about(element.subject()))
     }
 
     fn check_unobstructed(&self) -> Outcome<()> {

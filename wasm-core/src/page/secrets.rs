@@ -16,8 +16,7 @@ use crate::tab::Tab;
 impl Page {
     /// Fails unless the secret may go into this field.
     pub async fn place_for(&self, secret: &Secret, element: &Element) -> Outcome<SecretPlace> {
-        let place = self.read_frame(&element.frame, InspectSecretPlace { number: element.number() }).await;
-        let place = place.map_err(|error| error.about(element.subject()))?;
+        let place = self.read_near(element, InspectSecretPlace { number: element.number() }).await?;
         secrets::check_place(secret, &place, &element.control).map_err(Problem::Secret)?;
         Ok(place)
     }

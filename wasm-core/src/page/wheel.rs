@@ -72,8 +72,7 @@ impl Input<'_> {
         loop {
             self.apply(over, WatchWheel {}).await?;
             self.delivered(self.move_to(point, at.clone().wheel(x, y))).await?;
-            let moved = self.page.read_frame(&over.frame, WheelMoved {}).await;
-            let moved = moved.map_err(|error| error.about(over.subject()))?;
+            let moved = self.page.read_near(over, WheelMoved {}).await?;
             has_moved |= moved;
             if !moved || !matches!(direction, Direction::Top | Direction::Bottom) || self.page.now_ms() >= until_ms {
                 return Ok(has_moved);

@@ -7,7 +7,6 @@ use crate::chrome::reader::{FrameMethod, Identify};
 use crate::chrome::tables::{FindTableAt, FindTableUnderWay, FindTables, FoundTable};
 use crate::page::Page;
 use crate::page::element::{Element, Frame};
-use crate::page::read_error::ReadError;
 use crate::step::done::Done;
 use crate::step::problem::{Problem, Subject, Usage};
 use crate::step::table::{TableDone, TableProblem};
@@ -102,15 +101,14 @@ async fn meant_by(page: &Page, target: &Target) -> Outcome<Vec<Table>> {
         }
     }
     let element = page.locate(target, Usage::Area).await?;
-    let about = |error: ReadError| error.about(element.subject());
     let tables: Vec<_> = match page.frame_inside(&element).await? {
         Some(inner) => {
-            let found = page.read_frame(&inner, FindTables { like: None }).await.map_err(about)?;
+            let found = page.read_frame(&inner, FindTables { like: None }).await;
+            let found = found.map_err(|error| error.about(element.subject()))?;
             without_lesser_lists(found.into_iter().map(|found| Table::new(&inner, found)).collect())
         }
         None => {
-            let found =
-                page.read_frame(&element.frame, FindTableAt { number: element.number() }).await.map_err(about)?;
+            let found = page.read_near(&element, FindTableAt { number: element.number() }).await?;
             found.into_iter().map(|found| Table::new(&element.frame, found)).collect()
         }
     };

@@ -1,7 +1,6 @@
 //! Collects the rows of a table's present page, within the call's limits.
 
 use super::choosing::Table;
-use crate::chrome::reader::FrameMethod;
 use crate::chrome::tables::{BeginTable, Lack, Progress, ReadRows, Stage, SweepRows, TakeRows};
 use crate::page::Page;
 use crate::page::input::Input;
@@ -63,7 +62,10 @@ impl<'a> Collector<'a> {
 
     pub async fn begin(&self, table: &Table, after_next: bool) -> Outcome<()> {
         let agent = self.page.run().agent().to_owned();
-        self.ask(table, BeginTable { number: table.element.number(), agent, after_next }).await.map(drop)
+        self.page
+            .read_near(&table.element, BeginTable { number: table.element.number(), agent, after_next })
+            .await
+            .map(drop)
     }
 
     /// Has the reader go through the page's rows. Also gives what kept it from their end.
@@ -75,7 +77,7 @@ impl<'a> Collector<'a> {
         loop {
             let progress = match &input {
                 Some(input) => input.apply_near(&table.element, SweepRows { most }).await?,
-                None => self.ask(table, ReadRows { most }).await?,
+                None => self.page.read_near(&table.element, ReadRows { most }).await?,
             };
             let shortfall = match (progress.stage, loading, progress.lack) {
                 (Stage::HasEnough, ..) => Some(Shortfall::RowLimit),
@@ -134,7 +136,7 @@ impl<'a> Collector<'a> {
         self.pages += 1;
         loop {
             let most = self.max_rows - self.rows.count();
-            let taken = self.ask(table, TakeRows { most, max_bytes: PIECE_BYTES }).await?;
+            let taken = self.page.read_near(&table.element, TakeRows { most, max_bytes: PIECE_BYTES }).await?;
             self.rows.add(&taken.columns, taken.rows);
             if taken.left == 0 {
                 self.footer = Some((taken.columns, taken.footer));
@@ -157,9 +159,5 @@ impl<'a> Collector<'a> {
             self.rows.add(&columns, footer);
         }
         self.rows.with_header()
-    }
-
-    pub async fn ask<M: FrameMethod>(&self, table: &Table, method: M) -> Outcome<M::Output> {
-        self.page.read_frame(&table.element.frame, method).await.map_err(|error| error.about(table.element.subject()))
     }
 }

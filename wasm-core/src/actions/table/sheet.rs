@@ -78,8 +78,7 @@ impl Sheet {
         };
         self.next = None;
         if let Some(element) = element {
-            let state = page.read_frame(&element.frame, InspectNext { number: element.number() }).await;
-            let state = state.map_err(|error| error.about(element.subject()))?;
+            let state = page.read_near(&element, InspectNext { number: element.number() }).await?;
             self.next = Some(Next { element, disabled: state.disabled, mark: state.mark });
         }
         Ok(())
