@@ -35,7 +35,9 @@ pub async fn console(page: &Page, find: Option<&str>, level: Option<Level>, of_p
     while find.is_some() && entries.pop_if(|entry| !matches!(entry.content, Content::Message(_))).is_some() {}
     let lines: Vec<_> = entries.iter().map(line_of).collect();
     let mut step = listing::show(page, &lines, |count| LogDone::ListedMessages { count });
-    step.notices.extend(log.has_dropped(of_page).then_some(Notice::Log(LogNotice::Dropped)));
+    if log.has_dropped(of_page) {
+        step.notices.push(Notice::Log(LogNotice::Dropped));
+    }
     Ok(step)
 }
 

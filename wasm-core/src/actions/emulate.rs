@@ -30,7 +30,10 @@ pub async fn emulate(page: &Page, wanted: &Emulation) -> Outcome<StepResult> {
 
 async fn read_back(page: &Page) -> Outcome<StepResult> {
     let (device, state) = (page.read_main(ReadDevice {}).await?, page.tab().facts().emulation().clone());
-    let layout = EmulationNotice::Layout { viewport_width: device.width, layout: device.layout.clone() };
-    let notices = Vec::from_iter((state.size.is_some() || state.is_mobile()).then_some(Notice::Emulation(layout)));
+    let mut notices = Vec::new();
+    if state.size.is_some() || state.is_mobile() {
+        let layout = EmulationNotice::Layout { viewport_width: device.width, layout: device.layout.clone() };
+        notices.push(Notice::Emulation(layout));
+    }
     Ok(StepResult { notices, ..Done::Emulation(Box::new(EmulationDone { state, device })).into() })
 }

@@ -38,9 +38,15 @@ pub async fn list(page: &Page, find: Option<&str>, failed: bool, of_page: bool) 
     lines.sort_by_key(|(number, _)| *number);
     let lines: Vec<_> = lines.into_iter().map(|(_, line)| line).collect();
     let mut step = listing::show(page, &lines, |count| LogDone::ListedRequests { count });
-    step.notices.extend(found_nothing.then_some(Notice::Log(LogNotice::SearchedLines)));
-    step.notices.extend((!gaps.is_empty()).then_some(Notice::Log(LogNotice::NotRecorded)));
-    step.notices.extend(log.has_dropped(of_page).then_some(Notice::Log(LogNotice::Dropped)));
+    if found_nothing {
+        step.notices.push(Notice::Log(LogNotice::SearchedLines));
+    }
+    if !gaps.is_empty() {
+        step.notices.push(Notice::Log(LogNotice::NotRecorded));
+    }
+    if log.has_dropped(of_page) {
+        step.notices.push(Notice::Log(LogNotice::Dropped));
+    }
     Ok(step)
 }
 

@@ -20,7 +20,9 @@ pub async fn pdf(page: &Page) -> Outcome<StepResult> {
     let mut notices = Vec::new();
     let (base64, name) = if identity.is_pdf {
         let bytes = page.pdf_bytes(&Frame::Main, &identity).await?;
-        notices.extend((!bytes.cached).then_some(Notice::Gap(Gap::Pdf(PdfGap::FetchedAgain))));
+        if !bytes.cached {
+            notices.push(Notice::Gap(Gap::Pdf(PdfGap::FetchedAgain)));
+        }
         (bytes.base64, last_segment(&page.tab().redact(&identity.url)))
     } else {
         (page.print().await?, identity.title.clone())

@@ -55,10 +55,12 @@ pub fn finish(run: &Run, step: &StepResult) -> Reply {
     }
     let is_output = run.seal().is_some() && call.action.is_output() && step.outcome.is_ok();
     let may_see_page = call.caller.flow.is_none() && !run.was_in_sealed_tab();
-    let reply = match may_see_page {
-        true => wording::reply(step),
-        false if is_output => flows::sealed_output(step),
-        false => flows::sealed_reply(step),
+    let reply = if may_see_page {
+        wording::reply(step)
+    } else if is_output {
+        flows::sealed_output(step)
+    } else {
+        flows::sealed_reply(step)
     };
     let end = |_| FlowStepEnd {
         progress,

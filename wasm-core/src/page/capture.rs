@@ -63,7 +63,9 @@ impl Page {
         let framing = Framing::in_viewport(viewport, Some(self.bounds(element, Alignment::Nearest).await?));
         let fits = framing.fractions_of(framing.kept).iter().all(|fraction| (-0.01..=1.01).contains(fraction));
         let mut shot = self.capture(framing, with_refs).await?;
-        shot.notices.extend((!fits).then_some(Notice::PictureCropped));
+        if !fits {
+            shot.notices.push(Notice::PictureCropped);
+        }
         Ok(shot)
     }
 
@@ -116,7 +118,7 @@ impl Page {
         };
         let fit = FitImage {
             jpeg,
-            crop: Some(crop).filter(|_| framing.kept != framing.captured),
+            crop: if framing.kept == framing.captured { None } else { Some(crop) },
             labels: controls.iter().map(label).collect(),
             max_side: SCREENSHOT_SIDE,
             max_bytes: MAX_BYTES,

@@ -53,7 +53,9 @@ impl Page {
             PdfText::Broken => PdfGap::Broken.into(),
             PdfText::TooHard => PdfGap::TooHard.into(),
         };
-        view.gaps.extend((!cached && !view.lines.is_empty()).then_some(PdfGap::FetchedAgain));
+        if !cached && !view.lines.is_empty() {
+            view.gaps.push(PdfGap::FetchedAgain);
+        }
         let view = Rc::new(view);
         self.tab.pdfs_mut().keep(key, view.clone());
         Ok(view)

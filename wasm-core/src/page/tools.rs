@@ -64,9 +64,12 @@ pub fn news_of_tools(run: &Run, tab: &Tab) -> Option<ToolNotice> {
     descriptions.sort();
     let mut hasher = DefaultHasher::new();
     descriptions.hash(&mut hasher);
-    let digest = Some(hasher.finish()).filter(|_| !tools.is_empty());
+    let digest = if tools.is_empty() { None } else { Some(hasher.finish()) };
     let known = std::mem::replace(&mut tab.seen_by(run.agent()).tools, digest);
-    (known != digest).then(|| ToolNotice::Offered(tools.into_iter().map(|tool| tool.name).collect()))
+    if known == digest {
+        return None;
+    }
+    Some(ToolNotice::Offered(tools.into_iter().map(|tool| tool.name).collect()))
 }
 
 impl Page {

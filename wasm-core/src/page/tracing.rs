@@ -39,7 +39,9 @@ impl Page {
         let address = self.last_read.borrow().as_ref().and_then(|url| Url::parse(url.real()).ok());
         if let Some(address) = address {
             let mut target = self.run.target_mut();
-            target.frame_sites.extend(Site::of(&address).filter(|_| !element.frame.is_main()));
+            if !element.frame.is_main() {
+                target.frame_sites.extend(Site::of(&address));
+            }
             if durable.is_password {
                 target.withheld = Some(Withheld::Password { origin: address.origin().ascii_serialization() });
             }

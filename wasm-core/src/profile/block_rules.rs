@@ -110,7 +110,10 @@ impl Coverage {
 
     /// A denied site's service worker fetches its pages for no tab. In the owner's Chrome it serves the owner too.
     fn service_workers(&self) -> Option<BlockCondition> {
-        (self.managed && self.owners_tabs.is_empty()).then(|| BlockCondition {
+        if !self.managed || !self.owners_tabs.is_empty() {
+            return None;
+        }
+        Some(BlockCondition {
             resource_types: vec![BlockedResource::Xmlhttprequest, BlockedResource::Other],
             tab_ids: Some(vec![NO_TAB]),
             ..BlockCondition::default()
@@ -118,7 +121,10 @@ impl Coverage {
     }
 
     fn unconfirmed_forms(&self) -> Option<BlockCondition> {
-        (self.settings.confirm && !self.resting_tabs.is_empty()).then(|| BlockCondition {
+        if !self.settings.confirm || self.resting_tabs.is_empty() {
+            return None;
+        }
+        Some(BlockCondition {
             resource_types: vec![BlockedResource::MainFrame, BlockedResource::SubFrame],
             request_methods: Some(vec![BlockedMethod::Post]),
             tab_ids: Some(self.resting_tabs.clone()),
@@ -128,16 +134,20 @@ impl Coverage {
 
     fn unconfirmed_writes(&self) -> Option<BlockCondition> {
         use BlockedMethod::*;
+        if !self.settings.confirm_writes {
+            return None;
+        }
         let mut spared = self.screened_tabs.clone();
         // A service worker may be serving the owner.
-        spared.extend(self.owners_tabs.first().map(|_| NO_TAB));
-        let scope =
-            self.scope(vec![BlockedResource::Xmlhttprequest], &spared).filter(|_| self.settings.confirm_writes)?;
+        if !self.owners_tabs.is_empty() {
+            spared.push(NO_TAB);
+        }
+        let scope = self.scope(vec![BlockedResource::Xmlhttprequest], &spared)?;
         Some(BlockCondition { request_methods: Some(vec![Post, Put, Patch, Delete, Other]), ..scope })
     }
 
     fn outside_pass(&self, hosts: &[String], tabs: &[i32]) -> Vec<BlockCondition> {
-        let hosts = Some(hosts.to_vec()).filter(|hosts| !hosts.is_empty());
+        let hosts = if hosts.is_empty() { None } else { Some(hosts.to_vec()) };
         let outside = |resource_types| BlockCondition {
             resource_types,
             url_filter: Some("|http".into()),

@@ -89,7 +89,11 @@ pub fn take_own(profile: &Profile, event: Event) -> Option<Event> {
                 lesson.arrive(tab, &address);
             }
         }
-        TabUpdated { url, .. } => usable(profile, &url).iter().for_each(|address| lesson.arrive(tab, address)),
+        TabUpdated { url, .. } => {
+            if let Ok(address) = usable(profile, &url) {
+                lesson.arrive(tab, &address);
+            }
+        }
         Traversed { .. } | Typed { .. } => lesson.expect_open(),
         Popup { tab_id: popup, .. } => {
             lesson.add_popup(tab, popup);

@@ -190,7 +190,9 @@ impl Lesson {
             (Act::Type { text }, Some(target)) if is_bounded(&text) => {
                 let is_password = aim.as_ref().is_some_and(|aim| aim.durable.is_password);
                 let password = Withheld::Password { origin: origin.origin().ascii_serialization() };
-                withheld = text.is_none().then_some(if is_password { password } else { Withheld::Other });
+                if text.is_none() {
+                    withheld = Some(if is_password { password } else { Withheld::Other });
+                }
                 Action::Type { target, text, secret: None, submit: false, append: false }
             }
             (Act::Press { keys }, target) => {
@@ -256,7 +258,9 @@ impl Lesson {
         let form =
             self.steps.iter().enumerate().rev().take_while(|(_, earlier)| earlier.fills_field() && step.fills_field());
         let corrected = form.filter(|(_, earlier)| earlier.target() == step.target()).map(|(index, _)| index).next();
-        corrected.into_iter().for_each(|index| drop(self.steps.remove(index)));
+        if let Some(index) = corrected {
+            self.steps.remove(index);
+        }
         self.push(step);
     }
 

@@ -51,7 +51,8 @@ impl PdfView {
             }
         }
         let last = (first + pages.len()).saturating_sub(1);
-        Self { lines, gaps: Vec::from_iter((pages.len() < count).then_some(PdfGap::Shortened { first, last, count })) }
+        let gaps = if pages.len() < count { vec![PdfGap::Shortened { first, last, count }] } else { Vec::new() };
+        Self { lines, gaps }
     }
 }
 

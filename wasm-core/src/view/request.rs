@@ -133,7 +133,7 @@ fn matching(lines: impl Iterator<Item = String>, wanted: Option<&str>) -> Vec<St
 /// A short line whole, or else what is around each match.
 fn excerpts_of(line: &str, wanted: &str) -> Vec<String> {
     if line.len() <= 4 * CONTEXT_BYTES {
-        return Vec::from_iter(line.to_lowercase().contains(wanted).then(|| line.to_owned()));
+        return if line.to_lowercase().contains(wanted) { vec![line.to_owned()] } else { Vec::new() };
     }
     // Unlike the full one, this lower case keeps every character in its place.
     let lower = |c: char| c.to_lowercase().next().filter(|small| small.len_utf8() == c.len_utf8()).unwrap_or(c);

@@ -23,7 +23,9 @@ pub fn shrink(lines: &[Line]) -> Vec<Line> {
 
 /// What alike controls share: all but their figures and their hint. One that holds a value is like no other.
 fn look_of(segment: &Segment) -> Option<String> {
-    segment.control.filter(|_| !segment.text.contains(" value=\""))?;
+    if segment.control.is_none() || segment.text.contains(" value=\"") {
+        return None;
+    }
     let (shown, hint) = segment.text.split_once(" hint=\"").unwrap_or((segment.text, ""));
     let after_hint = hint.rsplit_once('"').map_or("", |(_, rest)| rest);
     Some(format!("{shown}{after_hint}").replace(|c: char| c.is_ascii_digit() || c == ']', ""))

@@ -93,7 +93,9 @@ pub fn in_parts(table: &[Vec<String>], format: Format) -> Shown {
             room = PART_CHARS.saturating_sub(length(&header));
         }
         room = room.saturating_sub(length(&line));
-        parts.last_mut().into_iter().for_each(|part| part.push(line.clone()));
+        if let Some(part) = parts.last_mut() {
+            part.push(line);
+        }
         row_count += 1;
     }
     Shown { parts: parts.iter().map(|lines| format.document(lines)).collect(), row_count, has_cut_rows }

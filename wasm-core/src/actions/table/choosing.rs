@@ -55,8 +55,11 @@ pub async fn find_again(page: &Page, before: &Table) -> Outcome<Option<Table>> {
     let mut alike = in_each_frame(page, FindTables { like: Some(before.found.shape.clone()) }).await?;
     let is_same_element = |table: &Table| table.element.number() == before.element.number();
     let has_same_title = |table: &Table| table.found.title == before.found.title;
+    if alike.len() == 1 {
+        return Ok(alike.pop());
+    }
     let index = alike.iter().position(is_same_element).or_else(|| alike.iter().position(has_same_title));
-    Ok(index.or((alike.len() == 1).then_some(0)).map(|index| alike.swap_remove(index)))
+    Ok(index.map(|index| alike.swap_remove(index)))
 }
 
 async fn in_each_frame<M>(page: &Page, method: M) -> Outcome<Vec<Table>>

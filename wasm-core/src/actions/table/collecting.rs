@@ -92,7 +92,9 @@ impl<'a> Collector<'a> {
                 return Ok((progress, shortfall));
             }
             loading = Loading::Done;
-            if let Some(input) = input.as_ref().filter(|_| progress.stage == Stage::WaitsForPage) {
+            if progress.stage == Stage::WaitsForPage
+                && let Some(input) = &input
+            {
                 loading = self.await_loading(input, requests_before).await?;
                 requests_before = self.page.tab().network().last_number();
             }

@@ -74,7 +74,9 @@ fn show(page: &Page, step: &mut StepResult, rows: &[Vec<String>], format: Format
     if shown.row_count < rows.len() - 1 {
         step.notices.push(Notice::Table(TableNotice::ShowsFirst { rows: shown.row_count }));
     }
-    step.notices.extend(shown.has_cut_rows.then_some(Notice::Table(TableNotice::LongRowsCut)));
+    if shown.has_cut_rows {
+        step.notices.push(Notice::Table(TableNotice::LongRowsCut));
+    }
     page.show_part(step, Source::Table, Rc::new(Parts::of_bodies(&title, shown.parts)), 1)
 }
 

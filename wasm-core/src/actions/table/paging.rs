@@ -51,13 +51,10 @@ pub async fn collect_pages(
             None => {}
         }
     }
-    let tally = match resume {
-        true => page.tab().seen_by(page.run().agent()).table.clone(),
-        false => TableTally {
-            rows: 0,
-            first_page: sheet.progress.digest.clone(),
-            began_late: sheet.progress.has_earlier_page,
-        },
+    let tally = if resume {
+        page.tab().seen_by(page.run().agent()).table.clone()
+    } else {
+        TableTally { rows: 0, first_page: sheet.progress.digest.clone(), began_late: sheet.progress.has_earlier_page }
     };
     let mut pager = Pager { collector, way: way.after(&sheet), tally, repeats: None };
     let shortfall = match pager.turn_pages(sheet).await {
@@ -76,7 +73,10 @@ pub async fn collect_pages(
     }
     let began_late = tally.began_late;
     page.tab().seen_by(page.run().agent()).table = TableTally { rows: tally.rows + collector.count(), ..tally };
-    Ok(shortfall.or(began_late.then_some(Shortfall::EarlierPages)))
+    if shortfall.is_none() && began_late {
+        return Ok(Some(Shortfall::EarlierPages));
+    }
+    Ok(shortfall)
 }
 
 /// The owner's no takes back the rows too.
@@ -154,8 +154,11 @@ impl Pager<'_, '_> {
 
     fn shortfall_at_end(&self, sheet: &Sheet) -> Option<Shortfall> {
         let count = self.tally.rows + self.collector.count();
-        let stated = sheet.progress.stated_count.filter(|stated| *stated > count).map(Shortfall::FewerThanStated);
-        stated.or(sheet.progress.says_more_follow.then_some(Shortfall::SaysMoreFollow))
+        match sheet.progress.stated_count {
+            Some(stated) if stated > count => Some(Shortfall::FewerThanStated(stated)),
+            _ if sheet.progress.says_more_follow => Some(Shortfall::SaysMoreFollow),
+            _ => None,
+        }
     }
 
     /// A pager may disable its Next for a while after each turn.
