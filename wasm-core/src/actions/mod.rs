@@ -1,4 +1,4 @@
-//! One function for each verb, from typed arguments to a step's result. Each is handed what only the gates can give.
+//! One function for each verb, from typed arguments to a step's result. Only the gates can hand it a page.
 
 pub mod asking;
 pub mod console;

@@ -1,4 +1,4 @@
-//! The ways through the gates. A verb's function can get its first argument nowhere else.
+//! The ways through the gates. A verb's function can get a page nowhere else.
 
 use std::cell::OnceCell;
 use std::rc::Rc;

@@ -93,7 +93,7 @@ impl AuditLog {
         }
     }
 
-    /// One record for each site and each secret.
+    /// One record for each site, secret and flow.
     pub fn add_pass(self: &Rc<Self>, agent: &str, terms: &Terms, outcome: &str) {
         let (agent, outcome) = (Some(agent.to_owned()), Some(outcome.to_owned()));
         let record = Record { kind: Kind::Answer, verb: "pass".into(), agent, outcome, ..Record::default() };

@@ -8,7 +8,7 @@ use protocol::chooser::Chooser;
 use protocol::emulation::Emulation;
 use protocol::fleet::Driver;
 use protocol::pass::Pass;
-use protocol::settings::Policy;
+use protocol::settings::{Clipboard, Policy};
 
 use super::audit::AuditLog;
 use super::block_rules::BlockRules;
@@ -33,7 +33,6 @@ use crate::rules::tab_ownership::{TabEvent, TabOwnership, Transition};
 use crate::step::emulation::EmulationNotice;
 use crate::step::notice::Notice;
 use crate::tab::{Tab, debugger, remote};
-use protocol::settings::Clipboard;
 
 /// Work on a tab that a change of state calls for, and that takes a wait.
 pub enum Chore {

@@ -1,4 +1,5 @@
-//! Masks stored secrets, and what agents have typed into secret fields, in case a page repeats it in its text, its address or its logs.
+//! Masks stored secrets, and what agents have typed into secret fields, in case a page repeats it in its text, its
+//! address or its logs.
 //!
 //! Text is redacted where it enters the core. Once it had been cut or quoted, a secret in it would no longer match,
 //! and a search of it would tell what the mask hides.

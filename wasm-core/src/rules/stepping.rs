@@ -16,7 +16,7 @@ pub struct Stepping {
 
 impl Stepping {
     /// The wanted value, or the end of the range that is nearest to it.
-    pub fn goal(&self) -> f64 {
+    fn goal(&self) -> f64 {
         self.wanted.max(self.min.unwrap_or(f64::MIN)).min(self.max.unwrap_or(f64::MAX))
     }
 

@@ -269,7 +269,7 @@ impl Facts {
         self.picking = Picking::None;
     }
 
-    /// How many agents have begun in it.
+    /// How many actions have begun in it.
     pub fn actions(&self) -> u64 {
         self.actions
     }

@@ -50,6 +50,7 @@ pub fn changes(old: &[Line], new: &[Line], room: Room) -> Option<Vec<String>> {
 }
 
 /// Those of the `gone` lines that are left when each line that came has taken the place of the one most like it.
+/// They must not offer their refs.
 fn not_replaced(gone: &[Line], came: &[Line]) -> Vec<String> {
     if gone.len() <= came.len() {
         return Vec::new();
@@ -93,15 +94,10 @@ fn unmatched(old: &[&str], new: &[&str]) -> usize {
 fn context(line: &str, room: Room) -> String {
     let short = shorten(line, room.line_chars);
     match short.rfind("[e").filter(|at| short.len() != line.len() && !short[*at..].contains(']')) {
-        Some(0) => without_refs(line, room),
+        Some(0) => shorten(&text::without_refs(line), room.line_chars),
         Some(at) => format!("{}…", &short[..at]),
         None => short,
     }
-}
-
-/// A line that is gone must not offer its refs.
-fn without_refs(line: &str, room: Room) -> String {
-    shorten(&text::without_refs(line), room.line_chars)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The page as text: its lines, what changed in them, and their parts. All of it is pure.
+//! The page as text: its lines, what changed in them and their parts, and its tables, logs and requests. All pure.
 
 pub mod address;
 pub mod brief;
