@@ -7,19 +7,15 @@ use protocol::audit::{Kind, Record};
 use protocol::fleet::{Answer, Command, CommandOutput};
 use protocol::hub_request::{self, ForwardCommand};
 use protocol::settings::{self, Grant, ListEdit};
-use protocol::site::Site;
 use protocol::write::WriteKind;
-use url::Url;
 
 use super::state::Profile;
-use super::{addresses, lifecycle, owner_input, passes, picks, stops, teaching};
-use crate::chrome::worker::{AskToCloseTab, CloseTab, GetTab, InjectReader, ShowTab};
-use crate::rules::borrowing::BorrowAnswer;
-use crate::rules::tab_ownership::{TabEvent, TabOwnership};
+use super::{lifecycle, owner_input, passes, picks, sharing, stops, teaching};
+use crate::chrome::worker::{AskToCloseTab, CloseTab, ShowTab};
+use crate::rules::tab_ownership::TabEvent;
 use crate::step::Outcome;
 use crate::step::problem::Problem;
 use crate::tab::Tab;
-use crate::tab::facts::Facts;
 
 /// From one of this extension's own pages. It is for another profile if it names one.
 pub async fn from_own_page(profile: &Rc<Profile>, other: Option<String>, command: Command) -> Outcome<CommandOutput> {
@@ -81,8 +77,8 @@ async fn obey(profile: &Rc<Profile>, command: Command) -> Outcome<CommandOutput>
         // A tab that has closed meanwhile needs no returning.
         ReturnToAgents { tab } => named(tab).map_or((), |tab| profile.tell(&tab, TabEvent::Return)),
         Command::CloseTab { tab } => close(profile, &named(tab)?).await,
-        Share { tab_id } => return share_with_all(profile, tab_id).await.map(CommandOutput::Name),
-        Lend { request, tab_id } => lend(profile, request, tab_id).await?,
+        Share { tab_id } => return sharing::share_with_all(profile, tab_id).await.map(CommandOutput::Name),
+        Lend { request, tab_id } => sharing::lend(profile, request, tab_id).await?,
         Unshare { tab } => lifecycle::unshare_for_owner(profile, &named(tab)?),
         Show { tab } => show(profile, &named(tab)?).await?,
         Drive { tab, input } => owner_input::drive(profile, &named(tab)?, input).await?,
@@ -152,70 +148,6 @@ async fn show(profile: &Rc<Profile>, tab: &Rc<Tab>) -> Outcome<()> {
     }
     tab.fire_worker(|tab_id| ShowTab { tab_id });
     Ok(())
-}
-
-/// If just one agent is asking for a tab, this is the one that the owner means.
-async fn share_with_all(profile: &Rc<Profile>, id: i32) -> Outcome<String> {
-    let tab = share(profile, id, None).await?;
-    let requests: Vec<_> = profile.access().consent().borrowing().requests().cloned().collect();
-    if let [only] = &requests[..]
-        && profile.access().ownership().tab_known_to(&tab, &only.agent).is_ok()
-    {
-        answer_borrow(profile, only.id, BorrowAnswer::Lent { tab: tab.clone() });
-    }
-    Ok(tab)
-}
-
-/// The tab is for the agent that asked, and no other.
-async fn lend(profile: &Rc<Profile>, request: u64, tab_id: Option<i32>) -> Outcome<()> {
-    let asked = profile.access().consent().borrowing().requests().find(|asked| asked.id == request).cloned();
-    let Some(asked) = asked else { return Ok(()) };
-    let mut answer = BorrowAnswer::Declined;
-    if let Some(id) = tab_id {
-        let tab = share(profile, id, Some(asked.agent.clone())).await?;
-        profile.access().ownership().tab_known_to(&tab, &asked.agent).map_err(|_| Problem::AnotherAgentsTab)?;
-        answer = BorrowAnswer::Lent { tab };
-    }
-    answer_borrow(profile, request, answer);
-    Ok(())
-}
-
-fn answer_borrow(profile: &Rc<Profile>, request: u64, answer: BorrowAnswer) {
-    profile.access_mut().consent_mut().borrowing_mut().answer(request, answer, profile.now_ms());
-    profile.refresh();
-}
-
-/// Gives the tab's name.
-async fn share(profile: &Rc<Profile>, id: i32, private_to: Option<String>) -> Outcome<String> {
-    let found =
-        profile.chrome.call(GetTab { tab_id: id }).await.map_err(|error| Problem::bad_request(error.message))?;
-    let site = match Url::parse(found.url.real()) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Site::of(&url).ok_or(Problem::NotAWebPage)?,
-        _ => return Err(Problem::NotAWebPage),
-    };
-    if profile.access().settings().denies(&site) {
-        return Err(Problem::DeniedSiteNotShared(site));
-    }
-    if !profile.hub.is_up() {
-        return Err(Problem::HubNotRunning);
-    }
-    let name = profile.hub.new_tab_name(None).await?;
-    // Asked only now, since a second click may have shared it meanwhile.
-    if let Some(known) = profile.tabs.with_id(id) {
-        return Ok(known.name().to_owned());
-    }
-    if teaching::is_taught_in(profile, id) {
-        return Err(Problem::TabIsTaught);
-    }
-    let now_ms = profile.now_ms();
-    profile.access_mut().consent_mut().allow_visit(None, site.clone(), &name, now_ms);
-    let (tab, site) = (Some(name.clone()), Some(site.to_string()));
-    profile.audit.add(Record { kind: Kind::Ownership, verb: "shared".into(), tab, site, ..Record::default() });
-    let tab = lifecycle::add(profile, &name, Facts::shared(id, now_ms), TabOwnership::free(private_to));
-    tab.console_mut().ignore_messages_before(now_ms);
-    addresses::learn(profile, &tab, &found.url, Some(&tab.redact(&found.title)));
-    tab.fire_worker(|tab_id| InjectReader { tab_id, frame_id: None });
-    Ok(name)
 }
 
 /// A question that has run out, or has been answered already, takes none.

@@ -23,6 +23,7 @@ mod registry;
 mod reporter;
 mod screening;
 mod services;
+mod sharing;
 mod state;
 mod stops;
 mod storage;
