@@ -120,9 +120,9 @@ impl Input<'_> {
 fn read_answer(tab: &Tab, ToolResponded { status, output, error_text, exception, .. }: ToolResponded) -> ToolAnswer {
     if status != ToolStatus::Completed {
         let thrown = exception.map(|exception| exception.describe()).or(error_text).unwrap_or_default();
-        return ToolAnswer::Error(
-            tab.redact(&thrown).lines().take_while(|line| !line.starts_with("    at ")).collect(),
-        );
+        let thrown = tab.redact(&thrown);
+        let message: Vec<_> = thrown.lines().take_while(|line| !line.starts_with("    at ")).collect();
+        return ToolAnswer::Error(message.join("\n"));
     }
     let output = output.unwrap_or_default();
     let text = tab.redact(&Unredacted::new(result_text(&output)));
