@@ -53,11 +53,11 @@ pub async fn choose(page: &Page, target: Option<&Target>, resume: bool) -> Outco
 /// The same table on its next page, which may be a new document.
 pub async fn find_again(page: &Page, before: &Table) -> Outcome<Option<Table>> {
     let mut alike = in_each_frame(page, FindTables { like: Some(before.found.shape.clone()) }).await?;
-    let is_same_element = |table: &Table| table.element.number() == before.element.number();
-    let has_same_title = |table: &Table| table.found.title == before.found.title;
     if alike.len() == 1 {
         return Ok(alike.pop());
     }
+    let is_same_element = |table: &Table| table.element.number() == before.element.number();
+    let has_same_title = |table: &Table| table.found.title == before.found.title;
     let index = alike.iter().position(is_same_element).or_else(|| alike.iter().position(has_same_title));
     Ok(index.map(|index| alike.swap_remove(index)))
 }

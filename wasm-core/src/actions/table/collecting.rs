@@ -62,10 +62,8 @@ impl<'a> Collector<'a> {
 
     pub async fn begin(&self, table: &Table, after_next: bool) -> Outcome<()> {
         let agent = self.page.run().agent().to_owned();
-        self.page
-            .read_near(&table.element, BeginTable { number: table.element.number(), agent, after_next })
-            .await
-            .map(drop)
+        let begin = BeginTable { number: table.element.number(), agent, after_next };
+        self.page.read_near(&table.element, begin).await.map(drop)
     }
 
     /// Has the reader go through the page's rows. Also gives what kept it from their end.
