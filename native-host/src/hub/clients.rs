@@ -30,10 +30,10 @@ impl ConnectedClient {
             return None;
         };
         let refuse = |error: &serde_json::Error| {
-            let id = serde_json::from_slice::<Value>(&message).unwrap_or_default()["id"].take();
+            let fields = serde_json::from_slice::<Value>(&message).unwrap_or_default();
             let advice = "If this program is newer than the hub, run `tabwarden quit` and try again";
             self.refuse(
-                id.as_str().unwrap_or_default(),
+                fields["id"].as_str().unwrap_or_default(),
                 Failure::bad_request(format!("the message is malformed: {error}. {advice}.")),
             );
         };

@@ -221,8 +221,10 @@ async fn a_connection_outlives_a_malformed_message() {
         chrome.send(&json!({"type": "unheard_of"})).await;
         assert!(chrome.request(NewTabName { wanted: None }).await.is_ok());
         let mut client = Peer::client(&hub, None).await;
-        client.send(&json!({"type": "call", "id": "1"})).await;
-        assert_eq!(client.reply().await.code, Some(Code::BadRequest));
+        for malformed in [json!({"type": "call", "id": "1"}), json!([]), json!(5)] {
+            client.send(&malformed).await;
+            assert_eq!(client.reply().await.code, Some(Code::BadRequest));
+        }
         assert!(client.admin(GetStatus).await.is_ok());
     })
     .await;
