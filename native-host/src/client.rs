@@ -104,7 +104,7 @@ pub enum Tabs {
 pub struct Client {
     pub home: Home,
     /// Set for a process whose end lets go of its agents' tabs.
-    pub process: Option<String>,
+    process: Option<String>,
     launch: Launch,
     connection: tokio::sync::Mutex<Option<Arc<Connection>>>,
     /// The latest tabs that replies have named, each with its caller, for [`Self::leave`].

@@ -19,7 +19,7 @@ use crate::table::{self, Format};
 use crate::target::Target;
 
 pub const MAX_BATCH_STEPS: usize = 100;
-pub const MAX_TEXT_CHARS: usize = 1_000_000;
+const MAX_TEXT_CHARS: usize = 1_000_000;
 const MAX_TOOL_INPUT_BYTES: usize = 100_000;
 const MAX_HOLD_SECONDS: f64 = 10.0;
 pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;

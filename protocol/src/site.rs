@@ -43,7 +43,7 @@ impl Site {
         self.port.is_none_or(|port| other.port == Some(port)) && other.is_under(&self.host)
     }
 
-    pub fn is_under(&self, host: &str) -> bool {
+    fn is_under(&self, host: &str) -> bool {
         self.host.strip_suffix(host).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     }
 }

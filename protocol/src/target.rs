@@ -11,7 +11,7 @@ use crate::shorten;
 
 const MAX_TARGET_BYTES: usize = 4096;
 const MAX_SCOPES: usize = 4;
-pub const AND_MORE: &str = " …";
+
 /// What starts with one of these and `=` is a locator or a mistake, and never a name.
 const LOCATOR_KINDS: [&str; 8] = ["css", "text", "label", "role", "in", "frame", "ref", "xpath"];
 
@@ -28,7 +28,7 @@ pub enum Target {
     },
 }
 
-/// An `exact` name or row text, written with `==`, must match whole. If it ends in [`AND_MORE`], it must match the start.
+/// An `exact` name or row text, written with `==`, must match whole. If it ends in ` …`, it must match the start.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "by", rename_all = "snake_case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

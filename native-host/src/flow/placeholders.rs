@@ -51,10 +51,6 @@ pub fn escaped(text: &str) -> String {
     text.replace("${", "${$}{")
 }
 
-pub fn percent_encoded(value: &str) -> String {
-    utf8_percent_encode(value, RESERVED).to_string()
-}
-
 /// The argument with the value of each of its keys.
 pub fn fill(
     slot: Slot,
@@ -112,7 +108,7 @@ fn encode(slot: Slot, value: String, is_alone: bool) -> Result<String, &'static 
         Slot::Address | Slot::Path if is_alone => Ok(value),
         Slot::Address | Slot::Path if is_dots => Err("would lead to another folder"),
         Slot::Path if value.contains(['/', '\\']) => Err("would lead to another folder"),
-        Slot::Address => Ok(percent_encoded(&value)),
+        Slot::Address => Ok(utf8_percent_encode(&value, RESERVED).to_string()),
         Slot::Json => {
             let quoted = json!(value).to_string();
             Ok(quoted[1..quoted.len() - 1].to_owned())

@@ -10,7 +10,7 @@ use protocol::{Failure, shorten};
 use crate::text_input;
 use crate::util::Outcome;
 
-pub const MAX_ROWS: usize = 100_000;
+const MAX_ROWS: usize = 100_000;
 const MAX_BYTES: usize = 64 << 20;
 /// A spreadsheet puts no quotes around a comma if its own separator is another, and a single column shows none.
 const NO_SEPARATOR: u8 = 0x1f;

@@ -19,7 +19,7 @@ const STEP_MS: u64 = 27_000;
 const OWNER_SECONDS: f64 = 1800.0;
 const CLOSING_MS: u64 = 2000;
 /// With what a stop adds, a reply stays under 60,000 characters.
-pub const OUTPUT_BYTES: usize = 30_000;
+const OUTPUT_BYTES: usize = 30_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {

@@ -84,7 +84,7 @@ const SYSTEM: usize = if cfg!(windows) { 2 } else { cfg!(target_os = "macos") as
 
 impl KnownBrowser {
     /// `None` where the browser isn't made for this system.
-    pub fn data_dir(&self) -> Option<PathBuf> {
+    fn data_dir(&self) -> Option<PathBuf> {
         let base = if cfg!(windows) { dirs::data_local_dir() } else { dirs::config_dir() };
         Some(base?.join(Some(self.data[SYSTEM]).filter(|dir| !dir.is_empty())?))
     }
