@@ -466,10 +466,14 @@ impl Action {
         self.describe().1
     }
 
+    /// Whether it is there to show the page.
+    pub fn is_look(&self) -> bool {
+        self.effect() == Effect::Reads && !matches!(self, Self::Wait { .. })
+    }
+
     /// Whether it is there for what it gives back.
     pub fn has_result(&self) -> bool {
-        let is_look = self.effect() == Effect::Reads && !matches!(self, Self::Wait { .. });
-        is_look || matches!(self, Self::Eval { .. } | Self::Code { .. } | Self::Table { .. } | Self::Tool { .. })
+        self.is_look() || matches!(self, Self::Eval { .. } | Self::Code { .. } | Self::Table { .. } | Self::Tool { .. })
     }
 
     /// Whether a flow that runs under a pass gives its result.

@@ -65,7 +65,7 @@ pub async fn run<Call: Future<Output = Reply>>(
         if uses_chain_tab {
             tab = if planned.step.action == (Action::Close {}) { None } else { reply.tab.clone().or(tab) };
         }
-        shown = shown.after(planned, quiet, &reply);
+        shown = shown.after(&planned.step.action, quiet, &reply);
         let failed = reply.code.is_some();
         replies.push(reply);
         if failed {
@@ -87,16 +87,15 @@ pub async fn run<Call: Future<Output = Reply>>(
 }
 
 impl Shown {
-    fn after(self, planned: &plan::PlannedStep, quiet: bool, reply: &Reply) -> Self {
-        let action = &planned.step.action;
+    fn after(self, action: &Action, quiet: bool, reply: &Reply) -> Self {
         let is_whole_page = matches!(action, Action::Snapshot { find: None, within: None, .. });
         match &reply.view {
             _ if action.effect() == Effect::Arranges => Self::All,
-            Some(_) if planned.is_look() && !is_whole_page && self != Self::All => Self::Part,
+            Some(_) if action.is_look() && !is_whole_page && self != Self::All => Self::Part,
             Some(_) => Self::All,
             None if quiet => Self::Nothing,
             // It was free to show changes, so there are none.
-            None if !planned.is_look() && reply.code.is_none() => Self::All,
+            None if !action.is_look() && reply.code.is_none() => Self::All,
             None => self,
         }
     }

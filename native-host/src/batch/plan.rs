@@ -1,6 +1,6 @@
 //! The steps of a chain, all checked before any of them runs.
 
-use protocol::action::{Effect, MAX_BATCH_STEPS};
+use protocol::action::MAX_BATCH_STEPS;
 use protocol::catalog::{self, Step};
 use protocol::{Action, Failure, parse_flag};
 use serde_json::Value;
@@ -73,11 +73,6 @@ impl PlannedStep {
             }
             _ => Ok(Self { step, line, view }),
         }
-    }
-
-    /// Whether the step is there to show the page.
-    pub fn is_look(&self) -> bool {
-        self.step.action.effect() == Effect::Reads && !matches!(self.step.action, Action::Wait { .. })
     }
 
     pub fn shows_its_result(&self) -> bool {

@@ -60,10 +60,10 @@ pub fn stand_ins(entries: &[JournalEntry], flow: &Flow) -> BTreeMap<usize, Stand
     for (index, entry) in entries.iter().enumerate() {
         is_new_run |= step_of(entry) == Some((&flow.name, 1));
         let JournalEntry::Missed { step } = entry else { continue };
-        let template = step.number.checked_sub(1).and_then(|index| flow.steps.get(index));
-        let Some(template) = template.filter(|_| (&step.name, &step.digest) == (&flow.name, &flow.digest)) else {
+        if step.name != flow.name || step.digest != flow.digest {
             continue;
-        };
+        }
+        let Some(template) = flow.step(step.number) else { continue };
         let later = &entries[index + 1..];
         let count =
             later.iter().take_while(|entry| matches!(entry, JournalEntry::Worked { of_flow: None, .. })).count();

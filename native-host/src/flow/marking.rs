@@ -31,8 +31,7 @@ impl<'a> Marker<'a> {
     /// Whether the text has a value or an input in it in any spelling, as a title's address does.
     pub fn varies(&self, text: &str) -> bool {
         let words = format!("_{}_", key_of(&percent_decode_str(text).decode_utf8_lossy()));
-        let mut given = self.params.iter().map(|(_, value)| *value).chain(self.inputs.iter().map(String::as_str));
-        given.any(|value| !key_of(value).is_empty() && words.contains(&format!("_{}_", key_of(value))))
+        self.given().any(|value| !key_of(value).is_empty() && words.contains(&format!("_{}_", key_of(value))))
     }
 
     /// The text with a placeholder for each value. It must not be a target.
@@ -76,8 +75,13 @@ impl<'a> Marker<'a> {
 
     /// The text with a line break for each value.
     pub fn without_values(&self, text: &str) -> String {
-        let given = self.params.iter().map(|(_, value)| *value).chain(self.inputs.iter().map(String::as_str));
-        given.filter(|value| !value.is_empty()).fold(text.to_owned(), |text, value| replace_words(&text, value, "\n"))
+        let given = self.given().filter(|value| !value.is_empty());
+        given.fold(text.to_owned(), |text, value| split_at_words(&text, value).join("\n"))
+    }
+
+    /// The parameters' values, and then the inputs.
+    fn given(&self) -> impl Iterator<Item = &str> {
+        self.params.iter().map(|(_, value)| *value).chain(self.inputs.iter().map(String::as_str))
     }
 
     fn without_placeholders(&self, text: &str) -> String {
@@ -148,10 +152,6 @@ fn mark_among(text: &str, params: &[(&str, &str)]) -> String {
         Some((_, rest)) => mark_among(text, rest),
         None => escaped(text),
     }
-}
-
-fn replace_words(text: &str, words: &str, with: &str) -> String {
-    split_at_words(text, words).join(with)
 }
 
 /// As `split`, but not inside a word.

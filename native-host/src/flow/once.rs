@@ -87,7 +87,7 @@ pub fn effect_words(place: &Place) -> &'static str {
 
 fn advice(job: &Job, place: &Place, why: &Reply, progress: Progress) -> Vec<String> {
     let (number, name) = (place.next, &job.flow.name);
-    let Some(template) = job.flow.steps.get(number - 1) else { return Vec::new() };
+    let Some(template) = job.flow.step(number) else { return Vec::new() };
     let go_on = match number == job.steps.len() {
         true => "It is the last step.".to_owned(),
         false => format!("Then go on with the same call and `--from {}`.", number + 1),

@@ -98,6 +98,11 @@ impl Flow {
         self.steps.iter().flat_map(|template| &template.params).any(|(its, own)| *its == slot && own == key)
     }
 
+    /// Steps count from 1.
+    pub fn step(&self, number: usize) -> Option<&Template> {
+        self.steps.get(number.checked_sub(1)?)
+    }
+
     pub fn begins_with_open(&self) -> bool {
         self.steps.first().is_some_and(|first| matches!(first.sample.action, Action::Open { .. }))
     }

@@ -45,8 +45,7 @@ fn has_relative_file(action: &Action) -> bool {
 
 pub fn compare(home: &Home, CompareFlowStep { step, action, expect }: &CompareFlowStep) -> Outcome<FlowStepFacts> {
     let flow = FlowFile::in_home(home, &step.name)?.load()?;
-    let template = step.number.checked_sub(1).and_then(|index| flow.steps.get(index));
-    let own = template.and_then(|template| template.with(&step.values).ok());
+    let own = flow.step(step.number).and_then(|template| template.with(&step.values).ok());
     let is_same = own.is_some_and(|own| own.expect == *expect && is_same_action(&own.action, action));
     Ok(FlowStepFacts { digest: flow.digest, is_same, values_digest: sha256_hex(json!(step.values).to_string()) })
 }
