@@ -24,10 +24,10 @@ fn read_stops(json: &str) -> Stops {
 
 impl Store {
     pub(super) fn load_profiles(&self) -> Result<Vec<StoredProfile>> {
-        let rows = self.rows("SELECT name, instance, is_default, stops FROM profiles", [], |row| {
-            Ok((row.get::<_, String>(0)?, row.get::<_, Option<String>>(1)?, row.get(2)?, row.get::<_, String>(3)?))
+        let rows = self.rows("SELECT name, instance, is_default, stops, approvals FROM profiles", [], |row| {
+            Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?))
         })?;
-        let load = |(name, instance, is_default, stops): (String, Option<String>, bool, String)| {
+        let load = |(name, instance, is_default, stops, approvals): (String, Option<String>, bool, String, String)| {
             let settings = self.rows(
                 "SELECT key, CAST(value AS TEXT), by_owner FROM settings WHERE profile = ?",
                 [&name],
@@ -47,8 +47,6 @@ impl Store {
             tabs.sort_by_key(|tab| tab.opened_ms);
             let edited_by_owner =
                 settings.iter().filter(|(.., by_owner)| *by_owner).map(|(key, ..)| key.clone()).collect();
-            let approvals: String =
-                self.db.query_row("SELECT approvals FROM profiles WHERE name = ?", [&name], |row| row.get(0))?;
             let view = ProfileView {
                 approvals: serde_json::from_str(&approvals).unwrap_or_default(),
                 secrets: self.secrets(&name)?,

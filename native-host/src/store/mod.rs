@@ -18,9 +18,9 @@ use anyhow::{Context, Result, bail};
 use protocol::settings::{SURFACE, Surface};
 use rusqlite::{Connection, OpenFlags};
 
-pub use self::database::Store;
 use tracing::warn;
 
+pub use self::database::Store;
 use self::database::is_damage;
 pub use self::manifest::StoredProfile;
 pub use self::names::two_words;
