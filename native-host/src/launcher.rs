@@ -126,26 +126,24 @@ pub fn distrust_cached_worker(home: &Home, profile: &str) {
 
 /// The last hub's browser may still be on its way out, and would take a new launch for a request to itself.
 async fn await_unlocked(dir: &Path) {
-    #[cfg(unix)]
     for _ in 0..200 {
-        let holder = fs::read_link(dir.join("SingletonLock"))
-            .ok()
-            .and_then(|lock| lock.to_str()?.rsplit('-').next()?.parse().ok());
-        if holder
-            .and_then(rustix::process::Pid::from_raw)
-            .is_none_or(|pid| rustix::process::test_kill_process(pid).is_err())
-        {
+        if !is_locked(dir) {
             return;
         }
         sleep(Duration::from_millis(25)).await;
     }
-    #[cfg(windows)]
-    for _ in 0..200 {
-        if !dir.join("lockfile").exists() {
-            return;
-        }
-        sleep(Duration::from_millis(25)).await;
-    }
+}
+
+#[cfg(unix)]
+fn is_locked(dir: &Path) -> bool {
+    let lock = fs::read_link(dir.join("SingletonLock")).ok();
+    let holder = lock.and_then(|lock| lock.to_str()?.rsplit('-').next()?.parse().ok());
+    holder.and_then(rustix::process::Pid::from_raw).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
+}
+
+#[cfg(windows)]
+fn is_locked(dir: &Path) -> bool {
+    dir.join("lockfile").exists()
 }
 
 #[cfg(unix)]
