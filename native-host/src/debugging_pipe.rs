@@ -43,8 +43,10 @@ fn parse(json: &[u8]) -> Option<Message> {
     if message["id"] == LOAD_ID {
         return Some(Message::ExtensionLoaded(message.get("error").map(|error| error["message"].to_string())));
     }
-    let event = (message["method"] == "Security.certificateError").then(|| message["params"].take())?;
-    serde_json::from_value(event).ok().map(Message::CertificateError)
+    if message["method"] != "Security.certificateError" {
+        return None;
+    }
+    serde_json::from_value(message["params"].take()).ok().map(Message::CertificateError)
 }
 
 impl Commands {

@@ -96,9 +96,11 @@ pub async fn examine(home: &Home) -> Vec<Check> {
     checks.push(Check::of("managed browser", program).excused(!connected.is_empty()));
     checks.extend(shared_bundle.map(|warning| Check::of("managed browser", Err(warning)).excused(true)));
     // Where agents would go.
-    let tried = connected.iter().map(|profile| profile.name.as_str());
-    for profile in tried.chain((may_try_managed && connected.is_empty()).then_some(names::DEFAULT_PROFILE)) {
-        checks.push(try_page(home, profile).await);
+    for profile in &connected {
+        checks.push(try_page(home, &profile.name).await);
+    }
+    if may_try_managed && connected.is_empty() {
+        checks.push(try_page(home, names::DEFAULT_PROFILE).await);
     }
     checks.extend(agents::known().iter().filter_map(check_agent));
     let works = checks.iter().all(|check| check.verdict != Verdict::Broken);

@@ -173,7 +173,10 @@ pub fn view_of(action: &Action, address: Option<String>) -> Option<StepView> {
     // A button is the same on each run, while a link or an option may be a record's.
     let is_choice = matches!(own, Some(Query::Role { role, name: Some(_), .. }) if ["link", "option", "radio", "treeitem"].contains(&role.as_str()));
     let mut variables = if matches!(kind, "press" | "upload") { Vec::new() } else { values.clone() };
-    variables.extend(row.iter().cloned().chain(is_choice.then(|| subject.clone())));
+    variables.extend(row.iter().cloned());
+    if is_choice {
+        variables.push(subject.clone());
+    }
     variables.retain(|text| !text.is_empty());
     Some(StepView {
         kind: kind.into(),

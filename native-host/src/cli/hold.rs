@@ -60,7 +60,7 @@ pub async fn run(context: &Context, words: &[OsString]) -> Result<u8> {
         std::future::pending().await
     };
     // By itself, Windows finds only an .exe, and `npm` is a .cmd.
-    let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
+    let found = if cfg!(windows) { which::which(program).ok() } else { None };
     let mut command = Command::new(found.as_ref().map_or(program.as_os_str(), |found| found.as_os_str()));
     command.args(arguments);
     let work = async {

@@ -108,8 +108,13 @@ pub async fn run(context: &Context, options: Options) -> Result<u8> {
         .iter()
         .flatten()
         .any(|name| agents::NAMES.contains(&name.as_str()) && !added.contains(&name.as_str()));
-    let code =
-        (seconds > 0 && connected.is_none()).then_some(Code::Timeout).or(lacks_named.then_some(Code::Unavailable));
+    let code = if seconds > 0 && connected.is_none() {
+        Some(Code::Timeout)
+    } else if lacks_named {
+        Some(Code::Unavailable)
+    } else {
+        None
+    };
     Ok(context.output.print(code, &report.lines.join("\n"), facts))
 }
 

@@ -21,7 +21,9 @@ pub fn save(context: &Context, action: &Action, reply: &mut Reply, out: Option<&
         let path = save_screenshot(context, &image, out)?;
         reply.notices.push(format!("Saved to {}", path.display()));
         let is_named_jpeg = mime_guess::from_path(&path).first_raw().is_none_or(|kind| kind == "image/jpeg");
-        reply.notices.extend((!is_named_jpeg).then(|| "It is a JPEG, whatever its name says.".to_owned()));
+        if !is_named_jpeg {
+            reply.notices.push("It is a JPEG, whatever its name says.".into());
+        }
         return Ok(Some(path));
     }
     match (action, out, reply.path.clone()) {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use protocol::action::Effect;
 use protocol::flow::{Trace, Withheld};
 use protocol::flow_request::Values;
+use protocol::keys::{Chord, Keys};
 use protocol::secret::{Secret, SecretKind};
 use protocol::site::Site;
 use protocol::target::{Query, Target};
@@ -60,7 +61,7 @@ impl<'a> Composer<'a> {
         for (index, trace) in traces.iter().enumerate() {
             let mut own = self.lines_of(trace, traces.get(index + 1))?;
             let has_changed_tab = index > 0 && traces[index - 1].ended_in != trace.tab;
-            if let Some(first) = own.first_mut().filter(|_| has_changed_tab) {
+            if has_changed_tab && let Some(first) = own.first_mut() {
                 let tab = if trace.tab == trace.first_tab { MAIN_TAB } else { POPUP_TAB };
                 first.arguments.insert("tab".into(), tab.into());
             }
@@ -105,12 +106,11 @@ impl<'a> Composer<'a> {
                 None => {
                     let field =
                         self.name_of(trace).map_or("the secret field".into(), |name| format!("the field {name}"));
-                    let enter = "Enter"
-                        .parse()
-                        .ok()
-                        .filter(|_| submit)
-                        .map(|keys| Action::Press { keys, target: Some(target) });
-                    [handoff(&format!("fill in {field} without sending it"))].into_iter().chain(enter).collect()
+                    let mut actions = vec![handoff(&format!("fill in {field} without sending it"))];
+                    if submit {
+                        actions.push(Action::Press { keys: Keys(vec![Chord::enter()]), target: Some(target) });
+                    }
+                    actions
                 }
             },
             (Action::Handoff { reason: verb }, Some(_)) => {

@@ -84,7 +84,9 @@ pub async fn run<Replying: Future<Output = Reply>>(
         results.push(
             json!({"row": item.number, "line": item.line, "outcome": fate_of(&state).to_string(), "code": code, "text": text}),
         );
-        reply.notices.extend((!listener.take_result(&text)).then_some(text));
+        if !listener.take_result(&text) {
+            reply.notices.push(text);
+        }
         reply.code = reply.code.or(code);
         failures = if code.is_some() { failures + 1 } else { 0 };
         why_ended = code.and_then(|code| match state {

@@ -86,8 +86,8 @@ impl Outputs {
     fn add(&mut self, number: usize, step: &Step, reply: &Reply) {
         if step.action.has_result() && reply.code.is_none() {
             self.lines.push(format!("{number}. {}", Reply { tab: None, ..reply.clone() }.text()));
-        } else {
-            let highlights = reply.flow.iter().flat_map(|end| &end.highlights).filter(|_| reply.code.is_none());
+        } else if reply.code.is_none() {
+            let highlights = reply.flow.iter().flat_map(|end| &end.highlights);
             self.lines.extend(highlights.map(|highlight| format!("{number}. {highlight}")));
         }
         let last = std::mem::take(&mut self.last);
@@ -215,7 +215,7 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
     }
 
     async fn await_owner(&self, place: &Place) -> Reply {
-        let timeout = Some(OWNER_SECONDS).filter(|_| self.pace == Pace::Attended);
+        let timeout = if self.pace == Pace::Attended { Some(OWNER_SECONDS) } else { None };
         let acquire = Action::Acquire { wait: true, timeout, reclaim: false };
         let budget_ms = budget_for(&acquire).min(self.left_ms());
         self.call_in(place.tab.clone(), acquire, CallOptions { quiet: true, budget_ms, ..self.options.clone() }).await
@@ -229,7 +229,10 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
 
     /// A run under a pass has tabs of its own, which nobody could use afterwards.
     pub async fn close_if_sealed(&self, place: &Place) {
-        for tab in [&place.popup, &place.main].into_iter().flatten().filter(|_| place.is_sealed) {
+        if !place.is_sealed {
+            return;
+        }
+        for tab in [&place.popup, &place.main].into_iter().flatten() {
             self.call_in(Some(tab.clone()), Action::Close {}, CallOptions::within(CLOSING_MS)).await;
         }
     }
@@ -251,7 +254,9 @@ impl Place {
         self.pages.extend(reply.page.map(|page| (tab.clone(), page)));
         // Until it has taken a step in a tab, the run has nothing there that others could spoil.
         let has_begun = progress != Progress::NotDone || self.actions.contains_key(&tab);
-        self.actions.extend(reply.flow.as_ref().filter(|_| has_begun).map(|end| (tab.clone(), end.actions)));
+        if has_begun && let Some(end) = &reply.flow {
+            self.actions.insert(tab.clone(), end.actions);
+        }
         let opens_main = self.next == 1 && matches!(step.action, Action::Open { .. });
         if self.main.is_none() || opens_main {
             self.main = Some(tab.clone());

@@ -62,7 +62,9 @@ impl Flow {
             let mut own = Vec::new();
             let sample = check(&written, &mut own).map_err(on_line)?;
             for (_, key) in &own {
-                params.extend((!params.contains(key)).then(|| key.clone()));
+                if !params.contains(key) {
+                    params.push(key.clone());
+                }
             }
             sites.extend(site_opened_by(&written));
             steps.push(Template { line: number, last_line: last, written, params: own, sample });

@@ -121,7 +121,9 @@ impl Hub {
             ToHub::Reply { id, reply, record } => self.pass_reply(name, &id, *reply, *record),
             ToHub::Waiting { id, wait } => {
                 let client = self.replies.borrow().get(&id).map(|awaited| awaited.client.clone());
-                client.inspect(|client| _ = client.send(&Response::Waiting { id, wait }));
+                if let Some(client) = client {
+                    client.send(&Response::Waiting { id, wait });
+                }
             }
             ToHub::Changes(changes) => self.apply_report(name, *changes),
             ToHub::Current { agent, tab } => self.write_or_log(self.store.set_current_tab(&agent, &tab)),
@@ -134,7 +136,9 @@ impl Hub {
             }
             ToHub::Watching { tabs, fresh } => {
                 let _ = self.with_profile(name, |profile| {
-                    profile.connection.as_mut().map(|connection| connection.watching = tabs)
+                    if let Some(connection) = &mut profile.connection {
+                        connection.watching = tabs;
+                    }
                 });
                 self.share_watching(&fresh);
             }

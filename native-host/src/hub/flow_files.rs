@@ -17,21 +17,22 @@ const MAX_OFFERED_BYTES: usize = 64 << 10;
 
 pub fn describe(home: &Home, DescribeFlow { name }: &DescribeFlow) -> Outcome<FlowOffer> {
     let flow = FlowFile::in_home(home, name)?.load()?;
-    let why_not = match () {
-        () if flow.name != *name => format!("call it {}", flow.name),
-        () if !flow.begins_with_open() => "it must begin with `open`".into(),
-        () if flow.sites.is_empty() => "it must name its sites, in a first line such as `# sites: shop.example`".into(),
-        () if flow.steps.iter().any(|step| has_relative_file(&step.sample.action)) => {
-            "its files need whole paths".into()
-        }
-        () if flow.text.len() > MAX_OFFERED_BYTES => format!("it must be shorter than {} KiB", MAX_OFFERED_BYTES >> 10),
-        () => {
-            return Ok(FlowOffer {
-                steps: flow.step_views(),
-                flow: FlowTerms { terms: flow.terms(), digest: flow.digest },
-                text: flow.text,
-            });
-        }
+    let why_not = if flow.name != *name {
+        format!("call it {}", flow.name)
+    } else if !flow.begins_with_open() {
+        "it must begin with `open`".into()
+    } else if flow.sites.is_empty() {
+        "it must name its sites, in a first line such as `# sites: shop.example`".into()
+    } else if flow.steps.iter().any(|step| has_relative_file(&step.sample.action)) {
+        "its files need whole paths".into()
+    } else if flow.text.len() > MAX_OFFERED_BYTES {
+        format!("it must be shorter than {} KiB", MAX_OFFERED_BYTES >> 10)
+    } else {
+        return Ok(FlowOffer {
+            steps: flow.step_views(),
+            flow: FlowTerms { terms: flow.terms(), digest: flow.digest },
+            text: flow.text,
+        });
     };
     Err(Failure::bad_request(format!("for {name} to be in a pass, {why_not}.")))
 }

@@ -42,9 +42,11 @@ impl Journals {
         while entries.len() > MAX_ENTRIES || bytes > MAX_BYTES {
             bytes -= entries.pop_front().map_or(0, |oldest| oldest.len());
         }
-        let idlest = self.0.iter().min_by_key(|(_, journal)| journal.used_at).map(|(agent, _)| agent.clone());
-        if let Some(agent) = idlest.filter(|_| self.0.len() >= MAX_AGENTS) {
-            self.0.remove(&agent);
+        if self.0.len() >= MAX_AGENTS {
+            let idlest = self.0.iter().min_by_key(|(_, journal)| journal.used_at).map(|(agent, _)| agent.clone());
+            if let Some(agent) = idlest {
+                self.0.remove(&agent);
+            }
         }
         let journal = AgentsJournal {
             entries,

@@ -35,7 +35,9 @@ pub fn register(home: &Home, new: Vec<Registration>, extension_id: Option<&Strin
         let mut ids = vec![extension::id()];
         let admitted = if target.leads_to(home) { target.extension_ids() } else { Vec::new() };
         for id in admitted.into_iter().chain(extension_id.cloned()) {
-            ids.extend((!ids.contains(&id)).then_some(id));
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
         }
         // Before Chrome can start the copy, which knows its home by this file.
         registered.insert(target.clone());
@@ -64,11 +66,13 @@ pub fn register(home: &Home, new: Vec<Registration>, extension_id: Option<&Strin
 /// A newer hub takes the installation with it, or Chrome would start an older one that can't open its database.
 pub fn follow_upgrade(home: &Home) -> Result<()> {
     let is_older = extension::version_in(&home.extension()).is_some_and(|its| protocol::is_newer(VERSION, &its));
-    match is_older {
-        true if registrations(home).iter().any(|it| it.leads_to(home)) => register(home, Vec::new(), None).map(drop),
-        true => Ok(extension::write_to(&home.extension())?),
-        false => Ok(()),
+    if !is_older {
+        return Ok(());
     }
+    if registrations(home).iter().any(|it| it.leads_to(home)) {
+        return register(home, Vec::new(), None).map(drop);
+    }
+    Ok(extension::write_to(&home.extension())?)
 }
 
 fn remove_old_launchers(home: &Home) {

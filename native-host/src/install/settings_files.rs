@@ -88,9 +88,13 @@ fn edit_json(text: &str, key: &str, edit: &Edit) -> Result<(String, Option<Strin
             );
         }
         (Edit::Remove, _) => {
-            servers.get(SERVER).into_iter().for_each(|entry| entry.remove());
+            if let Some(entry) = servers.get(SERVER) {
+                entry.remove();
+            }
             let is_empty = servers.to_string().chars().all(|c| c.is_whitespace() || "{}".contains(c));
-            top.get(key).filter(|_| is_empty).into_iter().for_each(|servers| servers.remove());
+            if is_empty && let Some(servers) = top.get(key) {
+                servers.remove();
+            }
         }
     }
     Ok((format!("{mark}{document}"), old))
