@@ -1,4 +1,4 @@
-//! Names of tabs, agents, profiles and secrets. Two of them become folder names, so all are kept plain.
+//! Names of tabs, agents, profiles, secrets and flows. Most of them go into paths, so all are kept plain.
 
 use std::collections::BTreeSet;
 

@@ -17,7 +17,7 @@ use super::state::{AwaitedReply, ConnectedClient, Hub};
 use crate::util::Outcome;
 
 const MAX_ATTEMPTS: usize = 10;
-/// A year: `hold` asks for as long as it can get.
+/// A year, so that no client's number overflows the clock.
 const MAX_BUDGET_MS: u64 = 365 * 86_400_000;
 /// How much longer than its budget a call waits for the browser's own `timeout`.
 const GRACE: Duration = Duration::from_millis(500);

@@ -145,10 +145,10 @@ impl Hub {
     pub(super) async fn on_thread<M: Send + 'static, T: Send + 'static>(
         &self,
         work: fn(&Home, &M) -> Outcome<T>,
-        method: M,
+        argument: M,
     ) -> Outcome<T> {
         let home = self.home.clone();
-        spawn_blocking(move || work(&home, &method)).await.map_err(|error| Failure::unavailable(error.to_string()))?
+        spawn_blocking(move || work(&home, &argument)).await.map_err(|error| Failure::unavailable(error.to_string()))?
     }
 
     /// The result of a write that a request depends on.

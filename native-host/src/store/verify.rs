@@ -14,6 +14,7 @@ const MAX_FAULTS: usize = 20;
 /// Follows the chain from its anchor to its head.
 pub fn verify(home: &Home, db: Option<&Connection>) -> Result<Verification> {
     // The head is read first: the hub writes it after the records, so it is never ahead of them.
+    // A read that meets such a write may get half of it, so a second is tried.
     let ends = read_ends(home).or_else(|| read_ends(home));
     let head = ends.as_ref().map(|ends| ends.head.clone());
     let mut link = ends.map(|ends| ends.anchor).unwrap_or_default();

@@ -155,7 +155,7 @@ impl Setting {
     /// The value in force, given what is stored.
     pub fn value(&self, stored: &Stored, managed: bool) -> String {
         let Some(text) = stored.get(self.key) else { return self.default_value(managed).to_owned() };
-        // Version 0.2 stored a count with its fraction, and read it without.
+        // Earlier versions stored a count with its fraction, and read it without.
         let count = text.parse::<f64>().ok().filter(|_| self.whole).map(|count| count.trunc().to_string());
         self.normalize(count.as_ref().unwrap_or(text)).unwrap_or_else(|_| match self.shape {
             Shape::Flag { strict } => strict.to_string(),
