@@ -120,6 +120,12 @@ test('files are given to an input, no more than it takes', async () => {
   assert.equal(await page.inPage('f.files[0].text()'), 'hello');
 });
 
+test('a file whose parts never came is refused, and not given as an empty one', async () => {
+  const page = await open('<input id="f" type="file">');
+  await refuses(page.giveFiles('input', { 'lost.txt': '' }), 'threw', { error: 'Error: a file was lost on its way' });
+  assert.equal(await page.inPage('f.files.length'), 0);
+});
+
 test('what would submit a form has a summary, which changes with the form', async () => {
   const page = await open(
     '<form><input id="sum" name="elements"><button>Pay</button><button type="button">No</button></form>',
