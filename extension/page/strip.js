@@ -116,8 +116,9 @@ function showStripButtons(bar, wanted) {
 /** @param {StripContent | null} content */
 export function showStrip(content) {
   // While the page is being parsed, its root may be missing or yet to be replaced.
+  // `DOMContentLoaded` waits for deferred scripts too, and so could put this content over a newer one.
   if (document.readyState === 'loading')
-    return document.addEventListener('DOMContentLoaded', () => showStrip(content), { once: true });
+    return document.addEventListener('readystatechange', () => showStrip(content), { once: true });
   stripWanted = content !== null && document.documentElement instanceof HTMLHtmlElement;
   if (!content || !stripWanted) return strip?.host.remove();
   strip ??= buildStrip();
