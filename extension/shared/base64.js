@@ -2,8 +2,8 @@
 export function toBase64(blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(`${reader.result}`.replace(/^[^,]*,/, ''));
-    reader.onerror = reject;
+    reader.onload = () => resolve(`${reader.result}`.split(',')[1] ?? '');
+    reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(blob);
   });
 }

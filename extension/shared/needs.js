@@ -13,14 +13,20 @@
  * )} Need
  */
 
+const say = chrome.i18n.getMessage;
+
 /** @param {Stops} stops @param {string} agent */
 export function isStopped({ agents, all, resumed }, agent) {
   return Object.hasOwn(agents, agent) || (all && !resumed.includes(agent));
 }
 
+/** Those that work on in spite of Stop all. @param {Stops} stops */
+export function resumedAgents(stops) {
+  return stops.resumed.filter((agent) => !isStopped(stops, agent));
+}
+
 /** An agent that has left or has been stopped needs nothing. @param {Profile} profile @param {TabEntry} tab @returns {Need | null} */
 export function needInTab(profile, tab) {
-  const { getMessage: say } = chrome.i18n;
   const { driver, pick } = tab;
   const isWaiting = (/** @type {string} */ agent) => tab.queue.includes(agent) && !isStopped(profile.stops, agent);
   const place = { id: `tab:${tab.name}`, profile, tab };
@@ -45,20 +51,20 @@ function needOfQuestion(profile, asked) {
   if (control?.writes.length) key = 'wantsToSend';
   const sites = new Set([site, ...(control?.writes ?? []).map(({ kind }) => kind.site)]);
   const values = [Object.keys(askers).join(', '), [...sites].join(', '), control?.secret ?? ''];
-  const title = chrome.i18n.getMessage(key, values);
-  const reason = question.is_late ? chrome.i18n.getMessage('sendIsLate') : '';
+  const title = say(key, values);
+  const reason = question.is_late ? say('sendIsLate') : '';
   return { id: `question:${id}`, profile, kind: 'question', question, title, reason };
 }
 
 /** @param {Profile} profile @param {BorrowRequest} request @returns {Need} */
 function needOfBorrow(profile, request) {
-  const title = chrome.i18n.getMessage('asksToBorrow', [request.agent]);
+  const title = say('asksToBorrow', [request.agent]);
   return { id: `borrow:${request.id}`, profile, kind: 'borrow', request, title, reason: request.reason };
 }
 
 /** @param {Profile} profile @param {PassRequest} request @returns {Need} */
 function needOfPass(profile, request) {
-  const title = chrome.i18n.getMessage('asksForPass', [request.agent]);
+  const title = say('asksForPass', [request.agent]);
   return { id: `pass:${request.id}`, profile, kind: 'pass', request, title, reason: request.reason };
 }
 

@@ -1,12 +1,12 @@
 // One agent tab in the panel: a few lines, which open to its picture and its recent steps.
 
-import { isStopped, needInTab } from '../shared/needs.js';
+import { isStopped, needInTab, resumedAgents } from '../shared/needs.js';
 import { button, iconButton, make, say, setText } from './dom.js';
 import { Picture } from './picture.js';
 import { RemoteInput } from './remote-input.js';
 import { holdStill } from './steady.js';
 import { describeStep, stepRow, stepsOf } from './steps.js';
-import { send } from './worker-port.js';
+import { mayLoosen, send } from './worker-port.js';
 
 /** @import { TabEntry, ViewerUpdate } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
@@ -41,7 +41,7 @@ export function openFullView(tab) {
 /** @param {Profile} profile */
 function describeFree({ stops }) {
   if (!stops.all) return say('free');
-  const working = stops.resumed.filter((agent) => !isStopped(stops, agent)).join(', ');
+  const working = resumedAgents(stops).join(', ');
   return working ? say('freeFor', working) : say('freeOnceResumed');
 }
 
@@ -207,20 +207,18 @@ export class Card {
   showButtons() {
     const { profile, tab } = this.shown;
     const focused = /** @type {HTMLElement | null} */ (document.activeElement);
-    // Another of the owner's browsers can be tightened from here, but not loosened.
-    const mayLoosen = profile.here || profile.managed;
     const [held, stopped, agent] = [tab.driver.kind === 'owner', stoppedAgentOf(this.shown) !== null, this.agent()];
     const { take, giveBack, resume, stop } = this.buttons;
     take.hidden = held;
-    giveBack.hidden = !held || stopped || !mayLoosen;
-    resume.hidden = !stopped || !mayLoosen;
+    giveBack.hidden = !held || stopped || !mayLoosen(profile);
+    resume.hidden = !stopped || !mayLoosen(profile);
     stop.hidden = !agent || stopped || isStopped(profile.stops, agent);
     this.passOn.hidden = resume.hidden || profile.stops.all;
     const { show, enlarge, unshare, close } = this.tools;
     show.hidden = !profile.here || profile.managed;
     enlarge.hidden = !profile.managed || this.shown.inFront !== undefined;
     unshare.hidden = tab.opened_by !== null;
-    close.hidden = !mayLoosen;
+    close.hidden = !mayLoosen(profile);
     // A button that has just done its work gives way to its opposite, and the focus goes with it.
     if (focused?.hidden && this.element.contains(focused)) this.focus();
   }

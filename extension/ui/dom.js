@@ -37,6 +37,11 @@ export function iconButton(key, sign, onclick) {
   return make('button', { type: 'button', className: 'icon', ariaLabel: say(key), title: say(key), onclick }, sign);
 }
 
+/** A line that is hidden until `setText` says what went wrong. */
+export function failureLine() {
+  return make('p', { className: 'failure', role: 'alert', hidden: true });
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

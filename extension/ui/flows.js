@@ -1,6 +1,6 @@
 // The saved flows in the panel, each with a form that runs it.
 
-import { button, byId, KeyedList, make, say, setText } from './dom.js';
+import { button, byId, failureLine, KeyedList, make, say, setText } from './dom.js';
 import { holdStill, removeSteadily } from './steady.js';
 import { mayLoosen, request } from './worker-port.js';
 
@@ -26,7 +26,7 @@ function runForm({ name, params }, close) {
   const fields = params.map((key) => make('input', { type: 'text', name: key }));
   const options = profiles.map((profile) => make('option', { value: profile.name }, profile.name));
   const where = make('select', {}, ...options);
-  const problem = make('p', { className: 'failure', role: 'alert', hidden: true });
+  const problem = failureLine();
   const onsubmit = async (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     const values = Object.fromEntries(fields.map((field) => [field.name, field.value]));

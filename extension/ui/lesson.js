@@ -1,6 +1,6 @@
 // A task that the owner teaches: its steps as they are recorded, and then the form that makes a flow of them.
 
-import { button, byId, KeyedList, make, say, setText } from './dom.js';
+import { button, byId, failureLine, KeyedList, make, say, setText } from './dom.js';
 import { clipped, describeFlowStep } from './flow-steps.js';
 import { refreshFlows } from './flows.js';
 import { holdStill } from './steady.js';
@@ -65,7 +65,7 @@ function reviewCard({ steps }) {
     for (const { text, box, key } of variables) box.disabled = key.disabled = !isUsed(text);
   };
   const name = make('input', { type: 'text', required: true, maxLength: 64, spellcheck: false });
-  const problem = make('p', { className: 'failure', role: 'alert', hidden: true });
+  const problem = failureLine();
   const onsubmit = async (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     const marked = variables.filter(({ text, box }) => box.checked && isUsed(text));

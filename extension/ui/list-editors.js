@@ -1,7 +1,8 @@
 // The controls for a setting that is a list. Each entry is saved by itself, for the profile that it was typed for.
 
-import { byId, KeyedList, make, removeButton, say, setText } from './dom.js';
-import { headOf, refusalFor, save } from './setting-editors.js';
+import { byId, failureLine, KeyedList, make, removeButton, say, setText } from './dom.js';
+import { headOf, refusalFor } from './setting-editors.js';
+import { save } from './worker-port.js';
 
 /** @import { Setting } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
@@ -98,7 +99,7 @@ export function listEditor(setting) {
  * @returns {Editor}
  */
 export function builtInListEditor(setting, categories) {
-  const refusal = make('p', { className: 'failure', role: 'alert', hidden: true });
+  const refusal = failureLine();
   /** @type {{ input: HTMLInputElement, category: string }[]} */
   const boxes = [];
   /** @type {Shown | undefined} */

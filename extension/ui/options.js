@@ -4,7 +4,7 @@ import { loadAudit } from './audit-table.js';
 import { byId, KeyedList, localize, make, removeButton, say, setText } from './dom.js';
 import { showSecrets } from './secrets.js';
 import { settingsForm } from './settings-form.js';
-import { connect, hubProblem, send } from './worker-port.js';
+import { connect, hubProblem, mayLoosen, send } from './worker-port.js';
 import { describeKind } from './writes.js';
 
 /** @import { Fleet, Profile } from '../shared/types.js' */
@@ -66,7 +66,7 @@ function tickOffCalls(agents) {
 async function show({ hub, profiles }) {
   known = profiles;
   const edited = chosen() ?? lastChosen;
-  editable = profiles.filter(({ here, managed }) => here || managed);
+  editable = profiles.filter(mayLoosen);
   // One that has gone stays chosen, or what was meant for it would go to another.
   lastChosen = edited && !chosen() ? edited : undefined;
   choices.show(lastChosen ? [...editable, lastChosen] : editable);

@@ -1,6 +1,6 @@
 // The side panel. With `?tab=NAME` it is the Full view: that tab and its popups, as large as they can be.
 
-import { isStopped, needsOf } from '../shared/needs.js';
+import { needsOf, resumedAgents } from '../shared/needs.js';
 import { noteAddress, onAddressChange, withAddresses } from './addresses.js';
 import { Card, stoppedAgentOf } from './card.js';
 import { button, byId, KeyedList, localize, make, say, setText } from './dom.js';
@@ -11,7 +11,7 @@ import { isMarked, onOwnTabsChange, tabToShare } from './own-tabs.js';
 import { passRow } from './passes.js';
 import { profileRow } from './profiles.js';
 import { holdStill, removeSteadily, settle, startHoldingStill } from './steady.js';
-import { connect, hubProblem, request, send, watch } from './worker-port.js';
+import { connect, hubProblem, mayLoosen, request, send, watch } from './worker-port.js';
 
 /** @import { Need } from '../shared/needs.js' */
 /** @import { Fleet, Profile } from '../shared/types.js' */
@@ -111,8 +111,8 @@ function showBanners({ profiles, hub }) {
   const onCards = allCards().map(({ shown }) => stoppedAgentOf(shown));
   const stoppedAgents = new Set(profiles.flatMap(({ stops }) => Object.keys(stops.agents)));
   stopped.show([...stoppedAgents].filter((agent) => !onCards.includes(agent)));
-  const stops = profiles.find(({ stops, here, managed }) => stops.all && (here || managed))?.stops;
-  const working = stops?.resumed.filter((agent) => !isStopped(stops, agent)).join(', ');
+  const stops = profiles.find((profile) => profile.stops.all && mayLoosen(profile))?.stops;
+  const working = stops && resumedAgents(stops).join(', ');
   byId('allStopped').hidden = !stops;
   setText(byId('whoIsStopped'), working ? say('stoppedExcept', working) : say('allStopped'));
   byId('switchedOff').hidden = here?.settings.enabled !== 'false';

@@ -1,7 +1,8 @@
 // What a managed tab asks of the owner who drives it: a dialog, a list, a date, files or a login. It covers the
 // picture, so that a click meant for it can't land in the page.
 
-import { button, make, say, setText } from './dom.js';
+import { toBase64 } from '../shared/base64.js';
+import { button, failureLine, make, say, setText } from './dom.js';
 import { holdStill } from './steady.js';
 
 /** @import { Choice, Chooser, ChosenFile, OwnerInput, ViewerUpdate } from '../shared/core-types.js' */
@@ -22,14 +23,8 @@ const choose = (choice) => ({ kind: 'choose', choice });
 const labelled = (key, field) => make('label', {}, say(key), field);
 
 /** @param {File} file @returns {Promise<ChosenFile>} */
-function readFile(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onerror = () => reject(reader.error);
-    reader.onload = () =>
-      resolve({ name: file.name, media_type: file.type, base64: `${reader.result}`.split(',')[1] ?? '' });
-    reader.readAsDataURL(file);
-  });
+async function readFile(file) {
+  return { name: file.name, media_type: file.type, base64: await toBase64(file) };
 }
 
 /** @param {Extract<ViewerUpdate, { kind: 'dialog' }>} dialog @returns {Prompt} */
@@ -145,7 +140,7 @@ export class Prompts {
 
   /** @param {Prompt} prompt */
   formOf({ parts, answer, cancel, yes = 'ok' }) {
-    const problem = make('p', { className: 'failure', role: 'alert', hidden: true });
+    const problem = failureLine();
     const buttons = [make('button', { className: 'primary' }, say(yes)), button('cancel', () => this.drive(cancel))];
     const form = make('form', {}, ...parts, make('div', { className: 'row' }, ...buttons), problem);
     form.onkeydown = ({ key }) => key !== 'Escape' || this.drive(cancel);

@@ -1,8 +1,7 @@
 // The options page's list of secrets, and the form that adds or changes one.
 
 import { button, byId, KeyedList, make, removeButton, say, setText } from './dom.js';
-import { save } from './setting-editors.js';
-import { send } from './worker-port.js';
+import { save, send } from './worker-port.js';
 
 /** @import { Secret } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */

@@ -1,9 +1,9 @@
 // The controls for a setting that is a switch, a choice or a number. Each shows what is in force.
 
-import { make, say, setText } from './dom.js';
-import { request } from './worker-port.js';
+import { failureLine, make, say, setText } from './dom.js';
+import { save } from './worker-port.js';
 
-/** @import { Command, Setting } from '../shared/core-types.js' */
+/** @import { Setting } from '../shared/core-types.js' */
 /** @import { Profile } from '../shared/types.js' */
 
 /**
@@ -28,13 +28,7 @@ export function headOf(key) {
 export function refusalFor(key, control) {
   control.id = `setting-${key}`;
   control.setAttribute('aria-describedby', `help-${key} refusal-${key}`);
-  return make('p', { id: `refusal-${key}`, className: 'failure', role: 'alert', hidden: true });
-}
-
-/** @param {Profile} profile @param {Command} command @returns {Promise<string>} why it was not saved; '' if it was */
-export async function save(profile, command) {
-  const { Err } = await request(profile, command);
-  return Err ? say('notSaved', Err.message) : '';
+  return Object.assign(failureLine(), { id: `refusal-${key}` });
 }
 
 /** @typedef {{ control: HTMLInputElement | HTMLSelectElement, read: () => string, write: (value: string) => void }} Control */

@@ -74,6 +74,12 @@ export async function send(profile, command) {
   return result;
 }
 
+/** @param {Profile} profile @param {Command} command @returns {Promise<string>} why it was not saved; '' if it was */
+export async function save(profile, command) {
+  const { Err } = await request(profile, command);
+  return Err ? say('notSaved', Err.message) : '';
+}
+
 /** What is wrong with the connection to the hub, and its fix; '' if nothing is. @param {Fleet['hub']} hub */
 export function hubProblem({ version, error, undelivered }) {
   if (version) return version === chrome.runtime.getManifest().version ? '' : say('hubOtherVersion', version);
