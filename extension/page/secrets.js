@@ -16,11 +16,14 @@ const NEW_PASSWORD_WORD =
 const OPEN_FIELDS = `[role=combobox], [role=searchbox], [list], [aria-autocomplete=list], [aria-autocomplete=both],
   [type=search], [type=email], [type=url], [type=date], [type=time]`;
 const SHORTEST_REMEMBERED_SECRET = 4;
+const MOST_REMEMBERED_SECRETS = 1000;
 
 /** Once secret, always secret: "show password" only changes the field's type. @type {WeakSet<Node>} */
 const secretFields = new WeakSet();
 /** So that a field which the page swaps in to reveal a secret is known too. @type {Set<string>} */
 const secretValues = new Set();
+/** A user name that equals the password is still a user name. @type {WeakSet<Node>} */
+const fieldsSeenPlain = new WeakSet();
 
 /** Of a row of boxes for a one-time code, often only one says what it is. @param {Element} field */
 function isBoxOfCode(field) {
@@ -61,7 +64,8 @@ export function isSecret(field) {
     return false;
   }
   secretFields.add(field);
-  if (field.value.length >= SHORTEST_REMEMBERED_SECRET && secretValues.size < 1000) secretValues.add(field.value);
+  if (field.value.length >= SHORTEST_REMEMBERED_SECRET && secretValues.size < MOST_REMEMBERED_SECRETS)
+    secretValues.add(field.value);
   return true;
 }
 
@@ -74,9 +78,6 @@ export function markSecret(field) {
 export function isOpenField(field) {
   return field.matches(OPEN_FIELDS);
 }
-
-/** A user name that equals the password is still a user name. @type {WeakSet<Node>} */
-const fieldsSeenPlain = new WeakSet();
 
 /** Notices a password field that is revealed before any snapshot has seen it. */
 export function watchSecrets() {

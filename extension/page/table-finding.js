@@ -5,6 +5,7 @@ import { allElements, collapseSpaces, encloses, isMatch, isSeen, parentOf, selfA
 import { PAGE_MENUS } from './furniture.js';
 import { nameOf } from './names.js';
 import { describe } from './refs.js';
+import { HEADINGS } from './roles.js';
 import { ownShownText } from './shown-text.js';
 import { readCards, shapeOfList } from './table-cards.js';
 import { GRID, ROW, readGrid } from './table-grids.js';
@@ -31,7 +32,7 @@ import { GRID, ROW, readGrid } from './table-grids.js';
  * @property {() => number} statedColumns
  */
 
-const HEADING = 'h1, h2, h3, h4, h5, h6, [role=heading], legend, figcaption';
+const TABLE_TITLES = `${HEADINGS}, legend, figcaption`;
 const MOST_TABLES = 100;
 const UNASKED = { cards: 3, fields: 2 };
 const POINTED_AT = { cards: 1, fields: 1 };
@@ -101,7 +102,7 @@ export function tableAt(element) {
     .flatMap((at) => all.filter(({ root }) => root === at))
     .next().value;
   const inside = all.filter(({ root }) => encloses(element, root));
-  const heading = element.closest(HEADING);
+  const heading = element.closest(TABLE_TITLES);
   const titled = all.find(({ root }) => heading && headingOf(root) === heading);
   const own = () => (element.childElementCount > 1 ? readCards(element, POINTED_AT) : null);
   const list = element.closest('ul, ol');
@@ -112,10 +113,10 @@ export function tableAt(element) {
 export function headingOf(root) {
   for (const around of selfAndAncestors(root).take(8)) {
     for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
-      const last = isMatch(before, `${HEADING}, ${GRID}`)
+      const last = isMatch(before, `${TABLE_TITLES}, ${GRID}`)
         ? before
-        : [...before.querySelectorAll(`${HEADING}, ${GRID}`)].at(-1);
-      if (last) return isMatch(last, HEADING) ? last : null;
+        : [...before.querySelectorAll(`${TABLE_TITLES}, ${GRID}`)].at(-1);
+      if (last) return isMatch(last, TABLE_TITLES) ? last : null;
     }
   }
   return null;

@@ -29,7 +29,7 @@ export function mayBeLoading(row) {
  * @param {PlacedRow[]} after
  * @returns {number | undefined} undefined if rows between the two were never seen
  */
-export function align(before, after) {
+function align(before, after) {
   const keysOf = (/** @type {Row[]} */ rows) => rows.map((row) => (mayBeLoading(row) ? null : keyOf(row)));
   const [keysBefore, keysAfter] = [keysOf(before), keysOf(after)];
   const [last, first] = [before.at(-1), after[0]];

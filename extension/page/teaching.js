@@ -35,6 +35,8 @@ let heldSlider = null;
 let releasedSlider = null;
 /** The control whose click has opened a file chooser. @type {Aimed | null} */
 let chooserOpener = null;
+/** @type {Aimed | null} */
+let typedIn = null;
 
 /** @param {Element} element @param {Usage} usage @returns {Aimed} */
 function aimedAt(element, usage) {
@@ -145,9 +147,6 @@ function onTaughtInput(event) {
   const field = [element, focusedElement()].find((one) => one && isTyped(one));
   if (field) reportTyping(field);
 }
-
-/** @type {Aimed | null} */
-let typedIn = null;
 
 /** A field is named before its first key, since its text may then stand for its row. @param {Element} field */
 function fieldAimedAt(field) {
