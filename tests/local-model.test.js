@@ -5,9 +5,8 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { freePort } from './support/django.js';
 import { setUp, stop } from './support/owner.js';
-import { defer, ROOT, until } from './support/util.js';
+import { defer, freePort, ROOT, until } from './support/util.js';
 
 async function startLlama(t) {
   const port = await freePort();

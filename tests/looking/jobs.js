@@ -8,9 +8,9 @@ import react from '@vitejs/plugin-react';
 import { createServer } from 'vite';
 import { LEDGER, LEDGER_COLUMNS } from '../apps/ledger.js';
 import { serveApp } from '../support/apps.js';
-import { freePort, PYTHON_PACKAGES } from '../support/django.js';
+import { PYTHON_PACKAGES } from '../support/django.js';
 import { stop } from '../support/owner.js';
-import { defer, has, lacks, ROOT, scratchDir, until } from '../support/util.js';
+import { defer, freePort, has, lacks, ROOT, scratchDir, until } from '../support/util.js';
 import { answering, idOf } from './support.js';
 
 const FAULTY_APP = `import { useState } from 'react';

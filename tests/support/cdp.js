@@ -2,7 +2,6 @@
 // hide the very faults that these tests look for.
 
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
 import { until } from './util.js';
 
 export class Cdp {
@@ -93,10 +92,6 @@ class Target {
       return Boolean(found);
     };
     return until(`the button ${name}`, () => this.eval(click, name, card));
-  }
-
-  async screenshot(path) {
-    writeFileSync(path, (await this.send('Page.captureScreenshot')).data, 'base64');
   }
 
   detach() {

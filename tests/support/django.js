@@ -1,23 +1,13 @@
 // Django's admin, as installed from PyPI, with one superuser.
 
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { stop } from './owner.js';
-import { defer, ROOT, scratchDir, until } from './util.js';
+import { defer, freePort, ROOT, scratchDir, until } from './util.js';
 
 export const PYTHON_PACKAGES = join(ROOT, '.tools/python');
 export const ADMIN = { name: 'admin', password: 'correct-horse-9' };
-
-export async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /** With `seed`, in hexadecimal, django-otp has the login ask for a one-time code too. */
 export async function startDjango(t, seed) {
