@@ -72,8 +72,8 @@ for (const where of BOTH) {
         await until('the tab to move', async () => (await agent.tab(tab)).url.includes('bank.test'));
       }),
       async 'a popup'({ agent, show, site, owner }) {
-        // Redirects that arrive at each stage of the click's reply.
-        const late = [10, 20, 30, 45, 60, 90].map((ms) => `/to-bank?after=${ms}`);
+        // Redirects that arrive at each stage of the click's reply, and once the debugger is in the popup.
+        const late = [10, 20, 30, 45, 60, 90, 600].map((ms) => `/to-bank?after=${ms}`);
         for (const address of [bank, '/to-bank', ...late]) {
           await show(`<a target="_blank" href="${address}">Go</a>`);
           const { tabs } = await agent.ok('tabs');
@@ -337,15 +337,17 @@ test('with nobody to answer, the call replies pending and nothing is done', asyn
   assert.deepEqual([site.requests, (await warden.ok('tabs')).tabs], [[], []]);
 });
 
-test('a frame from a site that is not allowed yet does not keep keys from the page around it', async (t) => {
+test('a frame from a site that is not allowed yet keeps no keys from the page around it, and shows no request', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
   await owner.set('mode', 'ask');
-  const advert = site.route('/advert', 'Buy', 'other.test');
-  const script = "setInterval(() => clock.textContent++, 20); onkeydown = () => fetch('/key')";
+  site.route('/account', () => new Promise(() => {}));
+  const advert = site.route('/advert', "<script>onmessage = () => fetch('/account?of=Ann')</script>", 'other.test');
+  const script =
+    "setInterval(() => clock.textContent++, 20); onkeydown = () => (fetch('/key'), frames[0].postMessage(0, '*'))";
   const url = site.page(`<p id="clock"></p><iframe src="${advert}"></iframe><script>${script}</script>`);
   await answerIn(await owner.openPanel(), warden.ok('open', url), 'site.test', 'Always allow');
-  await warden.ok('press', 'a');
-  await until('the key', () => site.hits('/key').length);
+  lacks(await warden.ok('press', 'a'), 'Ann');
+  await until('both requests', () => site.hits('/key').length && site.hits('/account').length);
 });
 
 test('confirm asks before a submission or an upload, and checks the page again after the yes', async (t) => {

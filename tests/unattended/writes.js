@@ -19,7 +19,10 @@ const created = (_, response) => void response.writeHead(201).end('{}');
 async function answered({ agent, panel }, step, button, ...shown) {
   const call = agent.run(...step);
   for (const text of shown) await panel.shows(text);
+  await panel.eval(() => addEventListener('click', ({ target }) => (window.pressed = target), { once: true }));
   await panel.press(button);
+  // Or the next step's press might go to this card.
+  await until('the card to go', () => panel.eval('!pressed.isConnected'));
   return call;
 }
 
@@ -138,6 +141,20 @@ export const writeChecks = {
     assert.deepEqual(site.hits('/retried'), []);
   },
 
+  async 'a page that keeps trying gets nothing out as its tab closes'(world) {
+    const { agent, show, site } = world;
+    site.route('/insisted', created);
+    for (let round = 0; round < 8; round++) {
+      await show(`<script>
+        const pay = () => fetch('/insisted', { method: 'POST' });
+        onbeforeunload = (event) => event.preventDefault();
+      </script><button onclick="pay().catch(() => setInterval(pay, 8))">Pay</button>`);
+      has(await answered(world, ['click', 'Pay'], 'Deny'), 'denied');
+      await agent.ok('close');
+    }
+    assert.deepEqual(site.hits('/insisted'), []);
+  },
+
   async 'a page that gives up waiting makes the step pending, and the card stays for a late yes'(world) {
     const { agent, show, site, panel } = world;
     site.route('/hurried', created);
@@ -198,6 +215,19 @@ export const writeChecks = {
     await panel.shows('Dear Cy');
     has(await answered({ agent, panel }, ['close'], 'Send'), 'closed');
     assert.equal(site.hits('/draft').length, 2);
+  },
+
+  async 'no number of alerts hides that a write was stopped between steps'({ agent, show, site, panel }) {
+    site.route('/unsaved', created);
+    const cue = site.cue();
+    await show(`${SEND}<button onclick="for (let n = 0; n < 12; n++) setTimeout(alert, 1500, n);
+      setTimeout(() => fetch('${cue.path}').then(() => send('/unsaved', { text: 'Dear Di' })), 1500)">Later</button>`);
+    await agent.ok('click', 'Later');
+    cue.give();
+    await panel.shows('Dear Di');
+    await panel.press('Deny');
+    await until('the card to go', async () => (await questionsOf(panel)) === 0);
+    await agent.fails('denied', 'release');
   },
 
   async 'a held write is stopped by Take control, and by a restart of the worker'({ agent, show, site, panel, owner }) {

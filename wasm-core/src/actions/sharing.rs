@@ -52,7 +52,8 @@ impl TabCall {
 
 pub async fn acquire(call: TabCall, wait: bool, reclaim: bool) -> Outcome<StepResult> {
     let TabCall { run, tab, admitted } = &call;
-    if call.ownership()?.queue().len() >= MAX_QUEUE {
+    let is_newcomer = !call.is_queued() && call.ownership()?.driver().agent() != Some(run.agent());
+    if is_newcomer && call.ownership()?.queue().len() >= MAX_QUEUE {
         return Err(Problem::QueueFull { tab: call.name(), most: MAX_QUEUE });
     }
     run.commit(admitted).await?;
@@ -131,6 +132,7 @@ pub async fn close(call: TabCall) -> Outcome<StepResult> {
     }
     run.finish_writes(tab).await?;
     let permit = call.commit_as_driver().await?;
-    run.tabs().close(&permit, tab).await;
+    run.act(&permit)?;
+    run.tabs().close(permit, tab).await;
     Ok(if is_shared { Done::Unshared } else { Done::Closed }.into())
 }

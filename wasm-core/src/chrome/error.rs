@@ -14,6 +14,8 @@ pub enum ErrorKind {
     /// The page holds another extension's frame, which detaches the debugger and keeps it out.
     ForeignFrame,
     AlreadyAttached,
+    /// An enterprise policy keeps the debugger out.
+    Policy,
     TargetClosed,
     InvalidArgument,
     /// The result is not of the method's type.
@@ -27,6 +29,7 @@ pub enum ErrorKind {
 const KNOWN_WORDS: &[(&str, ErrorKind)] = &[
     ("different extension", ErrorKind::ForeignFrame),
     ("already attached", ErrorKind::AlreadyAttached),
+    ("policy", ErrorKind::Policy),
     ("Detached", ErrorKind::Detached),
     ("not attached", ErrorKind::Detached),
     ("closed", ErrorKind::TargetClosed),

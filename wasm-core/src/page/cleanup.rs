@@ -3,7 +3,7 @@
 use protocol::action::{Button, Effect};
 use protocol::{Action, Code};
 
-use crate::chrome::cdp::commands::StopLoading;
+use crate::chrome::cdp::commands::{DisableScripts, StopLoading};
 use crate::chrome::cdp::input::{CancelDragging, InterceptDrags, MouseEvent};
 use crate::chrome::method::Permitted;
 use crate::chrome::reader::EndStep;
@@ -40,6 +40,13 @@ pub fn clean_up(run: &Run, tab: &Tab) {
     }
     if let Some(permit) = run.permit_used() {
         release_mouse(tab, &permit);
+        // It was cut short, or the tab would be gone.
+        if matches!(run.call().action, Action::Close { .. })
+            && tab.attachment().is_ready()
+            && !tab.attachment().is_closed()
+        {
+            tab.fire(Permitted::new(&permit, DisableScripts { value: false }));
+        }
         let is_owners = run.access().current().is_owners(tab.name(), run.now_ms());
         // This also cancels the page's own requests, so it isn't sent for a navigation that has been aborted.
         if tab.navigation().is_under_way() && !has_dialog && !is_owners {

@@ -32,6 +32,8 @@ struct Coverage {
     owners_tabs: Vec<i32>,
     /// Agents' tabs whose navigations the debugger screens, which unlike a rule can leave the page in place.
     screened_tabs: Vec<i32>,
+    /// Those of them whose navigation began before the debugger came, so that only a rule can stop its redirects.
+    tabs_under_way: Vec<i32>,
     /// The others, but for a new popup, which may have a confirmed form on its way.
     resting_tabs: Vec<i32>,
     /// For each pass, its hosts and the tabs that it binds.
@@ -60,6 +62,9 @@ impl BlockRules {
             }
             if tab.attachment().is_awake() {
                 wanted.screened_tabs.push(id);
+                if tab.navigation().is_unscreened() {
+                    wanted.tabs_under_way.push(id);
+                }
             } else if !is_new_popup(tab, chrome.now_ms()) {
                 wanted.resting_tabs.push(id);
             }
@@ -80,12 +85,17 @@ fn is_new_popup(tab: &Tab, now_ms: u64) -> bool {
 
 impl Coverage {
     fn new(settings: Rc<Settings>, managed: bool) -> Self {
-        let [agents_tabs, owners_tabs, screened_tabs, resting_tabs] = Default::default();
-        Self { settings, managed, agents_tabs, owners_tabs, screened_tabs, resting_tabs, passes: BTreeMap::new() }
+        let [agents_tabs, owners_tabs, screened_tabs, tabs_under_way, resting_tabs] = Default::default();
+        let passes = BTreeMap::new();
+        Self { settings, managed, agents_tabs, owners_tabs, screened_tabs, tabs_under_way, resting_tabs, passes }
+    }
+
+    fn tabs_with_screened_pages(&self) -> Vec<i32> {
+        self.screened_tabs.iter().copied().filter(|id| !self.tabs_under_way.contains(id)).collect()
     }
 
     fn conditions(&self) -> Vec<BlockCondition> {
-        let pages = self.scope(vec![BlockedResource::MainFrame], &self.screened_tabs);
+        let pages = self.scope(vec![BlockedResource::MainFrame], &self.tabs_with_screened_pages());
         let frames = self.scope(vec![BlockedResource::SubFrame, BlockedResource::Object], &[]);
         let denied = &self.settings.denied;
         let hosts: Vec<_> = denied.iter().filter(|site| site.port.is_none()).map(|site| site.host.clone()).collect();
@@ -157,9 +167,10 @@ impl Coverage {
         let pages = outside(vec![BlockedResource::MainFrame]);
         let frames = outside(vec![BlockedResource::SubFrame, BlockedResource::Object]);
         let mut conditions = vec![BlockCondition { tab_ids: Some(tabs.to_vec()), ..frames }];
-        let unscreened: Vec<_> = tabs.iter().copied().filter(|id| !self.screened_tabs.contains(id)).collect();
+        let screened = self.tabs_with_screened_pages();
+        let unscreened: Vec<_> = tabs.iter().copied().filter(|id| !screened.contains(id)).collect();
         // A new popup is in no list yet. It is known by the site that opens it, which takes a tab that is awake.
-        if self.managed && hosts.is_some() && unscreened.len() < tabs.len() {
+        if self.managed && hosts.is_some() && tabs.iter().any(|id| self.screened_tabs.contains(id)) {
             let known = [&self.agents_tabs[..], &self.owners_tabs].concat();
             conditions.push(BlockCondition {
                 initiator_domains: hosts.clone(),

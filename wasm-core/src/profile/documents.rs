@@ -75,8 +75,7 @@ pub fn on_commit(profile: &Rc<Profile>, tab: &Rc<Tab>, frame_id: i64, url: &Unre
 
 /// A site's service worker can answer a navigation with no request that the gates could have stopped.
 pub fn leave_if_denied(profile: &Profile, tab: &Tab, url: &Unredacted) {
-    let is_idle_share = tab.facts().is_shared() && profile.driver_of(tab).agent().is_none();
-    if profile.is_owners(tab) || is_idle_share || tab.attachment().is_closed() {
+    if profile.is_owners(tab) || profile.is_idle_share(tab) || tab.attachment().is_closed() {
         return;
     }
     if let Err(GateError::Refused(problem @ Problem::SiteDenied(_))) = addresses::judge(profile, tab, url, Place::Tab) {

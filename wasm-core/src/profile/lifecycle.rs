@@ -6,8 +6,10 @@ use futures::channel::oneshot;
 use protocol::fleet::Driver;
 use protocol::wire::ToHub;
 
+use super::addresses;
 use super::state::Profile;
 use crate::chrome::worker::{AwaitBlockRules, CloseTab, OpenBlankTab};
+use crate::rules::gates::Permit;
 use crate::rules::tab_ownership::{TabEvent, TabOwnership};
 use crate::step::Outcome;
 use crate::step::notice::Notice;
@@ -71,7 +73,7 @@ pub async fn attach(profile: &Rc<Profile>, tab: &Tab) -> Outcome<()> {
 }
 
 /// Closes a tab that an agent opened, and unshares one of the owner's.
-pub async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>) {
+pub async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>, permit: &Permit) {
     if tab.facts().is_shared() {
         return unshare(profile, tab);
     }
@@ -81,7 +83,14 @@ pub async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>) {
         profile.refresh();
         // The worker reports a failure itself.
         let _ = profile.chrome.call(AwaitBlockRules {}).await;
+        if !tab.facts().is_crashed() {
+            profile.chrome.clock().within(debugger::ENDING_MS, attach(profile, tab)).await;
+        }
+        let address = tab.facts().real_url().clone();
+        debugger::end_page(tab, permit).await;
         debugger::await_paused(tab).await;
+        // The record of the closing names the page that was there.
+        addresses::learn(profile, tab, &address, None);
     }
     remove(profile, tab);
     // It is gone for agents either way.

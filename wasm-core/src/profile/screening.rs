@@ -32,8 +32,7 @@ pub fn screen(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event
 }
 
 fn is_owners(profile: &Profile, tab: &Tab) -> bool {
-    let is_idle_share = tab.facts().is_shared() && profile.driver_of(tab).agent().is_none();
-    (profile.is_owners(tab) && !tab.attachment().is_draining()) || is_idle_share
+    (profile.is_owners(tab) && !tab.attachment().is_draining()) || profile.is_idle_share(tab)
 }
 
 fn hold(profile: &Rc<Profile>, tab: &Tab, write: HeldWrite) {

@@ -96,8 +96,8 @@ impl TabService for ForCalls {
         self.owned(tab, async |profile, tab| lifecycle::open_page(profile, tab).await)
     }
 
-    fn close(&self, _: &Permit, tab: &Rc<Tab>) -> Pending<()> {
-        self.owned(tab, async |profile, tab| lifecycle::close(profile, tab).await)
+    fn close(&self, permit: Permit, tab: &Rc<Tab>) -> Pending<()> {
+        self.owned(tab, async move |profile, tab| lifecycle::close(profile, tab, &permit).await)
     }
 
     fn attach(&self, tab: &Rc<Tab>) -> Pending<Outcome<()>> {

@@ -152,6 +152,11 @@ impl Profile {
         }
     }
 
+    /// One of the owner's own tabs, which no agent drives.
+    pub fn is_idle_share(&self, tab: &Tab) -> bool {
+        tab.facts().is_shared() && self.driver_of(tab).agent().is_none()
+    }
+
     /// From the next refresh on, Chrome blocks its writes.
     pub fn mark_closing(&self, id: i32) {
         self.block_rules.borrow_mut().add_closing(id);

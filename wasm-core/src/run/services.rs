@@ -67,7 +67,7 @@ pub trait TabService {
     fn open_page(&self, permit: &Permit, tab: &Rc<Tab>) -> Pending<Outcome<()>>;
 
     /// Closes a tab that an agent opened, and unshares one of the owner's.
-    fn close(&self, permit: &Permit, tab: &Rc<Tab>) -> Pending<()>;
+    fn close(&self, permit: Permit, tab: &Rc<Tab>) -> Pending<()>;
 
     fn attach(&self, tab: &Rc<Tab>) -> Pending<Outcome<()>>;
 

@@ -142,6 +142,7 @@ pub enum Problem {
         why: String,
     },
     AttachRefused {
+        by_policy: bool,
         why: String,
     },
     AddressRefused {

@@ -14,9 +14,13 @@ use crate::chrome::cdp::network::EnableNetwork;
 use crate::chrome::cdp::webmcp::EnableTools;
 use crate::chrome::clock::race;
 use crate::chrome::error::{ChromeError, ErrorKind};
+use crate::chrome::method::Permitted;
 use crate::chrome::reader;
 use crate::chrome::worker::{AttachDebugger, BLANK, DetachDebugger, Picture, RemoveForeignFrames};
+use crate::rules::gates::Permit;
+use crate::rules::redaction::Unredacted;
 use crate::rules::rest::Screencast;
+use crate::rules::settling::LoadStage;
 use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
@@ -25,6 +29,7 @@ use crate::step::problem::Problem;
 const MOST_DETACHMENTS: usize = 3;
 const ATTACH_RETRIES: usize = 10;
 const ATTACH_RETRY_MS: u64 = 50;
+pub const ENDING_MS: u64 = 2000;
 const DRAIN_MS: u64 = 500;
 const PICTURE_MS: u64 = 1500;
 const PICTURE_QUALITY: u8 = 50;
@@ -55,7 +60,9 @@ pub async fn attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Outcome
                 remove_foreign_frames(tab).await;
                 tab.forget_session();
             }
-            Err(AttachError::Refused(error)) => return Err(Problem::AttachRefused { why: error.message }),
+            Err(AttachError::Refused(error)) => {
+                return Err(Problem::AttachRefused { by_policy: error.kind == ErrorKind::Policy, why: error.message });
+            }
             Err(AttachError::SetupFailed(error)) => return Err(error.into()),
             Err(AttachError::Other(problem)) => return Err(problem),
         }
@@ -262,6 +269,22 @@ async fn stop_pausing(tab: Rc<Tab>) {
 pub async fn await_paused(tab: &Tab) {
     if tab.attachment().is_intercepting() {
         tab.chrome.clock().within(DRAIN_MS, tab.send(pausing(tab))).await;
+    }
+}
+
+/// Ends the page while its last requests can still be paused. No rule can trace one to a tab that has gone.
+pub async fn end_page(tab: &Tab, permit: &Permit) {
+    if !tab.attachment().is_ready() {
+        return;
+    }
+    let clock = tab.chrome.clock();
+    // With its scripts off, the page can't ask the owner whether to leave.
+    let disabled = tab.send(Permitted::new(permit, DisableScripts { value: true }));
+    if let Some(Ok(_)) = clock.within(ENDING_MS, disabled).await {
+        let commits = tab.navigation().commits();
+        tab.fire(Permitted::new(permit, Navigate::as_link(Unredacted::new(BLANK))));
+        let is_blank = || tab.navigation().commits() != commits && tab.navigation().stage() == LoadStage::Loaded;
+        clock.within(ENDING_MS, tab.changed.when(is_blank)).await;
     }
 }
 

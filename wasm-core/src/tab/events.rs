@@ -21,6 +21,7 @@ use crate::step::notice::Notice;
 use crate::step::problem::{Dialog, DialogKind};
 use crate::view::address::{have_one_origin, without_credentials, without_query};
 
+const UNREADABLE_FRAMES_REQUEST: &str = "a request of a frame that you may not read";
 const MAX_DIALOG_CHARS: usize = 500;
 
 /// Where an event comes from, and who may know of it.
@@ -93,6 +94,10 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         E::NavigationRequested(event) => tab.frames_mut().note_request(&event),
         E::NavigationStarted(event) => {
             tab.frames_mut().note_start(&event);
+            // Chrome tells of one that is under way as soon as the debugger listens.
+            if session.is_none() && !tab.attachment().is_ready() {
+                tab.navigation_mut().note_unscreened();
+            }
             if is_main(&event.frame_id) {
                 tab.navigation_mut().started(&event);
             }
@@ -264,9 +269,11 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
         set_result(tab, &event.request_id, Ok(redirect.status));
     }
     let label = format!("{method} {}", without_credentials(&tab.redact(url)));
+    let may_read = is_page || (source.may_read)(&event.document_url);
     if kind.is_worth_waiting_for() && !event.loader_id.is_empty() {
+        let shown = if may_read { &label } else { UNREADABLE_FRAMES_REQUEST };
         let request =
-            requests::Request { id: &event.request_id, label: &label, is_get: method == "GET", origin: event.origin() };
+            requests::Request { id: &event.request_id, label: shown, is_get: method == "GET", origin: event.origin() };
         tab.requests_mut().begin(&request, tab.chrome.now_ms());
     }
     let is_caused_beacon = kind.is_beacon() && !matches!(event.origin(), requests::Origin::BackgroundTimer);

@@ -15,6 +15,8 @@ pub struct Navigation {
     url: Unredacted,
     /// Counts the tab's documents.
     commits: u64,
+    /// That count, when the garbage of the earlier ones was last collected.
+    collected_commits: u64,
     stage: LoadStage,
     /// Whether the present document is the answer to a POST, if its request was seen.
     posted: Option<bool>,
@@ -24,6 +26,8 @@ pub struct Navigation {
     initiator: Initiator,
     /// Its request was aborted, though Chrome may not have told of its end yet.
     aborted: bool,
+    /// It began before the debugger was there, which therefore sees none of its redirects.
+    is_unscreened: bool,
     /// An agent's `open` or `history` is at work.
     by_agent: bool,
     /// When a script last asked to go back or forward.
@@ -44,6 +48,14 @@ impl Navigation {
 
     pub fn commits(&self) -> u64 {
         self.commits
+    }
+
+    pub(super) fn uncollected_documents(&self) -> u64 {
+        self.commits - self.collected_commits
+    }
+
+    pub(super) fn note_collection(&mut self) {
+        self.collected_commits = self.commits;
     }
 
     /// Of the request for the newest document that the debugger has seen.
@@ -75,6 +87,10 @@ impl Navigation {
 
     pub fn is_by_agent(&self) -> bool {
         self.by_agent
+    }
+
+    pub fn is_unscreened(&self) -> bool {
+        self.is_unscreened
     }
 
     pub fn initiator(&self) -> Initiator {
@@ -143,9 +159,13 @@ impl Navigation {
         self.url = url;
     }
 
+    pub(super) fn note_unscreened(&mut self) {
+        self.is_unscreened = true;
+    }
+
     pub(super) fn end_session(&mut self) {
-        let Self { commits, posted, wants_login, .. } = *self;
-        *self = Self { commits, posted, wants_login, error: self.error.take(), ..Self::default() };
+        let Self { commits, collected_commits, posted, wants_login, .. } = *self;
+        *self = Self { commits, collected_commits, posted, wants_login, error: self.error.take(), ..Self::default() };
     }
 
     pub(super) fn requested(&mut self, event: &NavigationRequested) {
@@ -201,6 +221,7 @@ impl Navigation {
         self.moved_to(Unredacted::new(format!("{}{}", url.real(), frame.url_fragment.unwrap_or_default().real())));
         self.stage = if kind == CommitKind::BackForwardCacheRestore { LoadStage::Loaded } else { LoadStage::Committed };
         self.commits += 1;
+        self.is_unscreened = false;
         self.posted = self.is_posting.take();
     }
 
@@ -218,7 +239,7 @@ impl Navigation {
         if self.phase == NavigationPhase::Started {
             self.end();
         }
-        self.stage = LoadStage::Loaded;
+        (self.stage, self.is_unscreened) = (LoadStage::Loaded, false);
     }
 
     fn end(&mut self) {

@@ -115,7 +115,9 @@ impl Writes {
         self.end(held.record, why);
     }
 
+    /// What is left of the old document's requests must not pass for its own, now that no kind counts as stopped.
     pub(super) fn start_document(&mut self) {
+        self.unprompted.clear();
         self.stopped_kinds.clear();
     }
 

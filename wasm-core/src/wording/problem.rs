@@ -94,12 +94,14 @@ pub fn words(problem: &Problem) -> String {
         ChromeRefused { why } => {
             format!("Chrome could not do it ({}). Take a snapshot and try again.", shorten(why, 200))
         }
-        AttachRefused { why } if why.contains("policy") => {
+        AttachRefused { why, by_policy: true } => {
             format!(
                 "an enterprise policy keeps agents out of this browser ({why}). Tell the user: `tabwarden doctor` names it."
             )
         }
-        AttachRefused { why } => format!("Chrome won't let agents use this page ({why}). Use `open` to go elsewhere."),
+        AttachRefused { why, .. } => {
+            format!("Chrome won't let agents use this page ({why}). Use `open` to go elsewhere.")
+        }
         AddressRefused { why } => format!("Chrome refused the address: {why}."),
         TabNotOpened { why } => format!("Chrome could not open a tab ({why}). Try again."),
 

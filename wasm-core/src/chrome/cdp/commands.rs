@@ -16,6 +16,7 @@ use crate::step::problem::DialogKind;
 /// The name of the world that is made where Chrome won't run a content script.
 pub const FALLBACK_WORLD: &str = "tabwarden";
 const EVAL_GROUP: &str = "eval";
+const SEARCH_GROUP: &str = "search";
 
 methods! {
     receiver: Cdp;
@@ -84,8 +85,13 @@ methods! {
     free "Runtime.releaseObject" ReleaseObject { pub object_id: String } -> Unused;
     free "Runtime.releaseObjectGroup" ReleaseEvaluated { object_group: &'static str } -> Unused;
 
+    // Collecting garbage.
+    free "Runtime.evaluate" MakeObject { expression: &'static str, object_group: &'static str } -> Evaluated;
+    free "Runtime.queryObjects" FindInstances { prototype_object_id: String, object_group: &'static str } -> Unused;
+
     // Changing the page.
     permit "Page.navigate" Navigate { url: Unredacted, transition_type: TransitionType } -> Unused;
+    permit "Emulation.setScriptExecutionDisabled" DisableScripts { pub value: bool } -> Unused;
     permit "Page.reload" Reload {} -> Unused;
     permit "Page.navigateToHistoryEntry" GoToEntry { pub entry_id: i64 } -> Unused;
     permit "Page.resetNavigationHistory" ResetHistory {} -> Unused;
@@ -216,6 +222,17 @@ impl NoteChooserInput {
 
 impl ReleaseEvaluated {
     pub const ALL: Self = Self { object_group: EVAL_GROUP };
+    pub const OF_SEARCH: Self = Self { object_group: SEARCH_GROUP };
+}
+
+impl MakeObject {
+    pub const EMPTY: Self = Self { expression: "({})", object_group: SEARCH_GROUP };
+}
+
+impl FindInstances {
+    pub fn of(prototype_object_id: String) -> Self {
+        Self { prototype_object_id, object_group: SEARCH_GROUP }
+    }
 }
 
 impl Navigate {

@@ -13,6 +13,7 @@ const FRAME: &str = "main";
 /// They have empty results, and change nothing that the model has.
 const IGNORED: &[&str] = &[
     "Emulation.setFocusEmulationEnabled",
+    "Emulation.setScriptExecutionDisabled",
     "Inspector.enable",
     "Log.enable",
     "Network.enable",
