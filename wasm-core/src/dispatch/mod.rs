@@ -33,6 +33,7 @@ use crate::run::{Audience, Run};
 use crate::step::StepResult;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
+use crate::tab::garbage;
 use crate::tab::traffic::TrafficLog;
 use crate::wording;
 
@@ -153,6 +154,7 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
     if run.phase() >= Phase::HasTurn {
         step.has_written = run.has_acted() && tab.caused().has_write();
         clean_up(run, &tab);
+        garbage::collect_if_due(&tab);
         tab.facts_mut().mark_used(run.now_ms());
         if may_know && run.audience() == Audience::Agent {
             step.notices.splice(..0, tab.take_notices());

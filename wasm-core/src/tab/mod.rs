@@ -10,6 +10,7 @@ mod emulation;
 pub mod events;
 pub mod facts;
 pub mod frames;
+pub mod garbage;
 pub mod holding;
 pub mod navigation;
 pub mod network;
@@ -272,7 +273,11 @@ impl Tab {
     /// Leaves a line for the next reply about this tab.
     pub fn add_notice(&self, notice: Notice) {
         let mut notices = self.notices.borrow_mut();
-        if notices.len() < MAX_NOTICES && !notices.contains(&notice) {
+        // A page can bring up any number of alerts, which must not crowd out a stopped write or a download.
+        let is_alert = |notice: &Notice| matches!(notice, Notice::Alert { .. });
+        let is_stop = |notice: &Notice| matches!(notice, Notice::Blocked(_));
+        let is_alike = |other: &&Notice| is_alert(other) == is_alert(&notice) && is_stop(other) == is_stop(&notice);
+        if notices.iter().filter(is_alike).count() < MAX_NOTICES && !notices.contains(&notice) {
             notices.push(notice);
         }
     }
