@@ -239,6 +239,14 @@ test('a task counts each line of a do as a step, and none of them gets at a with
   has(result(model, -1), 'ran 2 steps', '"Add" focused] 2');
 });
 
+test("a task's chain may use a verb that is not among its tools", async (t) => {
+  const { site, warden } = await setUp(t, 'managed', { env: KEYS });
+  const model = serveModel(site, PROVIDERS[0]);
+  model.plays([{ do: 'do', steps: 'secrets\nclick Add' }], 'Done');
+  await warden.ok('task', 'Add one', '--url', site.page(COUNTER), ...model.flags);
+  assert.equal(site.hits('/added').length, 1);
+});
+
 test('a task pauses for a handoff, goes on with the page, and ends when it is stopped', async (t) => {
   const { site, warden, owner } = await setUp(t, 'owner');
   const [model, panel] = [serveModel(site, 'anthropic'), await owner.openPanel()];

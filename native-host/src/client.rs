@@ -200,8 +200,13 @@ impl Client {
         request: impl Fn() -> Request,
         on_wait: Option<WaitListener>,
     ) -> Outcome<Response> {
-        for _ in 0..MAX_RESENDS {
-            let connection = self.connection().await?;
+        for sent in 0..MAX_RESENDS {
+            let connection = match self.connection().await {
+                Ok(connection) => connection,
+                // The hub that ended may have acted on it.
+                Err(_) if sent > 0 => break,
+                Err(failure) => return Err(failure),
+            };
             let message = framing::encode(&request());
             if message.len() > MAX_MESSAGE_BYTES {
                 return Err(framing::oversized());

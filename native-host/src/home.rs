@@ -39,6 +39,8 @@ impl Home {
         #[cfg(windows)]
         let root =
             dunce::canonicalize(&root).ok().filter(|real| !real.to_string_lossy().starts_with(r"\\?\")).unwrap_or(root);
+        // Chrome is told of it in JSON.
+        anyhow::ensure!(root.to_str().is_some(), "TABWARDEN_HOME ({}) must be valid Unicode", root.display());
         Ok(Self { root })
     }
 

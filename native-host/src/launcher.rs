@@ -94,6 +94,14 @@ pub fn plain_command(home: &Home, profile: &str, launch: &Launch) -> Result<Comm
     Ok(command)
 }
 
+/// Whatever else a damaged file has under that name gives way.
+fn group_in<'a>(preferences: &'a mut Value, name: &str) -> &'a mut Value {
+    if !preferences[name].is_object() {
+        preferences[name] = json!({});
+    }
+    &mut preferences[name]
+}
+
 fn prepare_profile(dir: &Path) -> Result<()> {
     let path = dir.join("Default/Preferences");
     let mut preferences = fs::read(&path)
@@ -105,8 +113,8 @@ fn prepare_profile(dir: &Path) -> Result<()> {
     // Nothing that an agent types is kept, and no address is fetched before the gates have seen it.
     preferences["credentials_enable_service"] = json!(false);
     preferences["autofill"] = json!({"profile_enabled": false, "credit_card_enabled": false});
-    preferences["net"]["network_prediction_options"] = json!(2);
-    preferences["profile"]["default_content_setting_values"]["automatic_downloads"] = json!(1);
+    group_in(&mut preferences, "net")["network_prediction_options"] = json!(2);
+    group_in(group_in(&mut preferences, "profile"), "default_content_setting_values")["automatic_downloads"] = json!(1);
     // After a crash, Chrome would wait to be asked before it restored the session's cookies.
     preferences["profile"]["exit_type"] = json!("Normal");
     home::write_private(&path, preferences.to_string())?;
@@ -230,5 +238,22 @@ impl BrowserProcess {
         if timeout(CLOSE_PATIENCE, self.child.wait()).await.is_err() {
             let _ = self.child.kill().await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_preferences_are_mended_and_the_rest_kept() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("Default/Preferences");
+        home::write_private(&path, r#"{"net": 1, "profile": {"name": "Work", "default_content_setting_values": []}}"#)
+            .unwrap();
+        prepare_profile(dir.path()).unwrap();
+        let preferences: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+        assert_eq!(preferences["net"]["network_prediction_options"], 2);
+        assert_eq!(preferences["profile"]["name"], "Work");
     }
 }

@@ -97,7 +97,12 @@ const TOOL_PREFIX: &str = "browser_";
 
 /// The verbs that a model is offered: the page's own, or `code` in their place.
 pub fn on_surface(surface: Surface) -> impl Iterator<Item = &'static Verb> {
-    VERBS.iter().filter(move |verb| !verb.unlisted && verb.only_on.is_none_or(|only| only == surface))
+    usable_on(surface).filter(|verb| !verb.unlisted)
+}
+
+/// The same, with those that work though they are not listed.
+pub fn usable_on(surface: Surface) -> impl Iterator<Item = &'static Verb> {
+    VERBS.iter().filter(move |verb| verb.only_on.is_none_or(|only| only == surface))
 }
 
 /// By its own name, or its tool's.

@@ -203,9 +203,9 @@ async fn quit(context: &Context) -> Result<u8> {
     context.admin(Quit).await?;
     for _ in 0..500 {
         if hub::has_ended(&context.home) {
-            break;
+            return Ok(context.output.done("The hub and the managed browsers have ended.", json!({})));
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    Ok(context.output.done("The hub and the managed browsers have ended.", json!({})))
+    Ok(context.output.done("The hub has been told to end, and is still closing its browsers.", json!({})))
 }

@@ -23,5 +23,5 @@ pub fn run(context: &Context, options: Options) -> Result<u8> {
         given.map_or_else(usual, |dir| vec![dir]).iter().map(|dir| skill::path_in(&absolute(dir))).collect();
     paths.iter().try_for_each(|path| skill::write(path, None))?;
     let lines: Vec<_> = paths.iter().map(|path| format!("Installed {}", path.display())).collect();
-    Ok(context.output.done(&lines.join("\n"), json!({"path": paths.first()})))
+    Ok(context.output.done(&lines.join("\n"), json!({"path": paths.first().map(|path| path.to_string_lossy())})))
 }

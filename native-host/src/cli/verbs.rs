@@ -45,7 +45,7 @@ pub async fn run(context: &Context, name: &str, matches: &ArgMatches) -> Result<
     let step = written.into_step()?;
     let agent = context.agent()?;
     let (reply, saved) = perform(context, &agent, step).await?;
-    let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path})));
+    let status = context.output.reply(&reply, saved.map_or(json!({}), |path| json!({"path": path.to_string_lossy()})));
     match (on_wake, &reply.tab) {
         (Some(command), Some(tab)) if status == 0 => hold::run_on_wake(command, &agent, tab).await,
         _ => Ok(status),

@@ -47,7 +47,8 @@ pub async fn run<Replying: Future<Output = Reply>>(
     request: &FlowRequest,
     listener: &impl RowListener,
 ) -> Outcome<Reply> {
-    let mut ledger = Ledger::open(home, json!([flow.name, path.canonicalize().as_deref().unwrap_or(path)]))?;
+    let mut ledger =
+        Ledger::open(home, json!([flow.name, path.canonicalize().as_deref().unwrap_or(path).to_string_lossy()]))?;
     if request.again == Some(Again::All) {
         ledger.forget_all()?;
     }

@@ -140,7 +140,7 @@ async fn save(asker: &Asker<'_>, file: FlowFile, tab: Option<&str>, request: &Fl
 
 fn with_file(file: &FlowFile, headline: String, notices: Vec<String>, text: String) -> Reply {
     let view = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
-    let more = [("path".to_owned(), json!(file.path))].into_iter().collect();
+    let more = [("path".to_owned(), json!(file.path.to_string_lossy()))].into_iter().collect();
     Reply { notices, view, more, ..Reply::saying(headline) }
 }
 

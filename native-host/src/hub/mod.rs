@@ -35,6 +35,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use protocol::fleet::ProfileView;
 use protocol::settings::{AUDIT_DAYS, Settings};
 use protocol::wire::Greeting;
 use tokio::io::{AsyncRead, AsyncWrite, BufReader};
@@ -167,10 +168,14 @@ impl Hub {
         }
     }
 
-    /// The longest that any profile asks for.
+    /// The longest that any profile asks for. Until the owner's browser asks, its default counts, or an agent's own
+    /// profile could shorten the owner's log.
     fn audit_retention_ms(&self) -> u64 {
         let profiles = self.profiles.borrow();
-        let chosen = profiles.values().filter(|profile| AUDIT_DAYS.is_set(&profile.view.settings));
+        let asks = |view: &ProfileView| AUDIT_DAYS.is_set(&view.settings);
+        let has_owner_asked = profiles.values().any(|profile| !profile.view.managed && asks(&profile.view));
+        let chosen =
+            profiles.values().filter(|profile| asks(&profile.view) || !(profile.view.managed || has_owner_asked));
         let default = Settings::of(&Default::default(), true).audit_ms;
         chosen.map(|profile| self.settings_of(profile).audit_ms).max().unwrap_or(default)
     }

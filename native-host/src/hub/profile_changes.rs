@@ -174,7 +174,7 @@ impl Hub {
         }
         // Its name would be free for a profile without those settings.
         if managed && is_restricted && editor != Editor::Owner {
-            let why = format!("the owner has changed the settings of {name}, so only the options page can rename it.");
+            let why = format!("the owner has changed the settings of {name}, so only the side panel can rename it.");
             return Err(Code::Denied.because(why));
         }
         Ok(managed)

@@ -111,9 +111,10 @@ pub async fn run(
     // A flow's steps would leave no footprints.
     let is_offered =
         |verb: &&Verb| verb.name != "flow" && options.without.iter().all(|withheld| withheld.name != verb.name);
-    let verbs: Vec<_> = catalog::on_surface(surface).filter(is_offered).collect();
+    let verbs: Vec<_> = catalog::usable_on(surface).filter(is_offered).collect();
+    let tools = catalog::on_surface(surface).filter(is_offered).map(|verb| tool(&verb)).collect();
     let system = format!("{INSTRUCTIONS} You have {} steps; each action is one.", options.max_steps);
-    let conversation = options.model.converse(system, verbs.iter().map(tool).collect())?;
+    let conversation = options.model.converse(system, tools)?;
 
     let client = Client::new(home, Tabs::ReleasedAtExit)?;
     let caller = match agent {

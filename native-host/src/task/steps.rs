@@ -26,7 +26,7 @@ const TRACE_FILE: &str = "steps.jsonl";
 pub struct Steps {
     client: Arc<Client>,
     caller: Caller,
-    /// Those that the model is offered.
+    /// Those that the model may use.
     verbs: Vec<&'static Verb>,
     limit: u32,
     brief: bool,

@@ -38,8 +38,7 @@ pub async fn pdf(page: &Page) -> Outcome<StepResult> {
 
 fn last_segment(address: &str) -> String {
     let segment = Url::parse(address).ok().and_then(|url| Some(url.path_segments()?.next_back()?.to_owned()));
-    let segment = segment.unwrap_or_default();
-    url::form_urlencoded::parse(segment.as_bytes()).next().map(|(name, _)| name.into_owned()).unwrap_or_default()
+    percent_encoding::percent_decode_str(&segment.unwrap_or_default()).decode_utf8_lossy().into_owned()
 }
 
 /// A page chooses its title, so only its letters and digits get into a path.
@@ -58,6 +57,7 @@ mod tests {
     #[test]
     fn names() {
         assert_eq!(file_name(&last_segment("https://a.test/x/Invoice%2042.pdf?token=1")), "Invoice-42.pdf");
+        assert_eq!(file_name(&last_segment("https://a.test/Q&A=1.pdf")), "Q-A-1.pdf");
         assert_eq!(["../../.bashrc", "Año: 2025/26", ""].map(file_name), ["bashrc.pdf", "Año-2025-26.pdf", "page.pdf"]);
     }
 }

@@ -58,3 +58,16 @@ async fn the_options_page_verifies_the_log_and_exports_it_in_pieces() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_managed_profile_shortens_the_log_only_where_the_owner_has_no_browser() {
+    const DAY_MS: u64 = 24 * 3600 * 1000;
+    with_hub(async |hub| {
+        let set = SetSetting { profile: "lab".into(), key: "audit-days".into(), value: "1".into() };
+        Peer::client(&hub, None).await.admin(set).await.unwrap();
+        assert_eq!(hub.audit_retention_ms(), DAY_MS);
+        let _chrome = Peer::extension(&hub, "chrome", vec![]).await;
+        assert_eq!(hub.audit_retention_ms(), 90 * DAY_MS);
+    })
+    .await;
+}
