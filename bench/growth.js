@@ -38,10 +38,10 @@ export async function* measureLargeClick(scope) {
   const agent = await warden.mcp();
   const url = serveRustDocs(site)('std/vec/struct.Vec.html');
   await agent.ok('open', { url });
-  // Each click folds or unfolds one method's text.
-  const target = 'css=#method\\.new';
   const reading = await medianOf(10, tabwarden(agent).snapshot);
-  const click = await medianOf(10, () => agent.ok('click', { target }));
+  // Each click opens or closes a menu.
+  const target = refOf(await agent.ok('snapshot', { find: 'Settings' }), 'link "Settings"');
+  const click = await medianOf(10, async () => has(await agent.ok('click', { target }), 'Auto-hide item contents'));
   yield [
     'a click on the very large page, over reading it',
     `${Math.round(click)} and ${Math.round(reading)} ms: ${against(click / reading, 0.2)}`,

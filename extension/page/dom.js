@@ -4,7 +4,10 @@ import { withoutHidden } from './hidden-text.js';
 import { areaBox, imageOf } from './image-maps.js';
 import { awaitsScroll, isSetToFadeIn } from './reveal.js';
 import { mayHaveNewShadowRoots, receiveListenerReportsIn } from './tracker-client.js';
+import { noteUnwatchedReading } from './unwatched.js';
 
+export const ELEMENT_NODE = Node.ELEMENT_NODE;
+export const TEXT_NODE = Node.TEXT_NODE;
 const SHADOW_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 export const UNRENDERED = new Set([
   'script',
@@ -23,12 +26,20 @@ export const shadowRoots = new Set();
 
 /** Asking for a closed root is slow, so a no is kept until the page makes a new root. @type {WeakSet<Element>} */
 let withoutShadowRoot = new WeakSet();
+let shadowRootChecks = 0;
 
 /** Elements of Tabwarden's own, which no agent sees. @type {WeakSet<Node>} */
 export const ownElements = new WeakSet();
 
 export function recheckShadowRoots() {
-  if (mayHaveNewShadowRoots()) withoutShadowRoot = new WeakSet();
+  if (!mayHaveNewShadowRoots()) return;
+  withoutShadowRoot = new WeakSet();
+  shadowRootChecks++;
+}
+
+/** It stays the same for as long as no element can have got a shadow root. */
+export function countShadowRootChecks() {
+  return shadowRootChecks;
 }
 
 /** @param {HTMLElement} element */
@@ -41,7 +52,8 @@ export function shadowOf(element) {
   if (withoutShadowRoot.has(element) || ownElements.has(element)) return null;
   const mayHost = SHADOW_HOSTS.test(element.localName) && element instanceof HTMLElement;
   const root = mayHost ? openOrClosedRootOf(element) : null;
-  if (!root) withoutShadowRoot.add(element);
+  if (root) noteUnwatchedReading();
+  else withoutShadowRoot.add(element);
   if (root && !shadowRoots.has(root)) {
     shadowRoots.add(root);
     receiveListenerReportsIn(root);
@@ -60,11 +72,13 @@ export function liveRoots() {
  * @returns {Node[]}
  */
 export function childrenOf(element) {
-  if (element instanceof HTMLSlotElement) {
+  // A test of the class is slow where it fails, and the tag is not.
+  const tag = element.localName;
+  if (tag === 'slot' && element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
   }
-  if (element instanceof HTMLDetailsElement && !element.open) {
+  if (tag === 'details' && element instanceof HTMLDetailsElement && !element.open) {
     return [...element.querySelectorAll(':scope > summary')].slice(0, 1);
   }
   const children = [];
@@ -170,7 +184,7 @@ export function isLeftOut(element, style, display) {
 
 /** A fixed box escapes the clip of an empty one around it. @param {Element} element */
 function holdsFixedBox(element) {
-  return [...element.children].some((child) => getComputedStyle(child).position === 'fixed');
+  return elementsIn(element).some((child) => getComputedStyle(child).position === 'fixed');
 }
 
 /** @param {Element} element */
@@ -228,6 +242,12 @@ export function isSeen(element) {
 /** A form's own `matches` may be a field of that name. @param {Element} element @param {string} selector */
 export function isMatch(element, selector) {
   return Element.prototype.matches.call(element, selector);
+}
+
+/** A form's own `children` may be a field of that name too. @param {Node | null | undefined} parent @returns {Element[]} */
+export function elementsIn(parent) {
+  if (parent instanceof Element) return [...Reflect.get(Element.prototype, 'children', parent)];
+  return [...(parent?.childNodes ?? [])].filter((child) => child instanceof Element);
 }
 
 /** Every text that is compared comes through here. @param {string} text */

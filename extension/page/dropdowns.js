@@ -1,6 +1,6 @@
 // Recognizes a list that the page draws itself, and the options in it, by ARIA or else by their shape.
 
-import { allElements, encloses, hasBox, isSeen, selfAndAncestors } from './dom.js';
+import { allElements, elementsIn, encloses, hasBox, isSeen, selfAndAncestors } from './dom.js';
 import { nameOf, textOf } from './names.js';
 import { zoneOf } from './regions.js';
 import { hasPointerCursor, roleOf } from './roles.js';
@@ -20,7 +20,7 @@ export function isFloating(element) {
 /** The menu, shown or not, in or just after a control that has no ARIA. @param {Element} element */
 export function attachedMenuOf(element) {
   const hasItems = (/** @type {Element | null} */ box) =>
-    box !== null && new Set([...box.children].map((child) => child.localName)).size < box.childElementCount;
+    box !== null && new Set(elementsIn(box).map((child) => child.localName)).size < box.childElementCount;
   const isMenu = (/** @type {Element | null} */ box) =>
     box !== null &&
     !box.matches('select, script, style, template, svg, form, dialog') &&
@@ -28,7 +28,7 @@ export function attachedMenuOf(element) {
     zoneOf(box, roleOf(box), 'text') !== 'message' &&
     /\S/.test(box.textContent ?? '') &&
     (isFloating(box) || !box.checkVisibility());
-  return [...element.children, element.nextElementSibling].find(isMenu) ?? null;
+  return [...elementsIn(element), element.nextElementSibling].find(isMenu) ?? null;
 }
 
 /** @param {Element} element */

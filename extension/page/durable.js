@@ -1,6 +1,6 @@
 // Makes the queries that find an element again in a new document, for a flow. Each is tried before it is given out.
 
-import { allElements, encloses, isMatch, selfAndAncestors } from './dom.js';
+import { allElements, elementsIn, encloses, isMatch, selfAndAncestors } from './dom.js';
 import { columnOf, wholeTextsIn } from './exact-texts.js';
 import { listControls } from './listing.js';
 import { bestMatches, innermostOf } from './locators.js';
@@ -168,7 +168,7 @@ class Naming {
     if (row || rivals.length === 0) return row;
     const widest = around.at(-1);
     // A section of another kind has no record's texts: a heading or a landmark tells it better.
-    const isCard = [...(widest?.parentElement?.children ?? [])].some(
+    const isCard = elementsIn(widest?.parentElement).some(
       (other) => other !== widest && shared.has(other) && other.localName === widest?.localName,
     );
     return isCard ? widest : undefined;

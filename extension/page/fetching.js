@@ -36,12 +36,14 @@ async function download(maxBytes) {
 }
 
 /** @param {number} maxBytes @returns {Promise<FetchedPdf>} */
-export function fetchPdf(maxBytes) {
-  fetching ??= download(maxBytes).catch(() => {
-    fetching = null;
-    return { is: 'refused' };
-  });
-  return Promise.race([fetching, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, { is: 'on_its_way' }))]);
+export async function fetchPdf(maxBytes) {
+  fetching ??= download(maxBytes).catch(() => ({ is: 'refused' }));
+  /** @type {Promise<FetchedPdf>} */
+  const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, { is: 'on_its_way' }));
+  const fetched = await Promise.race([fetching, late]);
+  // The server may give it the next time.
+  if (fetched.is === 'refused') fetching = null;
+  return fetched;
 }
 
 /** @param {string} url @param {number} maxBytes */

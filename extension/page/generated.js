@@ -1,7 +1,7 @@
 // Text that a style sheet adds: `::before`, `::after`, and the numbers of a list.
 
-import { isMatch, shadowOf, shadowRoots, showsText } from './dom.js';
-import { keptForNow, RuleFinder } from './style-rules.js';
+import { shadowOf, showsText } from './dom.js';
+import { keptForNow, RuleFinder, selectorTest } from './style-rules.js';
 
 /** @typedef {'::before' | '::after'} Pseudo */
 
@@ -11,7 +11,6 @@ const CSS_STRING = /"(?:[^"\\]|\\.)*"/g;
 const PSEUDO_SELECTOR = /::(before|after)\b/g;
 /** Where a sheet from another origin can't be read, each element is asked, if the page has no more than these. */
 const MOST_ASKED = 8000;
-const MOST_MATCHED = 200;
 
 const generatingRules = new RuleFinder(
   (style, selector) =>
@@ -29,24 +28,13 @@ const generatorsOfRoot = keptForNow((root) => {
   return owners.length > 0 ? `:is(${owners.join()})` : '';
 });
 
-/** One query of the document is faster than thousands of matches, and slower than a few. */
-const generatorTestFor = keptForNow((root) => {
-  const selector = generatorsOfRoot(root);
-  let asked = 0;
-  /** @type {Set<Element> | undefined} */
-  let all;
-  return (/** @type {Element} */ element) => {
-    if (selector === '' || selector === '*') return selector === '*';
-    if (++asked > MOST_MATCHED) all ??= new Set(/** @type {Document} */ (root).querySelectorAll(selector));
-    return all ? all.has(element) : isMatch(element, selector);
-  };
-});
+const isGenerator = selectorTest(generatorsOfRoot);
 
 /** The style of a pseudo-element is slow to get, so the style sheets say where it is worth it. @param {Element} element */
 export function mayGenerateText(element) {
   const own = shadowOf(element);
   if (own && generatorsOfRoot(own).includes(':host')) return true;
-  return generatorTestFor(shadowRoots.size > 0 ? element.getRootNode() : document)(element);
+  return isGenerator(element);
 }
 
 /** @param {string} content a value of the property */

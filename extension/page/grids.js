@@ -1,5 +1,8 @@
 // A virtual grid places its rows and cells by script, and may cut each in pieces to pin some columns. Their numbers tell which is which.
 
+import { elementsIn } from './dom.js';
+import { noteUnwatchedReading } from './unwatched.js';
+
 /** @param {Node} node */
 function rowNumberOf(node) {
   return node instanceof Element ? Number(node.getAttribute('aria-rowindex')) : 0;
@@ -10,7 +13,7 @@ export function numberedChildrenOf(element) {
   const index = element.getAttribute('role') === 'row' ? 'aria-colindex' : 'aria-rowindex';
   if (!element.firstElementChild?.hasAttribute(index)) return null;
   const numberOf = (/** @type {Element} */ child) => Number(child.getAttribute(index));
-  const children = [...element.children];
+  const children = elementsIn(element);
   return children.every(numberOf) ? children.sort((one, other) => numberOf(one) - numberOf(other)) : null;
 }
 
@@ -28,6 +31,7 @@ export class GridRows {
 
   /** @param {Element} row */
   #rowsBeside(row) {
+    noteUnwatchedReading();
     const grid = row.closest('table, [role=grid], [role=treegrid], [role=table]');
     const rows = this.#grids.get(grid) ?? new Map();
     if (grid) this.#grids.set(grid, rows);

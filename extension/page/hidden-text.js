@@ -16,6 +16,10 @@ export function hideSpellings(spellings) {
   hiddenPattern = new RegExp(longestFirst.map(patternOf).join('|'), 'gu');
 }
 
+export function hiddenTextPattern() {
+  return hiddenPattern;
+}
+
 export function hidesText() {
   return hiddenPattern !== null;
 }

@@ -6,6 +6,7 @@ import { withoutMarks } from './marks.js';
 import { labelsOf, textOf } from './names.js';
 import { CONTROL_ROLES, isEditingHost, ROWS, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { readLines } from './snapshot.js';
+import { keptForNow } from './style-rules.js';
 
 /** @import { Control, Piece, Usage } from '../shared/core-types.js' */
 
@@ -121,8 +122,15 @@ function captionsOfBoxes(line, elements) {
   return new Map(boxes.map(({ piece, own }) => [piece, [...own, ...shared]]));
 }
 
-/** @returns {Listed[]} */
+/** One search asks many times. */
+const controlsForNow = keptForNow(readControls);
+
 export function listControls() {
+  return controlsForNow(document);
+}
+
+/** @returns {Listed[]} */
+function readControls() {
   const { lines, controls } = readLines(null);
   const elements = new Map(controls.map(([element, control]) => [control, element]));
   const filled = lines.map(([, , pieces]) =>

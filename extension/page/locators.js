@@ -1,6 +1,7 @@
 // Finds the elements that a locator or a plain name stands for, among those that a person could see.
 
 import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } from './dom.js';
+import { hasKeptLines } from './kept-lines.js';
 import { listControls } from './listing.js';
 import { withoutMarks } from './marks.js';
 import { labelsOf, nameOf } from './names.js';
@@ -10,7 +11,8 @@ import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
 import { narrowToScope } from './scopes.js';
 import { isSealed } from './seal.js';
 import { innermostWithText, isReachable } from './shown-text.js';
-import { openModal } from './snapshot.js';
+import { openModal, readLines } from './snapshot.js';
+import { keptForNow } from './style-rules.js';
 import { updateListeners } from './tracker-client.js';
 import { exactTest, fold } from './words.js';
 
@@ -23,6 +25,10 @@ const NARROWER_ROLES = new Map([
   ['cell', 'gridcell'],
   ['columnheader', 'rowheader'],
 ]);
+
+/** More names are had sooner from the lines that are kept of a large page. */
+const MOST_NAMED_ANEW = 200;
+const controlsByElement = keptForNow(() => new Map(readLines(null).controls));
 
 /** @param {string} wanted @param {boolean} exact @returns {(text: string) => boolean} */
 function textTest(wanted, exact) {
@@ -48,7 +54,11 @@ function* byRole({ role, name, exact }, elements) {
   const withRole = elements.filter((element) => roles.includes((role === 'clickable' ? shownRoleOf : roleOf)(element)));
   if (name === null) return yield withRole;
   const hasName = exact ? exactTest(name) : textTest(name, false);
-  const near = withRole.filter((element) => hasName(nameOf(element, role)));
+  const listed = hasKeptLines() && withRole.length > MOST_NAMED_ANEW ? controlsByElement(document) : null;
+  const near = withRole.filter((element) => {
+    const control = listed?.get(element);
+    return hasName(control?.[1] === role ? control[2] : nameOf(element, role));
+  });
   yield near.filter((element) => nameOf(element, role) === collapseSpaces(name));
   yield near.filter((element) => fold(nameOf(element, role)) === fold(name));
   yield near;

@@ -1,7 +1,7 @@
 // Raised, lowered and struck text, which means something else than the same characters on the line.
 
 import { shadowRoots } from './dom.js';
-import { keptForNow, RuleFinder } from './style-rules.js';
+import { RuleFinder, selectorTest } from './style-rules.js';
 
 /** @typedef {'^{' | '_{' | '~~'} Mark what opens it */
 
@@ -20,16 +20,15 @@ const markingRules = new RuleFinder(
     /su[bp]|var\(/.test(style.verticalAlign),
 );
 
-/** The elements whose style may mark their text; null if any may. */
-const markableIn = keptForNow((root) => {
+/** Whether an element's style may mark its text. */
+const isMarkable = selectorTest((root) => {
   const { selectors, isComplete } = markingRules.find(root);
-  const selector = `:is(${[MARKED_BY_MARKUP, ...selectors].join()})`;
-  return isComplete ? new Set(/** @type {Document} */ (root).querySelectorAll(selector)) : null;
+  return isComplete ? `:is(${[MARKED_BY_MARKUP, ...selectors].join()})` : '*';
 });
 
 /** A rule may reach across the edge of a shadow root, so where there is one each element is asked. @param {Element} element */
 function mayBeMarked(element) {
-  return shadowRoots.size > 0 || (markableIn(document)?.has(element) ?? true);
+  return shadowRoots.size > 0 || isMarkable(element);
 }
 
 /** @param {Mark} mark */

@@ -32,6 +32,7 @@ import {
   valueAfterStep,
 } from './fields.js';
 import { keepForeignFramesOut, letForeignFramesIn } from './foreign-frames.js';
+import { forgetKeptLines } from './kept-lines.js';
 import { cancelKeyGuard, endTyping, guardKeys, prepareForKey } from './key-guard.js';
 import { controlAround, findRanked } from './locators.js';
 import { readMarkdown } from './markdown.js';
@@ -93,7 +94,8 @@ function followRedraw(ref, wasClicked = false) {
 /** @type {Implementation<FrameMethods>} */
 const frameMethods = {
   identify,
-  snapshot({ within, shown, limitMs }) {
+  snapshot({ within, shown, limitMs, anew }) {
+    if (anew) forgetKeptLines();
     markRead();
     const snapshot = takeSnapshot(within === null ? null : elementOf(within), shown, limitMs ?? undefined);
     markRead();
@@ -170,6 +172,7 @@ const frameMethods = {
   },
   rest() {
     stopObserving();
+    forgetKeptLines();
     allowPrompts();
     letForeignFramesIn();
   },

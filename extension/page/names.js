@@ -1,11 +1,12 @@
 // Accessible names, by the steps of the W3C's name computation that real pages rely on.
 
 import { truncate } from './cuts.js';
-import { childrenOf, collapseSpaces, UNRENDERED } from './dom.js';
+import { childrenOf, collapseSpaces, ELEMENT_NODE, TEXT_NODE, UNRENDERED } from './dom.js';
 import { generatedName, mayGenerateText } from './generated.js';
 import { marksIn, NO_MARKS, withMarks } from './marks.js';
 import { NAMED_BY_CONTENT } from './roles.js';
 import { keptForNow } from './style-rules.js';
+import { noteUnwatchedReading } from './unwatched.js';
 
 export const LONGEST_NAME = 150;
 const LONGEST_NAME_WITH_PSEUDO_TEXT = 40;
@@ -43,10 +44,11 @@ function contentText(element, naming, depth) {
   /** @type {string | undefined} */
   let transform;
   for (const child of depth < DEEPEST_NAME ? childrenOf(element) : []) {
-    if (child instanceof Text) {
+    const type = child.nodeType;
+    if (type === TEXT_NODE) {
       transform ??= getComputedStyle(element).textTransform;
-      text += asDisplayed(child.data, transform);
-    } else if (child instanceof Element) text += descendantText(child, naming, depth + 1);
+      text += asDisplayed(child.nodeValue ?? '', transform);
+    } else if (type === ELEMENT_NODE) text += descendantText(/** @type {Element} */ (child), naming, depth + 1);
     if (text.length > 4 * LONGEST_NAME && collapseSpaces(text).length > LONGEST_NAME) break;
   }
   if (naming.generated === 'likely' && !mayGenerateText(element)) return text;
@@ -86,6 +88,7 @@ function alternativeText(element) {
 
 /** @param {Element} element */
 function labellersOf(element) {
+  noteUnwatchedReading();
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   return ids.flatMap((id) => root.getElementById(id) ?? []);
@@ -101,7 +104,14 @@ const labelsIn = keptForNow((root) =>
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  return (LABELABLE.has(element.localName) && labelsIn(element.getRootNode()).get(element)) || [];
+  const labels = LABELABLE.has(element.localName) ? labelsIn(element.getRootNode()).get(element) : undefined;
+  if (labels) noteUnwatchedReading();
+  return labels ?? [];
+}
+
+/** Those outside shadow roots. */
+export function labelledControls() {
+  return [...labelsIn(document).keys()];
 }
 
 /** @param {Element} subject @param {Element[]} sources @param {boolean} referenced */

@@ -1,6 +1,6 @@
 // Keeps out of a snapshot what a person would not count as a control of its own.
 
-import { isLeftOut, isMatch, parentOf, selfAndAncestors, shadowOf } from './dom.js';
+import { elementsIn, isLeftOut, isMatch, parentOf, selfAndAncestors, shadowOf } from './dom.js';
 import { textOf } from './names.js';
 import { TOGGLE_ROLES } from './roles.js';
 
@@ -76,7 +76,7 @@ function paints(element) {
     return pseudo.content !== 'none' && (!/^" ?"$/.test(pseudo.content) || paintsBox(pseudo, element));
   });
   const paintsItself = hasPseudo || style.content !== 'normal' || paintsBox(style, element);
-  return (paintsItself && style.visibility === 'visible') || [...element.children].some(paints);
+  return (paintsItself && style.visibility === 'visible') || elementsIn(element).some(paints);
 }
 
 /** Whether nothing is to be seen of the element, so that only its listener tells of it. @param {Element} element */

@@ -1,6 +1,7 @@
 // Content that a page keeps transparent until it is scrolled to.
 
 import { zoneOf } from './regions.js';
+import { noteUnwatchedReading } from './unwatched.js';
 
 /** Pages start the fade when the top of the content is about this far down the viewport. */
 const REVEAL_LINE = 0.75;
@@ -11,6 +12,7 @@ const SHORTEST_PASSAGE = 40;
 export function awaitsScroll(element, style) {
   if (/absolute|fixed/.test(style.position) || style.visibility !== 'visible') return false;
   if (/^(inline|contents|table-)/.test(style.display)) return false;
+  noteUnwatchedReading();
   const { top, bottom, width, height } = element.getBoundingClientRect();
   if (width <= 1 || height <= 1 || (top < REVEAL_LINE * innerHeight && bottom > 0)) return false;
   if (bottom <= innerHeight && bottom > 0 && document.documentElement.scrollHeight <= innerHeight) return false;

@@ -1,6 +1,6 @@
 // What tells a control from its look-alikes: its place in the tree, and the row that it is in.
 
-import { childrenOf, collapseSpaces, isMatch, UNRENDERED } from './dom.js';
+import { childrenOf, collapseSpaces, elementsIn, isMatch, UNRENDERED } from './dom.js';
 import { DIALOGS, ROWS, TITLES } from './roles.js';
 import { isSecret } from './secrets.js';
 
@@ -126,7 +126,7 @@ export class Survey {
     const list = row?.parentElement;
     if (!list) return false;
     const keyOf = (/** @type {Element} */ sibling) => [sibling.localName, ...this.#textsOf(sibling)].join('\n');
-    const rows = this.#lists.get(list) ?? Map.groupBy(list.children, keyOf);
+    const rows = this.#lists.get(list) ?? Map.groupBy(elementsIn(list), keyOf);
     this.#lists.set(list, rows);
     return (rows.get(keyOf(row))?.length ?? 0) > 1;
   }

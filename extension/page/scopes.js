@@ -1,7 +1,7 @@
 // `in=TEXT >> TARGET`: the target in the smallest row, card, section or dialog that also has the text.
 // A row that has the text and no such target gives nothing. Its neighbour's button is never taken instead.
 
-import { childrenOf, encloses, isMatch, selfAndAncestors } from './dom.js';
+import { childrenOf, elementsIn, encloses, isMatch, selfAndAncestors } from './dom.js';
 import { columnOf, showersOfWhole } from './exact-texts.js';
 import { nameOf, textOf } from './names.js';
 import { DIALOGS, HEADINGS, ROWS, roleOf } from './roles.js';
@@ -148,7 +148,7 @@ function otherGridRowTest(container, side) {
   const areLevel = (/** @type {DOMRect} */ one, /** @type {DOMRect} */ other) =>
     one.top < other.bottom - 1 && other.top < one.bottom - 1;
   const ownBox = side.getBoundingClientRect();
-  const cells = [...container.children]
+  const cells = elementsIn(container)
     .filter((cell) => cell.textContent?.trim() && !isMatch(cell, 'button, [role=button]'))
     .map((cell) => ({ cell, box: cell.getBoundingClientRect() }));
   const ownRow = cells.filter(({ box }) => areLevel(box, ownBox));

@@ -1,6 +1,6 @@
 // A document either has a stored secret or has run an agent's script, and never both.
 
-import { allElements } from './dom.js';
+import { allElements, shadowOf } from './dom.js';
 import { hidesText, withoutHidden } from './hidden-text.js';
 
 /** @type {'open' | 'sealed' | 'scripted'} */
@@ -24,7 +24,7 @@ export function showingHiddenText() {
   const hasIt = (/** @type {unknown} */ text) => typeof text === 'string' && withoutHidden(text) !== text;
   const isSmallestWithIt = (/** @type {Element} */ element) => {
     const isApart = (/** @type {Node} */ child) => child instanceof Element && hasIt(child.textContent);
-    const children = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
+    const children = [...element.childNodes, ...(shadowOf(element)?.childNodes ?? [])];
     return hasIt(children.map((child) => (isApart(child) ? ' ' : child.textContent)).join(''));
   };
   const showsIt = (/** @type {Element} */ element) =>

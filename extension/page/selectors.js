@@ -1,6 +1,6 @@
 // CSS selectors for an element that no words can tell from others.
 
-import { selfAndAncestors } from './dom.js';
+import { elementsIn, selfAndAncestors } from './dom.js';
 
 /** The more lasting come first. */
 const ATTRIBUTES = ['data-testid', 'data-test', 'name', 'href', 'type'];
@@ -8,7 +8,9 @@ const ATTRIBUTES = ['data-testid', 'data-test', 'name', 'href', 'type'];
 const MADE_UP = /\d|^(css|sc|jsx)-|[:«]/;
 
 /** @param {Element} element */
-function idSelectorOf({ id }) {
+function idSelectorOf(element) {
+  // A form's own `id` may be a field of that name.
+  const id = element.getAttribute('id');
   return id && !MADE_UP.test(id) ? `#${CSS.escape(id)}` : null;
 }
 
@@ -32,7 +34,7 @@ export function selectorsByAttribute(element) {
 export function selectorByPosition(element) {
   const steps = [];
   for (const at of selfAndAncestors(element)) {
-    const alike = [...(at.parentNode?.children ?? [])].filter(({ localName }) => localName === at.localName);
+    const alike = elementsIn(at.parentNode).filter(({ localName }) => localName === at.localName);
     const place = alike.length > 1 ? `:nth-of-type(${alike.indexOf(at) + 1})` : '';
     steps.unshift(idSelectorOf(at) ?? CSS.escape(at.localName) + place);
     if (idSelectorOf(at) || !at.parentElement || at === document.body) break;

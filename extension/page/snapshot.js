@@ -9,11 +9,14 @@ import { roleOf } from './roles.js';
 import { updateListeners } from './tracker-client.js';
 import { Walk } from './walk.js';
 
-/** @import { Control, ReadLine } from '../shared/core-types.js' */
+/** @import { Control, Piece, ReadLine } from '../shared/core-types.js' */
 
 const CUT_NAME = 30;
 /** With the rest of a snapshot's work, this is within the time that the core gives a page to answer. */
 const USUAL_LIMIT_MS = 5000;
+
+/** Whether a control's text says its long name. It holds for as long as the control is kept. @type {WeakMap<Control, boolean>} */
+const isFollowedByName = new WeakMap();
 
 /** The dialog that has the page to itself, if one is open. */
 export function openModal() {
@@ -26,18 +29,15 @@ export function openModal() {
 
 /** @param {Element | null} within @param {number} limitMs */
 function walkPage(within, limitMs) {
-  const modal = within ? null : openModal();
   const walk = new Walk(limitMs);
-  if (modal) walk.visitRoot(modal, 'modal', false);
-  walk.skipped = modal;
-  const root = within ?? document.documentElement;
-  if (root) walk.visitRoot(root, 'text', modal?.matches(':modal') ?? false);
+  if (within) walk.visitRoot(within, 'text', false);
+  else walk.visitPage(openModal());
   walk.addMarkedNames();
   return { lines: walk.writer.lines, blocks: walk.blocks, controls: walk.controls, cut: walk.cut };
 }
 
 /**
- * The page's lines, without refs.
+ * The page's lines, without refs. The next walk may use them again, so they must not be changed.
  * @param {Element | null} within
  */
 export function readLines(within, limitMs = USUAL_LIMIT_MS) {
@@ -61,16 +61,35 @@ export function subjectsOf(controls) {
 export function takeSnapshot(within, shown, limitMs) {
   const { lines, blocks, controls, cut } = readLines(within, limitMs);
   const refs = refsFor(subjectsOf(controls), { whole: within === null, shown });
-  for (const [index, [element, control]] of controls.entries()) {
-    const name = control[2];
-    control[0] = refs[index] ?? 0;
-    // A row's cells follow it, as does the whole text of a name that was cut. Hidden text stays hidden.
-    const isRow = control[1] === 'row' || (control[1] === 'clickable' && roleOf(element) === 'row');
-    if (control[3].hidden || (isRow && !element.matches('[aria-label], [aria-labelledby]'))) control[2] = '';
-    else if (name.length > LONGEST_NAME && textOf(element).startsWith(name.slice(0, CUT_NAME)))
-      control[2] = truncate(name, CUT_NAME);
-  }
-  return { lines, blocks, cut };
+  /** @type {Map<Piece, Control>} */
+  const withRefs = new Map(
+    controls.map(([element, control], index) => [
+      control,
+      [refs[index] ?? 0, control[1], printedName(element, control), control[3]],
+    ]),
+  );
+  /** @type {(line: ReadLine) => ReadLine} */
+  const printed = ([zone, heading, pieces]) => [
+    zone,
+    heading,
+    pieces.map((piece) => (typeof piece === 'string' ? piece : (withRefs.get(piece) ?? piece))),
+  ];
+  return { lines: lines.map(printed), blocks, cut };
+}
+
+/**
+ * A row's cells follow it, as does the whole text of a name that was cut. Hidden text stays hidden.
+ * @param {Element} element
+ * @param {Control} control
+ */
+function printedName(element, control) {
+  const [, role, name, { hidden }] = control;
+  const isRow = role === 'row' || (role === 'clickable' && roleOf(element) === 'row');
+  if (hidden || (isRow && !element.matches('[aria-label], [aria-labelledby]'))) return '';
+  if (name.length <= LONGEST_NAME) return name;
+  const isCut = isFollowedByName.get(control) ?? textOf(element).startsWith(name.slice(0, CUT_NAME));
+  isFollowedByName.set(control, isCut);
+  return isCut ? truncate(name, CUT_NAME) : name;
 }
 
 /** A line as plain words, with each control by its name. @param {ReadLine} line */

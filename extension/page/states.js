@@ -8,7 +8,10 @@ import { iconHint, textOf } from './names.js';
 import { isEditingHost } from './roles.js';
 import { isSecret } from './secrets.js';
 import { ownShownText } from './shown-text.js';
+import { noteUnwatchedReading } from './unwatched.js';
 
+/** Their states change with no change to an attribute. */
+const STATEFUL_TAGS = new Set(['input', 'textarea', 'select', 'option', 'progress', 'meter', 'video', 'audio']);
 const LONGEST_VALUE = 1000;
 const MOST_OPTIONS = 25;
 const COMBOBOX_PARTS =
@@ -102,6 +105,7 @@ function addTreeLevel(item, states) {
 
 /** @param {HTMLElement} host @param {States} states */
 function addEditorStates(host, states) {
+  noteUnwatchedReading();
   const text = editorText(host);
   if (!text.trim()) return;
   states.value = truncate(text, 10 * LONGEST_VALUE);
@@ -130,6 +134,7 @@ function invalidState(element, secret) {
     return secret || /** @type {HTMLInputElement} */ (element).validationMessage || true;
   }
   if ((element.getAttribute('aria-invalid') ?? 'false') === 'false') return false;
+  noteUnwatchedReading();
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const ids = (element.getAttribute('aria-errormessage') ?? element.getAttribute('aria-describedby') ?? '').split(
     /\s+/,
@@ -147,6 +152,7 @@ function invalidState(element, secret) {
 export function statesOf(element, role, name, focused = focusedElement()) {
   /** @type {States} */
   const states = {};
+  if (role === 'textbox' || STATEFUL_TAGS.has(element.localName)) noteUnwatchedReading();
   const drawn = role === 'textbox' ? drawnEditorOf(element) : null;
   if (drawn) Object.assign(states, drawnText(drawn) && { value: truncate(drawnText(drawn), 10 * LONGEST_VALUE) });
   else if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)

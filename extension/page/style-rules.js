@@ -1,9 +1,14 @@
 // Which elements the style sheets may give some rare style. Asking each element of a large page is far slower.
 
+import { isMatch, shadowRoots } from './dom.js';
+
+/** One query of a root is faster than more matches than these. */
+const MOST_MATCHED = 1000;
+
 /** @typedef {(style: CSSStyleDeclaration, selector: string) => boolean} RuleTest */
 
 /** @param {CSSRuleList} rules @param {string} parent the selector that they are nested in @param {RuleTest} fits @returns {string[]} */
-function selectorsIn(rules, parent, fits) {
+export function selectorsIn(rules, parent, fits) {
   return [...rules].flatMap((rule) => {
     if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet.cssRules, '', fits) : [];
     const { style, selectorText, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
@@ -65,4 +70,24 @@ export function keptForNow(compute) {
     answers.set(root, answer);
     return answer;
   };
+}
+
+/**
+ * Makes a test of whether an element matches a selector, which may be asked of a few elements or of all.
+ * @param {(root: Node) => string} selectorFor the selector for one root: '' for no element
+ * @returns {(element: Element) => boolean}
+ */
+export function selectorTest(selectorFor) {
+  const testFor = keptForNow((root) => {
+    const selector = selectorFor(root);
+    let asked = 0;
+    /** @type {Set<Element> | undefined} */
+    let all;
+    return (/** @type {Element} */ element) => {
+      if (selector === '' || selector === '*') return selector === '*';
+      if (++asked > MOST_MATCHED) all ??= new Set(/** @type {Document} */ (root).querySelectorAll(selector));
+      return all ? all.has(element) : isMatch(element, selector);
+    };
+  });
+  return (element) => testFor(shadowRoots.size > 0 ? element.getRootNode() : document)(element);
 }

@@ -1,6 +1,6 @@
 // A list of alike cards as a table. Each column is named as the page's markup names that field.
 
-import { childrenOf, collapseSpaces } from './dom.js';
+import { childrenOf, collapseSpaces, elementsIn } from './dom.js';
 import { cellText } from './table-cells.js';
 
 /** @import { Row, Table } from './table-finding.js' */
@@ -76,9 +76,9 @@ function sharedFields(cards) {
 /** In a grid of lines, the cards are the children of its lines. @param {Element} box */
 function cardsIn(box) {
   const children = alikeChildren(box);
-  const inner = children.slice(0, SAMPLE).flatMap((line) => [...line.children]);
+  const inner = children.slice(0, SAMPLE).flatMap((line) => elementsIn(line));
   const areLines = inner.length >= 1.5 * Math.min(children.length, SAMPLE) && new Set(inner.map(kindOf)).size === 1;
-  return areLines && sharedFields(inner).length >= 2 ? children.flatMap((line) => [...line.children]) : children;
+  return areLines && sharedFields(inner).length >= 2 ? children.flatMap((line) => elementsIn(line)) : children;
 }
 
 /** It tells a list from others on the page, and is the same on its other pages. @param {Element} box */
@@ -128,7 +128,7 @@ export function readCards(box, least) {
     return { element, cells, index: null };
   };
   // One that is sold out may have another tag, and be a card all the same.
-  const candidates = () => (first[0]?.parentElement === box ? [...box.children] : cardsIn(box));
+  const candidates = () => (first[0]?.parentElement === box ? elementsIn(box) : cardsIn(box));
   const list = () => candidates().filter((card) => card.checkVisibility({ visibilityProperty: true }) && isCard(card));
   list().slice(0, SAMPLE).forEach(readCard);
   return {

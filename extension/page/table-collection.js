@@ -6,7 +6,7 @@ import { inSeenOrder, RowStore, withoutClocks } from './table-rows.js';
 import { keepsRoomForMore, wayToMoreColumns } from './table-scrolling.js';
 import { ROWS_BETWEEN_PAUSES, sweep } from './table-sweep.js';
 
-/** @import { Lack, Progress, Stage, TakenRows } from '../shared/core-types.js' */
+/** @import { RowsMissing, Progress, Stage, TakenRows } from '../shared/core-types.js' */
 /** @import { Row, Table } from './table-finding.js' */
 /** @import { Work } from './table-sweep.js' */
 
@@ -38,7 +38,7 @@ function digestOf(rows) {
 
 export class Collection {
   #store = new RowStore();
-  /** @type {{ scrolls: boolean, steps: Work, end?: { lack: Lack | null } } | null} */
+  /** @type {{ scrolls: boolean, steps: Work, end?: { lack: RowsMissing | null } } | null} */
   #work = null;
   /** How many rows are wanted, with those that have been taken. */
   #wanted = 0;
@@ -89,7 +89,7 @@ export class Collection {
     return this.#progress('ended', work.end.lack);
   }
 
-  /** @param {Stage} stage @param {Lack | null} lack @returns {Progress} */
+  /** @param {Stage} stage @param {RowsMissing | null} lack @returns {Progress} */
   #progress(stage, lack) {
     this.#rows = this.#store.inOrder();
     const { next, previous, total, isAtEnd } = stage === 'ended' || stage === 'has_enough' ? pagerOf(this.table) : {};

@@ -1,6 +1,6 @@
 // Tables with rows and columns: HTML's own, ARIA's, and those whose header stands apart from their body.
 
-import { childrenOf, isMatch, selfAndAncestors } from './dom.js';
+import { childrenOf, elementsIn, isMatch, selfAndAncestors } from './dom.js';
 import { cellText } from './table-cells.js';
 
 /** @import { Row, Table } from './table-finding.js' */
@@ -28,7 +28,7 @@ function outermost(root, selector) {
 function cellsOfRow(row) {
   if (row instanceof HTMLTableRowElement) return [...row.cells];
   const cells = outermost(row, CELL);
-  return cells.length > 0 ? cells : [...row.children];
+  return cells.length > 0 ? cells : elementsIn(row);
 }
 
 /** @param {Element} row */
@@ -186,9 +186,9 @@ function gridOf(root, listRows) {
 function bareRowsIn(box, width, depth = 0) {
   const marked = depth === 0 ? outermost(box, ROW) : [];
   if (marked.length > 0) return marked.some((row) => cellsOfRow(row).length === width) ? marked : [];
-  const rows = [...box.children].filter((row) => row.childElementCount === width);
+  const rows = elementsIn(box).filter((row) => row.childElementCount === width);
   if (rows.length > box.childElementCount / 2 || depth > 6) return rows;
-  for (const child of box.children) {
+  for (const child of elementsIn(box)) {
     const inner = bareRowsIn(child, width, depth + 1);
     if (inner.length > 0) return inner;
   }

@@ -4,10 +4,10 @@ import { nextFrame } from './settle.js';
 import { inSeenOrder, isLoading, keyOf, mayBeLoading } from './table-rows.js';
 import { keepsRoomForMore, Scroller, wayToMoreColumns } from './table-scrolling.js';
 
-/** @import { Lack, Stage } from '../shared/core-types.js' */
+/** @import { RowsMissing, Stage } from '../shared/core-types.js' */
 /** @import { Row, Table } from './table-finding.js' */
 /** @import { PlacedRow, RowStore } from './table-rows.js' */
-/** It says what stage it is at wherever it can pause, and ends with what its rows lack. @typedef {AsyncGenerator<Stage, Lack | null, void>} Work */
+/** It says what stage it is at wherever it can pause, and ends with what its rows lack. @typedef {AsyncGenerator<Stage, RowsMissing | null, void>} Work */
 
 /** How long a list is given to draw what a scroll has brought into view. */
 const DRAWING_MS = 600;
@@ -143,7 +143,7 @@ class Sweep {
     return Math.max(anchor?.top ?? 0, position + size / 2);
   }
 
-  /** @param {PlacedRow[]} rows @returns {Lack | null} */
+  /** @param {PlacedRow[]} rows @returns {RowsMissing | null} */
   #lackAtEnd(rows) {
     const { down, table } = this;
     const reach = Math.max(...rows.map(({ top, height }) => top + height));

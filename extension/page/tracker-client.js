@@ -21,6 +21,8 @@ export const INLINE_LISTENERS = '[onclick], [onmousedown], [onpointerdown], [ond
 /** @type {WeakSet<EventTarget>} */
 const withListener = new WeakSet();
 let listenerReports = 0;
+/** @type {((element: Element) => void) | null} */
+let onNewListener = null;
 
 /** From now on, timers count as caused by the action. */
 export function startTrackingTimers() {
@@ -80,12 +82,18 @@ export function mayHaveNewShadowRoots() {
 function onListenerReport(event) {
   event.preventDefault();
   if (event.target) withListener.add(event.target);
+  if (event.target instanceof Element) onNewListener?.(event.target);
   listenerReports++;
 }
 
 /** @param {Document | ShadowRoot} root */
 export function receiveListenerReportsIn(root) {
   root.addEventListener(LISTENER_EVENT, onListenerReport, true);
+}
+
+/** @param {typeof onNewListener} callback */
+export function tellOfNewListeners(callback) {
+  onNewListener = callback;
 }
 
 /** @returns {boolean} whether the tracker reported any new listener */

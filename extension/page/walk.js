@@ -3,19 +3,21 @@
 import {
   childrenOf,
   collapseSpaces,
+  ELEMENT_NODE,
   focusedElement,
   hasBox,
   isHiddenByStyle,
-  liveRoots,
   ownElements,
   shadowOf,
   showsText,
+  TEXT_NODE,
   UNRENDERED,
 } from './dom.js';
 import { drawnEditorParts, editContextOf } from './drawn-editors.js';
 import { generatedText, itemLabel, itemNumbersOf, mayGenerateText } from './generated.js';
 import { followsCell, GridRows, numberedChildrenOf } from './grids.js';
 import { areasOf } from './image-maps.js';
+import { forgetChangedLines, recallOrRead } from './kept-lines.js';
 import { LineWriter } from './lines.js';
 import { marksIn, NO_MARKS, STRUCK, withBrokenBars } from './marks.js';
 import { LONGEST_NAME, labelsOf, markedTextOf, nameOf } from './names.js';
@@ -31,16 +33,20 @@ import {
   NAMED_BY_CONTENT,
   roleOf,
   shownRoleOf,
+  TOGGLE_ROLES,
 } from './roles.js';
 import { scrollState, statesOf } from './states.js';
 import { segmentsOf } from './steppers.js';
+import { selectorTest } from './style-rules.js';
 import { hasAddedListener, INLINE_LISTENERS } from './tracker-client.js';
+import { noteUnwatchedReading } from './unwatched.js';
 
 /** @import { Control, Gap, Piece, Zone } from '../shared/core-types.js' */
 /** @import { Mark } from './marks.js' */
 
 export const DEEPEST_NESTING = 1000;
-const { ELEMENT_NODE, TEXT_NODE } = Node;
+/** Keeping a block takes room on the stack, which the deepest nesting needs. */
+const DEEPEST_KEPT = 50;
 const MOST_ELEMENTS = 500_000;
 const LEAVES = new Set([
   'input',
@@ -60,6 +66,7 @@ const LEAVES = new Set([
 const PLAIN_TAGS = new Set('div span p code pre section b i em strong small sup sub dl dt dd'.split(' '));
 /** Attributes with which one of those tags may matter after all. */
 const NOT_PLAIN = `[role], [inert], [contenteditable], [draggable], [tabindex], [aria-expanded], [aria-haspopup], ${INLINE_LISTENERS}`;
+const hasTellingAttribute = selectorTest(() => NOT_PLAIN);
 const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 
 /**
@@ -74,6 +81,7 @@ const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
  * @property {boolean} pointer
  * @property {boolean} inert behind a modal: text only
  * @property {boolean} inControl
+ * @property {boolean} inShadow under a shadow root, whose changes and style sheets nothing watches
  * @property {[Element, Control] | null} wrapper the control around it
  */
 
@@ -107,8 +115,6 @@ export class Walk {
   cut = null;
   elements = 0;
   focused = focusedElement();
-  /** One query finds these faster than each element can be asked. @type {Set<Element>} */
-  notPlain = new Set();
   /** The modal, once it has been walked. @type {Element | null} */
   skipped = null;
   editorParts = drawnEditorParts();
@@ -116,10 +122,19 @@ export class Walk {
   markedNames = new Map();
   /** @type {Map<Element, number>} */
   itemNumbers = new Map();
+  keepsLines = false;
 
   /** @param {number} limitMs */
   constructor(limitMs) {
     this.deadline = performance.now() + limitMs;
+  }
+
+  /** The modal comes first, and is left out of the rest. @param {Element | null} modal */
+  visitPage(modal) {
+    this.keepsLines = forgetChangedLines([[this.focused], [modal], [...this.editorParts.keys()]]);
+    if (modal) this.visitRoot(modal, 'modal', false);
+    this.skipped = modal;
+    if (document.documentElement) this.visitRoot(document.documentElement, 'text', modal?.matches(':modal') ?? false);
   }
 
   /** @param {Context} context */
@@ -192,6 +207,7 @@ export class Walk {
       const inControl = NAMED_BY_CONTENT.has(role);
       return { ...context, coveringName, named: [element, element], pointer: true, inControl, wrapper };
     }
+    if (tag === 'label') noteUnwatchedReading();
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control) {
       const { control } = element;
       if (!hasBox(control) && isShownByLabel(control)) this.addControl(control, roleOf(control), context);
@@ -201,6 +217,7 @@ export class Walk {
     }
     const pointer = context.inControl || hasPointerCursor(style);
     const scrolled = display === 'inline' ? '' : scrollState(element, style);
+    if (scrolled) noteUnwatchedReading();
     const startsPointer = pointer && !context.pointer;
     const mayBeClickable = !context.inControl && (startsPointer || !plain);
     const isPart = !plain && isOperablePart(element, role);
@@ -241,7 +258,7 @@ export class Walk {
     const style = getComputedStyle(element);
     const display = style.display;
     const plain =
-      PLAIN_TAGS.has(tag) && !editContextOf(element) && !this.notPlain.has(element) && !hasAddedListener(element);
+      PLAIN_TAGS.has(tag) && !editContextOf(element) && !hasTellingAttribute(element) && !hasAddedListener(element);
     if (display === 'none' || (!plain && element.hasAttribute('inert'))) return;
     if (tag === 'br') return this.breakLine(outer);
     // A transparent input over a drawn one is how pages style checkboxes and uploads.
@@ -285,7 +302,12 @@ export class Walk {
     if (number !== undefined && !writer.line) writer.prefix += itemLabel(number, style.listStyleType);
     const firstLine = writer.lines.length - (writer.line ? 1 : 0);
     const inner = facts.visible ? this.enter(element, role, facts, context) : context;
-    if (inner && !LEAVES.has(tag)) this.visitChildren(element, facts, inner, depth);
+    if (inner && !LEAVES.has(tag)) {
+      const endsItsLine = breaks && !outer.inRow && outer.coveringName === null;
+      if (endsItsLine && depth < DEEPEST_KEPT && this.mayKeep(element, inner))
+        recallOrRead(this, element, inner, this.visitChildren.bind(this, element, facts, inner, depth));
+      else this.visitChildren(element, facts, inner, depth);
+    }
     if (tag === 'img' && facts.visible && element instanceof HTMLImageElement) this.addAreas(element, context);
     if (number !== undefined || (breaks && writer.prefix && !writer.prefix.trim())) writer.prefix = '';
     if (role === 'row' && writer.line) this.gridRows.set(element, writer.line);
@@ -309,9 +331,19 @@ export class Walk {
 
   /** @param {HTMLImageElement} image @param {Context} context */
   addAreas(image, context) {
+    if (image.useMap) noteUnwatchedReading();
     for (const area of areasOf(image)) {
       if (/^(link|button|clickable)$/.test(shownRoleOf(area))) this.addControl(area, shownRoleOf(area), context);
     }
+  }
+
+  /** Whether what is in a block owes nothing to the lines and controls around it. @param {Element} element @param {Context} context */
+  mayKeep(element, { inShadow, inControl, coveringName, wrapper, marks }) {
+    if (!this.keepsLines || inShadow || inControl || coveringName !== null || wrapper || marks !== NO_MARKS)
+      return false;
+    if (this.writer.line || this.writer.prefix || !element.firstElementChild) return false;
+    // A checkbox may claim what follows it as its drawn box, and a numbered row may go on elsewhere.
+    return !TOGGLE_ROLES.has(this.controls.at(-1)?.[1][1] ?? '') && !element.hasAttribute('aria-rowindex');
   }
 
   /**
@@ -359,25 +391,17 @@ export class Walk {
       if (isBlank || shown) this.addText(text, style, context);
     };
     const root = shadowOf(element);
-    if (root) this.findNotPlain(root);
+    const inner = root ? { ...context, inShadow: true } : context;
     const isOrdinary = !root && tag !== 'slot' && tag !== 'details';
     // Handing a script a text node costs more than handing it the text.
     if (isOrdinary && !element.firstElementChild) return addText(element.textContent ?? '');
     const inFlexRow =
       display.endsWith('flex') && style.flexDirection.startsWith('row') && element.childElementCount < 12;
-    const visitChild = (/** @type {Node} */ child) => {
+    for (const child of (isOrdinary && numberedChildrenOf(element)) || childrenOf(element)) {
       const type = child.nodeType;
-      if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), context, depth + 1, inFlexRow);
+      if (type === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inner, depth + 1, inFlexRow);
       else if (type === TEXT_NODE) addText(child.nodeValue ?? '');
-    };
-    const children = isOrdinary ? numberedChildrenOf(element) : childrenOf(element);
-    if (children) return children.forEach(visitChild);
-    for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
-  }
-
-  /** @param {Node} root a document or a shadow root */
-  findNotPlain(root) {
-    for (const element of /** @type {Document} */ (root).querySelectorAll(NOT_PLAIN)) this.notPlain.add(element);
+    }
   }
 
   /** @param {number} depth */
@@ -390,7 +414,6 @@ export class Walk {
 
   /** @param {Element} root @param {Zone} zone @param {boolean} inert */
   visitRoot(root, zone, inert) {
-    for (const around of liveRoots()) this.findNotPlain(around);
     this.visit(
       root,
       {
@@ -403,6 +426,7 @@ export class Walk {
         pointer: false,
         inert,
         inControl: false,
+        inShadow: false,
         wrapper: null,
       },
       0,

@@ -796,11 +796,6 @@ export type KeepInBackground = { popupId: number, openerId: number, };
 
 export type Kind = "intent" | "outcome" | "ownership" | "answer" | "setting" | "write" | "secret";
 
-/**
- * What the rows of this page are known to lack.
- */
-export type Lack = "undrawn" | "unloaded" | "lost_track";
-
 export type LastAction = { verb: string, target: string | null, at_ms: number, };
 
 export type Layout = {
@@ -1068,7 +1063,7 @@ isUneven: boolean,
 /**
  * By words such as `Page 2 of 7`.
  */
-saysMoreFollow: boolean, lack: Lack | null,
+saysMoreFollow: boolean, lack: RowsMissing | null,
 /**
  * How many rows the table says that it has.
  */
@@ -1085,7 +1080,7 @@ export type Prompt = "print" | "other_app" | "passkey" | "file_picker" | "device
 export type Purpose = "click" | "point" | "fill" | "wheel";
 
 /**
- * An `exact` name or row text, written with `==`, must match whole. If it ends in [`AND_MORE`], it must match the start.
+ * An `exact` name or row text, written with `==`, must match whole. If it ends in ` …`, it must match the start.
  */
 export type Query = { "by": "css", selector: string, } | { "by": "text", text: string, exact: boolean, } | { "by": "label", text: string, exact: boolean, } | { "by": "role", role: string, name: string | null, exact: boolean, } | { "by": "plain", text: string, exact: boolean, } | { "by": "in", text: string,
 /**
@@ -1179,6 +1174,11 @@ export type ReplaceBlockRules = { conditions: Array<BlockCondition>, stopPreload
 export type Resolve = { number: number, };
 
 export type Rest = Record<symbol, never>;
+
+/**
+ * What the rows of this page are known to lack.
+ */
+export type RowsMissing = "undrawn" | "unloaded" | "lost_track";
 
 export type ScriptAnswer = { "value": unknown } | { "error": string };
 
@@ -1424,7 +1424,7 @@ export type TakeRows = { most: number, maxBytes: number, };
 /**
  * `shown`: the agent will see all of it. Without `limit_ms` the walk has its usual time.
  */
-export type TakeSnapshot = { within: number | null, shown: boolean, limitMs: number | null, };
+export type TakeSnapshot = { within: number | null, shown: boolean, anew: boolean, limitMs: number | null, };
 
 export type TakenRows = { columns: Array<string>, rows: Array<Array<string>>, footer: Array<Array<string>>,
 /**

@@ -118,7 +118,7 @@ export class RemoteInput {
       const { key, code, keyCode } = event;
       const shortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
       // Paste and composed text arrive as input, below.
-      if (event.isComposing || key === 'Dead' || key === 'Process' || (shortcut && key === 'v')) return;
+      if (event.isComposing || key === 'Dead' || key === 'Process' || (shortcut && key.toLowerCase() === 'v')) return;
       event.preventDefault();
       if (key === 'Escape' && event.shiftKey) return this.address.focus();
       const text = shortcut ? undefined : textOfKey(key);

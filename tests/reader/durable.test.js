@@ -88,3 +88,9 @@ test('a row’s other texts are offered too, for a parameter that has one of the
   const page = await open(rows(['<a href="/1">Order 1</a>', 'Ann'], ['<a id="it" href="/2">Order 2</a>', 'Bob']));
   assert.deepEqual(await page.durable('#it'), ['link Order 2', 'in==Bob >> link']);
 });
+
+test('a form with fields named `id` and `children` still has a place', async () => {
+  const hidden = '<input type="hidden" name="id"><input type="hidden" name="children">';
+  const page = await open(`<form>${hidden}<hr><hr style="height: 9px"></form>`);
+  assert.deepEqual(await page.durable('hr[style]'), ['css=body > form > hr:nth-of-type(2)']);
+});

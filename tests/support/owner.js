@@ -1,7 +1,7 @@
 // A headed Chromium on a display of its own, which stands for the owner's, with a real mouse and keyboard.
 
 import assert from 'node:assert/strict';
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -216,11 +216,6 @@ class Owner {
     const relays = this.warden.pids('host');
     await this.cdp.send('Target.closeTarget', { targetId: (await this.workerTarget()).targetId });
     await until('the worker to end', () => !relays.every((pid) => this.warden.pids('host').includes(pid)));
-  }
-
-  /** The whole screen, for a person to look at. Needs ImageMagick. */
-  photograph(path) {
-    execFileSync('import', ['-window', 'root', path], { env: { ...process.env, DISPLAY: this.display } });
   }
 }
 

@@ -84,8 +84,8 @@ class Page {
 
   // Reading
 
-  async snapshot({ within, shown = true } = {}) {
-    const result = await this.#call('snapshot', { within: within ? await this.#ref(within) : null, shown });
+  async snapshot({ within, shown = true, anew = false } = {}) {
+    const result = await this.#call('snapshot', { within: within ? await this.#ref(within) : null, shown, anew });
     const lines = result.lines.map(toLine);
     return {
       lines: lines.map(({ text }) => text),

@@ -33,7 +33,7 @@ pub async fn snapshot(
     }
     let is_whole = source == Source::WHOLE_PAGE;
     let view = if is_whole {
-        page.view().await?
+        page.view_anew().await?
     } else {
         page.peek_patiently(page.locate_if_any(within, Usage::Area).await?.as_ref()).await?
     };

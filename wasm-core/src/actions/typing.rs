@@ -240,13 +240,11 @@ impl<'a> Typist<'a> {
         if self.check_each_key.get() || self.field.kind == FieldKind::Editor || !self.input.page_remains() {
             return Ok(false);
         }
-        let has_timers = self.input.page().read_frame(&self.element.frame, HasSetTimers {}).await;
-        Ok(unless_barred(has_timers.map_err(|error| error.about(self.element.subject())))? == Some(false))
+        Ok(unless_barred(self.input.page().read_near(self.element, HasSetTimers {}).await)? == Some(false))
     }
 
     async fn next_frame(&self) -> Outcome<()> {
-        let drawn = self.input.page().read_frame(&self.element.frame, NextFrame {}).await;
-        drawn.map(drop).map_err(|error| error.about(self.element.subject()))
+        self.input.page().read_near(self.element, NextFrame {}).await.map(drop)
     }
 
     /// A field that took nothing is a failure. So is one with another value, if `do` would go on to use it.

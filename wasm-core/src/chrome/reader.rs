@@ -35,7 +35,7 @@ pub mod of_frame {
 
         free "identify" Identify {} -> Identity;
         /// `shown`: the agent will see all of it. Without `limit_ms` the walk has its usual time.
-        free "snapshot" TakeSnapshot { pub within: Option<u32>, pub shown: bool, pub limit_ms: Option<u64> } -> Snapshot;
+        free "snapshot" TakeSnapshot { pub within: Option<u32>, pub shown: bool, pub anew: bool, pub limit_ms: Option<u64> } -> Snapshot;
         free "markdown" ReadMarkdown {} -> Markdown;
         /// The visible `<iframe>`s.
         free "frames" ListFrames {} -> Vec<Control>;

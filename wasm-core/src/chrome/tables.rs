@@ -57,7 +57,7 @@ pub struct Progress {
     pub is_uneven: bool,
     /// By words such as `Page 2 of 7`.
     pub says_more_follow: bool,
-    pub lack: Option<Lack>,
+    pub lack: Option<RowsMissing>,
     /// How many rows the table says that it has.
     pub stated_count: Option<usize>,
     pub next: Option<Control>,
@@ -79,7 +79,7 @@ pub enum Stage {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-pub enum Lack {
+pub enum RowsMissing {
     Undrawn,
     Unloaded,
     LostTrack,

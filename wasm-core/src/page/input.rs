@@ -58,8 +58,7 @@ impl Page {
             && !element.frame.is_main()
         {
             input.frame = element.frame.clone();
-            let watching = self.read_frame(&element.frame, StartWatching { clip: self.clip() }).await;
-            changed |= watching.map_err(|error| error.about(element.subject()))?;
+            changed |= self.read_near(element, StartWatching { clip: self.clip() }).await?;
         }
         input.is_unheard = element.is_some_and(|element| element.control.holds_frame());
         input.frame_url = self.last_read.take();
@@ -116,8 +115,7 @@ impl<'a> Input<'a> {
         M: Method<Receiver = FrameReader, Output: Redact>,
     {
         self.act()?;
-        let answer = self.page.read_frame(&element.frame, self.permitted(method)).await;
-        answer.map_err(|error| error.about(element.subject()))
+        self.page.read_near(element, self.permitted(method)).await
     }
 
     /// Whether the page that the action began on is still there to take more input.

@@ -14,19 +14,38 @@ const SEARCH_MS: u64 = 20_000;
 /// A view on its way through the frames.
 struct Walk {
     view: View,
-    shown: bool,
+    look: Look,
     frames_left: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Look {
+    /// The agent will see all of it.
+    shown: bool,
+    /// The reader uses none of the lines that it has kept of a large page.
+    anew: bool,
+}
+
+impl Look {
+    fn method(self, within: Option<u32>, limit_ms: Option<u64>) -> TakeSnapshot {
+        TakeSnapshot { within, shown: self.shown, anew: self.anew, limit_ms }
+    }
 }
 
 impl Page {
     /// Reads the whole page, for an agent that will be shown it.
     pub async fn view(&self) -> Outcome<View> {
-        Box::pin(self.read_view(None, true)).await
+        Box::pin(self.read_view(None, Look { shown: true, anew: false })).await
+    }
+
+    /// As [`Self::view`], for an agent that has asked to look again.
+    pub async fn view_anew(&self) -> Outcome<View> {
+        Box::pin(self.read_view(None, Look { shown: true, anew: true })).await
     }
 
     /// Reads the page, or what is in one element, for an agent that may see only some of it.
     pub async fn peek(&self, within: Option<&Element>) -> Outcome<View> {
-        Box::pin(self.read_view(within, false)).await
+        Box::pin(self.read_view(within, Look { shown: false, anew: false })).await
     }
 
     /// As [`Self::peek`], with the time to reach the end of a very long page.
@@ -39,12 +58,10 @@ impl Page {
         view
     }
 
-    async fn read_view(&self, within: Option<&Element>, shown: bool) -> Outcome<View> {
-        let method = TakeSnapshot { within: within.map(Element::number), shown, limit_ms: self.reading_ms.get() };
+    async fn read_view(&self, within: Option<&Element>, look: Look) -> Outcome<View> {
+        let method = look.method(within.map(Element::number), self.reading_ms.get());
         let snapshot = match within {
-            Some(element) => {
-                self.read_frame(&element.frame, method).await.map_err(|error| error.about(element.subject()))?
-            }
+            Some(element) => self.read_near(element, method).await?,
             None => self.read_main(method).await?,
         };
         let frame = within.map_or(Frame::Main, |element| element.frame.clone());
@@ -58,7 +75,7 @@ impl Page {
             document: identity.document.clone(),
             ..View::default()
         };
-        let mut walk = Walk { view, shown, frames_left: MAX_FRAMES };
+        let mut walk = Walk { view, look, frames_left: MAX_FRAMES };
         self.add_frame(&mut walk, &frame, snapshot).await?;
         self.run.check()?;
         Ok(walk.view)
@@ -91,8 +108,7 @@ impl Page {
     async fn add_inner_frame(&self, walk: &mut Walk, parent: &Frame, holder: u32) -> Result<(), FrameGap> {
         walk.frames_left = walk.frames_left.checked_sub(1).ok_or(FrameGap::OneTooMany)?;
         let frame = self.frame_in(parent, holder).await.map_err(gap_of)?;
-        let method = TakeSnapshot { within: None, shown: walk.shown, limit_ms: None };
-        let snapshot = self.try_read(&frame, method).await.map_err(gap_of)?;
+        let snapshot = self.try_read(&frame, walk.look.method(None, None)).await.map_err(gap_of)?;
         if snapshot.identity.is_error_page() {
             return Err(FrameGap::NotLoaded);
         }

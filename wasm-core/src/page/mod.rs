@@ -33,10 +33,9 @@ use std::cell::{Cell, RefCell};
 use std::pin::pin;
 use std::rc::Rc;
 
-use self::element::{Element, Located};
+use self::element::Located;
 use crate::chrome::clock::{Clock, race};
 use crate::chrome::method::{Cdp, Sendable};
-use crate::chrome::reader::FrameMethod;
 use crate::rules::gates::Admitted;
 use crate::rules::redaction::Unredacted;
 use crate::rules::settling::NavigationPhase;
@@ -106,11 +105,6 @@ impl Page {
             // What is known already can be shown either way.
             let _ = self.stay_attached().await;
         }
-    }
-
-    /// Asks the element's frame. A refusal is said of the element.
-    pub async fn read_near<M: FrameMethod>(&self, element: &Element, method: M) -> Outcome<M::Output> {
-        self.read_frame(&element.frame, method).await.map_err(|error| error.about(element.subject()))
     }
 
     fn check_unobstructed(&self) -> Outcome<()> {

@@ -41,7 +41,11 @@ pub struct FrameList {
 impl Page {
     /// Asks about an element. If its frame isn't allowed yet, the owner is asked first.
     pub async fn read<M: ElementMethod>(&self, element: &Element, method: M) -> Outcome<M::Output> {
-        let method = OnElement { number: element.number(), method };
+        self.read_near(element, OnElement { number: element.number(), method }).await
+    }
+
+    /// Asks the element's frame. A refusal is said of the element.
+    pub async fn read_near<M: FrameMethod>(&self, element: &Element, method: M) -> Outcome<M::Output> {
         self.read_frame(&element.frame, method).await.map_err(|error| error.about(element.subject()))
     }
 

@@ -1,5 +1,7 @@
 //! Puts a stored secret into a field, and guards the page that then has it.
 
+use std::iter::successors;
+
 use protocol::secret::{Secret, SecretValue};
 
 use super::Page;
@@ -21,13 +23,13 @@ impl Page {
         Ok(place)
     }
 
-    /// A script can reach the page's frames, its opener and its popups.
+    /// A script can reach the page's frames, and every tab that is linked to it by openers and popups.
     pub async fn admit_script(&self) -> Outcome<()> {
-        let is_related = |other: &Tab| {
-            other.facts().opener() == Some(self.tab.name()) || self.tab.facts().opener() == Some(other.name())
-        };
-        let reaches_secret =
-            self.run.tabs().all().iter().any(|tab| is_related(tab) && !tab.facts().secrets().is_empty());
+        let tabs = self.run.tabs().all();
+        let opener_of = |name: &String| Some(tabs.iter().find(|tab| tab.name() == name)?.facts().opener()?.to_owned());
+        let first_of = |tab: &Tab| successors(Some(tab.name().to_owned()), opener_of).take(tabs.len() + 1).last();
+        let is_related = |other: &Tab| other.name() != self.tab.name() && first_of(other) == first_of(&self.tab);
+        let reaches_secret = tabs.iter().any(|tab| !tab.facts().secrets().is_empty() && is_related(tab));
         if reaches_secret || !self.read_main(AdmitScript {}).await? {
             return Err(Problem::Secret(SecretProblem::EvalRefused));
         }

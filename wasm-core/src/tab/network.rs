@@ -54,6 +54,7 @@ pub struct LoggedRequest {
     pub url: Unredacted,
     /// Its method and address, fit to show.
     pub label: String,
+    pub is_post: bool,
     pub kind: ResourceKind,
     /// By Chrome's clock, in seconds.
     pub began_s: f64,
@@ -191,7 +192,7 @@ impl NetworkLog {
         let is_it = |request: &&LoggedRequest| {
             request.kind.is_document() && url.real().split('#').next() == Some(request.url.real())
         };
-        self.requests.iter().rfind(is_it).is_some_and(|request| request.label.starts_with("POST "))
+        self.requests.iter().rfind(is_it).is_some_and(|request| request.is_post)
     }
 
     pub fn gaps(&self, of_this_document: bool) -> impl Iterator<Item = Gap> {

@@ -39,6 +39,7 @@ pub(super) fn begin(tab: &Tab, session: Option<&str>, event: RequestBegan, label
         began_s: event.timestamp,
         request_headers: bounded(event.request.headers),
         request_body,
+        is_post: event.request.method == "POST",
         ..new_request(tab, session, event.request_id, &event.document_url, &event.request.url, label)
     });
 }
@@ -59,6 +60,7 @@ fn new_request(
         source: start_of(source),
         url: start_of(url),
         label,
+        is_post: false,
         timing: Timing { began_ms: tab.chrome.now_ms(), ..Timing::default() },
         ..LoggedRequest::default()
     }

@@ -1,10 +1,11 @@
 //! Collects the rows of a table's present page, within the call's limits.
 
 use super::choosing::Table;
-use crate::chrome::tables::{BeginTable, Lack, Progress, ReadRows, Stage, SweepRows, TakeRows};
+use crate::chrome::tables::{BeginTable, Progress, ReadRows, RowsMissing, Stage, SweepRows, TakeRows};
 use crate::page::Page;
 use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
+use crate::rules::gates::Place;
 use crate::step::Outcome;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
@@ -80,9 +81,11 @@ impl<'a> Collector<'a> {
             let shortfall = match (progress.stage, loading, progress.lack) {
                 (Stage::HasEnough, ..) => Some(Shortfall::RowLimit),
                 (Stage::Ended, Loading::Failed(request), _) => Some(Shortfall::RequestFailed(request)),
-                (Stage::Ended, Loading::Slow, _) | (Stage::Ended, _, Some(Lack::Unloaded)) => Some(Shortfall::Unloaded),
-                (Stage::Ended, _, Some(Lack::LostTrack)) => Some(Shortfall::LostTrack),
-                (Stage::Ended, _, Some(Lack::Undrawn)) => Some(Shortfall::Undrawn),
+                (Stage::Ended, Loading::Slow, _) | (Stage::Ended, _, Some(RowsMissing::Unloaded)) => {
+                    Some(Shortfall::Unloaded)
+                }
+                (Stage::Ended, _, Some(RowsMissing::LostTrack)) => Some(Shortfall::LostTrack),
+                (Stage::Ended, _, Some(RowsMissing::Undrawn)) => Some(Shortfall::Undrawn),
                 (Stage::Ended, _, None) => return Ok((progress, None)),
                 (Stage::Reading | Stage::WaitsForPage, ..) => self.limit(),
             };
@@ -108,8 +111,11 @@ impl<'a> Collector<'a> {
             return Ok(Loading::Slow);
         }
         let (log, navigation) = (tab.network(), tab.navigation());
-        let is_for_rows =
-            |it: &&LoggedRequest| it.number > requests_before && (it.kind.is_data() || it.kind.is_document());
+        let is_for_rows = |it: &&LoggedRequest| {
+            it.number > requests_before
+                && (it.kind.is_data() || it.kind.is_document())
+                && self.page.run().judge(&it.source, Place::Frame).is_ok()
+        };
         let requests: Vec<_> = log.requests(false).filter(is_for_rows).collect();
         let is_lost = |request: &&&LoggedRequest| {
             // Elsewhere, one that got no answer is more likely a tracker that is blocked.
