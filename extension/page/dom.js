@@ -165,10 +165,13 @@ export function isHiddenByStyle(element, style, display) {
   if (!placed && !clips) return false;
   if (placed && (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath))) return true;
   const box = element.getBoundingClientRect();
-  if (clips && (box.width <= 1 || box.height <= 1)) return !holdsFixedBox(element);
+  const isFlat = clips && (box.width <= 1 || box.height <= 1);
+  const isFarOff = placed && (box.right < -500 || box.bottom < -500);
+  // Its size or its place may be the doing of something far from it.
+  if (isFlat || isFarOff || position === 'fixed' || (placed && clips)) noteUnwatchedReading();
+  if (isFlat) return !holdsFixedBox(element);
   if (position === 'fixed') return box.width > 0 && (box.right <= 0 || box.left >= innerWidth);
-  if (!placed || (box.right >= -500 && box.bottom >= -500)) return false;
-  return (box.right + scrollX < -500 || box.bottom + scrollY < -500) && !isScrolledAway(element);
+  return isFarOff && (box.right + scrollX < -500 || box.bottom + scrollY < -500) && !isScrolledAway(element);
 }
 
 /**
@@ -198,6 +201,14 @@ function isScrolledAway(element) {
 export function showsText(style) {
   if (style.fontSize === '0px') return false;
   return !/^rgba\(.*, 0\)$/.test(style.color) || style.backgroundClip === 'text';
+}
+
+/** Chrome gives no text of what it has put off drawing until it is scrolled to. @param {HTMLElement} element */
+export function drawnTextOf(element) {
+  const text = element.innerText;
+  if (text || element.checkVisibility({ contentVisibilityAuto: true }) || !element.checkVisibility()) return text;
+  noteUnwatchedReading();
+  return element.textContent ?? '';
 }
 
 /** Whether the element has a box to point at. @param {Element} element @returns {boolean} */

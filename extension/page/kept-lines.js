@@ -2,7 +2,7 @@
 // Whatever is in doubt is forgotten.
 
 import { currentCutMargin } from './cuts.js';
-import { countShadowRootChecks } from './dom.js';
+import { countShadowRootChecks, isMatch } from './dom.js';
 import { hiddenTextPattern } from './hidden-text.js';
 import { labelledControls } from './names.js';
 import { differenceOf, readStyling, restyledBetween } from './restyling.js';
@@ -10,6 +10,7 @@ import { tellOfNewListeners } from './tracker-client.js';
 import { countUnwatchedReadings } from './unwatched.js';
 
 /** @import { Control, ReadLine } from '../shared/core-types.js' */
+/** @import { Styling } from './restyling.js' */
 /** @import { Context, Walk } from './walk.js' */
 
 /** A smaller page is read whole in less time than it takes to learn what has changed. */
@@ -17,6 +18,9 @@ const FEWEST_ELEMENTS = 4000;
 /** A block with fewer is read as fast as it is recalled. */
 const FEWEST_IN_BLOCK = 6;
 const MOST_CHANGES = 5000;
+/** Learning what has changed may take about half as long as a whole reading, and fail to this often in a row. */
+const CHECK_MS_PER_ELEMENT = 0.008;
+const MOST_OVERRUNS = 2;
 
 /**
  * What is in one block.
@@ -30,8 +34,9 @@ const MOST_CHANGES = 5000;
 
 /** @type {WeakMap<Element, Kept>} */
 let keptByElement = new WeakMap();
-/** As of the last walk. @type {{ styling: import('./restyling.js').Styling, setting: string, singled: Element[][] } | null} */
+/** As of the last walk. @type {{ styling: Styling, readerState: string, groups: Element[][] } | null} */
 let lastLook = null;
+let overruns = 0;
 /** Elements that may be shown otherwise, with all that is in them. @type {Set<Element>} */
 const changedThroughout = new Set();
 /** Elements that have other children or another text. @type {Set<Element>} */
@@ -44,6 +49,9 @@ function noteMutations(records) {
   for (const { type, target, addedNodes } of records) {
     const element = target instanceof Element ? target : target.parentElement;
     if (element) (type === 'attributes' ? changedThroughout : changedInPart).add(element);
+    // A column's style reaches cells that are not in it.
+    const table = element && isMatch(element, 'col, colgroup') ? element.closest('table') : null;
+    if (table) changedThroughout.add(table);
     for (const node of addedNodes) if (node instanceof Element) changedThroughout.add(node);
     if (changedThroughout.size + changedInPart.size > MOST_CHANGES) return forgetKeptLines();
   }
@@ -65,40 +73,50 @@ function forgetWhatChanged() {
   /** @type {Set<Element>} */
   const around = new Set();
   for (const element of [...changedInPart, ...changedThroughout]) {
-    for (let at = /** @type {Element | null} */ (element); at && !around.has(at); at = at.parentElement) around.add(at);
+    // A form's own properties may be fields of those names.
+    for (let at = element; at && !around.has(at); at = Reflect.get(Node.prototype, 'parentElement', at)) around.add(at);
   }
   for (const element of around) keptByElement.delete(element);
   /** @type {Set<Element>} */
   const inside = new Set();
   for (const element of changedThroughout) {
-    if (!inside.has(element)) for (const descendant of element.querySelectorAll('*')) inside.add(descendant);
+    if (inside.has(element)) continue;
+    for (const descendant of Element.prototype.querySelectorAll.call(element, '*')) inside.add(descendant);
   }
   for (const element of inside) keptByElement.delete(element);
   changedThroughout.clear();
   changedInPart.clear();
 }
 
+/** @returns {Styling | null} null if no lines are to be kept */
+function stylingIfWorthIt() {
+  const elements = overruns < MOST_OVERRUNS ? document.getElementsByTagName('*').length : 0;
+  if (elements < FEWEST_ELEMENTS) return null;
+  const styling = readStyling(lastLook?.styling ?? null, performance.now() + elements * CHECK_MS_PER_ELEMENT);
+  overruns = styling ? 0 : overruns + 1;
+  return styling;
+}
+
 /**
  * For a walk of the whole page that is about to begin.
- * @param {(Element | null)[][]} apart lists of the elements that the walk treats apart, such as the one with the focus
+ * @param {(Element | null)[][]} walksGroups elements that the walk treats apart, such as the one with the focus
  * @returns {boolean} whether lines can be kept of this page
  */
-export function forgetChangedLines(apart) {
+export function forgetChangedLines(walksGroups) {
   noteMutations(keptObserver.takeRecords());
-  const isLarge = document.getElementsByTagName('*').length >= FEWEST_ELEMENTS;
-  const styling = isLarge ? readStyling(lastLook?.styling ?? null) : null;
+  const styling = stylingIfWorthIt();
   if (!styling) {
     forgetKeptLines();
     return false;
   }
-  const setting = [countShadowRootChecks(), currentCutMargin(), hiddenTextPattern(), document.designMode].join();
+  const readerState = [countShadowRootChecks(), currentCutMargin(), hiddenTextPattern(), document.designMode].join();
   const loading = [...document.images].filter(({ complete }) => !complete);
-  const singled = [...apart, labelledControls(), loading].map((list) => list.filter((element) => element !== null));
+  const groups = [...walksGroups, labelledControls(), loading].map((group) => group.filter((one) => one !== null));
 
-  const restyled = lastLook?.setting === setting ? restyledBetween(lastLook.styling, styling) : null;
+  const restyled = lastLook?.readerState === readerState ? restyledBetween(lastLook.styling, styling) : null;
   if (restyled) {
     for (const element of restyled) changedThroughout.add(element);
-    for (const element of singled.flatMap((list, index) => differenceOf(lastLook?.singled[index] ?? [], list)))
+    for (const element of groups.flatMap((group, index) => differenceOf(lastLook?.groups[index] ?? [], group)))
       changedInPart.add(element);
     forgetWhatChanged();
   } else {
@@ -106,7 +124,7 @@ export function forgetChangedLines(apart) {
     keptObserver.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     tellOfNewListeners((element) => changedThroughout.add(element));
   }
-  lastLook = { styling, setting, singled };
+  lastLook = { styling, readerState, groups };
   return true;
 }
 
@@ -122,7 +140,7 @@ export function recallOrRead(walk, block, { zone, heading, inRow, pointer, inert
   const [firstLine, firstControl, firstBlock] = [writer.lines.length, controls.length, blocks.length];
   const settingNow = () => {
     // Another size gives away a change from outside the page, such as an ad blocker's.
-    const { width, height } = block.getBoundingClientRect();
+    const { width, height } = Element.prototype.getBoundingClientRect.call(block);
     return [Math.round(width), Math.round(height), zone, heading, inRow, pointer, inert].join();
   };
   const kept = keptByElement.get(block);

@@ -1,6 +1,6 @@
 // Keeps out of a snapshot what a person would not count as a control of its own.
 
-import { elementsIn, isLeftOut, isMatch, parentOf, selfAndAncestors, shadowOf } from './dom.js';
+import { drawnTextOf, elementsIn, isLeftOut, isMatch, parentOf, selfAndAncestors, shadowOf } from './dom.js';
 import { textOf } from './names.js';
 import { TOGGLE_ROLES } from './roles.js';
 
@@ -83,6 +83,6 @@ function paints(element) {
 export function looksBlank(element) {
   if (element instanceof SVGElement || textOf(element)) return false;
   // A name leaves out the text that is hidden from screen readers.
-  if (element instanceof HTMLElement && element.innerText.trim()) return false;
+  if (element instanceof HTMLElement && drawnTextOf(element).trim()) return false;
   return element.querySelectorAll('*').length <= MOST_BLANK_PARTS && !paints(element);
 }

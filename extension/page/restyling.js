@@ -8,13 +8,12 @@ const VARYING = /[+~](?!=)|:(?!(not|is|where)\(|(root|link|any-link|visited)\b)/
 const ESCAPED_OR_QUOTED = /\\.|"(?:[^"\\]|\\.)*"/g;
 /** Those of Chrome's own style sheet. */
 const BUILT_IN_SELECTORS = [':popover-open', ':modal', ':fullscreen'];
-/** With more, asking for each one's matches would cost about as much as reading the whole page. */
-const MOST_SELECTORS = 2000;
+const COLOR_SCHEME = '(prefers-color-scheme: dark)';
 
 /**
  * @typedef {object} Selectors
  * @property {string[]} varying
- * @property {string[]} conditional in a container query or a scope, whose condition can't be asked
+ * @property {string} inContainers those in a container query, whose condition can't be asked
  * @property {string[]} media the media queries
  */
 
@@ -22,9 +21,10 @@ const MOST_SELECTORS = 2000;
  * @typedef {object} Styling
  * @property {string} text of all the style sheets
  * @property {Selectors} selectors
- * @property {string} setting what every style may depend on
+ * @property {string} environment what every style may depend on
  * @property {Element[][]} matches of each varying selector
- * @property {Map<Animation, { target: Element | null, time: string }>} animations
+ * @property {Element[]} inDoubt those whose style may change with no sign
+ * @property {Map<Animation, { target: Element | null, state: string }>} animations
  */
 
 /** The selectors of a list, each without its pseudo-element. @param {string} list */
@@ -45,11 +45,8 @@ function ownersIn(list) {
 }
 
 /** @param {CSSRule | null} rule @returns {boolean} */
-function isConditional(rule) {
-  return (
-    rule !== null &&
-    (rule instanceof CSSContainerRule || rule instanceof CSSScopeRule || isConditional(rule.parentRule))
-  );
+function isInContainerQuery(rule) {
+  return rule !== null && (rule instanceof CSSContainerRule || isInContainerQuery(rule.parentRule));
 }
 
 /** @param {CSSStyleSheet[]} sheets @param {string} text @returns {Selectors} */
@@ -60,8 +57,8 @@ function selectorsOf(sheets, text) {
   const varying = owners(() => true).filter((selector) => VARYING.test(selector.replace(ESCAPED_OR_QUOTED, '_')));
   return {
     varying: [...BUILT_IN_SELECTORS, ...varying],
-    conditional: /@(container|scope)/.test(text) ? owners((style) => isConditional(style.parentRule)) : [],
-    media: [...new Set(text.match(/(?<=@media )[^{]+/g))],
+    inContainers: text.includes('@container') ? owners((style) => isInContainerQuery(style.parentRule)).join() : '',
+    media: [COLOR_SCHEME, ...new Set(text.match(/(?<=@media )[^{]+/g))],
   };
 }
 
@@ -74,34 +71,43 @@ function textOfSheet({ media, cssRules }) {
   return `@media ${media} {${Array.from(cssRules, textOfRule).join('')}}`;
 }
 
-/** @param {string} selector */
-function matchesIn(selector) {
-  return [...document.querySelectorAll(selector)];
+/** @param {Animation} animation @returns {[Animation, { target: Element | null, state: string }]} */
+function withState(animation) {
+  const effect = animation.effect instanceof KeyframeEffect ? animation.effect : null;
+  const state = JSON.stringify([`${animation.currentTime}`, effect?.getKeyframes()]);
+  return [animation, { target: effect?.target ?? null, state }];
 }
 
 /**
  * @param {Styling | null} last
- * @returns {Styling | null} null if the style sheets are too many, or can't be read, as one from another origin can't
+ * @param {number} deadline by `performance.now()`
+ * @returns {Styling | null} null if it takes longer, or if the rules can't be followed
  */
-export function readStyling(last) {
+export function readStyling(last, deadline) {
+  const matchesOf = (/** @type {string} */ selector) =>
+    performance.now() > deadline ? [] : [...document.querySelectorAll(selector)];
+  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].filter(({ disabled }) => !disabled);
   try {
-    const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].filter(({ disabled }) => !disabled);
+    // This throws for a sheet from another origin, before any time has gone into the others.
+    for (const sheet of sheets) void sheet.cssRules;
     const text = sheets.map(textOfSheet).join('');
+    if (text.includes('@scope') || performance.now() > deadline) return null;
     const selectors = last?.text === text ? last.selectors : selectorsOf(sheets, text);
-    if (selectors.varying.length + selectors.conditional.length > MOST_SELECTORS) return null;
     const fonts = [...document.fonts].map(({ status }) => status);
     const media = selectors.media.map((query) => matchMedia(query).matches);
-    const animations = document.getAnimations().map((animation) => {
-      const target = animation.effect instanceof KeyframeEffect ? animation.effect.target : null;
-      return /** @type {const} */ ([animation, { target, time: `${animation.currentTime}` }]);
-    });
-    return {
+    const svgAnimations = /** @type {SVGAnimationElement[]} */ (matchesOf('set, animate'));
+    const styling = {
       text,
       selectors,
-      setting: [innerWidth, innerHeight, devicePixelRatio, fonts, media].join(),
-      matches: selectors.varying.map(matchesIn),
-      animations: new Map(animations),
+      environment: [innerWidth, innerHeight, devicePixelRatio, fonts, media].join(),
+      matches: selectors.varying.map(matchesOf),
+      inDoubt: [
+        ...(selectors.inContainers ? matchesOf(`:is(${selectors.inContainers})`) : []),
+        ...svgAnimations.flatMap(({ targetElement }) => targetElement ?? []),
+      ],
+      animations: new Map(document.getAnimations().map(withState)),
     };
+    return performance.now() > deadline ? null : styling;
   } catch {
     return null;
   }
@@ -119,13 +125,13 @@ export function differenceOf(before, now) {
  * @returns {Element[] | null} null if any element may have another style
  */
 export function restyledBetween(before, now) {
-  if (before.text !== now.text || before.setting !== now.setting) return null;
+  if (before.text !== now.text || before.environment !== now.environment) return null;
   const animated = [...before.animations, ...now.animations]
-    .filter(([animation]) => before.animations.get(animation)?.time !== now.animations.get(animation)?.time)
+    .filter(([animation]) => before.animations.get(animation)?.state !== now.animations.get(animation)?.state)
     .flatMap(([, { target }]) => target ?? []);
   return [
     ...now.matches.flatMap((matches, index) => differenceOf(before.matches[index] ?? [], matches)),
-    ...now.selectors.conditional.flatMap((selector) => matchesIn(`:is(${selector})`)),
+    ...now.inDoubt,
     ...animated,
   ];
 }

@@ -1,6 +1,6 @@
 // Which elements are controls, and their ARIA roles.
 
-import { childrenOf, isMatch, parentOf } from './dom.js';
+import { childrenOf, drawnTextOf, isMatch, parentOf } from './dom.js';
 import { editContextOf } from './drawn-editors.js';
 import { hasPointerListener } from './tracker-client.js';
 
@@ -178,7 +178,7 @@ function isInListeningList({ parentElement }) {
 /** @param {HTMLElement} element */
 function showsAnything(element) {
   const icons = element.querySelectorAll('img, svg, i').values();
-  return icons.some((icon) => icon.checkVisibility({ visibilityProperty: true })) || element.innerText.trim() !== '';
+  return icons.some((icon) => icon.checkVisibility({ visibilityProperty: true })) || drawnTextOf(element).trim() !== '';
 }
 
 /** @param {Element} element */
@@ -186,7 +186,7 @@ function showsLittleText(element) {
   const length = (element.textContent ?? '').trim().length;
   if (length < LONGEST_CLICKABLE_TEXT || !(element instanceof HTMLElement)) return length < LONGEST_CLICKABLE_TEXT;
   // Most of it may be in a closed menu.
-  return isTabStop(element) && element.innerText.length < LONGEST_CLICKABLE_TEXT;
+  return isTabStop(element) && drawnTextOf(element).length < LONGEST_CLICKABLE_TEXT;
 }
 
 /** @param {CSSStyleDeclaration} style */

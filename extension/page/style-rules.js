@@ -2,6 +2,8 @@
 
 import { isMatch, shadowRoots } from './dom.js';
 
+/** What is escaped or quoted is matched too, so that an `&` in it is passed over. */
+const NESTING_MARK = /\\.|"(?:[^"\\]|\\.)*"|&/g;
 /** One query of a root is faster than more matches than these. */
 const MOST_MATCHED = 1000;
 
@@ -12,7 +14,8 @@ export function selectorsIn(rules, parent, fits) {
   return [...rules].flatMap((rule) => {
     if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet.cssRules, '', fits) : [];
     const { style, selectorText, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule);
-    const selector = selectorText?.replaceAll('&', parent ? `:is(${parent})` : '*') ?? parent;
+    const outer = parent ? `:is(${parent})` : '*';
+    const selector = selectorText?.replace(NESTING_MARK, (text) => (text === '&' ? outer : text)) ?? parent;
     const nested = cssRules?.length ? selectorsIn(cssRules, selector, fits) : [];
     if (!style || !selector || !fits(style, selector)) return nested;
     // Outside its `@scope` rule, `:scope` would mean another element.

@@ -1,5 +1,6 @@
 // One walk of the rendered tree gives the page as lines of text and controls.
 
+import { currentCutMargin } from './cuts.js';
 import {
   childrenOf,
   collapseSpaces,
@@ -259,6 +260,8 @@ export class Walk {
     const display = style.display;
     const plain =
       PLAIN_TAGS.has(tag) && !editContextOf(element) && !hasTellingAttribute(element) && !hasAddedListener(element);
+    // A host's own style sheet may hide it.
+    if (this.keepsLines && shadowOf(element)) noteUnwatchedReading();
     if (display === 'none' || (!plain && element.hasAttribute('inert'))) return;
     if (tag === 'br') return this.breakLine(outer);
     // A transparent input over a drawn one is how pages style checkboxes and uploads.
@@ -371,6 +374,8 @@ export class Walk {
     if (named && marks.length > 0 && /\S/.test(text)) {
       const struck = marks.includes(STRUCK) && collapseSpaces(text).length === coveringName.length;
       this.markedNames.set(named[0], { source: named[1], struck });
+      // The marked name is made after the walk, and may be cut.
+      if (currentCutMargin() > 0) noteUnwatchedReading();
     }
     return true;
   }

@@ -13,6 +13,11 @@ const OTHER = '<div id="other" tabindex="0" style="height: 30px">Other</div>';
 const WORD = '<p id="word" class="word">Word</p>';
 const HIDDEN = '{ opacity: 0; position: absolute }';
 
+function emulate({ tab }, t, name, value) {
+  t.after(() => tab.send('Emulation.setEmulatedMedia', { features: [] }));
+  return tab.send('Emulation.setEmulatedMedia', { features: [{ name, value }] });
+}
+
 /** A style sheet, what is in the block, the change, and what comes before the block. */
 const CHANGES = {
   'a text': ['', WORD, 'word.firstChild.data = "Other word"'],
@@ -58,11 +63,7 @@ const CHANGES = {
   'a media query': [
     `@media (prefers-reduced-motion) { .word ${HIDDEN} }`,
     WORD,
-    async (page, t) => {
-      const emulate = (features) => page.tab.send('Emulation.setEmulatedMedia', { features });
-      t.after(() => emulate([]));
-      await emulate([{ name: 'prefers-reduced-motion', value: 'reduce' }]);
-    },
+    (page, t) => emulate(page, t, 'prefers-reduced-motion', 'reduce'),
   ],
   'an animation': ['', WORD, 'word.animate({ color: "transparent" }, { fill: "forwards" }).finish()'],
   'a popover': ['', '<p id="word" popover>Word</p>', 'word.showPopover()'],
@@ -87,12 +88,42 @@ const CHANGES = {
     '<p id="word" style="opacity: 0">Word</p>',
     'word.scrollIntoView()',
   ],
+  'the pointer, for a class with an ampersand': [
+    `.\\&:hover ~ * .word ${HIDDEN}`,
+    WORD,
+    async (page) => {
+      await page.inPage('other.className = "&"');
+      await page.snapshot();
+      await pointAt(page);
+    },
+  ],
+  'a state that shows a shadow host': [
+    '',
+    `<p id="word"><template shadowrootmode="open"><style>:host { display: none }</style>Inner</template></p>`,
+    'word.shadowRoot.styleSheets[0].disabled = true',
+  ],
+  'a column that is made flat': [
+    'table { table-layout: fixed; width: 300px } td { overflow: hidden; padding: 0; white-space: nowrap }',
+    `<table><col id="word"><col><tr><td>Salary<td>${FILLER}</table>`,
+    'word.style.width = 0',
+  ],
+  'a change of the colour scheme': [
+    ':root { color-scheme: light dark } .word { color: light-dark(black, transparent) }',
+    WORD,
+    (page, t) => emulate(page, t, 'prefers-color-scheme', 'dark'),
+  ],
+  'a text in a form with a field named like a property': [
+    '',
+    `<form>${WORD}<input type="hidden" name="parentElement"><input type="hidden" name="querySelectorAll"></form>`,
+    'word.append("s"); document.forms[0].className = "busy"',
+  ],
   'a dialog': ['', '<dialog id="word">Word</dialog><a href="/">Link</a>', 'word.showModal()'],
 };
 
 for (const [what, [css, html, change, before = '']] of Object.entries(CHANGES)) {
   test(`a large page after ${what}`, async (t) => {
     const page = await open(`<style>${css}</style>${OTHER}${before}${block(html)}${LARGE}`);
+    await page.fakeClock();
     await page.tab.send('Input.dispatchMouseEvent', { type: 'mouseMoved', x: 700, y: 590 });
     await page.snapshot();
     const earlier = await page.lines();
@@ -108,6 +139,7 @@ test('a change costs the reading of its own block, and refs and long names are a
   const page = await open(
     `<style>li:hover, li + li { color: red }</style><ul>${Array.from({ length: 400 }, card).join('')}</ul>`,
   );
+  await page.fakeClock();
   await page.inReader(() => {
     const original = getComputedStyle;
     globalThis.stylesRead = new Set();
@@ -119,4 +151,16 @@ test('a change costs the reading of its own block, and refs and long names are a
   const partly = await page.snapshot();
   assert.equal(await page.inReader('[...stylesRead].filter((element) => element.localName === "h3").length'), 1);
   assert.equal(JSON.stringify(partly), JSON.stringify(await page.snapshot({ anew: true })));
+});
+
+test('rules that take too long to follow are soon left alone', async () => {
+  const page = await open(`<style>p:hover { color: red }</style>${block(WORD)}${LARGE}`);
+  await page.fakeClock(20);
+  await page.snapshot();
+  await page.snapshot();
+  await page.inReader(() =>
+    void Object.defineProperty(CSSRule.prototype, 'cssText', { get: () => (globalThis.wasRead = 'x') }),
+  );
+  assert.deepEqual(await page.lines(), ['Word', 'abcdef']);
+  assert.equal(await page.inReader('globalThis.wasRead'), undefined);
 });

@@ -147,3 +147,9 @@ test("a grid's cells are in the order of their columns", async () => {
   const cells = [2, 1, 3].map((column) => `<div role="gridcell" aria-colindex="${column}">c${column}</div>`);
   assert.deepEqual(await linesOf(`<div role="grid"><div role="row">${cells.join('')}</div></div>`), ['c1 | c2 | c3']);
 });
+
+test('what Chrome has put off drawing has its controls all the same', async () => {
+  const later = '<div onclick=""><span aria-hidden="true">Go</span></div>';
+  const lines = await linesOf(`<div style="margin-top: 9000px; content-visibility: auto">${later}</div>`);
+  assert.match(lines.join(), /\[clickable/);
+});

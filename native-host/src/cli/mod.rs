@@ -198,14 +198,14 @@ async fn run_doctor(context: &Context) -> u8 {
 
 async fn quit(context: &Context) -> Result<u8> {
     if ipc::connect(&context.home).await.is_err() {
-        return Ok(context.output.done("The hub was not running.", json!({})));
+        return Ok(context.output.done("The hub was not running.", json!({"ended": true})));
     }
     context.admin(Quit).await?;
     for _ in 0..500 {
         if hub::has_ended(&context.home) {
-            return Ok(context.output.done("The hub and the managed browsers have ended.", json!({})));
+            return Ok(context.output.done("The hub and the managed browsers have ended.", json!({"ended": true})));
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    Ok(context.output.done("The hub has been told to end, and is still closing its browsers.", json!({})))
+    Ok(context.output.done("The hub has been told to end, and is still closing its browsers.", json!({"ended": false})))
 }

@@ -174,8 +174,8 @@ impl Hub {
         let profiles = self.profiles.borrow();
         let asks = |view: &ProfileView| AUDIT_DAYS.is_set(&view.settings);
         let has_owner_asked = profiles.values().any(|profile| !profile.view.managed && asks(&profile.view));
-        let chosen =
-            profiles.values().filter(|profile| asks(&profile.view) || !(profile.view.managed || has_owner_asked));
+        let counts = |view: &ProfileView| asks(view) || (!view.managed && !has_owner_asked);
+        let chosen = profiles.values().filter(|profile| counts(&profile.view));
         let default = Settings::of(&Default::default(), true).audit_ms;
         chosen.map(|profile| self.settings_of(profile).audit_ms).max().unwrap_or(default)
     }

@@ -154,7 +154,9 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
     if run.phase() >= Phase::HasTurn {
         step.has_written = run.has_acted() && tab.caused().has_write();
         clean_up(run, &tab);
-        garbage::collect_if_due(&tab);
+        if run.why_cut_off().is_none() {
+            garbage::collect_if_due(&tab);
+        }
         tab.facts_mut().mark_used(run.now_ms());
         if may_know && run.audience() == Audience::Agent {
             step.notices.splice(..0, tab.take_notices());

@@ -3,7 +3,7 @@
 use protocol::action::{Button, Effect};
 use protocol::{Action, Code};
 
-use crate::chrome::cdp::commands::{DisableScripts, StopLoading};
+use crate::chrome::cdp::commands::StopLoading;
 use crate::chrome::cdp::input::{CancelDragging, InterceptDrags, MouseEvent};
 use crate::chrome::method::Permitted;
 use crate::chrome::reader::EndStep;
@@ -11,7 +11,7 @@ use crate::rules::gates::Permit;
 use crate::run::Run;
 use crate::step::notice::Notice;
 use crate::step::writes::WriteNotice;
-use crate::tab::{Tab, holding};
+use crate::tab::{Tab, debugger, holding};
 
 pub fn clean_up(run: &Run, tab: &Tab) {
     tab.facts_mut().set_starting(false);
@@ -40,12 +40,10 @@ pub fn clean_up(run: &Run, tab: &Tab) {
     }
     if let Some(permit) = run.permit_used() {
         release_mouse(tab, &permit);
-        // It was cut short, or the tab would be gone.
-        if matches!(run.call().action, Action::Close { .. })
-            && tab.attachment().is_ready()
-            && !tab.attachment().is_closed()
-        {
-            tab.fire(Permitted::new(&permit, DisableScripts { value: false }));
+        // A `close` that was cut short leaves the tab as it was.
+        if !tab.attachment().is_closed() && tab.attachment_mut().set_closing(false) {
+            drop(debugger::disable_scripts(tab, &permit, false));
+            run.access().refresh();
         }
         let is_owners = run.access().current().is_owners(tab.name(), run.now_ms());
         // This also cancels the page's own requests, so it isn't sent for a navigation that has been aborted.

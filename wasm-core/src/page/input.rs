@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use futures::future::join3;
 use protocol::Code;
+use protocol::action::Effect;
 
 use super::Page;
 use super::element::{Element, Frame};
@@ -193,7 +194,14 @@ impl<'a> Input<'a> {
 
     /// Checks once more that the call may go on. From here on, the action may have had its effect.
     pub(super) fn act(&self) -> Outcome<()> {
-        self.page.run.act(&self.permit)
+        let run = &self.page.run;
+        // The agent may have got a pass since the step began, which lets it only read this site.
+        if run.call().action.effect() == Effect::Changes
+            && let Err(problem) = run.check_may_act(self.frame_url.as_ref().unwrap_or(&self.url))
+        {
+            run.cut_off(problem);
+        }
+        run.act(&self.permit)
     }
 
     pub(super) fn permit(&self) -> &Permit {

@@ -13,15 +13,15 @@ use crate::tab::Tab;
 
 /// Chrome's id for where a request comes from that no tab has made.
 const NO_TAB: i32 = -1;
-const MOST_CLOSING: usize = 16;
+const MOST_CLOSED: usize = 16;
 const NEW_POPUP_MS: u64 = 2000;
 
 /// What the rules in force were made from.
 #[derive(Default)]
 pub struct BlockRules {
     coverage: Option<Coverage>,
-    /// Tabs that were last being closed. A page lives on for a moment after its debugger has gone.
-    closing: VecDeque<i32>,
+    /// Tabs that were last closed. A page lives on for a moment after its debugger has gone.
+    closed: VecDeque<i32>,
 }
 
 #[derive(PartialEq)]
@@ -33,7 +33,7 @@ struct Coverage {
     /// Agents' tabs whose navigations the debugger screens, which unlike a rule can leave the page in place.
     screened_tabs: Vec<i32>,
     /// Those of them whose navigation began before the debugger came, so that only a rule can stop its redirects.
-    tabs_under_way: Vec<i32>,
+    unscreened_navigations: Vec<i32>,
     /// The others, but for a new popup, which may have a confirmed form on its way.
     resting_tabs: Vec<i32>,
     /// For each pass, its hosts and the tabs that it binds.
@@ -41,16 +41,20 @@ struct Coverage {
 }
 
 impl BlockRules {
-    pub fn add_closing(&mut self, id: i32) {
-        self.closing.truncate(MOST_CLOSING - 1);
-        self.closing.push_front(id);
+    pub fn add_closed(&mut self, id: i32) {
+        self.closed.truncate(MOST_CLOSED - 1);
+        self.closed.push_front(id);
     }
 
     pub fn update(&mut self, chrome: &Chrome, access: &Access, tabs: &[Rc<Tab>]) {
         let mut wanted = Coverage::new(access.settings(), access.is_managed());
-        wanted.agents_tabs.extend(&self.closing);
+        wanted.agents_tabs.extend(&self.closed);
         for tab in tabs {
-            let Some(id) = tab.id().filter(|id| !self.closing.contains(id)) else { continue };
+            let Some(id) = tab.id() else { continue };
+            if tab.attachment().is_closing() {
+                wanted.agents_tabs.push(id);
+                continue;
+            }
             let is_idle_share = tab.facts().is_shared() && access.driver_of(tab.name()) == Driver::Free;
             if is_idle_share || access.is_owners(tab.name(), chrome.now_ms()) {
                 wanted.owners_tabs.push(id);
@@ -63,7 +67,7 @@ impl BlockRules {
             if tab.attachment().is_awake() {
                 wanted.screened_tabs.push(id);
                 if tab.navigation().is_unscreened() {
-                    wanted.tabs_under_way.push(id);
+                    wanted.unscreened_navigations.push(id);
                 }
             } else if !is_new_popup(tab, chrome.now_ms()) {
                 wanted.resting_tabs.push(id);
@@ -85,17 +89,26 @@ fn is_new_popup(tab: &Tab, now_ms: u64) -> bool {
 
 impl Coverage {
     fn new(settings: Rc<Settings>, managed: bool) -> Self {
-        let [agents_tabs, owners_tabs, screened_tabs, tabs_under_way, resting_tabs] = Default::default();
+        let [agents_tabs, owners_tabs, screened_tabs, unscreened_navigations, resting_tabs] = Default::default();
         let passes = BTreeMap::new();
-        Self { settings, managed, agents_tabs, owners_tabs, screened_tabs, tabs_under_way, resting_tabs, passes }
+        Self {
+            settings,
+            managed,
+            agents_tabs,
+            owners_tabs,
+            screened_tabs,
+            unscreened_navigations,
+            resting_tabs,
+            passes,
+        }
     }
 
-    fn tabs_with_screened_pages(&self) -> Vec<i32> {
-        self.screened_tabs.iter().copied().filter(|id| !self.tabs_under_way.contains(id)).collect()
+    fn tabs_whose_navigations_are_screened(&self) -> Vec<i32> {
+        self.screened_tabs.iter().copied().filter(|id| !self.unscreened_navigations.contains(id)).collect()
     }
 
     fn conditions(&self) -> Vec<BlockCondition> {
-        let pages = self.scope(vec![BlockedResource::MainFrame], &self.tabs_with_screened_pages());
+        let pages = self.scope(vec![BlockedResource::MainFrame], &self.tabs_whose_navigations_are_screened());
         let frames = self.scope(vec![BlockedResource::SubFrame, BlockedResource::Object], &[]);
         let denied = &self.settings.denied;
         let hosts: Vec<_> = denied.iter().filter(|site| site.port.is_none()).map(|site| site.host.clone()).collect();
@@ -167,7 +180,7 @@ impl Coverage {
         let pages = outside(vec![BlockedResource::MainFrame]);
         let frames = outside(vec![BlockedResource::SubFrame, BlockedResource::Object]);
         let mut conditions = vec![BlockCondition { tab_ids: Some(tabs.to_vec()), ..frames }];
-        let screened = self.tabs_with_screened_pages();
+        let screened = self.tabs_whose_navigations_are_screened();
         let unscreened: Vec<_> = tabs.iter().copied().filter(|id| !screened.contains(id)).collect();
         // A new popup is in no list yet. It is known by the site that opens it, which takes a tab that is awake.
         if self.managed && hosts.is_some() && tabs.iter().any(|id| self.screened_tabs.contains(id)) {

@@ -19,6 +19,8 @@ use crate::tab::{Tab, debugger, holding};
 
 const MAX_SAVED_TABS: usize = 100;
 
+const WAKING_TO_CLOSE_MS: u64 = 2000;
+
 pub fn add(profile: &Rc<Profile>, name: &str, facts: Facts, ownership: TabOwnership) -> Rc<Tab> {
     let tab = profile.tabs.add(name, facts);
     profile.tell(&tab, TabEvent::Added(ownership));
@@ -79,18 +81,19 @@ pub async fn close(profile: &Rc<Profile>, tab: &Rc<Tab>, permit: &Permit) {
     }
     if let Some(id) = tab.id().filter(|_| profile.access().settings().confirm_writes) {
         // Chrome sends what is paused when the debugger goes, so its own rule takes over first.
-        profile.mark_closing(id);
+        tab.attachment_mut().set_closing(true);
         profile.refresh();
         // The worker reports a failure itself.
         let _ = profile.chrome.call(AwaitBlockRules {}).await;
         if !tab.facts().is_crashed() {
-            profile.chrome.clock().within(debugger::ENDING_MS, attach(profile, tab)).await;
+            profile.chrome.clock().within(WAKING_TO_CLOSE_MS, attach(profile, tab)).await;
         }
         let address = tab.facts().real_url().clone();
         debugger::end_page(tab, permit).await;
         debugger::await_paused(tab).await;
         // The record of the closing names the page that was there.
         addresses::learn(profile, tab, &address, None);
+        profile.mark_closed(id);
     }
     remove(profile, tab);
     // It is gone for agents either way.

@@ -157,9 +157,9 @@ impl Profile {
         tab.facts().is_shared() && self.driver_of(tab).agent().is_none()
     }
 
-    /// From the next refresh on, Chrome blocks its writes.
-    pub fn mark_closing(&self, id: i32) {
-        self.block_rules.borrow_mut().add_closing(id);
+    /// Chrome goes on blocking its writes once it is out of the registry.
+    pub fn mark_closed(&self, id: i32) {
+        self.block_rules.borrow_mut().add_closed(id);
     }
 
     pub fn set_policy(self: &Rc<Self>, policy: Policy) {

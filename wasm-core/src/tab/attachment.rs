@@ -21,6 +21,7 @@ pub struct Attachment {
     intercepting: bool,
     /// Interception has ended, but word of a request that was paused before may be on its way.
     draining: bool,
+    closing: bool,
     bypassing_workers: bool,
     pausing_scripts: bool,
     guards: Guards,
@@ -92,6 +93,16 @@ impl Attachment {
         std::mem::replace(&mut self.intercepting, intercepting) != intercepting
     }
 
+    /// An agent's `close` is at work on it, during which Chrome blocks its writes.
+    pub fn is_closing(&self) -> bool {
+        self.closing
+    }
+
+    /// Says whether that is a change.
+    pub fn set_closing(&mut self, closing: bool) -> bool {
+        std::mem::replace(&mut self.closing, closing) != closing
+    }
+
     pub fn is_draining(&self) -> bool {
         self.draining
     }
@@ -134,6 +145,6 @@ impl Attachment {
     }
 
     pub(super) fn end(&mut self) {
-        *self = Self { count: self.count, closed: self.closed, ..Self::default() };
+        *self = Self { count: self.count, closed: self.closed, closing: self.closing, ..Self::default() };
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
-use futures::future::join;
+use futures::future::{join, join_all};
 use protocol::emulation::Emulation;
 
 use super::{Tab, emulation, holding, remote};
@@ -29,7 +29,7 @@ use crate::step::problem::Problem;
 const MOST_DETACHMENTS: usize = 3;
 const ATTACH_RETRIES: usize = 10;
 const ATTACH_RETRY_MS: u64 = 50;
-pub const ENDING_MS: u64 = 2000;
+const ENDING_MS: u64 = 2000;
 const DRAIN_MS: u64 = 500;
 const PICTURE_MS: u64 = 1500;
 const PICTURE_QUALITY: u8 = 50;
@@ -72,11 +72,12 @@ pub async fn attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Outcome
 async fn try_attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Result<(), AttachError> {
     should_intercept().map_err(AttachError::Other)?;
     tab.facts_mut().mark_attached(tab.chrome.now_ms());
-    if let Err(error) = connect(tab).await {
-        tab.facts_mut().mark_detached();
-        return Err(AttachError::Refused(error));
-    }
+    let was_attached =
+        connect(tab).await.inspect_err(|_| tab.facts_mut().mark_detached()).map_err(AttachError::Refused)?;
     let intercepting = should_intercept().unwrap_or(true);
+    if was_attached {
+        take_over_session(tab, intercepting);
+    }
     tab.attachment_mut().set_intercepting(intercepting);
     record_requests(tab, intercepting);
     tab.fire(EmulateFocus { enabled: true });
@@ -91,11 +92,11 @@ async fn try_attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Result<
     let patience_ms = tab.attachment().patience_ms();
     match tab.chrome.clock().within(patience_ms, race(async { Some(tree.await) }, crash)).await.flatten() {
         Some(Ok(FrameTreeResult { frame_tree: FrameTree { frame } })) => {
-            tab.frames_mut().set_main_id(frame.id);
             if frame.url.real() == BLANK {
                 tab.network_mut().skip_gap();
             }
-            tab.navigation_mut().begin_session(frame.url);
+            tab.navigation_mut().begin_session(&frame.id, frame.url);
+            tab.frames_mut().set_main_id(frame.id);
             tab.attachment_mut().mark_ready();
             Ok(())
         }
@@ -108,7 +109,8 @@ async fn try_attach(tab: &Tab, should_intercept: ShouldIntercept<'_>) -> Result<
     }
 }
 
-async fn connect(tab: &Tab) -> Result<(), ChromeError> {
+/// Says whether a worker before this one had attached.
+async fn connect(tab: &Tab) -> Result<bool, ChromeError> {
     let attach = || tab.call_worker(|tab_id| AttachDebugger { tab_id });
     let mut result = attach().await;
     // Chrome won't attach while the page holds another extension's frame, such as a password manager's.
@@ -123,16 +125,21 @@ async fn connect(tab: &Tab) -> Result<(), ChromeError> {
         }
     }
     match result {
-        Err(error) if error.kind == ErrorKind::AlreadyAttached => {
-            // A worker before this one attached. Turning things off makes Chrome report them anew.
-            tab.fire(DisableRuntime {});
-            tab.fire(StopPausing {});
-            tab.fire(StopScreencast {});
-            tab.fire(AutoAttach::OFF);
-            Ok(())
-        }
-        result => result.map(drop),
+        Err(error) if error.kind == ErrorKind::AlreadyAttached => Ok(true),
+        result => result.map(|_| false),
     }
+}
+
+/// Turning things off makes Chrome report them anew.
+fn take_over_session(tab: &Tab, intercepting: bool) {
+    holding::abort_all(tab);
+    tab.fire(DisableRuntime {});
+    // Chrome would send what it has paused and not yet told of.
+    if !intercepting {
+        tab.fire(StopPausing {});
+    }
+    tab.fire(StopScreencast {});
+    tab.fire(AutoAttach::OFF);
 }
 
 async fn remove_foreign_frames(tab: &Tab) {
@@ -267,7 +274,8 @@ async fn stop_pausing(tab: Rc<Tab>) {
 
 /// Waits for word of every request that has been paused so far.
 pub async fn await_paused(tab: &Tab) {
-    if tab.attachment().is_intercepting() {
+    let is_earlier_workers = tab.facts().is_attached() && !tab.attachment().is_ready();
+    if tab.attachment().is_intercepting() || is_earlier_workers {
         tab.chrome.clock().within(DRAIN_MS, tab.send(pausing(tab))).await;
     }
 }
@@ -279,13 +287,22 @@ pub async fn end_page(tab: &Tab, permit: &Permit) {
     }
     let clock = tab.chrome.clock();
     // With its scripts off, the page can't ask the owner whether to leave.
-    let disabled = tab.send(Permitted::new(permit, DisableScripts { value: true }));
-    if let Some(Ok(_)) = clock.within(ENDING_MS, disabled).await {
+    if clock.within(ENDING_MS, disable_scripts(tab, permit, true)).await.is_some() {
         let commits = tab.navigation().commits();
+        tab.navigation_mut().begin_by_agent();
         tab.fire(Permitted::new(permit, Navigate::as_link(Unredacted::new(BLANK))));
         let is_blank = || tab.navigation().commits() != commits && tab.navigation().stage() == LoadStage::Loaded;
         clock.within(ENDING_MS, tab.changed.when(is_blank)).await;
     }
+}
+
+/// In every process of the page. It takes effect whether or not it is awaited.
+pub fn disable_scripts(tab: &Tab, permit: &Permit, value: bool) -> impl Future + use<> {
+    let frames = tab.frames().sessions().to_vec();
+    let sessions = [None].into_iter().chain(frames.iter().map(|session| Some(session.as_str())));
+    let sent: Vec<_> =
+        sessions.map(|session| tab.send_to(session, Permitted::new(permit, DisableScripts { value }))).collect();
+    join_all(sent)
 }
 
 /// For a tab that is not being screened.

@@ -96,7 +96,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
             tab.frames_mut().note_start(&event);
             // Chrome tells of one that is under way as soon as the debugger listens.
             if session.is_none() && !tab.attachment().is_ready() {
-                tab.navigation_mut().note_unscreened();
+                tab.navigation_mut().started_before_session(&event.frame_id);
             }
             if is_main(&event.frame_id) {
                 tab.navigation_mut().started(&event);

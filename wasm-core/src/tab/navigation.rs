@@ -26,6 +26,8 @@ pub struct Navigation {
     initiator: Initiator,
     /// Its request was aborted, though Chrome may not have told of its end yet.
     aborted: bool,
+    /// The frames whose navigations were told of before the main frame was known.
+    early_frames: Vec<String>,
     /// It began before the debugger was there, which therefore sees none of its redirects.
     is_unscreened: bool,
     /// An agent's `open` or `history` is at work.
@@ -155,12 +157,13 @@ impl Navigation {
         self.aborted = true;
     }
 
-    pub(super) fn begin_session(&mut self, url: Unredacted) {
+    pub(super) fn begin_session(&mut self, main_frame: &str, url: Unredacted) {
         self.url = url;
+        self.is_unscreened = std::mem::take(&mut self.early_frames).iter().any(|frame| frame == main_frame);
     }
 
-    pub(super) fn note_unscreened(&mut self) {
-        self.is_unscreened = true;
+    pub(super) fn started_before_session(&mut self, frame_id: &str) {
+        self.early_frames.push(frame_id.to_owned());
     }
 
     pub(super) fn end_session(&mut self) {

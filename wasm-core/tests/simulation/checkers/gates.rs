@@ -116,7 +116,9 @@ impl Checkers {
             return;
         }
         let issued = self.calls.get(call);
-        let sent = SentWrite { agent: issued.agent().to_owned(), address: address.to_owned(), text: text.to_owned() };
+        // The card shows it masked.
+        let text = text.replace(web::SECRET_VALUE, "***");
+        let sent = SentWrite { agent: issued.agent().to_owned(), address: address.to_owned(), text };
         let right = self.writes.account_for(&sent, now_ms);
         self.counts.add(right.unwrap_or_else(|| panic!("no write without an unused yes for it: {sent:?}")));
         if issued.is_repetition() {
