@@ -173,6 +173,8 @@ test('effects', (t) =>
         const { steps } = await agent.ok('do', 'click Go', 'click Gift', 'click More', 'click text=Gift');
         for (const [index, state] of ['unchecked', 'expanded', 'checked'].entries())
           has(steps[index + 1], `it is now ${state}`);
+        await show('<details onclick="return false"><summary>Stuck</summary></details>');
+        has(await agent.ok('click', 'Stuck'), 'it is still collapsed');
       },
       async 'a field that the page redraws is read back'({ agent, site }) {
         const url = site.page(`<p id="p"><input aria-label="Code" oninput="clearTimeout(window.later);

@@ -86,12 +86,17 @@ export function childrenOf(element) {
   return children;
 }
 
+/** A form's own `parentNode` may be a field of that name, and so lead in a circle. @param {Node} node @returns {Node | null} */
+export function parentNodeOf(node) {
+  return Reflect.get(Node.prototype, 'parentNode', node);
+}
+
 /**
  * @param {Element} element
  * @returns {Element | null}
  */
 export function parentOf(element) {
-  const parent = element.parentNode;
+  const parent = parentNodeOf(element);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);
@@ -239,15 +244,29 @@ export function boxesOf(element) {
   });
 }
 
-/** Whether a person could see the element, given a scroll. @param {Element} element */
+/** Whether nothing in the element is seen. @param {Element} element */
+export function hidesAll(element) {
+  const style = getComputedStyle(element);
+  return element.hasAttribute('inert') || isHiddenByStyle(element, style, style.display);
+}
+
+/**
+ * Whether a person could see the element, given a scroll.
+ * @param {Element} element
+ */
 export function isSeen(element) {
+  return isSeenUnless(hidesAll, element);
+}
+
+/** @param {typeof hidesAll} hides may remember its answers @param {Element} element */
+export function isSeenUnless(hides, element) {
   if (!hasBox(element)) return false;
   const drawn = element instanceof HTMLAreaElement ? imageOf(element) : element;
-  return !selfAndAncestors(drawn).some((around) => {
-    const style = getComputedStyle(around);
-    const exempt = around === element && element.matches('input, select');
-    return around.hasAttribute('inert') || (!exempt && isHiddenByStyle(around, style, style.display));
-  });
+  // A transparent input may lie over a drawn one.
+  const isExempt = isMatch(element, ':is(input, select):not([inert])');
+  return !selfAndAncestors(drawn)
+    .drop(isExempt ? 1 : 0)
+    .some(hides);
 }
 
 /** A form's own `matches` may be a field of that name. @param {Element} element @param {string} selector */

@@ -16,6 +16,8 @@ const LONGEST_TEXT = 80;
 const LONGEST_SHORT_ROW = 300;
 const MOST_ROW_TEXTS = 6;
 const MOST_BOXES = 12;
+/** Each query is a search of the whole page, and the step waits for them all. */
+const NAMING_MS = 2000;
 const LANDMARKS = /^(navigation|main|complementary|banner|contentinfo|form|search|region|group|toolbar|menu|tablist)$/;
 /** Where on one of these the pointer was matters, and no query says that. */
 const SURFACES = 'canvas, video, input[type=range], [role=slider]';
@@ -68,6 +70,9 @@ function rescoped(query, own, exact) {
 /** The search for one element's queries. */
 class Naming {
   #elements = allElements();
+  #deadline = performance.now() + NAMING_MS;
+  /** Some queries were not tried, so a worse one must not stand in for them. */
+  isCutShort = false;
 
   /** @param {Element} element @param {Usage} usage @param {Query | null} given */
   constructor(element, usage, given) {
@@ -80,7 +85,8 @@ class Naming {
 
   /** @param {Query} query */
   #matchesOf(query) {
-    return bestMatches(query, this.usage, this.#elements).found;
+    this.isCutShort ||= performance.now() > this.#deadline;
+    return this.isCutShort ? [] : bestMatches(query, this.usage, this.#elements).found;
   }
 
   /** @param {Element} match */
@@ -223,8 +229,10 @@ export function durableOf(element, { usage, given, byPoint }) {
     return byAttribute ?? [query(selectorByPosition(element))].filter(naming.findsIt);
   };
   const field = element.closest('label')?.control ?? element;
+  const isOnSurface = byPoint && isMatch(element, SURFACES);
+  const queries = isOnSurface ? [] : (firstOf(naming.byWords()) ?? byWordsInBox() ?? bySelector());
   return {
-    queries: byPoint && isMatch(element, SURFACES) ? [] : (firstOf(naming.byWords()) ?? byWordsInBox() ?? bySelector()),
+    queries: naming.isCutShort ? [] : queries,
     isPassword: isMatch(field, 'input[type=password]:not([autocomplete~=new-password i])'),
   };
 }

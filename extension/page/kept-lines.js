@@ -2,7 +2,7 @@
 // Whatever is in doubt is forgotten.
 
 import { currentCutMargin } from './cuts.js';
-import { countShadowRootChecks, isMatch } from './dom.js';
+import { countShadowRootChecks, isMatch, parentNodeOf } from './dom.js';
 import { hiddenTextPattern } from './hidden-text.js';
 import { labelledControls } from './names.js';
 import { differenceOf, readStyling, restyledBetween } from './restyling.js';
@@ -73,14 +73,15 @@ function forgetWhatChanged() {
   /** @type {Set<Element>} */
   const around = new Set();
   for (const element of [...changedInPart, ...changedThroughout]) {
-    // A form's own properties may be fields of those names.
-    for (let at = element; at && !around.has(at); at = Reflect.get(Node.prototype, 'parentElement', at)) around.add(at);
+    for (let at = /** @type {Node | null} */ (element); at instanceof Element && !around.has(at); at = parentNodeOf(at))
+      around.add(at);
   }
   for (const element of around) keptByElement.delete(element);
   /** @type {Set<Element>} */
   const inside = new Set();
   for (const element of changedThroughout) {
     if (inside.has(element)) continue;
+    // A form's own method may be a field of that name.
     for (const descendant of Element.prototype.querySelectorAll.call(element, '*')) inside.add(descendant);
   }
   for (const element of inside) keptByElement.delete(element);

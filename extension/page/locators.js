@@ -55,13 +55,15 @@ function* byRole({ role, name, exact }, elements) {
   if (name === null) return yield withRole;
   const hasName = exact ? exactTest(name) : textTest(name, false);
   const listed = hasKeptLines() && withRole.length > MOST_NAMED_ANEW ? controlsByElement(document) : null;
-  const near = withRole.filter((element) => {
+  const named = withRole.map((element) => {
     const control = listed?.get(element);
-    return hasName(control?.[1] === role ? control[2] : nameOf(element, role));
+    return { element, name: control?.[1] === role ? control[2] : nameOf(element, role) };
   });
-  yield near.filter((element) => nameOf(element, role) === collapseSpaces(name));
-  yield near.filter((element) => fold(nameOf(element, role)) === fold(name));
-  yield near;
+  const near = named.filter((one) => hasName(one.name));
+  const [spelled, folded] = [collapseSpaces(name), fold(name)];
+  yield near.filter((one) => one.name === spelled).map(({ element }) => element);
+  yield near.filter((one) => fold(one.name) === folded).map(({ element }) => element);
+  yield near.map(({ element }) => element);
 }
 
 /** @param {string} text @param {boolean} exact @param {Element[]} elements @returns {Ranks} */

@@ -1,6 +1,6 @@
 // What tells a control from its look-alikes: its place in the tree, and the row that it is in.
 
-import { childrenOf, collapseSpaces, elementsIn, isMatch, UNRENDERED } from './dom.js';
+import { childrenOf, collapseSpaces, elementsIn, isMatch, parentNodeOf, UNRENDERED } from './dom.js';
 import { DIALOGS, ROWS, TITLES } from './roles.js';
 import { isSecret } from './secrets.js';
 
@@ -32,7 +32,9 @@ const rowLevels = new Map();
 
 /** @param {Element} element */
 function containerOf(element) {
-  return element.parentElement ?? (element.parentNode instanceof ShadowRoot ? element.parentNode.host : null);
+  const parent = parentNodeOf(element);
+  if (parent instanceof Element) return parent;
+  return parent instanceof ShadowRoot ? parent.host : null;
 }
 
 /** @param {Element} element @param {number} levels */

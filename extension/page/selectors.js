@@ -1,6 +1,6 @@
 // CSS selectors for an element that no words can tell from others.
 
-import { elementsIn, selfAndAncestors } from './dom.js';
+import { elementsIn, parentNodeOf, selfAndAncestors } from './dom.js';
 
 /** The more lasting come first. */
 const ATTRIBUTES = ['data-testid', 'data-test', 'name', 'href', 'type'];
@@ -34,7 +34,7 @@ export function selectorsByAttribute(element) {
 export function selectorByPosition(element) {
   const steps = [];
   for (const at of selfAndAncestors(element)) {
-    const alike = elementsIn(at.parentNode).filter(({ localName }) => localName === at.localName);
+    const alike = elementsIn(parentNodeOf(at)).filter(({ localName }) => localName === at.localName);
     const place = alike.length > 1 ? `:nth-of-type(${alike.indexOf(at) + 1})` : '';
     steps.unshift(idSelectorOf(at) ?? CSS.escape(at.localName) + place);
     if (idSelectorOf(at) || !at.parentElement || at === document.body) break;

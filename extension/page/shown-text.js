@@ -1,9 +1,20 @@
 // Finds the elements that show a text.
 
-import { childrenOf, collapseSpaces, hasBox, isLeftOut, isMatch, isSeen, selfAndAncestors, showsText } from './dom.js';
+import {
+  childrenOf,
+  collapseSpaces,
+  hasBox,
+  hidesAll,
+  isLeftOut,
+  isMatch,
+  isSeenUnless,
+  selfAndAncestors,
+  showsText,
+} from './dom.js';
 import { drawnEditorOf } from './drawn-editors.js';
 import { generatedText, mayGenerateText } from './generated.js';
 import { labelsOf, nameOf } from './names.js';
+import { keptForNow } from './style-rules.js';
 
 /** What is written inside these is not what they show. */
 const OPAQUE_TAGS = /^(textarea|select|iframe|canvas|video|audio|object|progress|meter)$/;
@@ -71,7 +82,11 @@ export function innermostWithText(elements, length, fits) {
   return matches.filter(({ element }) => !outer.has(element));
 }
 
-/** Whether a person could see the element or its label. @param {Element} element */
-export function isReachable(element) {
-  return isSeen(drawnEditorOf(element)?.surface ?? element) || labelsOf(element).some(hasBox);
-}
+/** One search asks of the same elements many times, and of thousands that are in the same few. */
+const hidesAllForNow = keptForNow(hidesAll);
+
+/** Whether a person could see the element or its label. */
+export const isReachable = keptForNow(
+  (/** @type {Element} */ element) =>
+    isSeenUnless(hidesAllForNow, drawnEditorOf(element)?.surface ?? element) || labelsOf(element).some(hasBox),
+);

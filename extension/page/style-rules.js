@@ -57,20 +57,21 @@ export class RuleFinder {
 }
 
 /**
- * Remembers each root's answer until the page's scripts can run again.
+ * Remembers each answer until the page's scripts can run again.
  * @template T
- * @param {(root: Node) => T} compute
- * @returns {(root: Node) => T}
+ * @template [Key=Node]
+ * @param {(key: Key) => T} compute
+ * @returns {(key: Key) => T}
  */
 export function keptForNow(compute) {
-  /** @type {Map<Node, T>} */
+  /** @type {Map<Key, T>} */
   const answers = new Map();
-  return (root) => {
-    const known = answers.get(root);
+  return (key) => {
+    const known = answers.get(key);
     if (known !== undefined) return known;
     if (answers.size === 0) queueMicrotask(() => answers.clear());
-    const answer = compute(root);
-    answers.set(root, answer);
+    const answer = compute(key);
+    answers.set(key, answer);
     return answer;
   };
 }

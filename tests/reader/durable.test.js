@@ -94,3 +94,17 @@ test('a form with fields named `id` and `children` still has a place', async () 
   const page = await open(`<form>${hidden}<hr><hr style="height: 9px"></form>`);
   assert.deepEqual(await page.durable('hr[style]'), ['css=body > form > hr:nth-of-type(2)']);
 });
+
+test('a search that takes too long gives no query, rather than a worse one', async () => {
+  const page = await open(rows(['Mug', EDIT], ['Kettle', OWN]));
+  await page.fakeClock(1200);
+  assert.deepEqual(await page.durable('#it'), []);
+});
+
+for (const name of ['parentNode', 'parentElement']) {
+  test(`a field named ${name} leads in no circle`, async () => {
+    const page = await open(`<form><label>Size <input id="it" name="${name}"></label><button>Send</button></form>`);
+    assert.deepEqual(await page.lines(), ['[textbox "Size"] [button "Send"]']);
+    assert.deepEqual(await page.durable('#it', 'type'), ['textbox Size']);
+  });
+}

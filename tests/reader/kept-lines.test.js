@@ -158,8 +158,8 @@ test('rules that take too long to follow are soon left alone', async () => {
   await page.fakeClock(20);
   await page.snapshot();
   await page.snapshot();
-  await page.inReader(() =>
-    void Object.defineProperty(CSSRule.prototype, 'cssText', { get: () => (globalThis.wasRead = 'x') }),
+  await page.inReader(
+    () => void Object.defineProperty(CSSRule.prototype, 'cssText', { get: () => (globalThis.wasRead = 'x') }),
   );
   assert.deepEqual(await page.lines(), ['Word', 'abcdef']);
   assert.equal(await page.inReader('globalThis.wasRead'), undefined);

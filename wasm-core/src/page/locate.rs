@@ -198,7 +198,9 @@ impl Page {
     async fn matches(&self, target: &Target, query: &Query, usage: Usage) -> Outcome<Matches> {
         let mut matches = Vec::new();
         for frame in self.frames_for(query).await? {
-            match self.try_read(&frame, Find { query: query.clone(), usage, most: MOST_CANDIDATES }).await {
+            let search = self.try_read(&frame, Find { query: query.clone(), usage, most: MOST_CANDIDATES });
+            // For any but an exact query, the page has just listed its frames.
+            match if query.is_exact() { search.await } else { Box::pin(self.with_time_to_search(search)).await } {
                 Ok(found) if found.count > 0 => matches.push((frame, found)),
                 Ok(_) | Err(ReadError::DocumentGone) => {}
                 Err(error) if frame.is_main() => return Err(error.about(Subject::Target(target.clone()))),

@@ -52,10 +52,15 @@ impl Page {
     pub async fn peek_patiently(&self, within: Option<&Element>) -> Outcome<View> {
         // A page that has hung gets no more time than usual.
         self.read_main(Identify {}).await?;
+        self.with_time_to_search(self.peek(within)).await
+    }
+
+    /// For a page that has just answered, so that a silence is the reader's own work.
+    pub(super) async fn with_time_to_search<T>(&self, search: impl Future<Output = T>) -> T {
         self.reading_ms.set(Some(SEARCH_MS.min(self.run.last_moment_ms().saturating_sub(self.now_ms()) / 2)));
-        let view = self.peek(within).await;
+        let found = search.await;
         self.reading_ms.set(None);
-        view
+        found
     }
 
     async fn read_view(&self, within: Option<&Element>, look: Look) -> Outcome<View> {

@@ -56,7 +56,7 @@ impl Control {
         self.has_state("secret")
     }
 
-    fn has_state(&self, wanted: &str) -> bool {
+    pub fn has_state(&self, wanted: &str) -> bool {
         self.states.iter().any(|(state, _)| state == wanted)
     }
 

@@ -82,7 +82,8 @@ fn headline(step: &StepResult) -> String {
     }
     line += &done::afterwards(done);
     if let Some(state) = step.end_state {
-        line += &format!("; it is now {state}");
+        let was_so = matches!(done, Done::Clicked { element, .. } if element.has_state(&state.to_string()));
+        line += &format!("; it is {} {state}", if was_so { "still" } else { "now" });
     }
     if step.unchanged && !step.notices.iter().any(Notice::is_effect) {
         line +=
