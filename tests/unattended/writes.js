@@ -115,6 +115,8 @@ export const writeChecks = {
       const before = site.hits('/held').length;
       assert.equal((await answered(world, ['click', control], 'Deny', 'Ann')).code, 'denied', control);
       assert.equal(site.hits('/held').length, before, control);
+      // Chrome may tell of a page's leaving before it tells of its write, and the page has then gone.
+      await agent.ok('open', url);
       const reply = await answered(world, ['click', control], 'Send', 'Ann');
       assert.ok(reply.ok, reply.text);
       await until(`what ${control} sends`, () => site.hits('/held').length === before + 1);
