@@ -112,10 +112,10 @@ fn command() -> clap::Command {
 /// Runs the command line, and gives the exit status.
 pub async fn run() -> u8 {
     disk::survive_size_limit();
-    let mut arguments = windows_shells::arguments();
-    // Chrome starts a native host with the extension's origin.
+    let arguments = windows_shells::arguments();
+    // Chrome starts a native host with the extension's origin. The parser would only add to the relay's memory.
     if arguments.get(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://")) {
-        arguments.splice(1.., ["host".into()]);
+        return run_relay().await.unwrap_or_else(|error| Output { json: false }.error(error));
     }
     let matches = match command().try_get_matches_from(&arguments) {
         Ok(matches) => matches,
@@ -133,14 +133,22 @@ pub async fn run() -> u8 {
     dispatch(&matches, output).await.unwrap_or_else(|error| output.error(error))
 }
 
+async fn run_relay() -> Result<u8> {
+    let is_owners = env_text(TOKEN_VARIABLE).is_none();
+    let home = if is_owners { Home::of_installed_copy()? } else { Home::find()? };
+    log::to_file(home.hub_log());
+    relay::run(home).await.map(|()| 0)
+}
+
 async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
+    if matches.subcommand_name() == Some("host") {
+        return run_relay().await;
+    }
     let text = |name| matches.get_one::<String>(name).cloned();
     let brief = matches.get_flag("brief") || env_flag("TABWARDEN_BRIEF");
-    let is_owners_relay = matches.subcommand_name() == Some("host") && env_text(TOKEN_VARIABLE).is_none();
-    let home = if is_owners_relay { Home::of_installed_copy()? } else { Home::find()? };
-    let context = Context { home, named_agent: text("agent"), tab: text("tab"), brief, output };
+    let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), brief, output };
     match matches.subcommand_name() {
-        Some("hub" | "host") => log::to_file(context.home.hub_log()),
+        Some("hub") => log::to_file(context.home.hub_log()),
         _ => log::to_stderr(),
     }
     let subcommand = match matches.subcommand() {
@@ -181,7 +189,7 @@ async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
         Command::WriteStoreExtension { dir } => Ok(extension::write_for_store(&dir).map(|()| 0)?),
         Command::PdfText { first_page } => pdf_text::serve(first_page).map(|()| 0),
         Command::Hub => hub::run(home).await.map(|()| 0),
-        Command::Host => relay::run(home).await.map(|()| 0),
+        Command::Host => run_relay().await,
     }
 }
 
