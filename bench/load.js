@@ -9,6 +9,7 @@ import { setUp } from './harness.js';
 import { tabwarden } from './peers/contenders.js';
 import { serveSmallPages } from './peers/races.js';
 
+const MOST_MEGABYTES = 30;
 const CLI_ROUNDS = 50;
 const CROWDS = [1, 4, 16];
 const CROWD_ROUNDS = 3;
@@ -29,14 +30,15 @@ function timedInShell(command, env) {
 export async function* measureLoad(scope) {
   const { site, warden } = await setUp(scope, 'owner');
   const [url, first] = [serveSmallPages(site), await warden.mcp('first')];
-  const memory = () => residentMegabytes(['hub', 'host', 'mcp'].flatMap((role) => warden.pids(role))).toFixed(1);
+  const pids = () => ['hub', 'host', 'mcp'].flatMap((role) => warden.pids(role));
   await first.ok('open', { url });
-  const before = memory();
+  const before = residentMegabytes(pids());
   await first.ok('open', { url: serveRustDocs(site)('std/vec/struct.Vec.html') });
   await tabwarden(first).snapshot();
+  const [after, data] = [residentMegabytes(pids()), residentMegabytes(pids(), 'RssAnon')];
   yield [
-    'memory of hub, relay and `mcp` together (target: under 30 MB)',
-    `${before} MB; ${memory()} MB after the very large page`,
+    `memory of hub, relay and \`mcp\` together (target: under ${MOST_MEGABYTES} MB${after < MOST_MEGABYTES ? '' : ', **missed**'})`,
+    `${before.toFixed(1)} MB; ${after.toFixed(1)} MB after the very large page, of which ${data.toFixed(1)} MB is data`,
   ];
 
   await first.ok('open', { url });

@@ -91,8 +91,9 @@ export function processes() {
 }
 
 /** Summed, so pages that the processes share count once for each. */
-export function residentMegabytes(pids) {
-  const kibibytes = (pid) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
+export function residentMegabytes(pids, kind = 'VmRSS') {
+  const kibibytes = (pid) =>
+    Number(new RegExp(`${kind}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
   return pids.reduce((sum, pid) => sum + (kibibytes(pid) * 1024) / 1e6, 0);
 }
 
