@@ -156,12 +156,12 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         // The rest is for agents alone.
         _ if source.is_owners => {}
         E::RequestBegan(event) => begin_request(tab, source, event),
-        E::RawRequest(event) => tab.network_mut().set_raw_request(event.request_id, event.headers),
+        E::RawRequest(event) => tab.network_mut().add_raw_request(event),
         E::RawResponse(event) => {
             if tab.navigation().is_request_for_page(&event.request_id) {
                 expect_prompt(tab, &event);
             }
-            network_events::note_raw_response(tab, event);
+            tab.network_mut().add_raw_response(event);
         }
         E::ResponseReceived(event) => receive_response(tab, session, event),
         E::RequestFinished(event) => {
@@ -180,7 +180,9 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
             }
         }
         E::SocketCreated(event) => network_events::create_socket(tab, session, &address_in(tab, source), event),
-        E::SocketOpening(event) => tab.network_mut().set_raw_request(event.request_id, event.request.headers),
+        E::SocketOpening(SocketOpening { request_id, request }) => {
+            tab.network_mut().add_raw_request(RawRequest { request_id, headers: request.headers });
+        }
         E::SocketOpened(event) => network_events::open_socket(tab, event),
         E::SocketSent(event) => network_events::add_message(tab, &event.request_id, true, event.response.into_bytes()),
         E::SocketReceived(event) => {

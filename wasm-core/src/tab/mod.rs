@@ -16,6 +16,7 @@ pub mod navigation;
 pub mod network;
 pub mod network_events;
 pub mod pdfs;
+mod raw_headers;
 pub mod remote;
 mod sending;
 pub mod tools;

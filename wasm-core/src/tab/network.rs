@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use protocol::request_number::RequestNumber;
 
+use super::raw_headers::RawHeaders;
+use crate::chrome::cdp::events::{RawRequest, RawResponse};
 use crate::chrome::cdp::network::{Headers, ResourceKind};
 use crate::rules::redaction::Unredacted;
 use crate::view::request::Timing;
@@ -16,7 +18,6 @@ const MAX_KEPT_BYTES: usize = 4 << 20;
 const MAX_HEADER_BYTES: usize = 16 << 10;
 const MAX_MESSAGES: usize = 200;
 const MAX_GAPS: usize = 20;
-const MAX_EARLY_HEADERS: usize = 32;
 const MAX_COPIES: usize = 16;
 
 pub struct NetworkLog {
@@ -27,8 +28,7 @@ pub struct NetworkLog {
     /// That of the last one that was dropped for room.
     last_dropped: Option<u32>,
     gaps: VecDeque<Gap>,
-    /// Headers as they really went out, where Chrome told of them before their request.
-    early_headers: VecDeque<(String, Headers)>,
+    raw_headers: RawHeaders,
     /// How many bodies are on their way from Chrome.
     copies: usize,
 }
@@ -168,7 +168,7 @@ impl Default for NetworkLog {
             before_document: 0,
             last_dropped: None,
             gaps: VecDeque::from([Gap { after: 0, from_ms: None, to_ms: None }]),
-            early_headers: VecDeque::new(),
+            raw_headers: RawHeaders::default(),
             copies: 0,
         }
     }
@@ -247,20 +247,17 @@ impl NetworkLog {
     }
 
     /// A page of many modules must not push out its calls, so routine loads go first, down to half of the room.
-    pub(super) fn add(&mut self, mut request: LoggedRequest) {
+    pub(super) fn add(&mut self, request: LoggedRequest) {
         if self.requests.len() == MAX_REQUESTS {
             let older = || self.requests.iter().take(MAX_REQUESTS / 2);
             let oldest = older().position(LoggedRequest::is_routine);
             let oldest = oldest.or_else(|| older().position(|request| request.end != End::NotYet)).unwrap_or(0);
             self.last_dropped = self.last_dropped.max(self.requests.remove(oldest).map(|request| request.number));
         }
-        if let Some(index) = self.early_headers.iter().position(|(id, _)| *id == request.id) {
-            request.request_headers = self.early_headers.remove(index).unwrap_or_default().1;
-            request.has_raw_request = true;
-        }
         self.last_number += 1;
-        let has_body = request.size() > 0;
+        let (id, has_body) = (request.id.clone(), request.size() > 0);
         self.requests.push_back(LoggedRequest { number: self.last_number, ..request });
+        self.hand_out_raw_headers(&id);
         if has_body {
             self.make_room();
         }
@@ -271,15 +268,32 @@ impl NetworkLog {
         self.requests.iter_mut().rfind(|request| request.id == id)
     }
 
-    pub(super) fn set_raw_request(&mut self, id: String, headers: Headers) {
-        if let Some(request) = self.by_id(&id).filter(|request| !request.has_raw_request) {
-            (request.request_headers, request.has_raw_request) = (bounded(headers), true);
-            return;
+    /// The answer to the last hop, as the page got it.
+    pub(super) fn set_answer(&mut self, id: &str, status: u32, headers: Headers) {
+        let Some(hop) = self.by_id(id) else { return };
+        // Raw headers with another status are those of a challenge, or of the cache's check.
+        if !hop.has_raw_response || hop.status != Some(status) {
+            (hop.status, hop.response_headers, hop.has_raw_response) = (Some(status), bounded(headers), false);
+            self.hand_out_raw_headers(id);
         }
-        if self.early_headers.len() == MAX_EARLY_HEADERS {
-            self.early_headers.pop_front();
+    }
+
+    pub(super) fn add_raw_request(&mut self, raw: RawRequest) {
+        let id = raw.request_id.clone();
+        self.raw_headers.add_request(raw);
+        self.hand_out_raw_headers(&id);
+    }
+
+    pub(super) fn add_raw_response(&mut self, raw: RawResponse) {
+        let id = raw.request_id.clone();
+        self.raw_headers.add_response(raw);
+        self.hand_out_raw_headers(&id);
+    }
+
+    fn hand_out_raw_headers(&mut self, id: &str) {
+        if self.raw_headers.has(id) {
+            self.raw_headers.hand_to(self.requests.iter_mut().filter(|request| request.id == id));
         }
-        self.early_headers.push_back((id, bounded(headers)));
     }
 
     pub(super) fn add_message(&mut self, id: &str, message: SocketMessage) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use protocol::shorten;
 
 use super::Tab;
-use super::network::{Body, End, LoggedRequest, MAX_KEPT_BODY_BYTES, SocketMessage, bounded};
+use super::network::{Body, End, LoggedRequest, MAX_KEPT_BODY_BYTES, NetworkLog, SocketMessage, bounded};
 use crate::chrome::cdp::events::*;
 use crate::chrome::cdp::network::{GetBodySoFar, GetRequestBody, GetResponseBody, ResourceKind, Response};
 use crate::rules::redaction::Unredacted;
@@ -22,10 +22,9 @@ const UNREAD_MS: u64 = 200;
 
 /// `label` is its method and address, fit to show.
 pub(super) fn begin(tab: &Tab, session: Option<&str>, event: RequestBegan, label: String) {
-    if let (Some(redirect), Some(hop)) = (event.redirect_response, tab.network_mut().by_id(&event.request_id)) {
-        // The next hop's raw headers may have come ahead of this event.
-        hop.has_raw_response &= hop.status.is_none_or(|status| status == redirect.status);
-        note_response(hop, redirect);
+    if let Some(redirect) = event.redirect_response
+        && let Some(hop) = note_response(&mut tab.network_mut(), &event.request_id, redirect)
+    {
         hop.response_body = Body::None;
         end(hop, End::Finished, event.timestamp);
     }
@@ -68,9 +67,10 @@ fn new_request(
 
 pub(super) fn respond(tab: &Rc<Tab>, id: &str, response: Response) {
     let mut log = tab.network_mut();
-    let Some(request) = log.by_id(id).filter(|request| request.end == End::NotYet) else { return };
-    note_response(request, response);
-    if request.kind.is_data() && request.has_failed() {
+    if log.by_id(id).is_none_or(|request| request.end != End::NotYet) {
+        return;
+    }
+    if note_response(&mut log, id, response).is_some_and(|request| request.kind.is_data() && request.has_failed()) {
         let (tab, id) = (tab.clone(), id.to_owned());
         tab.clone().chrome.spawn(async move {
             tab.chrome.clock().sleep(UNREAD_MS).await;
@@ -83,12 +83,10 @@ pub(super) fn respond(tab: &Rc<Tab>, id: &str, response: Response) {
     }
 }
 
-fn note_response(request: &mut LoggedRequest, response: Response) {
-    request.status = Some(response.status);
+fn note_response<'a>(log: &'a mut NetworkLog, id: &str, response: Response) -> Option<&'a mut LoggedRequest> {
+    log.set_answer(id, response.status, response.headers);
+    let request = log.by_id(id)?;
     request.response_body = if response.status == 204 { Body::None } else { Body::NotCopied };
-    if !request.has_raw_response {
-        request.response_headers = bounded(response.headers);
-    }
     let timing = &mut request.timing;
     if response.from_service_worker == Some(true) {
         timing.from = Some(Supplier::ServiceWorker);
@@ -100,23 +98,7 @@ fn note_response(request: &mut LoggedRequest, response: Response) {
         timing.connect_ms = between(stages.connect_start, stages.connect_end);
         timing.wait_ms = between(stages.send_end, stages.receive_headers_end);
     }
-}
-
-/// It has the cookies, and the status of an answer that CORS keeps from the page.
-pub(super) fn note_raw_response(tab: &Tab, event: RawResponse) {
-    let mut log = tab.network_mut();
-    let is_for = |request: &&mut LoggedRequest| {
-        let is_its_status = request.status.is_none_or(|status| status == event.status_code);
-        is_its_status && !request.has_raw_response && request.end != End::Unseen
-    };
-    // A redirect's may come late, when the next hop has begun.
-    let is_redirect = (300..400).contains(&event.status_code);
-    let is_next_hop =
-        |request: &&mut LoggedRequest| is_redirect && request.status.is_none() && !request.has_raw_request;
-    if let Some(request) = log.by_id(&event.request_id).filter(is_for).filter(|request| !is_next_hop(request)) {
-        request.status = request.status.or(Some(event.status_code).filter(|_| !is_redirect));
-        (request.response_headers, request.has_raw_response) = (bounded(event.headers), true);
-    }
+    Some(request)
 }
 
 pub(super) fn finish(tab: &Rc<Tab>, event: &RequestFinished) {

@@ -1,0 +1,143 @@
+//! Headers as they were on the wire, cookies included. Chrome tells of them from another process than of their request,
+//! so they may come before it, or after its next hop has begun. They wait here until they fit a hop.
+
+use std::collections::VecDeque;
+
+use super::network::{End, LoggedRequest, bounded};
+use crate::chrome::cdp::events::{RawRequest, RawResponse};
+
+/// Of each side. Some never fit, such as those of a 304 that the page gets as a 200.
+const MAX_WAITING: usize = 32;
+
+#[derive(Default)]
+pub(super) struct RawHeaders {
+    requests: VecDeque<RawRequest>,
+    responses: VecDeque<RawResponse>,
+}
+
+impl RawHeaders {
+    pub fn add_request(&mut self, raw: RawRequest) {
+        push_bounded(&mut self.requests, RawRequest { headers: bounded(raw.headers), ..raw });
+    }
+
+    pub fn add_response(&mut self, raw: RawResponse) {
+        push_bounded(&mut self.responses, RawResponse { headers: bounded(raw.headers), ..raw });
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.requests.iter().any(|raw| raw.request_id == id) || self.responses.iter().any(|raw| raw.request_id == id)
+    }
+
+    /// The hops of one request, in order, each take what fits them.
+    pub fn hand_to<'a>(&mut self, hops: impl Iterator<Item = &'a mut LoggedRequest>) {
+        let mut hops = hops.peekable();
+        while let Some(hop) = hops.next() {
+            self.hand_response_to(hop);
+            // An earlier hop that has none may have come from the cache.
+            if hops.peek().is_none() {
+                self.hand_request_to(hop);
+            }
+        }
+    }
+
+    fn hand_request_to(&mut self, hop: &mut LoggedRequest) {
+        if !hop.has_raw_request
+            && let Some(raw) = take(&mut self.requests, |raw| raw.request_id == hop.id)
+        {
+            (hop.request_headers, hop.has_raw_request) = (raw.headers, true);
+        }
+    }
+
+    /// It also gives the status of an answer that CORS keeps from the page.
+    fn hand_response_to(&mut self, hop: &mut LoggedRequest) {
+        let fits = |raw: &RawResponse| raw.request_id == hop.id && hop.status.is_none_or(|it| it == raw.status_code);
+        if !hop.has_raw_response
+            && hop.end != End::Unseen
+            && let Some(raw) = take(&mut self.responses, fits)
+        {
+            (hop.status, hop.response_headers, hop.has_raw_response) = (Some(raw.status_code), raw.headers, true);
+        }
+    }
+}
+
+fn push_bounded<T>(waiting: &mut VecDeque<T>, raw: T) {
+    if waiting.len() == MAX_WAITING {
+        waiting.pop_front();
+    }
+    waiting.push_back(raw);
+}
+
+fn take<T>(waiting: &mut VecDeque<T>, fits: impl Fn(&T) -> bool) -> Option<T> {
+    waiting.remove(waiting.iter().position(fits)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chrome::cdp::network::Headers;
+    use crate::rules::redaction::Unredacted;
+    use crate::tab::network::NetworkLog;
+
+    fn cookie(value: &str) -> Headers {
+        Headers::from([("set-cookie".to_owned(), Unredacted::new(value))])
+    }
+
+    fn raw(status_code: u32, value: &str) -> RawResponse {
+        RawResponse { request_id: "1".into(), status_code, headers: cookie(value) }
+    }
+
+    fn begin(log: &mut NetworkLog) {
+        log.add(LoggedRequest { id: "1".into(), ..LoggedRequest::default() });
+    }
+
+    fn answers(log: &NetworkLog) -> Vec<(Option<u32>, Option<&str>)> {
+        let hops = log.requests(false);
+        hops.map(|hop| (hop.status, hop.response_headers.get("set-cookie").map(Unredacted::real))).collect()
+    }
+
+    #[test]
+    fn each_hop_gets_its_own_cookie_whenever_chrome_tells_of_it() {
+        let from_page: [fn(&mut NetworkLog); 3] = [
+            begin,
+            |log| {
+                log.set_answer("1", 302, Headers::new());
+                begin(log);
+            },
+            |log| log.set_answer("1", 422, Headers::new()),
+        ];
+        for first in 0..=from_page.len() {
+            for second in first..=from_page.len() {
+                let mut log = NetworkLog::default();
+                for turn in 0..=from_page.len() {
+                    if turn == first {
+                        log.add_raw_response(raw(302, "a"));
+                    }
+                    if turn == second {
+                        log.add_raw_response(raw(422, "b"));
+                    }
+                    from_page.get(turn).inspect(|event| event(&mut log));
+                }
+                assert_eq!(answers(&log), [(Some(302), Some("a")), (Some(422), Some("b"))], "at {first} and {second}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_answer_after_a_login_replaces_the_challenge() {
+        let mut log = NetworkLog::default();
+        begin(&mut log);
+        log.add_raw_response(raw(401, "challenge"));
+        assert_eq!(answers(&log), [(Some(401), Some("challenge"))]);
+        log.add_raw_response(raw(200, "welcome"));
+        log.set_answer("1", 200, Headers::new());
+        assert_eq!(answers(&log), [(Some(200), Some("welcome"))]);
+    }
+
+    #[test]
+    fn a_request_gets_the_headers_that_came_before_it() {
+        let mut log = NetworkLog::default();
+        log.add_raw_request(RawRequest { request_id: "1".into(), headers: cookie("a") });
+        begin(&mut log);
+        assert!(log.requests(false).map(|hop| &hop.request_headers).eq([&cookie("a")]));
+    }
+}
