@@ -159,8 +159,8 @@ test('a handoff in a headless profile is completed through the panel, and the ag
 
   await panel.press('Close browser', 'shop');
   await stateBecomes(warden, 'desk', 'saved');
-  await panel.eval('window.confirm = () => true');
   await panel.press('Remove', 'shop');
+  await panel.press('Yes, remove', 'shop');
   await until('the profile to go', async () => !(await profileNamed(warden, 'shop')));
 });
 

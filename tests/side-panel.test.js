@@ -254,6 +254,27 @@ test('the owner, at the side panel', async (t) => {
     await panel.eval(async () => (await import('./worker-port.js')).send(undefined, { do: 'resume_all' }));
   });
 
+  await t.test('a profile is renamed and removed in its row, and a double click removes nothing', async () => {
+    const names = async () => (await warden.ok('profile', 'ls')).profiles.map(({ name }) => name);
+    async function reveal(name) {
+      const row = `#profiles ${card(name)}`;
+      await until(`the row of ${name}`, () => panel.eval((row) => document.querySelector(row) !== null, row));
+      await panel.eval((row) => void document.querySelector(row).scrollIntoView({ block: 'center' }), row);
+    }
+    await warden.ok('profile', 'new', 'spare');
+    await reveal('spare');
+    await hand.press('Rename', card('spare'));
+    await panel.shows('New name');
+    await checkAccessibility(panel);
+    await owner.xdotool('type', 'lab\n');
+    await reveal('lab');
+    await hand.press('Remove', card('lab'), DOUBLE_CLICK);
+    await panel.shows('Delete the profile lab');
+    assert.ok((await names()).includes('lab'));
+    await hand.press('Yes, remove', card('lab'));
+    await until('the profile to go', async () => !(await names()).includes('lab'));
+  });
+
   await t.test('borrow gives one agent the tab that the owner chooses, and nothing of the others', async () => {
     await openOwnTab('<script>document.title = "Invoice"</script>Total 42', 'bills.test');
     await openOwnTab('<script>document.title = "Diary"</script>Private');

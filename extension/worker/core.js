@@ -4,6 +4,7 @@ import { load } from '../generated/core.js';
 import { toJson } from '../shared/json.js';
 import { callMethod } from './methods.js';
 import { connectHost, dropHost, postToHost } from './native.js';
+import { failRunningCommands } from './panels.js';
 import { gatherStartup } from './startup.js';
 import { sendEventsTo, tellCore, warn } from './to-core.js';
 
@@ -62,6 +63,7 @@ export async function startCore() {
     postToHost({ type: 'panic', message: place });
     alive = false;
     sendEventsTo(null);
+    failRunningCommands();
     dropHost();
     setTimeout(startCore, RESTART_MS);
   };

@@ -29,6 +29,14 @@ export function finishCommand({ id, result }) {
   runningCommands.delete(id);
 }
 
+/** For a core that has panicked, and so will answer none of them. */
+export function failRunningCommands() {
+  /** @type {CommandResult} */
+  const result = { Err: { code: 'unavailable', message: chrome.i18n.getMessage('tryAgain') } };
+  for (const resolve of runningCommands.values()) resolve(result);
+  runningCommands.clear();
+}
+
 /** @param {Fleet} fleet */
 export function showInPanels(fleet) {
   for (const panel of panels.keys()) panel.postMessage({ fleet });
