@@ -1,7 +1,8 @@
 // Text that a style sheet adds: `::before`, `::after`, and the numbers of a list.
 
 import { shadowOf, showsText } from './dom.js';
-import { keptForNow, RuleFinder, selectorTest } from './style-rules.js';
+import { keptForNow, selectorTest } from './kept-for-now.js';
+import { RuleFinder } from './style-rules.js';
 
 /** @typedef {'::before' | '::after'} Pseudo */
 

@@ -2,11 +2,11 @@
 
 import { Columns, ROW_CELLS } from './columns.js';
 import { collapseSpaces } from './dom.js';
+import { keptForNow } from './kept-for-now.js';
 import { withoutMarks } from './marks.js';
 import { labelsOf, textOf } from './names.js';
 import { CONTROL_ROLES, isEditingHost, ROWS, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
-import { readLines } from './snapshot.js';
-import { keptForNow } from './style-rules.js';
+import { linesForNow } from './snapshot.js';
 
 /** @import { Control, Piece, Usage } from '../shared/core-types.js' */
 
@@ -131,7 +131,7 @@ export function listControls() {
 
 /** @returns {Listed[]} */
 function readControls() {
-  const { lines, controls } = readLines(null);
+  const { lines, controls } = linesForNow(document);
   const elements = new Map(controls.map(([element, control]) => [control, element]));
   const filled = lines.map(([, , pieces]) =>
     pieces.filter((piece) => typeof piece !== 'string' || /[^\s|]/.test(piece)),

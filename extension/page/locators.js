@@ -1,6 +1,7 @@
 // Finds the elements that a locator or a plain name stands for, among those that a person could see.
 
 import { allElements, collapseSpaces, encloses, liveRoots, selfAndAncestors } from './dom.js';
+import { keptForNow } from './kept-for-now.js';
 import { hasKeptLines } from './kept-lines.js';
 import { listControls } from './listing.js';
 import { withoutMarks } from './marks.js';
@@ -11,8 +12,7 @@ import { CONTROL_ROLES, roleOf, shownRoleOf } from './roles.js';
 import { narrowToScope } from './scopes.js';
 import { isSealed } from './seal.js';
 import { innermostWithText, isReachable } from './shown-text.js';
-import { openModal, readLines } from './snapshot.js';
-import { keptForNow } from './style-rules.js';
+import { linesForNow, openModal } from './snapshot.js';
 import { updateListeners } from './tracker-client.js';
 import { exactTest, fold } from './words.js';
 
@@ -28,7 +28,7 @@ const NARROWER_ROLES = new Map([
 
 /** More names are had sooner from the lines that are kept of a large page. */
 const MOST_NAMED_ANEW = 200;
-const controlsByElement = keptForNow(() => new Map(readLines(null).controls));
+const controlsByElement = keptForNow(() => new Map(linesForNow(document).controls));
 
 /** @param {string} wanted @param {boolean} exact @returns {(text: string) => boolean} */
 function textTest(wanted, exact) {

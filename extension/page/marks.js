@@ -1,7 +1,8 @@
 // Raised, lowered and struck text, which means something else than the same characters on the line.
 
 import { shadowRoots } from './dom.js';
-import { RuleFinder, selectorTest } from './style-rules.js';
+import { selectorTest } from './kept-for-now.js';
+import { RuleFinder } from './style-rules.js';
 
 /** @typedef {'^{' | '_{' | '~~'} Mark what opens it */
 

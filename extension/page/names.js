@@ -3,9 +3,9 @@
 import { truncate } from './cuts.js';
 import { childrenOf, collapseSpaces, ELEMENT_NODE, TEXT_NODE, UNRENDERED } from './dom.js';
 import { generatedName, mayGenerateText } from './generated.js';
+import { keptForNow } from './kept-for-now.js';
 import { marksIn, NO_MARKS, withMarks } from './marks.js';
 import { NAMED_BY_CONTENT } from './roles.js';
-import { keptForNow } from './style-rules.js';
 import { noteUnwatchedReading } from './unwatched.js';
 
 export const LONGEST_NAME = 150;

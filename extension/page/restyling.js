@@ -1,11 +1,10 @@
 // Tells which elements may have another style than at the last look, though nothing has changed in them or around them:
 // by a pointer, the focus, a sibling, a child or an animation.
 
-import { selectorsIn } from './style-rules.js';
+import { ESCAPED_OR_QUOTED, selectorsIn } from './style-rules.js';
 
 /** Its matches can change with no change to an attribute of the element or of one around it. */
 const VARYING = /[+~](?!=)|:(?!(not|is|where)\(|(root|link|any-link|visited)\b)/;
-const ESCAPED_OR_QUOTED = /\\.|"(?:[^"\\]|\\.)*"/g;
 /** Those of Chrome's own style sheet. */
 const BUILT_IN_SELECTORS = [':popover-open', ':modal', ':fullscreen'];
 const COLOR_SCHEME = '(prefers-color-scheme: dark)';

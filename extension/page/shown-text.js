@@ -13,8 +13,8 @@ import {
 } from './dom.js';
 import { drawnEditorOf } from './drawn-editors.js';
 import { generatedText, mayGenerateText } from './generated.js';
+import { keptForNow } from './kept-for-now.js';
 import { labelsOf, nameOf } from './names.js';
-import { keptForNow } from './style-rules.js';
 
 /** What is written inside these is not what they show. */
 const OPAQUE_TAGS = /^(textarea|select|iframe|canvas|video|audio|object|progress|meter)$/;

@@ -3,6 +3,7 @@
 import { isAboveBackdrop } from './backdrop.js';
 import { truncate } from './cuts.js';
 import { collapseSpaces, isSeen, liveRoots, shadowRoots } from './dom.js';
+import { keptForNow } from './kept-for-now.js';
 import { LONGEST_NAME, textOf } from './names.js';
 import { refsFor } from './refs.js';
 import { roleOf } from './roles.js';
@@ -47,6 +48,9 @@ export function readLines(within, limitMs = USUAL_LIMIT_MS) {
   // Listeners and dialogs inside a shadow root can be found only once the root has been.
   return shadowRoots.size > rootsKnown && (updateListeners() || openModal()) ? walkPage(within, limitMs) : walk;
 }
+
+/** One search may need the whole page's lines for several ends. */
+export const linesForNow = keptForNow(() => readLines(null));
 
 /** @param {[Element, Control][]} controls */
 export function subjectsOf(controls) {

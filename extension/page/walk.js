@@ -18,6 +18,7 @@ import { drawnEditorParts, editContextOf } from './drawn-editors.js';
 import { generatedText, itemLabel, itemNumbersOf, mayGenerateText } from './generated.js';
 import { followsCell, GridRows, numberedChildrenOf } from './grids.js';
 import { areasOf } from './image-maps.js';
+import { selectorTest } from './kept-for-now.js';
 import { forgetChangedLines, recallOrRead } from './kept-lines.js';
 import { LineWriter } from './lines.js';
 import { marksIn, NO_MARKS, STRUCK, withBrokenBars } from './marks.js';
@@ -38,7 +39,6 @@ import {
 } from './roles.js';
 import { scrollState, statesOf } from './states.js';
 import { segmentsOf } from './steppers.js';
-import { selectorTest } from './style-rules.js';
 import { hasAddedListener, INLINE_LISTENERS } from './tracker-client.js';
 import { noteUnwatchedReading } from './unwatched.js';
 
@@ -260,8 +260,8 @@ export class Walk {
     const display = style.display;
     const plain =
       PLAIN_TAGS.has(tag) && !editContextOf(element) && !hasTellingAttribute(element) && !hasAddedListener(element);
-    // A host's own style sheet may hide it.
-    if (this.keepsLines && shadowOf(element)) noteUnwatchedReading();
+    // A host's own style sheet may hide it, so the asking must count as an unwatched reading.
+    if (this.keepsLines) shadowOf(element);
     if (display === 'none' || (!plain && element.hasAttribute('inert'))) return;
     if (tag === 'br') return this.breakLine(outer);
     // A transparent input over a drawn one is how pages style checkboxes and uploads.
