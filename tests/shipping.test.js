@@ -8,13 +8,14 @@ import {
   chmodSync,
   copyFileSync,
   cpSync,
+  existsSync,
   readdirSync,
   readFileSync,
   rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -79,6 +80,21 @@ test('scripts/package', async (t) => {
     has(await user.shell('tar -tzf "Downloads/$1"', archive), 'LICENSE-MIT');
     has(await user.shell('sh Downloads/install.sh'), 'Registered for chromium');
     await outlivesItsPackage(t, user, '.local/bin/tabwarden');
+  });
+
+  await t.test("no link in a package's manual leads nowhere", (t) => {
+    for (const file of [archive, tarballs[0]]) {
+      const unpacked = scratchDir(t);
+      execFileSync('tar', ['-xzf', join(dir, file), '-C', unpacked]);
+      const pages = readdirSync(unpacked, { recursive: true }).filter((name) => name.endsWith('.md'));
+      const targets = pages.flatMap((page) => {
+        const links = readFileSync(join(unpacked, page), 'utf8').matchAll(/\]\(([\w./-]+)[#)]/g);
+        return Array.from(links, ([, target]) => join(dirname(page), target));
+      });
+      has(targets.join(), 'docs/install.md');
+      const missing = targets.filter((target) => !existsSync(join(unpacked, target)));
+      assert.deepEqual(missing, [], file);
+    }
   });
 
   await t.test('piped into a shell, install.sh downloads the archive, and refuses a damaged one', async (t) => {
