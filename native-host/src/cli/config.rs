@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use protocol::admin::{GetStatus, SetSetting};
 use protocol::names::DEFAULT_PROFILE;
-use protocol::settings::{self, SETTINGS, Shape};
-use protocol::{Failure, fleet::ProfileView};
+use protocol::settings::{self, BINDING, ENABLED, Policy, SETTINGS, Settings, Shape, Stored};
+use protocol::{Failure, counted, fleet::ProfileView};
 use serde_json::{Map, json};
 
 use super::context::Context;
@@ -50,6 +50,24 @@ fn absolute_folders(list: &str) -> String {
     folders.join(",")
 }
 
+/// A line that says what the owner's browser still forbids, of what a managed profile's new value allows.
+fn overruling(key: &str, value: &str, owners: &ProfileView) -> Option<String> {
+    let read = |settings: Stored, managed| Settings::of(&Policy { settings, ..Policy::default() }, managed);
+    let (wanted, binding) = (read([(key.into(), value.into())].into(), true), read(owners.settings.clone(), false));
+    let what = if key == ENABLED.key {
+        (wanted.enabled && !binding.enabled).then(|| "is switched off".to_owned())?
+    } else {
+        let built_in = read(Stored::new(), true).denied;
+        let still_denied: Vec<_> =
+            built_in.iter().filter(|site| !wanted.denies(site) && binding.denies(site)).collect();
+        format!("still denies {} of those, such as {}", counted(still_denied.len(), "site"), still_denied.first()?)
+    };
+    let name = &owners.name;
+    Some(format!(
+        "\nBut the owner's Chrome ({name}) {what}. That binds every profile, and only its options page can change it."
+    ))
+}
+
 pub async fn run(context: &Context, Options { command, profile }: Options) -> Result<u8> {
     match command {
         Command::Set { key, mut value } => {
@@ -60,7 +78,13 @@ pub async fn run(context: &Context, Options { command, profile }: Options) -> Re
             }
             let value = setting.normalize(&value).map_err(Failure::bad_request)?;
             let value = context.admin(SetSetting { profile: profile.clone(), key: key.into(), value }).await?;
-            Ok(context.output.done(&format!("{key} = {value} in {profile}"), json!({"value": value})))
+            let mut text = format!("{key} = {value} in {profile}");
+            if BINDING.iter().any(|binding| binding.key == key) {
+                let profiles = context.admin(GetStatus).await?.profiles;
+                let owners = profiles.iter().filter(|view| !view.managed);
+                text.extend(owners.filter_map(|owners| overruling(key, &value, owners)));
+            }
+            Ok(context.output.done(&text, json!({"value": value})))
         }
         Command::Get { key } => {
             let profiles = context.admin(GetStatus).await?.profiles;
@@ -89,6 +113,25 @@ pub async fn run(context: &Context, Options { command, profile }: Options) -> Re
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_value_is_overruled_only_where_the_owners_chrome_forbids_what_it_allows() {
+        for (key, value, owners, said) in [
+            ("deny-except", "chase.com", ("deny", ""), Some("still denies 1 site of those, such as chase.com")),
+            ("deny-except", "chase.com", ("deny-except", "banks"), None),
+            ("deny-except", "banks", ("deny-except", "health"), Some("sites of those")),
+            ("deny-except", "", ("deny", "a.test"), None),
+            ("deny", "", ("deny", "a.test"), None),
+            ("enabled", "true", ("enabled", "false"), Some("is switched off")),
+            ("enabled", "false", ("enabled", "false"), None),
+            ("enabled", "true", ("deny", "a.test"), None),
+        ] {
+            let view = ProfileView { settings: [(owners.0.into(), owners.1.into())].into(), ..ProfileView::default() };
+            let line = overruling(key, value, &view);
+            let has_said = line.as_deref().map(|line| said.is_some_and(|words| line.contains(words)));
+            assert_eq!(has_said, said.map(|_| true), "{key} = {value}: {line:?}");
+        }
+    }
 
     #[test]
     fn a_comma_belongs_to_a_folder_that_exists() {

@@ -141,14 +141,13 @@ async fn run_relay() -> Result<u8> {
 }
 
 async fn dispatch(matches: &ArgMatches, output: Output) -> Result<u8> {
-    if matches.subcommand_name() == Some("host") {
-        return run_relay().await;
-    }
     let text = |name| matches.get_one::<String>(name).cloned();
     let brief = matches.get_flag("brief") || env_flag("TABWARDEN_BRIEF");
     let context = Context { home: Home::find()?, named_agent: text("agent"), tab: text("tab"), brief, output };
     match matches.subcommand_name() {
         Some("hub") => log::to_file(context.home.hub_log()),
+        // The relay may have another home, and so another log.
+        Some("host") => {}
         _ => log::to_stderr(),
     }
     let subcommand = match matches.subcommand() {

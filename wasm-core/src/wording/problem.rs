@@ -254,7 +254,9 @@ fn tab_taken(tab: &str, by: &Holder, place: Option<usize>, waiting: usize) -> St
 }
 
 fn read_first(tab: &str, dialog: Option<&Dialog>) -> String {
-    let line = format!("someone else has driven {tab} since you saw it. Nothing was done. Look at the page, then act.");
+    let line = format!(
+        "since you saw {tab}, someone else has driven it or its popup has closed. Nothing was done. Look at the page, then act."
+    );
     match dialog {
         Some(dialog) => format!("{line} Now {}", open_dialog(dialog)),
         None => line,
