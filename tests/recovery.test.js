@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -101,6 +101,20 @@ test('an action that was under way is reported as unknown, and never repeated', 
     (await warden.audit()).filter(({ verb }) => verb === 'click').map(({ kind }) => kind),
     ['intent'],
   );
+});
+
+test('an action that was under way is unknown too when no new hub can start', async (t) => {
+  const { site, warden } = await setUp(t);
+  site.route('/slow', () => {});
+  await warden.ok('open', site.page('<button onclick="fetch(`/slow`)">Pay</button>'));
+  const paying = warden.run('click', 'e1');
+  await until('the click', () => site.hits('/slow').length);
+  rmSync(join(warden.home, 'hub.lock'));
+  mkdirSync(join(warden.home, 'hub.lock'));
+  await warden.kill('hub');
+  assert.equal((await paying).code, 'outcome_unknown');
+  await warden.fails('unavailable', 'snapshot');
+  rmSync(join(warden.home, 'hub.lock'), { recursive: true });
 });
 
 test('messages over 1 MiB travel in both directions', async (t) => {

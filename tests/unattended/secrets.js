@@ -127,6 +127,17 @@ export const secretChecks = {
     assert.equal(site.hits('/again').at(-1).body, 'pw=');
   },
 
+  async "no script runs in a popup's popup while the first page has a secret"({ agent, show, site }) {
+    const opening = (url) => `<button onclick="window.open('${url}')">More</button>`;
+    const first = await show(FIELD + opening(site.page(opening(site.page('Last', HOST)), HOST)), HOST);
+    await agent.ok('type', 'Password', '--secret', 'shop');
+    const popups = [await agent.ok('click', 'More'), await agent.ok('click', 'More')];
+    has(await agent.fails('denied', 'eval', 'opener.opener.document.body.firstChild.value.split("")'), 'has a secret');
+    await agent.ok('close', '--tab', first.tab);
+    has(await agent.ok('eval', 'document.body.innerText', '--tab', popups[1].tab), 'Last');
+    for (const { tab } of popups) await agent.ok('close', '--tab', tab);
+  },
+
   async 'a page in which a script has run gets none until it is loaded anew'({ agent, show }) {
     await show(FIELD, HOST);
     await agent.ok('eval', 'addEventListener(`input`, ({ target }) => document.title = [...target.value].join())');
