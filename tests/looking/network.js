@@ -28,6 +28,26 @@ export const networkChecks = {
     await agent.fails('not_found', 'network', 'r999');
   },
 
+  async 'each hop of a redirect has its own cookies, though one comes from the cache'({ agent, show, site }) {
+    const redirect = (status, location, headers) => answering(status, 'text/plain', '', { location, ...headers });
+    site.route('/kept', redirect(301, '/door', { 'cache-control': 'max-age=600' }));
+    site.route('/door', redirect(302, '/hall', { 'set-cookie': 'door=1' }));
+    site.route('/hall', answering(200, 'text/html', 'In', { 'set-cookie': 'door=; Max-Age=0' }));
+    await show(`<button onclick="fetch('/kept').then((answer) => answer.text())">Fetch</button><a href="/kept">Go</a>`);
+    for (const control of ['Fetch', 'Fetch', 'Go']) {
+      await agent.ok('click', control);
+      const list = await agent.ok('network');
+      const detailOf = (path) =>
+        until(`the cookie of ${path}`, async () => {
+          const detail = await agent.ok('network', idOf(list, path));
+          return detail.text.includes('set-cookie') && detail;
+        });
+      assert.doesNotMatch(has(await detailOf('/door'), 'Host:').text, /Max-Age|^Cookie: .*door=/m);
+      assert.match(has(await detailOf('/hall'), 'Max-Age=0').text, /^Cookie: .*door=/m);
+    }
+    assert.equal(site.hits('/kept').length, 1);
+  },
+
   async 'a long body comes in parts, and can be searched'({ agent, show, site }) {
     const items = Array.from({ length: 1500 }, (_, id) => ({ id, name: `Item ${id}` }));
     site.route('/items', answering(200, JSON_TYPE, JSON.stringify({ items })));

@@ -67,6 +67,8 @@ pub struct LoggedRequest {
     /// Whether each side's headers are those on the wire, cookies included.
     pub has_raw_request: bool,
     pub has_raw_response: bool,
+    /// It is a redirect that Chrome has made itself or had in its cache, so it gets no raw headers.
+    pub is_off_the_wire: bool,
     pub end: End,
     pub messages: VecDeque<SocketMessage>,
     pub dropped_messages: usize,
@@ -288,6 +290,13 @@ impl NetworkLog {
         let id = raw.request_id.clone();
         self.raw_headers.add_response(raw);
         self.hand_out_raw_headers(&id);
+    }
+
+    /// For the last hop.
+    pub(super) fn expect_no_raw_headers(&mut self, id: &str) {
+        if let Some(hop) = self.requests.iter_mut().rfind(|request| request.id == id) {
+            self.raw_headers.take_back_from(hop);
+        }
     }
 
     fn hand_out_raw_headers(&mut self, id: &str) {

@@ -22,6 +22,9 @@ const UNREAD_MS: u64 = 200;
 
 /// `label` is its method and address, fit to show.
 pub(super) fn begin(tab: &Tab, session: Option<&str>, event: RequestBegan, label: String) {
+    if event.redirect_response.is_some() && event.redirect_has_raw_headers == Some(false) {
+        tab.network_mut().expect_no_raw_headers(&event.request_id);
+    }
     if let Some(redirect) = event.redirect_response
         && let Some(hop) = note_response(&mut tab.network_mut(), &event.request_id, redirect)
     {

@@ -30,13 +30,22 @@ impl RawHeaders {
 
     /// The hops of one request, in order, each take what fits them.
     pub fn hand_to<'a>(&mut self, hops: impl Iterator<Item = &'a mut LoggedRequest>) {
-        let mut hops = hops.peekable();
-        while let Some(hop) = hops.next() {
+        for hop in hops.filter(|hop| !hop.is_off_the_wire) {
+            self.hand_request_to(hop);
             self.hand_response_to(hop);
-            // An earlier hop that has none may have come from the cache.
-            if hops.peek().is_none() {
-                self.hand_request_to(hop);
-            }
+        }
+    }
+
+    /// A hop that was never on the wire gets none, and what it has taken is the next one's.
+    pub fn take_back_from(&mut self, hop: &mut LoggedRequest) {
+        hop.is_off_the_wire = true;
+        if std::mem::take(&mut hop.has_raw_request) {
+            let headers = std::mem::take(&mut hop.request_headers);
+            self.requests.push_front(RawRequest { request_id: hop.id.clone(), headers });
+        }
+        if let Some(status_code) = hop.status.take().filter(|_| std::mem::take(&mut hop.has_raw_response)) {
+            let headers = std::mem::take(&mut hop.response_headers);
+            self.responses.push_front(RawResponse { request_id: hop.id.clone(), status_code, headers });
         }
     }
 
@@ -61,10 +70,8 @@ impl RawHeaders {
 }
 
 fn push_bounded<T>(waiting: &mut VecDeque<T>, raw: T) {
-    if waiting.len() == MAX_WAITING {
-        waiting.pop_front();
-    }
     waiting.push_back(raw);
+    waiting.drain(..waiting.len().saturating_sub(MAX_WAITING));
 }
 
 fn take<T>(waiting: &mut VecDeque<T>, fits: impl Fn(&T) -> bool) -> Option<T> {
@@ -134,10 +141,28 @@ mod tests {
     }
 
     #[test]
-    fn a_request_gets_the_headers_that_came_before_it() {
+    fn each_hop_gets_its_own_request_headers_however_many_have_begun() {
+        for begun in 0..=2 {
+            let mut log = NetworkLog::default();
+            (0..begun).for_each(|_| begin(&mut log));
+            for value in ["a", "b"] {
+                log.add_raw_request(RawRequest { request_id: "1".into(), headers: cookie(value) });
+            }
+            (begun..2).for_each(|_| begin(&mut log));
+            assert!(log.requests(false).map(|hop| &hop.request_headers).eq([&cookie("a"), &cookie("b")]));
+        }
+    }
+
+    #[test]
+    fn a_redirect_from_the_cache_leaves_the_next_hop_its_headers() {
         let mut log = NetworkLog::default();
-        log.add_raw_request(RawRequest { request_id: "1".into(), headers: cookie("a") });
         begin(&mut log);
-        assert!(log.requests(false).map(|hop| &hop.request_headers).eq([&cookie("a")]));
+        log.add_raw_request(RawRequest { request_id: "1".into(), headers: cookie("sent") });
+        log.add_raw_response(raw(301, "set"));
+        log.expect_no_raw_headers("1");
+        log.set_answer("1", 301, Headers::new());
+        begin(&mut log);
+        assert_eq!(answers(&log), [(Some(301), None), (Some(301), Some("set"))]);
+        assert!(log.requests(false).map(|hop| &hop.request_headers).eq([&Headers::new(), &cookie("sent")]));
     }
 }

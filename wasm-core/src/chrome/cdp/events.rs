@@ -83,6 +83,8 @@ events! {
         pub kind: Option<ResourceKind>,
         initiator: Initiator,
         pub redirect_response: Option<Response>,
+        #[serde(rename = "redirectHasExtraInfo")]
+        pub redirect_has_raw_headers: Option<bool>,
         pub timestamp: f64,
     }
     "Network.responseReceived" ResponseReceived {
