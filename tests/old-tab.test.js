@@ -23,7 +23,8 @@ test('after a hundred documents Chrome is made to collect garbage, once', async 
   });
   // A call follows only so many documents.
   for (let round = 0; round < 27; round++) has(await warden.ok('open', `${url}?left=3`), 'Arrived');
-  await until('the collection', () => worker.eval('searches > 0'));
+  // One that a navigation has overtaken is tried again after the next call.
+  await until('the collection', async () => (await warden.ok('snapshot')) && worker.eval('searches > 0'));
   await warden.ok('click', 'Arrived');
   assert.equal(await worker.eval('searches'), 1);
 });

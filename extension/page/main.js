@@ -5,6 +5,7 @@ import { guardClicks } from './click-guard.js';
 import { watchClipboardInput } from './clipboard.js';
 import { raiseCutMargin, takeCuts } from './cuts.js';
 import { recheckShadowRoots } from './dom.js';
+import { watchDownloadRequests } from './download-requests.js';
 import { watchTyping } from './echoes.js';
 import { watchInput } from './effects.js';
 import { watchRefocus } from './foreign-frames.js';
@@ -37,6 +38,7 @@ function listen() {
   watchSecrets();
   watchTyping();
   watchInput();
+  watchDownloadRequests();
   watchClipboardInput();
   watchRefocus();
 }

@@ -16,6 +16,9 @@ import { hasPendingTimers, socketState, startTrackingTimers } from './tracker-cl
 const LONGEST_ANIMATION_MS = 1500;
 /** How long one element may keep changing before it counts as a clock or a ticker. */
 const LONGEST_CHANGE_RUN_MS = 1000;
+/** A busy machine may hold a frame back for this long. */
+const LATEST_FRAME_MS = 1000;
+const UNPAINTED_FRAME_MS = 100;
 const QUIET_MS = 40;
 /** An answer over a WebSocket that changes nothing may be a receipt, with the result to follow. */
 const AFTER_RECEIPT_MS = 1000;
@@ -38,6 +41,8 @@ let changedSinceRead = true;
 let freshChanges = 0;
 // A document that has just loaded is the work of the action that led to it.
 let isActing = true;
+/** Whether the last frame that was asked for came. Chrome paints no cross-origin document that is out of view. */
+let isPainted = window === top;
 let reacted = false;
 let hasToldMessages = false;
 
@@ -53,7 +58,9 @@ const changeObserver = new MutationObserver((records) => {
     const onlyChild = addedNodes.length + removedNodes.length === 1 ? (addedNodes[0] ?? removedNodes[0]) : null;
     if (ownElements.has(target) || (onlyChild && ownElements.has(onlyChild))) continue;
     const earlier = changeRuns.get(target);
-    const first = earlier && now - earlier.last < 250 ? earlier.first : now;
+    // A busy machine may hold a ticker up, which doesn't make it the action's doing.
+    const isTicker = earlier && earlier.last - earlier.first >= LONGEST_CHANGE_RUN_MS;
+    const first = earlier && now - earlier.last < (isTicker ? LONGEST_CHANGE_RUN_MS : 250) ? earlier.first : now;
     changeRuns.set(target, { first, last: now });
     if (first >= actionBeganAt - 50 && now - first < LONGEST_CHANGE_RUN_MS) {
       freshChanges++;
@@ -109,11 +116,16 @@ export function isPageQuiet() {
   return performance.now() - lastChangeAt > QUIET_MS;
 }
 
-/** Resolves after the next frame's callbacks, or soon anyway in a frame that Chrome doesn't paint. */
+/** Resolves after the next frame's callbacks, or soon anyway in a document that Chrome doesn't paint. */
 export function nextFrame() {
   return new Promise((resolve) => {
-    const fallback = setTimeout(resolve, 100);
+    const giveUp = () => {
+      isPainted = false;
+      resolve(undefined);
+    };
+    const fallback = setTimeout(giveUp, isPainted ? LATEST_FRAME_MS : UNPAINTED_FRAME_MS);
     requestAnimationFrame(() => {
+      isPainted = true;
       clearTimeout(fallback);
       setTimeout(resolve);
     });
@@ -194,6 +206,7 @@ export async function untilQuiet(limitMs) {
       hasToldMessages = true;
       return 'message';
     }
-    timersRan = timers || busy === 'socket';
+    // An animation may have ended since the frame, and the page hears of that only in the next.
+    timersRan = timers || busy === 'socket' || busy === 'animation';
   }
 }

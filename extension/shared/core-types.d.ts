@@ -680,7 +680,11 @@ prompts: Array<Prompt>,
 /**
  * By a script, and likewise.
  */
-copied: Clip | null, socket: SocketState | null, endState: EndState | null, };
+copied: Clip | null,
+/**
+ * When a link with `download` was used, and likewise.
+ */
+downloadAskedMs: number | null, socket: SocketState | null, endState: EndState | null, };
 
 /**
  * Where a frame's content starts in the document around it.

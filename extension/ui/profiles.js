@@ -21,6 +21,7 @@ function questionForm(question, yes, carryOut, close) {
     const { Err } = await carryOut();
     yes.disabled = false;
     if (!Err) close();
+    else if (document.activeElement === document.body) yes.focus();
   };
   const onkeydown = (/** @type {KeyboardEvent} */ { key }) => void (key === 'Escape' && close());
   const buttons = make('p', { className: 'row' }, yes, button('cancel', close));

@@ -12,6 +12,8 @@ const FOR_HUB = /^(audit|\w+_profile|make_default|change_secrets|list_flows|run_
 
 /** @type {chrome.runtime.Port | null} */
 let port = null;
+/** Set while the next connection is due. A press doesn't wait for it. @type {(() => void) | null} */
+let connectNow = null;
 /** @type {Map<number, (result: CommandResult) => void>} */
 const waiting = new Map();
 let lastId = 0;
@@ -34,7 +36,12 @@ export function connect(listeners) {
     port = null;
     for (const resolve of waiting.values()) resolve({ Err: { code: 'unavailable', message: say('tryAgain') } });
     waiting.clear();
-    setTimeout(() => connect(listeners), RECONNECT_MS);
+    const retry = setTimeout(() => connectNow?.(), RECONNECT_MS);
+    connectNow = () => {
+      clearTimeout(retry);
+      connectNow = null;
+      connect(listeners);
+    };
   });
   port.postMessage({ watch: watched });
 }
@@ -57,6 +64,7 @@ export function watch(tabs) {
  * @returns {Promise<CommandResult>}
  */
 export function request(profile, command) {
+  connectNow?.();
   if (!port) return Promise.resolve({ Err: { code: 'unavailable', message: say('tryAgain') } });
   const isSetting = command.do === 'set' || command.do === 'edit_list';
   const viaHub = FOR_HUB.test(command.do) || (profile && (!profile.here || (profile.managed && isSetting)));

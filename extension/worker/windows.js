@@ -93,8 +93,10 @@ export async function keepInBackground(popupId, openerId) {
 
 /** Chrome brings a tab to the front to ask whether to leave its page. @param {number} tabId */
 export async function undoActivation(tabId) {
+  // Chrome answers only once it has built the dialog, however long that takes.
+  const askedAt = Date.now();
   await chrome.tabs.get(tabId);
-  if (Date.now() - activatedAt < JUST_NOW_MS) await keepInBackground(tabId, tabId);
+  if (askedAt - activatedAt < JUST_NOW_MS) await keepInBackground(tabId, tabId);
 }
 
 /** Sizes the window so that its tabs' viewports are as asked. @param {SizeViewport} wanted */

@@ -72,7 +72,7 @@ export const writeChecks = {
     const { show, site } = world;
     site.route('/many', created);
     const frame = site.page(
-      `${SEND}<script>onmessage = () => send('/many', { from: 'a frame' }, 'DELETE')</script>`,
+      `${SEND}<script>onmessage = () => send('/many', { from: 'a frame' }, 'DELETE')</script>Framed`,
       'frame.test',
     );
     site.route(
@@ -90,6 +90,7 @@ export const writeChecks = {
       frames[0].postMessage(0, '*');
       worker.postMessage(0);
       setTimeout(() => send('/many', { query: 'mutation Pay { pay }' }), 600)">Save</button>`);
+    await world.agent.ok('wait', '--text', 'Framed');
     const reply = await answered(
       world,
       ['click', 'Save'],
@@ -158,12 +159,14 @@ export const writeChecks = {
   },
 
   async 'a page that gives up waiting makes the step pending, and the card stays for a late yes'(world) {
-    const { agent, show, site, panel } = world;
+    const { agent, show, site, panel, owner } = world;
     site.route('/hurried', created);
-    await show(
-      `<button onclick="fetch('/hurried', { method: 'POST', signal: AbortSignal.timeout(2000) })">Pay</button>`,
-    );
-    await agent.fails('pending', 'click', 'Pay');
+    const { url } = await show(`<button onclick="window.patience = new AbortController();
+      fetch('/hurried', { method: 'POST', signal: patience.signal })">Pay</button>`);
+    const paying = agent.fails('pending', 'click', 'Pay');
+    await panel.shows('POST site.test/hurried');
+    await owner.inPage(url, 'patience.abort()');
+    await paying;
     await panel.shows('when the agent tries again');
     await panel.press('Send');
     await until('the card to go', async () => (await questionsOf(panel)) === 0);
@@ -193,14 +196,19 @@ export const writeChecks = {
   }) {
     site.route('/draft', created);
     const cue = site.cue();
-    await show(`${SEND}<input aria-label="Draft" onchange="setTimeout(() => send('/draft', { text: value }), 1500)">
+    // However long the typing takes, its draft is sent only afterwards.
+    const cues = new Map(['Dear Ann', 'Dear Bob', 'Dear Cy'].map((text) => [text, site.cue()]));
+    const cuePaths = Object.fromEntries([...cues].map(([text, { path }]) => [text, path]));
+    const draft = (text) => agent.ok('type', 'Draft', text).then(cues.get(text).give);
+    await show(`${SEND}<input aria-label="Draft" onchange="setTimeout(() => fetch(cues[value]).then(() => send('/draft', { text: value })), 1500)">
+      <script>const cues = ${JSON.stringify(cuePaths)}</script>
       <button onclick="fetch('${cue.path}').then(() => send('/draft', {})).then(() => document.title = 'Tried')">Later</button>`);
-    await agent.ok('type', 'Draft', 'Dear Ann');
+    await draft('Dear Ann');
     await panel.shows('Dear Ann');
     has(await agent.ok('snapshot'), "Held for the owner's yes: POST site.test/draft");
     await panel.press('Send');
     await agent.ok('wait', '--text', 'Answered 201');
-    await agent.ok('type', 'Draft', 'Dear Bob');
+    await draft('Dear Bob');
     has(
       await answered({ agent, panel }, ['wait', '--text', 'Saved'], 'Deny', 'Dear Bob'),
       'denied: the owner did not allow',
@@ -213,10 +221,27 @@ export const writeChecks = {
     await panel.shows('Tried');
     assert.equal(site.hits('/draft').length, 1);
 
-    await agent.ok('type', 'Draft', 'Dear Cy');
+    await draft('Dear Cy');
     await panel.shows('Dear Cy');
     has(await answered({ agent, panel }, ['close'], 'Send'), 'closed');
     assert.equal(site.hits('/draft').length, 2);
+  },
+
+  async 'a tab is closed only once the write that the owner has just sent has its answer'(world) {
+    const { agent, show, site, panel, warden } = world;
+    site.route('/last-words', (request, response) => void setTimeout(created, 1000, request, response));
+    const cue = site.cue();
+    const { tab } = await show(`${SEND}<button onclick="setTimeout(() =>
+      fetch('${cue.path}').then(() => send('/last-words', {})), 1500)">Later</button>`);
+    await agent.ok('click', 'Later');
+    cue.give();
+    await panel.press('Send');
+    await until('the write', () => site.hits('/last-words').length);
+    await agent.ok('close');
+    const outcomes = async () =>
+      (await warden.audit('--tab', tab)).filter(({ kind }) => kind === 'write').map(({ outcome }) => outcome);
+    await until('its record', async () => (await outcomes()).length);
+    assert.deepEqual(await outcomes(), ['201']);
   },
 
   async 'no number of alerts hides that a write was stopped between steps'({ agent, show, site, panel }) {

@@ -8,15 +8,18 @@ use crate::rules::gates::Place;
 use crate::step::logs::{LogDone, LogNotice};
 use crate::step::notice::Notice;
 use crate::step::{Outcome, StepResult};
+use crate::tab::Tab;
 use crate::tab::console::{Content, Entry};
 use crate::view::console::{hot_reload_line, load_line, message_line};
 use crate::view::text::defuse;
 
-const DRAFTS_MS: u64 = 1000;
-
 pub async fn console(page: &Page, find: Option<&str>, level: Option<Level>, of_page: bool) -> Outcome<StepResult> {
     page.wake_if_possible().await;
-    page.wait_until(page.now_ms() + DRAFTS_MS, |tab| !tab.console().has_drafts()).await;
+    let patience_ms = page.tab().attachment().patience_ms();
+    // A page may never stop logging.
+    let last = page.tab().console().last_serial();
+    let is_final = |tab: &Tab| !tab.console().has_drafts_up_to(last) || tab.obstacle().is_some();
+    page.wait_until(page.run().time_limit(patience_ms), is_final).await;
     Box::pin(page.map_stacks()).await;
     page.run().check()?;
 

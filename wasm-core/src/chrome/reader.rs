@@ -307,6 +307,8 @@ pub struct FrameEffects {
     pub prompts: Vec<Prompt>,
     /// By a script, and likewise.
     pub copied: Option<Clip>,
+    /// When a link with `download` was used, and likewise.
+    pub download_asked_ms: Option<u64>,
     pub socket: Option<SocketState>,
     pub end_state: Option<EndState>,
 }

@@ -22,6 +22,8 @@ const MOST_LABELS: usize = 200;
 /// A page's text can't be read once it is shrunk by more than this.
 const LEGIBLE_SHRINKING: f64 = 1.6;
 const VIEWER_MS: u64 = 6000;
+/// Until then a viewer that holds still may only be blank.
+const VIEWER_START_MS: u64 = 2000;
 const VIEWER_POLL_MS: u64 = 250;
 
 /// A picture, and what is to be said of it.
@@ -131,7 +133,9 @@ impl Page {
     /// Chrome's PDF viewer says nothing of when it has drawn, so this waits for its frames, and then for it to hold still.
     async fn capture_once_drawn(&self, command: CaptureScreenshot) -> Outcome<String> {
         let give_up_ms = self.run.time_limit(VIEWER_MS);
-        self.wait_until(give_up_ms, |tab| tab.frames().has_pdf_viewer()).await;
+        self.wait_until(give_up_ms, |tab| tab.frames().pdf_viewer_since_ms().is_some()).await;
+        let drawn_ms = self.tab.frames().pdf_viewer_since_ms().unwrap_or_default() + VIEWER_START_MS;
+        self.clock().sleep(drawn_ms.min(give_up_ms).saturating_sub(self.now_ms())).await;
         let mut last = None;
         loop {
             self.stay_attached().await?;

@@ -19,7 +19,7 @@ use crate::step::problem::Problem;
 use crate::step::{Outcome, StepResult};
 use crate::tab::{Tab, debugger};
 
-const PROBE_MS: u64 = 1500;
+const DISMISSING_MS: u64 = 1500;
 const BLANKING_MS: u64 = 3000;
 const POPUP_LOAD_MS: u64 = 10_000;
 const POLL_MS: u64 = 20;
@@ -135,7 +135,7 @@ impl Page {
         if tab.effects().dialog().is_some() {
             tab.add_notice(Notice::DialogDismissed);
             tab.fire(Permitted::new(permit, AnswerDialog { accept: false, prompt_text: Unredacted::default() }));
-            self.wait_until(self.now_ms() + PROBE_MS, |tab| tab.effects().dialog().is_none()).await;
+            self.wait_until(self.now_ms() + DISMISSING_MS, |tab| tab.effects().dialog().is_none()).await;
         }
         if tab.facts().is_crashed() || tab.attachment().is_discarded() || tab.effects().has_prompt() {
             return false;
@@ -144,7 +144,11 @@ impl Page {
             tab.fire(Permitted::new(permit, StopLoading {}));
         }
         let answers = async { self.run.tabs().attach(tab).await.is_ok() && tab.send(GetFrameTree {}).await.is_ok() };
-        self.clock().within(PROBE_MS, answers).await == Some(true)
+        // A page that is only slow must not be taken for a hung one, which loses its history.
+        let patience_ms = tab.attachment().patience_ms();
+        let answer = self.clock().within(patience_ms, answers).await;
+        tab.attachment_mut().set_hung(answer.is_none());
+        answer == Some(true)
     }
 
     /// A reload doesn't end an endless loop; leaving for a blank page does. If even that fails, the tab is replaced.

@@ -16,6 +16,7 @@ use crate::rules::settling::{
 use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
+use crate::tab::attachment::RESPONSE_MS;
 use crate::tab::effects::HeldNavigation;
 use crate::tab::{Tab, holding};
 
@@ -75,6 +76,10 @@ impl Page {
                 }
                 Err(ReadError::Failed(problem)) => return Err(problem),
             }
+            // An older one is from before this action.
+            if let Some(asked_ms) = seen.take_download_request().filter(|ms| ms + DOWNLOAD_MS > self.run.started_ms()) {
+                self.await_download_start(asked_ms).await;
+            }
             let until_ms = settling.requests_deadline_ms(self.tab.requests().youngest_ms());
             let has_writes = |tab: &Tab| tab.writes().is_holding() || tab.writes().sent_count() != writes_sent;
             let has_news = |tab: &Tab| {
@@ -87,7 +92,9 @@ impl Page {
                 break;
             }
         }
-        self.await_popups_and_downloads().await?;
+        self.await_popups().await;
+        self.await_downloads().await;
+        self.check_not_blocked()?;
         Ok(seen)
     }
 
@@ -197,28 +204,49 @@ impl Page {
         }
         self.wait_until(self.now_ms() + CLOSING_MS, |tab| tab.attachment().is_closed()).await;
         self.check_unobstructed()?;
-        self.run.tabs().attach(&self.tab).await
+        let attached = self.run.tabs().attach(&self.tab).await;
+        // Word of the closing may have come only now.
+        self.check_unobstructed()?;
+        attached
     }
 
-    async fn await_popups_and_downloads(&self) -> Outcome<()> {
+    async fn await_popups(&self) {
         let popups_are_in = |tab: &Tab| tab.effects().are_popups_in() || tab.effects().is_blocked();
-        if !self.wait_until(self.now_ms() + POPUP_MS, popups_are_in).await {
+        self.wait_until(self.now_ms() + POPUP_MS, popups_are_in).await;
+        // One that has come is worth the wait for a slow hub to name it.
+        let is_named = |tab: &Tab| popups_are_in(tab) || !tab.effects().is_naming_popup();
+        self.wait_until(self.run.time_limit(RESPONSE_MS), is_named).await;
+        if !popups_are_in(&self.tab) {
             self.tab.add_notice(Notice::PopupNeverCame);
         }
+    }
+
+    async fn await_download_start(&self, asked_ms: u64) {
+        let commits = self.tab.navigation().commits();
+        // Chrome goes to the address of one that is redirected to another origin.
+        let has_begun =
+            |tab: &Tab| tab.effects().has_begun_download_since(asked_ms) || tab.activity().is_moving_on(commits);
+        if !self.wait_until(self.run.time_limit(DOWNLOAD_MS), has_begun).await {
+            self.tab.add_notice(Notice::PendingDownloadStart);
+        }
+    }
+
+    async fn await_downloads(&self) {
         let downloads_are_in = |tab: &Tab| !tab.effects().has_download_since(self.run.started_ms());
         let give_up_ms = self.run.time_limit(DOWNLOAD_MS);
         while !self.wait_until(give_up_ms.min(self.now_ms() + DOWNLOAD_POLL_MS), downloads_are_in).await {
-            self.note_held_downloads().await;
-            if self.now_ms() >= give_up_ms {
+            let is_last = self.now_ms() >= give_up_ms;
+            self.note_held_downloads(is_last).await;
+            if is_last {
                 break;
             }
         }
-        self.check_not_blocked()
     }
 
-    /// Chrome sends no event for a download that it won't let end.
-    async fn note_held_downloads(&self) {
-        for held in self.run.chrome().call(FindHeldDownloads {}).await.unwrap_or_default() {
+    /// Chrome sends no event for a download that it won't let end. An insecure one looks like one that is slow to end.
+    async fn note_held_downloads(&self, is_last: bool) {
+        let found = self.run.chrome().call(FindHeldDownloads {}).await.unwrap_or_default();
+        for held in found.into_iter().filter(|held| is_last || !held.insecure) {
             let name = self.tab.effects_mut().hold_download(&held.urls);
             if let Some(name) = name {
                 self.tab.add_notice(Notice::DownloadHeldBack { name, insecure: held.insecure });

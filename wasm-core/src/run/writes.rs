@@ -34,9 +34,9 @@ impl Run {
     pub async fn finish_writes(&self, tab: &Tab) -> Outcome<()> {
         if tab.writes().is_holding() {
             self.await_writes(tab).await?;
-            let answered = tab.changed().when(|| !tab.writes().awaits_answers());
-            self.chrome().clock().before(self.time_limit(ANSWER_MS), answered).await;
         }
+        let answered = tab.changed().when(|| !tab.writes().awaits_answers());
+        self.chrome().clock().before(self.time_limit(ANSWER_MS), answered).await;
         tab.take_stopped_write().map_or(Ok(()), Err)
     }
 

@@ -70,6 +70,8 @@ pub enum Notice {
     PendingRequests(Vec<String>),
     PendingLoad,
     PendingInPage(Busy),
+    /// The page has asked for one, and Chrome has not begun it.
+    PendingDownloadStart,
     PendingDownload {
         name: String,
     },

@@ -94,8 +94,13 @@ impl ConsoleLog {
         self.last_dropped.is_some_and(|serial| !of_this_document || serial > self.before_document)
     }
 
-    pub fn has_drafts(&self) -> bool {
-        self.inspections > 0
+    pub fn last_serial(&self) -> u64 {
+        self.last_serial
+    }
+
+    pub fn has_drafts_up_to(&self, serial: u64) -> bool {
+        let is_draft = |entry: &Entry| matches!(&entry.content, Content::Message(message) if message.is_draft);
+        self.entries.iter().take_while(|entry| entry.serial <= serial).any(is_draft)
     }
 
     /// Chrome replays old messages to each new session, among them those from under a hold.

@@ -6,6 +6,7 @@ use protocol::action::Level;
 use protocol::shorten;
 
 use super::Tab;
+use super::attachment::RESPONSE_MS;
 use super::console::{Message, Script, StackOrigin};
 use crate::chrome::cdp::console::{Inspect, LogEntry};
 use crate::chrome::cdp::events::{ConsoleCalled, ScriptListed};
@@ -17,7 +18,6 @@ use crate::view::credentials::mask_text;
 
 const MAX_MESSAGE_CHARS: usize = 3000;
 const MOST_ARGUMENTS: usize = 20;
-const INSPECTION_MS: u64 = 2000;
 
 /// A message but for its text.
 struct Setting {
@@ -54,7 +54,7 @@ async fn inspect(tab: Rc<Tab>, setting: Setting, arguments: Vec<RemoteObject>, s
         let mut text = value.describe();
         if let Some(id) = value.object_id.clone().filter(|_| value.has_more()) {
             let sent = tab.send_to(setting.session.as_deref(), Inspect::new(id));
-            let answer = tab.chrome.clock().within(INSPECTION_MS, sent).await.and_then(Result::ok);
+            let answer = tab.chrome.clock().within(RESPONSE_MS, sent).await.and_then(Result::ok);
             text = answer.filter(|answer| answer.result.is_text()).map_or(text, |answer| answer.result.describe());
         }
         texts.push(tab.redact(&text));

@@ -29,7 +29,6 @@ use crate::step::problem::Problem;
 const MOST_DETACHMENTS: usize = 3;
 const ATTACH_RETRIES: usize = 10;
 const ATTACH_RETRY_MS: u64 = 50;
-const ENDING_MS: u64 = 2000;
 const DRAIN_MS: u64 = 500;
 const PICTURE_MS: u64 = 1500;
 const PICTURE_QUALITY: u8 = 50;
@@ -282,17 +281,18 @@ pub async fn await_paused(tab: &Tab) {
 
 /// Ends the page while its last requests can still be paused. No rule can trace one to a tab that has gone.
 pub async fn end_page(tab: &Tab, permit: &Permit) {
-    if !tab.attachment().is_ready() {
+    if !tab.attachment().is_ready() || tab.effects().dialog().is_some() {
         return;
     }
     let clock = tab.chrome.clock();
+    let patience_ms = tab.attachment().patience_ms();
     // With its scripts off, the page can't ask the owner whether to leave.
-    if clock.within(ENDING_MS, disable_scripts(tab, permit, true)).await.is_some() {
+    if clock.within(patience_ms, disable_scripts(tab, permit, true)).await.is_some() {
         let commits = tab.navigation().commits();
         tab.navigation_mut().begin_by_agent();
         tab.fire(Permitted::new(permit, Navigate::as_link(Unredacted::new(BLANK))));
         let is_blank = || tab.navigation().commits() != commits && tab.navigation().stage() == LoadStage::Loaded;
-        clock.within(ENDING_MS, tab.changed.when(is_blank)).await;
+        clock.within(patience_ms, tab.changed.when(is_blank)).await;
     }
 }
 

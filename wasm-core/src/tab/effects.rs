@@ -25,6 +25,7 @@ pub struct Effects {
     chooser: Option<FileChooserOpened>,
     drag: Option<Drag>,
     downloads: Vec<Download>,
+    last_download_ms: Option<u64>,
     /// The page has asked for these, and Chrome has yet to report them.
     popups_due: u32,
     popups_being_named: u32,
@@ -199,8 +200,12 @@ impl Effects {
         self.popups_due = self.popups_due.saturating_sub(1);
     }
 
+    pub fn is_naming_popup(&self) -> bool {
+        self.popups_being_named > 0
+    }
+
     pub fn are_popups_in(&self) -> bool {
-        self.popups_being_named == 0 && (self.popups_due == 0 || !self.popups.is_empty())
+        !self.is_naming_popup() && (self.popups_due == 0 || !self.popups.is_empty())
     }
 
     pub fn take_popups(&mut self) -> Vec<String> {
@@ -211,6 +216,7 @@ impl Effects {
         if self.downloads.len() == MAX_DOWNLOADS {
             self.downloads.remove(0);
         }
+        self.last_download_ms = Some(now_ms);
         self.downloads.push(Download { url, name, began_ms: now_ms, claimed: false, held_back: false });
     }
 
@@ -231,6 +237,11 @@ impl Effects {
 
     pub fn end_download(&mut self, name: &str) {
         self.downloads.retain(|download| !(download.claimed && download.name == name));
+    }
+
+    /// Whether or not it has ended.
+    pub fn has_begun_download_since(&self, at_ms: u64) -> bool {
+        self.last_download_ms >= Some(at_ms)
     }
 
     pub fn has_download_since(&self, at_ms: u64) -> bool {

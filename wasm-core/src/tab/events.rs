@@ -72,7 +72,9 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
             if target_info.url.real().starts_with(PDF_VIEWER) {
                 tab.frames_mut().note_pdf_viewer(&session_id);
             }
-            tab.frames_mut().add_session(&session_id);
+            // One that is found as the debugger attaches has been there for a while.
+            let began_ms = if tab.attachment().is_ready() { tab.chrome.now_ms() } else { 0 };
+            tab.frames_mut().add_session(&session_id, began_ms);
             drop(debugger::set_up_session(tab, Some(&session_id)));
             tab.fire_to(Some(&session_id), ResumeTarget {});
         }
@@ -195,6 +197,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         }
         E::DownloadBegan(event) => {
             let name = tab.redact(&event.suggested_filename);
+            tab.withdraw_notice(&Notice::PendingDownloadStart);
             tab.effects_mut().begin_download(event.url, name, tab.chrome.now_ms());
             if is_main(&event.frame_id) {
                 tab.navigation_mut().stopped_loading();

@@ -18,8 +18,9 @@ pub struct Frames {
     id_by_ref: HashMap<u32, String>,
     /// Of frames in other processes.
     sessions: Vec<String>,
-    /// The session of the newest PDF viewer.
-    pdf_viewer: Option<String>,
+    last_session_ms: u64,
+    /// The sessions of Chrome's PDF viewers.
+    pdf_viewers: Vec<String>,
     /// The command that has given each session's new documents the tracker.
     trackers: HashMap<Option<String>, Sent<AddedScript>>,
 }
@@ -94,13 +95,13 @@ impl Frames {
         Some(&self.by_id.get(id)?.origin)
     }
 
-    /// Whether Chrome's PDF viewer has got as far as the frame that draws the pages.
-    pub fn has_pdf_viewer(&self) -> bool {
-        self.pdf_viewer.as_ref().is_some_and(|viewer| self.sessions.last() != Some(viewer))
+    /// Since when Chrome's PDF viewer has had the frame that draws the pages, if it has.
+    pub fn pdf_viewer_since_ms(&self) -> Option<u64> {
+        self.pdf_viewers.last().filter(|viewer| self.sessions.last() != Some(viewer)).map(|_| self.last_session_ms)
     }
 
     pub(super) fn note_pdf_viewer(&mut self, session: &str) {
-        self.pdf_viewer = Some(session.to_owned());
+        self.pdf_viewers.push(session.to_owned());
     }
 
     /// The origins of a session's pages. Chrome doesn't say which of them a socket or a warning of its own is from.
@@ -151,12 +152,14 @@ impl Frames {
         self.id_by_ref.clear();
     }
 
-    pub(super) fn add_session(&mut self, session: &str) {
+    pub(super) fn add_session(&mut self, session: &str, began_ms: u64) {
         self.sessions.push(session.to_owned());
+        self.last_session_ms = began_ms;
     }
 
     pub(super) fn remove_session(&mut self, session: &str) {
         self.sessions.retain(|other| other != session);
+        self.pdf_viewers.retain(|viewer| viewer != session);
         self.clear_contexts(Some(session));
         self.replace_tracker(Some(session), None);
     }

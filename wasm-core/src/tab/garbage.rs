@@ -13,13 +13,18 @@ pub fn collect_if_due(tab: &Rc<Tab>) {
     if !tab.attachment().is_awake() || tab.navigation().uncollected_documents() < DOCUMENTS_PER_COLLECTION {
         return;
     }
-    tab.navigation_mut().note_collection();
+    let documents = tab.navigation_mut().begin_collection();
     let (made, task_tab) = (tab.send(MakeObject::EMPTY), tab.clone());
     tab.chrome.spawn(async move {
         // An extension may not ask for a collection, but a search of the heap begins with one.
-        if let Some(prototype_object_id) = made.await.ok().and_then(|made| made.result.object_id) {
-            task_tab.fire(FindInstances::of(prototype_object_id));
+        let search = async {
+            let searched = task_tab.send(FindInstances::of(made.await.ok()?.result.object_id?));
             task_tab.fire(ReleaseEvaluated::OF_SEARCH);
+            searched.await.ok()
+        };
+        // The next navigation may have come first.
+        if search.await.is_none() {
+            task_tab.navigation_mut().leave_uncollected(documents);
         }
     });
 }

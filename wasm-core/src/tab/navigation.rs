@@ -56,8 +56,13 @@ impl Navigation {
         self.commits - self.collected_commits
     }
 
-    pub(super) fn note_collection(&mut self) {
-        self.collected_commits = self.commits;
+    /// Gives how many documents it is for.
+    pub(super) fn begin_collection(&mut self) -> u64 {
+        self.commits - std::mem::replace(&mut self.collected_commits, self.commits)
+    }
+
+    pub(super) fn leave_uncollected(&mut self, documents: u64) {
+        self.collected_commits = self.collected_commits.saturating_sub(documents);
     }
 
     /// Of the request for the newest document that the debugger has seen.

@@ -34,6 +34,13 @@ pub struct HeldWrite {
     pub record: Record,
 }
 
+/// One that its server has yet to answer.
+struct SentWrite {
+    network_id: String,
+    was_asked: bool,
+    record: Record,
+}
+
 #[derive(Default)]
 pub struct Writes {
     held: Vec<HeldWrite>,
@@ -43,8 +50,7 @@ pub struct Writes {
     unprompted: VecDeque<String>,
     /// What has had no yes in this document. A timer that flushes a queue must not send it after all.
     stopped_kinds: BTreeSet<WriteKind>,
-    /// By network id.
-    sent: VecDeque<(String, Record)>,
+    sent: VecDeque<SentWrite>,
     sent_count: u64,
     ended: Vec<Record>,
 }
@@ -73,8 +79,9 @@ impl Writes {
             && !self.stopped_kinds.contains(&held.write.kind)
     }
 
+    /// For what the owner has sent. The page's own, such as a long poll, may never get one.
     pub fn awaits_answers(&self) -> bool {
-        !self.sent.is_empty()
+        self.sent.iter().any(|sent| sent.was_asked)
     }
 
     /// Counts those that have been let go.
@@ -124,11 +131,13 @@ impl Writes {
     pub(super) fn note_sent(&mut self, held: HeldWrite) {
         self.sent_count += u64::from(held.was_asked);
         match held.network_id {
-            Some(id) => self.sent.push_back((id, held.record)),
+            Some(network_id) => {
+                self.sent.push_back(SentWrite { network_id, was_asked: held.was_asked, record: held.record })
+            }
             None => self.end(held.record, UNKNOWN),
         }
         if self.sent.len() > MAX_REMEMBERED
-            && let Some((_, record)) = self.sent.pop_front()
+            && let Some(SentWrite { record, .. }) = self.sent.pop_front()
         {
             self.end(record, UNKNOWN);
         }
@@ -139,15 +148,15 @@ impl Writes {
         for held in self.held.iter_mut().filter(|held| held.network_id.as_deref() == Some(network_id)) {
             held.is_given_up = true;
         }
-        let place = self.sent.iter().position(|(id, _)| id == network_id);
-        if let Some((_, record)) = place.and_then(|place| self.sent.remove(place)) {
+        let place = self.sent.iter().position(|sent| sent.network_id == network_id);
+        if let Some(SentWrite { record, .. }) = place.and_then(|place| self.sent.remove(place)) {
             self.end(record, &status.map_or(UNKNOWN.into(), |status| status.to_string()));
         }
     }
 
     /// No more will be heard of those that have left.
     pub fn stop_listening(&mut self) {
-        for (_, record) in std::mem::take(&mut self.sent) {
+        for SentWrite { record, .. } in std::mem::take(&mut self.sent) {
             self.end(record, UNKNOWN);
         }
     }

@@ -64,6 +64,10 @@ pub fn words(notice: &Notice) -> String {
         PendingInPage(Busy::Animation) => "Still pending: an animation in the page.".into(),
         PendingInPage(Busy::Changes) => "Still pending: changes in the page.".into(),
         PendingInPage(Busy::Socket) => words(&SentToSocket { answered: false }),
+        PendingDownloadStart => {
+            "Still pending: a download that the page asked for has not begun. If it does, a later reply gives its path."
+                .into()
+        }
         PendingDownload { name } => {
             format!("Still pending: the download of {}. A later reply gives its path.", quoted(name))
         }
