@@ -22,7 +22,9 @@ test('with a display, the owner signs in through the panel and the shopper finis
   const panel = await owner.page(owner.url('ui/panel.html'));
   await until('the handoff', () => panel.eval('document.querySelector(".driven textarea") !== null'), 60);
   await panel.eval('document.querySelector(".driven textarea").focus()');
+  await panel.eval(() => addEventListener('keyup', ({ key }) => (window.lastKey = key), true));
   await owner.xdotool('key', '--delay', 100, 'Tab', 'x', 'Return');
+  await until('the keys to reach the panel', () => panel.eval('window.lastKey === "Enter"'));
   await panel.press('Return to agents');
   const { status, stderr } = await demo.done;
   assert.equal(status, 0, stderr);

@@ -200,6 +200,7 @@ test('an unused tab rests, keeps its form, scroll, refs and dialog, and is tidie
   await warden.ok('type', 'e1', 'kept');
   await warden.ok('scroll', 'bottom');
   const panel = await owner.openPanel();
+  await until('its picture', () => panel.eval('document.querySelector(".picture img")?.src.length > 1000'));
   await stateBecomes(warden, tab, 'resting');
   await until(
     'the debugger to let go',

@@ -99,12 +99,11 @@ for (const where of BOTH) {
           'later.test',
         );
         await agent.ok('open', later);
-        const page = has(
-          await show(
-            `<body style="margin: 0"><iframe src="${later}"></iframe><script>onmessage = ({ data }) => { document.title += data }</script>`,
-          ),
-          'Balance',
+        await show(
+          `<body style="margin: 0"><iframe src="${later}"></iframe><script>onmessage = ({ data }) => { document.title += data }</script>`,
         );
+        await agent.ok('wait', '--text', 'Balance');
+        const page = await agent.ok('snapshot');
         // The frame can send no request once it is denied, so it tells its parent of each press.
         const targets = [refOf(page, 'document'), '40,20', refOf(page, 'button'), 'text=Balance'];
         for (const target of targets.slice(1)) await agent.ok('click', target);
@@ -290,8 +289,11 @@ test('in ask mode a first visit waits for Allow once, Always allow or Deny', asy
   assert.deepEqual(site.requestsTo('site.test'), []);
   await until('the badge', async () => (await owner.chrome(() => chrome.action.getBadgeText({}))) === '1');
   await panel.press('Allow once');
-  const [page] = await both;
-  lacks(has(page, 'is from widget.test, which is not allowed yet'), 'Framed');
+  lacks((await both)[0], 'Framed');
+  const page = await until('the frame', async () => {
+    const reply = lacks(await ann.ok('snapshot'), 'Framed');
+    return reply.text.includes('is from widget.test, which is not allowed yet') && reply;
+  });
   has(
     await answered(
       ann.ok('snapshot', '--within', refOf(page, 'document')),
@@ -341,11 +343,16 @@ test('a frame from a site that is not allowed yet keeps no keys from the page ar
   const { site, warden, owner } = await setUp(t, 'owner');
   await owner.set('mode', 'ask');
   site.route('/account', () => new Promise(() => {}));
-  const advert = site.route('/advert', "<script>onmessage = () => fetch('/account?of=Ann')</script>", 'other.test');
+  const advert = site.route(
+    '/advert',
+    "<script>onmessage = () => fetch('/account?of=Ann'); fetch('/ready')</script>",
+    'other.test',
+  );
   const script =
     "setInterval(() => clock.textContent++, 20); onkeydown = () => (fetch('/key'), frames[0].postMessage(0, '*'))";
   const url = site.page(`<p id="clock"></p><iframe src="${advert}"></iframe><script>${script}</script>`);
   await answerIn(await owner.openPanel(), warden.ok('open', url), 'site.test', 'Always allow');
+  await until('the frame', () => site.hits('/ready').length);
   lacks(await warden.ok('press', 'a'), 'Ann');
   await until('both requests', () => site.hits('/key').length && site.hits('/account').length);
 });

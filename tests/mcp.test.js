@@ -144,6 +144,8 @@ test('cancellation stops the action', async (t) => {
   await until('typing to begin', () => site.hits('/begun').length);
   abort.abort();
   await assert.rejects(typing);
+  // The few keys that were already sent still arrive, and this one queues behind them.
+  await agent.ok('press', { keys: 'End' });
   const first = await agent.ok('snapshot');
   assert.doesNotMatch(first.text, /x!/);
   has(await agent.ok('wait', { timeout: 0.3 }), 'nothing changed');

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { checkAccessibility, DOUBLE_CLICK, Hand } from './support/hands.js';
+import { checkAccessibility, Hand } from './support/hands.js';
 import { setUp } from './support/owner.js';
 import { until } from './support/util.js';
 
@@ -22,7 +22,7 @@ test('the options page', async (t) => {
     page.eval((selector, name) => document.querySelector(selector)?.[name], selector, name);
   const holds = (selector, name, value) =>
     until(`${selector} to have ${name} ${value}`, async () => (await property(selector, name)) === value);
-  const click = async (selector, clicks = ['click', 1]) => {
+  const click = async (selector) => {
     const middleOf = (selector) => {
       const element = document.querySelector(selector);
       element?.scrollIntoView({ block: 'center' });
@@ -30,7 +30,7 @@ test('the options page', async (t) => {
       return width > 0 && [x + width / 2, y + height / 2];
     };
     await hand.moveTo(await until(selector, () => page.eval(middleOf, selector)));
-    await owner.xdotool(...clicks);
+    await owner.xdotool('click', 1);
   };
   /** The text goes in as a paste does. */
   const enter = async (selector, text, key = 'Return') => {
@@ -61,7 +61,12 @@ test('the options page', async (t) => {
   });
 
   await t.test('a double click removes one site', async () => {
-    await click('[aria-label="Remove: bank.test"]', DOUBLE_CLICK);
+    await click('[aria-label="Remove: bank.test"]');
+    // The second click comes when the next row has slid under the pointer, however long that takes.
+    await holds('[aria-label="Remove: bank.test"]', 'isConnected', undefined);
+    const [x, y] = await page.eval('pointerAt.at');
+    for (const type of ['mousePressed', 'mouseReleased'])
+      await page.send('Input.dispatchMouseEvent', { type, x, y, button: 'left', clickCount: 2 });
     await enter('#setting-deny', 'zoo.test');
     await becomes('deny', 'maps.test,shop.test,zoo.test');
   });

@@ -73,8 +73,7 @@ test("scrolling and looking don't take control; the address bar does; input in a
 
   await owner.set('deny', 'bank.test');
   const bank = site.page('<h1>My balance</h1>', 'bank.test');
-  await owner.xdotool('key', 'ctrl+l');
-  await owner.xdotool('type', '--delay', 5, `${bank}\n`);
+  await owner.inAddressBar('type', '--delay', 5, `${bank}\n`);
   await driverBecomes('human');
   await until('the owner to get there', async () =>
     (await owner.tabs()).some((tab) => tab.url === bank && tab.title === 'Test'),

@@ -161,13 +161,15 @@ test("in the owner's Chrome", async (t) => {
         ].entries()) {
           const agent = warden.as(`walker-${index}`);
           const first = site.page(`<button onclick="history.pushState(0, '', '#on')">Push</button>${goBack}
-            <script>onpopstate = onpageshow = () => history.replaceState(0, '')</script>`);
+            <button>Stay</button><script>onpopstate = onpageshow = () => history.replaceState(0, '')</script>`);
           const step = move.replace('SECOND', site.page(goBack));
           await agent.ok('open', first);
           await owner.showTab(first);
-          await agent.ok('do', step, 'click Back', 'history forward', 'history reload', 'back', step);
+          await agent.ok('do', step, 'click Back', 'history forward', 'history reload', 'back');
+          // Chrome's Back skips a page that was left untouched.
+          await agent.ok('do', 'click Stay', step);
           // In the address bar, where the page hears no key.
-          await owner.xdotool('key', 'ctrl+l', keys);
+          await owner.inAddressBar('key', keys);
           await until('the hold', () => isHeld(agent));
         }
       },
@@ -176,7 +178,7 @@ test("in the owner's Chrome", async (t) => {
         const { tab } = await agent.ok('open', url);
         await owner.showTab(url);
         const own = `${site.page('Results', 'clinic.test')}?case=7`;
-        await owner.xdotool('key', 'ctrl+l', 'type', `${own}\n`);
+        await owner.inAddressBar('type', `${own}\n`);
         await until('the page', async () => (await owner.tabAt(own)).status === 'complete' && isHeld(agent));
         assert.equal((await agent.tab(tab)).url, url);
         assert.doesNotMatch(JSON.stringify(await warden.audit('--tab', tab)), /clinic/);
@@ -209,8 +211,8 @@ test("in the owner's Chrome", async (t) => {
       },
       async 'also while an agent has the lease, by the address bar or by Back'({ agent, owner, site }) {
         for (const goOn of [
-          (far) => owner.xdotool('key', 'ctrl+l', 'type', `${far}\n`),
-          () => owner.xdotool('key', 'ctrl+l', 'alt+Left'),
+          (far) => owner.inAddressBar('type', `${far}\n`),
+          () => owner.inAddressBar('key', 'alt+Left'),
         ]) {
           const [far, near] = [site.page('Private', 'far.test'), site.page('Near')];
           await owner.chrome((url) => chrome.tabs.create({ url }), far);

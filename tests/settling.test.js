@@ -34,11 +34,11 @@ test('an action is answered with what it caused', (t) =>
       assert.equal(has(await agent.ok('click', 'e1'), 'now at', '+ Inbox').url, site.url('/inbox'));
     },
     async 'by a fetch of nearly three seconds, and one that follows it'({ agent, show, site }) {
-      site.route('/slow', after(2700, 'Slow'));
+      site.route('/slow', ({ query }) => after(Math.max(0, query.get('until') - Date.now()), 'Slow')());
       site.route('/then', after(100, 'Then'));
       await show(
         button(
-          "(async () => { await (await fetch('/slow')).text(); out.append(await (await fetch('/then')).text()) })()",
+          "(async () => { await (await fetch('/slow?until=' + (Date.now() + 2700))).text(); out.append(await (await fetch('/then')).text()) })()",
         ),
       );
       has(await agent.ok('click', 'e1'), '+ Then');

@@ -69,10 +69,10 @@ test('an idle lease lapses, an unclaimed turn passes on, and hold keeps the leas
   await warden.as().start(['skill', '--install', 'done']).done;
   assert.deepEqual(await holder.done, { status: 7, stdout: 'ann desk\n', stderr: '' });
   await becomes('null []');
-  const changes = (await warden.audit())
-    .filter(({ kind }) => kind === 'ownership')
-    .map(({ agent, verb }) => `${agent} ${verb}`);
-  assert.deepEqual(changes.slice(-5), ['ann released', 'bob leased', 'bob lapsed', 'cy leased', 'cy lapsed']);
+  const changes = async () =>
+    (await warden.audit()).filter(({ kind }) => kind === 'ownership').map(({ agent, verb }) => `${agent} ${verb}`);
+  await until('the last record', async () => (await changes()).at(-1) === 'cy lapsed');
+  assert.deepEqual((await changes()).slice(-5), ['ann released', 'bob leased', 'bob lapsed', 'cy leased', 'cy lapsed']);
 });
 
 test('a hold is for its own tab only, ends with its process, and is on record as ok', async (t) => {
@@ -94,8 +94,9 @@ test('a hold is for its own tab only, ends with its process, and is on record as
   await becomes('null []');
   writeFileSync(join(warden.scratch, 'done'), '');
   await holder.done;
-  const holds = (await warden.audit()).filter(({ verb }) => verb === 'hold').map(({ outcome }) => outcome);
-  assert.deepEqual(holds, ['ok', 'ok']);
+  const holds = async () => (await warden.audit()).filter(({ verb }) => verb === 'hold').map(({ outcome }) => outcome);
+  await until('both records', async () => (await holds()).length >= 2);
+  assert.deepEqual(await holds(), ['ok', 'ok']);
 });
 
 test('on-wake runs its command once the tab is there', async (t) => {

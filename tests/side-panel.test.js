@@ -140,7 +140,9 @@ test('the owner, at the side panel', async (t) => {
     );
     await ann.ok('open', url, '--name', 'desk');
     await owner.showTab(url);
-    assert.equal(await hand.buttonAt(await hand.press('Take control', card('desk'), DOUBLE_CLICK)), null);
+    const place = await hand.press('Take control', card('desk'), DOUBLE_CLICK);
+    await until('its opposite', () => hand.placeOf('Return to agents', card('desk')));
+    assert.equal(await hand.buttonAt(place), null);
     await hand.press('Return to agents', card('desk'), DOUBLE_CLICK);
     await driverBecomes('desk', 'ann');
     await ann.ok('snapshot');
@@ -192,8 +194,7 @@ test('the owner, at the side panel', async (t) => {
     await panel.shows('… Trying to type');
     await panel.press('Take control');
     await waiting;
-    await hand.moveTo([180, 14]);
-    await owner.xdotool('click', 1);
+    await hand.clickOn([180, 14]);
     await panel.eval('document.querySelector(".opener").focus()');
     await owner.xdotool('key', 'space');
     await panel.shows('✓ Opened');
@@ -315,8 +316,7 @@ test('the owner, at the side panel', async (t) => {
     await pointAt(40);
     await hand.hover('Send', NEEDS);
     await checkAccessibility(panel);
-    await hand.moveTo([180, 14]);
-    await owner.xdotool('click', 1);
+    await hand.clickOn([180, 14]);
     await panel.eval('questions.querySelector("input").focus()');
     await owner.xdotool('type', 'too small\n');
     const [, ref] = /pointed at \[(e\d+) button "Pay"\], and says "too small"/.exec((await picked).text);

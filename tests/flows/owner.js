@@ -180,9 +180,10 @@ export const ownerChecks = {
     const [{ name: tab, url }] = (await agent.ok('tabs')).tabs;
     assert.equal(url, new URL(shop.url).origin);
     running.kill('SIGKILL');
-    resume();
+    await running.done;
     has(await agent.fails('denied', 'snapshot', '--tab', tab), 'only for the flow');
     has(await agent.fails('denied', ...run, 'note=Three', '--from', 5, '--tab', tab), 'whole and in order');
+    resume();
 
     writeOrderFlow(warden, 'other', shop);
     await agent.fails('denied', 'flow', 'run', 'other', 'item=Mug', 'note=x');

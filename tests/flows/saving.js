@@ -105,7 +105,7 @@ export const savingChecks = {
     await warden.ok('config', 'set', 'folders', warden.scratch);
     for (const name of ['a.txt', 'b.txt']) writeFileSync(join(warden.scratch, name), name);
     const tell = (what) => `fetch('/did?' + ${what})`;
-    const frame = site.page(`<button onclick="${tell(`'framed'`)}">Send</button>`, 'pay.test');
+    const frame = site.page(`<button onclick="${tell(`'framed'`)}">Send</button> Card`, 'pay.test');
     const popup = site.page(`<button onclick="${tell(`'popup'`)}.then(() => window.close())">Agree</button>`);
     site.route('/report.csv', (_, response) => void response.writeHead(200, { 'content-type': 'text/csv' }).end('a'));
     const url = site.route(
@@ -115,10 +115,12 @@ export const savingChecks = {
       <button onclick="confirm('Sure?') && ${tell('new URLSearchParams(location.search).get(`q`)')}">Erase</button>
       <input type="file" aria-label="Scan" onchange="${tell('files[0].name')}"><a href="/report.csv" download>Report</a>`,
     );
-    const { text } = await agent.ok('open', `${url}?q=first+try`);
+    await agent.ok('open', `${url}?q=first+try`);
+    await agent.ok('wait', '--text', 'Card');
+    const { text } = await agent.ok('snapshot');
     await agent.ok('click', [...text.matchAll(/(e\d+) button "Send"/g)][1][1]);
     await agent.ok('do', 'click Terms', 'click Agree');
-    await agent.ok('do', 'click Erase', 'dialog accept', 'upload Scan a.txt', 'click Report');
+    has(await agent.ok('do', 'click Erase', 'dialog accept', 'upload Scan a.txt', 'click Report'), 'Downloaded');
     has(await agent.ok('flow', 'save', 'desk', 'q=first try', 'file=a.txt'), 'frame="Payment" >>', '# sites: pay.test');
     const before = site.hits('/did').length;
     has(await agent.ok('flow', 'run', 'desk', 'q=a/b', 'file=b.txt'), 'report');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:https';
-import { defer, has } from '../support/util.js';
+import { defer, has, until } from '../support/util.js';
 import { under } from './support.js';
 
 const SELF_SIGNED = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=dev.test -keyout - -out -';
@@ -30,7 +30,8 @@ export const certificateChecks = {
     await isRefused('dev.test');
     await under(warden, 'insecure-hosts', 'dev.test', async () => {
       has(await agent.ok('open', at('dev.test')), 'Secure enough');
-      has(await agent.ok('network', '--failed', '--page'), 'x.png image failed (net::ERR_CERT_');
+      const failures = async () => (await agent.ok('network', '--failed', '--page')).text;
+      await until('the picture to fail', async () => (await failures()).includes('x.png image failed (net::ERR_CERT_'));
       await isRefused('other.test');
       await isRefused('sub.dev.test');
     });

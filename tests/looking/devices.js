@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { has, lacks, refOf } from '../support/util.js';
+import { has, lacks, refOf, until } from '../support/util.js';
 import { coloursAt, rest } from './support.js';
 
 const REPORT = `<p id="out"></p><button onclick="navigator.geolocation.getCurrentPosition(({ coords }) => out.append(' at ', coords.latitude))">Locate</button>
@@ -68,6 +68,7 @@ export const deviceChecks = {
     const frame = site.page(box('white', 40, 40), 'other.test');
     await show(`<svg width="200" height="200"><circle cx="100" cy="100" r="30" fill="white" onclick="document.title = 'hit circle'"/></svg>
       <iframe src="${frame}" style="position: absolute; left: 400px; top: 100px; border: 0"></iframe>${box('red', 0, 3000)}`);
+    await until('the frame', async () => (await agent.ok('snapshot')).text.includes('button "white"'));
     const shot = lacks(
       has(await agent.ok('screenshot', '--refs'), 'with 2 controls labelled', 'button "white"'),
       '"red"',

@@ -42,6 +42,7 @@ export const tableChecks = {
     await show(
       `<a href="#">Orders</a><h2>Orders</h2>${html([['Ann', '1']])}<iframe src="${frame}"></iframe><p>Other</p>`,
     );
+    await agent.ok('wait', '--text', 'Refunds');
     const list = has(await agent.ok('table'), 'table "Orders"] 1 row: Name, Sum', 'table "Refunds"]');
     assert.equal(list.rows, undefined);
     for (const [target, name] of [

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { has, lacks } from '../support/util.js';
+import { has, lacks, until } from '../support/util.js';
 import { rest, under } from './support.js';
 
 export const SHOP = `<p id="cart">Empty</p><button onclick="stop.abort()">Log out</button><script>
@@ -47,7 +47,7 @@ export const toolChecks = {
       'shop.localhost',
     );
     has(await agent.ok('tool', 'search', '{"q": "mug"}'), 'leaves it for you to submit', 'value="mug"');
-    has(await agent.ok('tool'), '## add');
+    await until("the frame's tool", async () => (await agent.ok('tool')).text.includes('## add'));
     await under(warden, 'deny', 'vault.localhost', async () => {
       lacks(await agent.ok('tool'), '## add');
       await agent.fails('not_found', 'tool', 'add', '{"item": "Mug"}');

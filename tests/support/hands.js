@@ -107,6 +107,17 @@ export class Hand {
     return place;
   }
 
+  /** Returns only once the page has had the click, which would otherwise undo a later `focus()`. */
+  async clickOn(place) {
+    await this.moveTo(place);
+    await this.page.eval(() => {
+      window.isClicked = false;
+      addEventListener('mouseup', () => (window.isClicked = true), { capture: true, once: true });
+    });
+    await this.owner.xdotool('click', 1);
+    await until('the click', () => this.page.eval('isClicked'));
+  }
+
   /** Presses again, as a person would, if the card has shifted at the last moment and so ignored the click. */
   async pressUntilHeard(name) {
     await this.page.eval(() => addEventListener('click', (event) => (window.heard = !event.cancelBubble), true));

@@ -44,6 +44,9 @@ export async function startDisplay(t) {
   return DISPLAY;
 }
 
+/** From the top of a window. */
+const ADDRESS_BAR_Y = 62;
+
 class Owner {
   async launch() {
     const extensions = [this.installed.extension_dir, ...(this.options.extensions ?? [])].join(',');
@@ -163,6 +166,12 @@ class Owner {
   async inPage(url, code, ...args) {
     const page = await this.page(url);
     return page.eval(code, ...args).finally(() => page.detach());
+  }
+
+  /** Unlike Ctrl+L, which Chrome offers to the page first, a click reaches the address bar before the next key does. */
+  async inAddressBar(...keys) {
+    const { left, top, width } = await this.chrome(() => chrome.windows.getLastFocused());
+    await this.xdotool('mousemove', Math.round(left + width / 2), top + ADDRESS_BAR_Y, 'click', 1, ...keys);
   }
 
   xdotool(...args) {

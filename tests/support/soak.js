@@ -191,6 +191,9 @@ export async function soak(t, { seconds, pauseMs }) {
   const work = async (worker) => {
     while (!isOver) await worker.step();
     // With the trouble over, every agent must get going again.
+    await until('the browser to be back', async () =>
+      (await world.warden.ok('profile', 'ls')).profiles.some(({ managed, state }) => !managed && state === 'running'),
+    );
     const [before, last] = [worker.confirmed.length, worker.tries + 5];
     while (worker.confirmed.length === before && worker.tries < last) await worker.step();
     assert.ok(worker.confirmed.length > before, `${worker.name} did not recover`);

@@ -97,8 +97,16 @@ class Warden extends Cli {
   }
 
   async kill(role) {
-    const [pid] = await until(`a ${role} to kill`, () => this.pids(role).length > 0 && this.pids(role));
-    process.kill(pid, 'SIGKILL');
+    const isKilled = (pid) => {
+      try {
+        return process.kill(pid, 'SIGKILL');
+      } catch (error) {
+        // It has ended by itself meanwhile.
+        if (error.code !== 'ESRCH') throw error;
+        return false;
+      }
+    };
+    const pid = await until(`a ${role} to kill`, () => this.pids(role).find(isKilled));
     await until(`the ${role} to die`, () => !this.pids(role).includes(pid));
   }
 

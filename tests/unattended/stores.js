@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADMIN, startDjango } from '../support/django.js';
 import { has, lacks, until } from '../support/util.js';
-import { addSecretAsOwner, codesSince, SEED, submitSecretForm } from './support.js';
+import { addSecretAsOwner, codesSince, questionsOf, SEED, submitSecretForm } from './support.js';
 
 const HOST = 'mail.localhost';
 const FIELD =
@@ -82,6 +82,7 @@ export const storeChecks = {
       await panel.press(answer);
       assert.equal((await call).code, code);
       assert.equal(lastFilled(site), code ? undefined : fields.value);
+      await until('the card to go', async () => (await questionsOf(panel)) === 0);
     }
     await owner.killWorker();
     has(await agent.ok('snapshot'), 'It is ***');
