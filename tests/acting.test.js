@@ -255,28 +255,6 @@ for (const where of BOTH) {
           await warden.as('other').fails('denied', 'upload', 'e1', path);
           has(await agent.ok('open', report), 'stayed at', 'Downloaded');
         },
-        async 'a link with `download` is waited for, however its server answers'({ agent, show, site }) {
-          site.route('/slow.csv', (_, response) => void setTimeout(() => response.end('a,b'), 500));
-          site.route('/gone.csv', (_, response) => void response.writeHead(404).end('No'));
-          site.route('/never.csv', () => {});
-          const location = site.page('Elsewhere', 'other.test');
-          site.route('/moved.csv', (_, response) => void response.writeHead(302, { location }).end());
-          const links = ['slow', 'gone', 'never', 'moved'].map((name) => `<a href="/${name}.csv" download>${name}</a>`);
-          const files = `${links.join(' ')} <a href="/idle.csv" download>idle</a> <a href="/routed.csv" download>routed</a>
-            <script>navigation.onnavigate = (event) => {
-              if (event.destination.url.endsWith('idle.csv')) event.preventDefault();
-              if (event.destination.url.endsWith('routed.csv')) event.intercept();
-            }</script>
-            <button onclick="Object.assign(document.createElement('a'), { download: 'made.txt',
-              href: window.URL.createObjectURL(new Blob(['x'])) }).click()">make</button>`;
-          await show(files, 'files.localhost');
-          has(await agent.ok('click', 'slow'), 'Downloaded "slow.csv"');
-          has(await agent.ok('click', 'make'), 'Downloaded "made.txt"');
-          has(await agent.ok('click', 'gone'), 'The download of "gone', 'failed');
-          for (const link of ['idle', 'routed']) lacks(await agent.ok('click', link), 'pending', 'Downloaded');
-          has(await agent.ok('click', 'never'), 'a download that the page asked for has not begun');
-          lacks(has(await agent.ok('click', 'moved'), 'Elsewhere'), 'pending');
-        },
         async 'a file chooser is reported, and upload works through its button'({ agent, show, warden }) {
           writeFileSync(join(warden.scratch, 'note.txt'), 'hello');
           await show(`<button onclick="const input = document.createElement('input'); input.type = 'file';

@@ -123,7 +123,7 @@ for (const where of BOTH) {
           await until('the loop', () => site.hits('/looping').length);
           has(await neighbour.ok('click', 'e1'), 'Fine');
           await looping;
-          has(await agent.ok('reload'), 'button "Go"');
+          has(await agent.ok('reload'), 'button "Go"', 'no page to go back to');
           await agent.fails('unresponsive', 'click', 'text=Go');
           has(await show('<h1>Recovered</h1>'), '# Recovered');
         },

@@ -2,7 +2,7 @@
 
 import { takeCopiedByScript } from './clipboard.js';
 import { focusedElement } from './dom.js';
-import { takeDownloadRequest } from './download-requests.js';
+import { takeDownloadRequests } from './download-requests.js';
 import { messagesSoFar, noteStandingMessages, onlyNewText, sampleMessages } from './messages.js';
 import { roleOf, TOGGLE_ROLES } from './roles.js';
 import { hasReacted } from './settle.js';
@@ -76,7 +76,7 @@ export function effectsSoFar(clicked, standing) {
     newText: onlyNewText(),
     prompts: takePrompts(),
     copied: takeCopiedByScript(),
-    downloadAskedMs: takeDownloadRequest(),
+    downloadRequests: takeDownloadRequests(),
     socket: socketState(),
     endState: clicked && endStateOf(clicked),
   };

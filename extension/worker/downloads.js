@@ -1,4 +1,6 @@
-// Downloads that Chrome won't let end without the owner.
+// Tells the core of Chrome's downloads, and finds those that won't end without the owner.
+
+import { tellCore } from './to-core.js';
 
 /** @import { HeldDownload } from '../shared/core-types.js' */
 
@@ -18,4 +20,15 @@ export async function findHeldDownloads() {
     const insecure = bytesReceived === totalBytes && [url, finalUrl, referrer || url].some(isInsecure);
     return insecure || !HARMLESS.test(danger) ? { urls: [url, finalUrl], insecure } : [];
   });
+}
+
+/** @param {chrome.downloads.DownloadDelta} change */
+export async function onDownloadChange({ id, state, filename }) {
+  const hasEnded = state?.current === 'complete' || state?.current === 'interrupted';
+  const [item] = hasEnded || filename ? await chrome.downloads.search({ id }) : [];
+  if (!item) return;
+  const urls = [item.url, item.finalUrl];
+  if (filename) tellCore({ type: 'download_named', urls, name: item.filename.replace(/.*[\\/]/, '') });
+  const path = state?.current === 'complete' ? item.filename : null;
+  if (hasEnded) tellCore({ type: 'download', urls, path, error: item.error ?? '' });
 }

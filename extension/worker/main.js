@@ -2,6 +2,7 @@
 // Each only passes its event on: all decisions are the core's.
 
 import { startCore } from './core.js';
+import { onDownloadChange } from './downloads.js';
 import { onFleetChange } from './fleet.js';
 import { addMenu, onMenuClick, onNotificationClick, showNotices } from './notices.js';
 import { openPanel, runCommand, servePanel, showInPanels } from './panels.js';
@@ -39,13 +40,7 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId
   tellCore({ type: 'popup', opener_id: sourceTabId, tab_id: tabId, url });
 });
 
-chrome.downloads.onChanged.addListener(async ({ id, state }) => {
-  if (state?.current !== 'complete' && state?.current !== 'interrupted') return;
-  const [item] = await chrome.downloads.search({ id });
-  if (!item) return;
-  const path = state.current === 'complete' ? item.filename : null;
-  tellCore({ type: 'download', urls: [item.url, item.finalUrl], path });
-});
+chrome.downloads.onChanged.addListener(onDownloadChange);
 
 // From a page's process, so only a press, a picker, a deed or a step in history is taken, and only for the sender's own tab.
 chrome.runtime.onMessage.addListener(({ type, key, at_ms, button = null, id, chooser, deed }, { tab, origin = '' }) => {

@@ -20,7 +20,11 @@ pub async fn history(page: &Page, go: Go) -> Outcome<StepResult> {
     }
     page.make_ready().await?;
     page.run().check_informed(page.tab())?;
-    page.go(go).await?.arrive(Arrival::History(go)).await
+    match page.go(go).await {
+        // It is the page that is being left that doesn't answer.
+        Err(Problem::NavigationTimedOut) if page.tab().attachment().is_hung() => Err(Problem::Unresponsive),
+        gone => gone?.arrive(Arrival::History(go)).await,
+    }
 }
 
 /// Whether there is a living page to reload.

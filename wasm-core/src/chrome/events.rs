@@ -99,10 +99,15 @@ pub enum Event {
         origin: String,
         deed: Box<Deed>,
     },
-    /// A download has ended, at `path` if it is complete.
+    DownloadNamed {
+        urls: Vec<Unredacted>,
+        name: Unredacted,
+    },
+    /// A download has ended, at `path` if it is complete, and else with an `error`.
     Download {
         urls: Vec<Unredacted>,
         path: Option<Unredacted>,
+        error: String,
     },
     /// From one of this extension's own pages. No profile means this one.
     Command {

@@ -307,10 +307,19 @@ pub struct FrameEffects {
     pub prompts: Vec<Prompt>,
     /// By a script, and likewise.
     pub copied: Option<Clip>,
-    /// When a link with `download` was used, and likewise.
-    pub download_asked_ms: Option<u64>,
+    /// Likewise.
+    pub download_requests: Vec<DownloadRequest>,
     pub socket: Option<SocketState>,
     pub end_state: Option<EndState>,
+}
+
+/// A use of a link with `download`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct DownloadRequest {
+    pub url: Unredacted,
+    pub at_ms: u64,
 }
 
 #[derive(Deserialize)]

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use protocol::Code;
 
 use super::entry::try_gates;
+use crate::chrome::worker::GetTab;
 use crate::page::Page;
 use crate::page::cleanup::clean_up;
 use crate::rules::tab_ownership::TabEvent;
@@ -17,6 +18,7 @@ use crate::step::problem::{Problem, Subject};
 use crate::step::refusal::Refusal;
 use crate::step::{Outcome, StepResult};
 use crate::tab::Tab;
+use crate::tab::attachment::RESPONSE_MS;
 
 /// After a verb that had a page.
 pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) -> Outcome<StepResult> {
@@ -28,7 +30,7 @@ pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) ->
         Err(problem) => return Err(problem),
     };
     page.trace_targets().await;
-    follow_popup(run, page.tab(), &mut step);
+    let has_followed_popup = follow_popup(run, page.tab(), &mut step);
     // The call has gone on to a popup, or back from one that has closed.
     if let Some(tab) = run.tab()
         && !Rc::ptr_eq(&tab, page.tab())
@@ -38,10 +40,55 @@ pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) ->
         step.unchanged = false;
         step.excerpts.clear();
         show_arrival(run, &tab, &mut step).await;
+        if has_followed_popup && has_closed_unseen(page, &tab, &step).await {
+            Box::pin(come_back(page, &mut step)).await;
+        }
     } else if page.tab().obstacle().is_none() {
+        Box::pin(add_downloads_of_popups(page, &mut step)).await;
         Box::pin(page.await_expected(&mut step)).await?;
     }
     Ok(step)
+}
+
+async fn has_closed_unseen(opener: &Page, popup: &Tab, step: &StepResult) -> bool {
+    // Chrome stops answering for a tab before it says that the tab has closed.
+    let is_unseen = matches!(step.notices.last(), Some(Notice::PageNotShown(_)));
+    if !is_unseen || popup.call_worker(|tab_id| GetTab { tab_id }).await.is_ok() {
+        return false;
+    }
+    let closed = popup.changed().when(|| popup.attachment().is_closed());
+    opener.clock().before(opener.run().time_limit(RESPONSE_MS), closed).await.is_some()
+}
+
+/// The agent has never left the opener, as far as it knows.
+async fn come_back(opener: &Page, step: &mut StepResult) {
+    let started_ms = opener.run().started_ms();
+    step.notices.extend(opener.tab().take_notices().into_iter().map(|notice| notice.in_step_from(started_ms)));
+    let is_of_the_trip = |notice: &Notice| {
+        matches!(notice, Notice::PopupFollowed { .. } | Notice::PopupClosed { .. } | Notice::PageNotShown(_))
+    };
+    step.notices.retain(|notice| !is_of_the_trip(notice));
+    // A chain's next step may be meant for a popup that had a page, and so must be refused.
+    if !add_downloads_of_popups(opener, step).await {
+        step.notices.push(Notice::PopupCameAndWent);
+    }
+    if !opener.run().call().quiet {
+        let shown = opener.view().await.and_then(|view| opener.show_whole(step, view));
+        step.notices.extend(shown.err().map(Notice::PageNotShown));
+    }
+}
+
+/// Says whether the step had a popup that closed before it had a page.
+async fn add_downloads_of_popups(opener: &Page, step: &mut StepResult) -> bool {
+    if !opener.await_downloads_of_popups().await {
+        return false;
+    }
+    let pending = opener.pending_downloads();
+    step.notices.retain(|notice| !matches!(notice, Notice::PendingDownload { .. } | Notice::PendingDownloadStart));
+    step.notices.extend(pending);
+    step.unchanged = false;
+    opener.mark_seen();
+    true
 }
 
 /// After a verb that had none.
@@ -76,20 +123,21 @@ async fn with_page(page: &Page, problem: Problem) -> Outcome<StepResult> {
     Ok(step)
 }
 
-/// Takes the call to the last popup that its action opened, and tells of any others.
-fn follow_popup(run: &Run, opener: &Tab, step: &mut StepResult) {
+/// Takes the call to the last popup that its action opened, and tells of any others. Says whether there was one.
+fn follow_popup(run: &Run, opener: &Tab, step: &mut StepResult) -> bool {
     let names = opener.effects_mut().take_popups();
     let mut popups: Vec<_> = names.iter().filter_map(|name| run.tabs().get(name)).collect();
     let followed = if run.has_acted() { popups.pop() } else { None };
     for popup in popups {
         opener.add_notice(Notice::PopupOpened { popup: popup.name().to_owned() });
     }
-    if let Some(popup) = followed {
-        step.notices.splice(..0, opener.take_notices());
+    if let Some(popup) = &followed {
+        step.notices.splice(..0, opener.take_notices().into_iter().map(|it| it.in_step_from(run.started_ms())));
         step.notices.push(Notice::PopupFollowed { popup: popup.name().to_owned(), opener: opener.name().to_owned() });
-        run.set_tab(Some(&popup));
-        run.take_tab(&popup);
+        run.set_tab(Some(popup));
+        run.take_tab(popup);
     }
+    followed.is_some()
 }
 
 /// Adds the page of a tab that the agent has just come to, if the gates let it through without a wait.

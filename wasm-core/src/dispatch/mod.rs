@@ -159,7 +159,7 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
         }
         tab.facts_mut().mark_used(run.now_ms());
         if may_know && run.audience() == Audience::Agent {
-            step.notices.splice(..0, tab.take_notices());
+            step.notices.splice(..0, tab.take_notices().into_iter().map(|it| it.in_step_from(run.started_ms())));
             step.notices.extend(news_of_tools(run, &tab).map(Notice::Tool));
         }
     }

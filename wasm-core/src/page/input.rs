@@ -138,7 +138,9 @@ impl<'a> Input<'a> {
         let clicked = if let Done::Clicked { element, .. } = &done { Some(element.number) } else { None };
         let seen = match Box::pin(self.page.settle(self.frame.clone(), self.commits, clicked)).await {
             Ok(seen) => seen,
-            Err(problem) if problem.code() == Code::NoTab => return Ok(done.into()),
+            Err(problem) if problem.code() == Code::NoTab => {
+                return Ok(StepResult { notices: tab.caused().notices(), ..done.into() });
+            }
             Err(cause) if is_gates_doing(&cause) && !tab.navigation().is_by_agent() => {
                 return Err(Problem::Blocked { done: Box::new(done), cause: Box::new(cause) });
             }

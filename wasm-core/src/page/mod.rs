@@ -6,6 +6,7 @@ mod chooser;
 pub mod cleanup;
 mod clipboard;
 mod confirm;
+mod downloads;
 pub mod element;
 mod emulation;
 mod expecting;

@@ -49,6 +49,7 @@ impl Page {
             tabs.open_page(repair.permit(), tab).await?;
         } else if !self.probe(repair.permit()).await {
             self.blank(repair.permit()).await?;
+            tab.add_notice(Notice::HistoryLost);
         }
         tabs.attach(tab).await?;
         self.navigate(Navigate::as_link(url)).await

@@ -14,7 +14,6 @@ pub struct SeenEffects {
     messages: Vec<Message>,
     new_text: Option<String>,
     prompts: Vec<Prompt>,
-    download_asked_ms: Option<u64>,
     socket: Option<SocketState>,
     end_state: Option<EndState>,
     busy: Option<Busy>,
@@ -29,7 +28,6 @@ impl SeenEffects {
     pub fn add(&mut self, report: FrameEffects) {
         self.heard_input = Some(report.heard_input || self.heard_input == Some(true));
         self.reacted |= report.reacted;
-        self.download_asked_ms = self.download_asked_ms.max(report.download_asked_ms);
         for message in report.messages {
             self.messages.retain(|known| known.text != message.text);
             self.messages.push(message);
@@ -52,7 +50,6 @@ impl SeenEffects {
     pub fn leave_document(&mut self) {
         self.messages.iter_mut().for_each(|message| message.gone = true);
         (self.heard_input, self.socket, self.end_state, self.new_text) = (Some(true), None, None, None);
-        self.download_asked_ms = None;
     }
 
     /// A frame could not be asked.
@@ -71,11 +68,6 @@ impl SeenEffects {
     /// Whether the reader has answered before the page was done.
     pub fn is_interim(&self) -> bool {
         self.socket == Some(SocketState::Awaiting) || self.busy == Some(Busy::Message)
-    }
-
-    /// When a link asked for one, if that was since this was last called.
-    pub fn take_download_request(&mut self) -> Option<u64> {
-        self.download_asked_ms.take()
     }
 
     pub fn end_state(&self) -> Option<EndState> {

@@ -7,12 +7,9 @@ use super::read_error::ReadError;
 use super::seen_effects::SeenEffects;
 use crate::chrome::clock::race;
 use crate::chrome::reader::{FrameEffects, UntilQuiet};
-use crate::chrome::worker::FindHeldDownloads;
 use crate::rules::confirmation;
 use crate::rules::gates::Place;
-use crate::rules::settling::{
-    DOWNLOAD_MS, LOAD_MS, LoadStage, MOST_ROUNDS, NavigationPhase, PARSE_MS, POPUP_MS, Settling,
-};
+use crate::rules::settling::{LOAD_MS, LoadStage, MOST_ROUNDS, NavigationPhase, PARSE_MS, POPUP_MS, Settling};
 use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
@@ -22,7 +19,6 @@ use crate::tab::{Tab, holding};
 
 /// Chrome lets go of a tab just before it says that the tab has closed.
 const CLOSING_MS: u64 = 100;
-const DOWNLOAD_POLL_MS: u64 = 1000;
 
 impl Page {
     /// Waits for a page that the agent has just come to, and gives what is still pending in it.
@@ -43,6 +39,7 @@ impl Page {
         let mut seen = SeenEffects::default();
         let mut method = UntilQuiet { limit_ms: 0, clicked, standing_messages: false };
         let mut writes_sent = self.tab.writes().sent_count();
+        let mut has_awaited_downloads = false;
         for _ in 0..MOST_ROUNDS {
             self.await_navigation().await?;
             // The owner's time is not the page's.
@@ -76,9 +73,9 @@ impl Page {
                 }
                 Err(ReadError::Failed(problem)) => return Err(problem),
             }
-            // An older one is from before this action.
-            if let Some(asked_ms) = seen.take_download_request().filter(|ms| ms + DOWNLOAD_MS > self.run.started_ms()) {
-                self.await_download_start(asked_ms).await;
+            if self.tab.downloads().is_one_due_since(self.run.started_ms()) && !has_awaited_downloads {
+                has_awaited_downloads = true;
+                self.await_download_starts().await;
             }
             let until_ms = settling.requests_deadline_ms(self.tab.requests().youngest_ms());
             let has_writes = |tab: &Tab| tab.writes().is_holding() || tab.writes().sent_count() != writes_sent;
@@ -93,7 +90,7 @@ impl Page {
             }
         }
         self.await_popups().await;
-        self.await_downloads().await;
+        self.await_download_ends().await;
         self.check_not_blocked()?;
         Ok(seen)
     }
@@ -173,6 +170,7 @@ impl Page {
         seen.begin_round();
         let mut add = |mut report: FrameEffects| {
             report.copied.take().into_iter().for_each(|clip| self.keep_clip(clip));
+            report.download_requests.drain(..).for_each(|request| self.tab.downloads_mut().add_request(request));
             seen.add(report);
         };
         let mut is_frame_gone = false;
@@ -221,39 +219,6 @@ impl Page {
         }
     }
 
-    async fn await_download_start(&self, asked_ms: u64) {
-        let commits = self.tab.navigation().commits();
-        // Chrome goes to the address of one that is redirected to another origin.
-        let has_begun =
-            |tab: &Tab| tab.effects().has_begun_download_since(asked_ms) || tab.activity().is_moving_on(commits);
-        if !self.wait_until(self.run.time_limit(DOWNLOAD_MS), has_begun).await {
-            self.tab.add_notice(Notice::PendingDownloadStart);
-        }
-    }
-
-    async fn await_downloads(&self) {
-        let downloads_are_in = |tab: &Tab| !tab.effects().has_download_since(self.run.started_ms());
-        let give_up_ms = self.run.time_limit(DOWNLOAD_MS);
-        while !self.wait_until(give_up_ms.min(self.now_ms() + DOWNLOAD_POLL_MS), downloads_are_in).await {
-            let is_last = self.now_ms() >= give_up_ms;
-            self.note_held_downloads(is_last).await;
-            if is_last {
-                break;
-            }
-        }
-    }
-
-    /// Chrome sends no event for a download that it won't let end. An insecure one looks like one that is slow to end.
-    async fn note_held_downloads(&self, is_last: bool) {
-        let found = self.run.chrome().call(FindHeldDownloads {}).await.unwrap_or_default();
-        for held in found.into_iter().filter(|held| is_last || !held.insecure) {
-            let name = self.tab.effects_mut().hold_download(&held.urls);
-            if let Some(name) = name {
-                self.tab.add_notice(Notice::DownloadHeldBack { name, insecure: held.insecure });
-            }
-        }
-    }
-
     fn check_not_blocked(&self) -> Outcome<()> {
         self.tab.effects_mut().take_blocked().map_or(Ok(()), Err)
     }
@@ -267,9 +232,7 @@ impl Page {
         if !self.tab.activity().is_parsed() {
             notices.push(Notice::PendingLoad);
         }
-        for name in self.tab.effects().download_names() {
-            notices.push(Notice::PendingDownload { name: name.to_owned() });
-        }
+        notices.extend(self.pending_downloads());
         notices
     }
 }

@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use protocol::hub_request::KeepDownload;
-
 use super::state::Profile;
-use super::{addresses, lifecycle, logins, owner_input, screening};
+use super::{addresses, downloads, lifecycle, logins, owner_input, screening};
 use crate::chrome::cdp::events::CdpEvent;
 use crate::chrome::worker::{CloseTab, InjectReader, LeavePage, RelayPickers};
 use crate::rules::gates::{GateError, Place};
@@ -19,6 +17,9 @@ use crate::tab::events::{self, News, Source};
 pub const MAIN_FRAME: i64 = 0;
 
 pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event: CdpEvent) {
+    if matches!(event, CdpEvent::DownloadBegan(_)) && downloads::belong_to_opener(profile, tab) {
+        return;
+    }
     let may_read = |address: &Unredacted| {
         matches!(addresses::judge(profile, tab, address, Place::Frame), Ok(()) | Err(GateError::NeedsFileCheck(_)))
     };
@@ -96,27 +97,4 @@ pub fn close_if_denied(profile: &Profile, opener: &Tab, popup_id: i32, url: &Unr
         }
         _ => false,
     }
-}
-
-/// Downloads carry no tab, so they are matched by address with what a tab announced. One that failed has no path.
-pub fn on_download_end(profile: &Rc<Profile>, urls: &[Unredacted], path: Option<Unredacted>) {
-    let claim = |tab: Rc<Tab>| {
-        let name = tab.effects_mut().claim_download(urls)?;
-        Some((tab, name))
-    };
-    let Some((tab, name)) = profile.tabs.all().into_iter().find_map(claim) else { return };
-    let hub = profile.hub.clone();
-    profile.chrome.spawn(async move {
-        tab.add_notice(match path {
-            None => Notice::DownloadFailed { name: name.clone() },
-            Some(path) => {
-                let agent = tab.facts().answerable().agent.clone();
-                // If the hub can't move it, it stays where Chrome put it.
-                let kept = hub.request(KeepDownload { path: path.real().to_owned(), agent }).await;
-                Notice::Downloaded { name: name.clone(), path: tab.redact(&kept.map_or(path, Unredacted::new)) }
-            }
-        });
-        tab.effects_mut().end_download(&name);
-        tab.changed().notify();
-    });
 }

@@ -6,8 +6,8 @@ use futures::channel::oneshot;
 use protocol::fleet::Driver;
 use protocol::wire::ToHub;
 
-use super::addresses;
 use super::state::Profile;
+use super::{addresses, downloads};
 use crate::chrome::worker::{AwaitBlockRules, CloseTab, OpenBlankTab};
 use crate::rules::gates::Permit;
 use crate::rules::tab_ownership::{TabEvent, TabOwnership};
@@ -123,6 +123,7 @@ pub fn closed_by_chrome(profile: &Rc<Profile>, tab: &Rc<Tab>, with_window: bool)
 /// Forgets the tab, and leaves Chrome's alone.
 pub fn remove(profile: &Rc<Profile>, tab: &Rc<Tab>) {
     if let Some(opener) = profile.tabs.opener_of(tab) {
+        downloads::pass_to_opener(tab, &opener);
         return_to_opener(profile, tab, &opener);
     }
     // Chrome would send what is paused as the debugger goes.

@@ -9,6 +9,7 @@ mod chores;
 mod commands;
 mod delivery;
 mod documents;
+mod downloads;
 mod hub;
 mod hub_messages;
 mod lifecycle;
@@ -69,6 +70,10 @@ impl Core {
     pub fn handle(&self, event: Event) {
         let profile = &self.profile;
         let Some(event) = teaching::take_own(profile, event) else { return };
+        // Even of a popup that has no name yet.
+        if let Event::Committed { tab_id, frame_id: documents::MAIN_FRAME, .. } = event {
+            downloads::on_page(profile, tab_id);
+        }
         match event {
             // From a tab that is no longer recorded.
             Event::Deed { .. } => {}
@@ -82,7 +87,8 @@ impl Core {
                 profile.viewers.set_local(tabs, fresh.clone());
                 commands::greet_viewers(profile, &fresh);
             }
-            Event::Download { urls, path } => documents::on_download_end(profile, &urls, path),
+            Event::DownloadNamed { urls, name } => downloads::on_named(profile, &urls, &name),
+            Event::Download { urls, path, error } => downloads::on_end(profile, &urls, path.ok_or(error)),
 
             Event::Cdp { tab_id, session, event } => {
                 self.with_tab(tab_id, |tab| documents::on_cdp_event(profile, tab, session.as_deref(), *event));

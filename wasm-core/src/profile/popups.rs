@@ -23,6 +23,9 @@ pub fn on_popup(profile: &Rc<Profile>, opener: &Rc<Tab>, id: i32, url: Unredacte
         if close_if_too_many(profile, opener, id) || documents::close_if_denied(profile, opener, id, &url) {
             return opener.effects_mut().refuse_popups();
         }
+        if url.real() != BLANK {
+            opener.downloads_mut().add_popup(id, url.clone(), profile.now_ms());
+        }
     }
     opener.effects_mut().begin_naming_popup();
     let (task_profile, opener) = (profile.clone(), opener.clone());

@@ -303,7 +303,8 @@ impl Profile {
         let driven_from_panel = watched && driver.is_owner() && self.is_managed();
         let in_use = driven_from_panel || self.calls.on(tab).is_some();
         let is_picked_from_panel = watched && tab.facts().picking().request().is_some();
-        let needs_debugger = tab.effects().needs_debugger() || tab.choosers().shown().is_some() || is_picked_from_panel;
+        let needs_debugger = tab.effects().dialog().is_some() || tab.downloads().is_one_running_since(0);
+        let needs_debugger = needs_debugger || tab.choosers().shown().is_some() || is_picked_from_panel;
         // At rest, the page would be online again.
         let needs_debugger = needs_debugger || tab.facts().emulation().is_offline() || tab.writes().is_holding();
         let demand = Demand { in_use, watched, needs_debugger };

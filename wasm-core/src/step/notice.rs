@@ -53,13 +53,21 @@ pub enum Notice {
         opener: String,
     },
     PopupNeverCame,
+    PopupCameAndWent,
     Downloaded {
         name: String,
         path: String,
+        asked_ms: u64,
     },
     DownloadFailed {
         name: String,
+        cause: String,
+        asked_ms: u64,
     },
+    /// The end of a download that was asked for before this step.
+    EarlierDownload(Box<Notice>),
+    /// A popup's, from a site that the agent may not use.
+    DownloadWithheld,
     DownloadHeldBack {
         name: String,
         insecure: bool,
@@ -99,6 +107,7 @@ pub enum Notice {
     DialogDismissed,
     ForeignFrameRemoved,
     TabRestored,
+    HistoryLost,
 
     // What the reply leaves out.
     Gap(Gap),
@@ -144,12 +153,30 @@ pub enum Notice {
 }
 
 impl Notice {
+    /// If it tells of a download's end, when that was asked for.
+    pub fn download_asked_ms(&self) -> Option<u64> {
+        match self {
+            Self::Downloaded { asked_ms, .. } | Self::DownloadFailed { asked_ms, .. } => Some(*asked_ms),
+            _ => None,
+        }
+    }
+
+    /// As it is told in a step that began then.
+    pub fn in_step_from(self, started_ms: u64) -> Self {
+        let is_earlier = self.download_asked_ms().is_some_and(|asked_ms| asked_ms < started_ms);
+        if is_earlier { Self::EarlierDownload(Box::new(self)) } else { self }
+    }
+
     /// Whether it tells of something that happened or is happening, rather than of the reply itself.
     pub fn is_effect(&self) -> bool {
         use Notice::*;
         let is_about_reply = matches!(self, Gap(_) | MoreParts { .. } | ShownBriefly);
         let is_about_reply = is_about_reply || matches!(self, Emulation(_) | Tool(_) | PassEnded { .. });
-        !is_about_reply && !matches!(self, ForeignFrameRemoved | TabRestored | FocusMoved(_) | EndedMeanwhile(_))
+        !is_about_reply
+            && !matches!(
+                self,
+                ForeignFrameRemoved | TabRestored | FocusMoved(_) | EndedMeanwhile(_) | EarlierDownload(_)
+            )
     }
 }
 

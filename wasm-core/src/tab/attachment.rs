@@ -50,6 +50,10 @@ impl Attachment {
         if self.hung { RESPONSE_MS / 4 } else { RESPONSE_MS }
     }
 
+    pub fn is_hung(&self) -> bool {
+        self.hung
+    }
+
     pub fn is_discarded(&self) -> bool {
         self.discarded
     }

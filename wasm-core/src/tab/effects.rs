@@ -1,12 +1,10 @@
-//! What has been set off in a tab and has not ended: a dialog, a held navigation, a drag, popups and downloads.
+//! What has been set off in a tab and has not ended: a dialog, a held navigation, a drag and popups.
 
 use super::writes::HeldWrite;
 use crate::chrome::cdp::events::FileChooserOpened;
 use crate::chrome::cdp::input::DragData;
 use crate::rules::redaction::Unredacted;
 use crate::step::problem::{Dialog, Problem};
-
-const MAX_DOWNLOADS: usize = 50;
 
 #[derive(Default)]
 pub struct Effects {
@@ -24,8 +22,6 @@ pub struct Effects {
     awaits_login: bool,
     chooser: Option<FileChooserOpened>,
     drag: Option<Drag>,
-    downloads: Vec<Download>,
-    last_download_ms: Option<u64>,
     /// The page has asked for these, and Chrome has yet to report them.
     popups_due: u32,
     popups_being_named: u32,
@@ -55,16 +51,6 @@ pub struct Drag {
     pub data: Option<DragData>,
 }
 
-struct Download {
-    url: Unredacted,
-    name: String,
-    began_ms: u64,
-    /// Chrome has the file, and the hub is moving it.
-    claimed: bool,
-    /// Chrome won't let it end without the owner, so nothing waits for it.
-    held_back: bool,
-}
-
 impl Effects {
     /// What an earlier action left must not pass for this one's. Gives the popups that were never told of.
     pub fn begin_action(&mut self) -> Vec<String> {
@@ -76,17 +62,13 @@ impl Effects {
         self.take_popups()
     }
 
-    /// Downloads and Chrome's prompts outlast the debugger's session, and nothing else does.
+    /// Chrome's prompts outlast the debugger's session, and nothing else does.
     pub(super) fn end_session(&mut self) {
-        *self = Self { downloads: std::mem::take(&mut self.downloads), has_prompt: self.has_prompt, ..Self::default() };
+        *self = Self { has_prompt: self.has_prompt, ..Self::default() };
     }
 
     pub(super) fn needs_attention(&self) -> bool {
         self.held.is_some() || self.blocked.is_some() || self.dialog.is_some()
-    }
-
-    pub fn needs_debugger(&self) -> bool {
-        self.dialog.is_some() || self.download_names().next().is_some()
     }
 
     pub fn dialog(&self) -> Option<&Dialog> {
@@ -210,45 +192,5 @@ impl Effects {
 
     pub fn take_popups(&mut self) -> Vec<String> {
         std::mem::take(&mut self.popups)
-    }
-
-    pub(super) fn begin_download(&mut self, url: Unredacted, name: String, now_ms: u64) {
-        if self.downloads.len() == MAX_DOWNLOADS {
-            self.downloads.remove(0);
-        }
-        self.last_download_ms = Some(now_ms);
-        self.downloads.push(Download { url, name, began_ms: now_ms, claimed: false, held_back: false });
-    }
-
-    /// Gives the name of this tab's download from one of these addresses, once.
-    pub fn claim_download(&mut self, urls: &[Unredacted]) -> Option<String> {
-        let download = self.downloads.iter_mut().find(|download| !download.claimed && urls.contains(&download.url))?;
-        download.claimed = true;
-        Some(download.name.clone())
-    }
-
-    /// As [`Self::claim_download`], for one that Chrome holds back.
-    pub fn hold_download(&mut self, urls: &[Unredacted]) -> Option<String> {
-        let is_it = |download: &&mut Download| !download.claimed && !download.held_back && urls.contains(&download.url);
-        let download = self.downloads.iter_mut().find(is_it)?;
-        download.held_back = true;
-        Some(download.name.clone())
-    }
-
-    pub fn end_download(&mut self, name: &str) {
-        self.downloads.retain(|download| !(download.claimed && download.name == name));
-    }
-
-    /// Whether or not it has ended.
-    pub fn has_begun_download_since(&self, at_ms: u64) -> bool {
-        self.last_download_ms >= Some(at_ms)
-    }
-
-    pub fn has_download_since(&self, at_ms: u64) -> bool {
-        self.downloads.iter().any(|download| download.began_ms >= at_ms && !download.held_back)
-    }
-
-    pub fn download_names(&self) -> impl Iterator<Item = &str> {
-        self.downloads.iter().filter(|download| !download.held_back).map(|download| download.name.as_str())
     }
 }

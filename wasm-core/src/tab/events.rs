@@ -118,6 +118,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
             tab.requests_mut().start_document();
             tab.caused_mut().start_document();
             tab.writes_mut().start_document();
+            tab.downloads_mut().start_document();
             return Some(News::Moved);
         }
         E::NavigatedWithinDocument(event) if is_main(&event.frame_id) => {
@@ -197,8 +198,7 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         }
         E::DownloadBegan(event) => {
             let name = tab.redact(&event.suggested_filename);
-            tab.withdraw_notice(&Notice::PendingDownloadStart);
-            tab.effects_mut().begin_download(event.url, name, tab.chrome.now_ms());
+            tab.downloads_mut().begin(event.url, name, tab.chrome.now_ms());
             if is_main(&event.frame_id) {
                 tab.navigation_mut().stopped_loading();
             }

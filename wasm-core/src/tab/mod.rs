@@ -5,6 +5,7 @@ pub mod choosers;
 pub mod console;
 mod console_events;
 pub mod debugger;
+pub mod downloads;
 pub mod effects;
 mod emulation;
 pub mod events;
@@ -33,6 +34,7 @@ use protocol::secret::{Secret, SecretValue};
 use self::attachment::Attachment;
 use self::choosers::Choosers;
 use self::console::ConsoleLog;
+use self::downloads::Downloads;
 use self::effects::Effects;
 use self::facts::Facts;
 use self::frames::Frames;
@@ -86,6 +88,7 @@ pub struct Tab {
     requests: RefCell<AwaitedRequests>,
     caused: RefCell<Caused>,
     effects: RefCell<Effects>,
+    downloads: RefCell<Downloads>,
     console: RefCell<ConsoleLog>,
     network: RefCell<NetworkLog>,
     tools: RefCell<PageTools>,
@@ -131,6 +134,7 @@ impl Tab {
             requests: RefCell::default(),
             caused: RefCell::default(),
             effects: RefCell::default(),
+            downloads: RefCell::default(),
             console: RefCell::default(),
             network: RefCell::default(),
             changed: Signal::default(),
@@ -155,6 +159,7 @@ impl Tab {
         requests, requests_mut: AwaitedRequests;
         caused, caused_mut: Caused;
         effects, effects_mut: Effects;
+        downloads, downloads_mut: Downloads;
         console, console_mut: ConsoleLog;
         network, network_mut: NetworkLog;
         choosers, choosers_mut: Choosers;
@@ -333,6 +338,7 @@ impl Tab {
         self.navigation.take();
         self.requests.take();
         self.effects.take();
+        self.downloads.take();
         self.pdfs.take();
         self.network_mut().forget_requests();
         self.forget_views();

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use protocol::request_number::RequestNumber;
 
-use super::raw_headers::RawHeaders;
+use super::raw_headers::{NOT_MODIFIED, RawHeaders};
 use crate::chrome::cdp::events::{RawRequest, RawResponse};
 use crate::chrome::cdp::network::{Headers, ResourceKind};
 use crate::rules::redaction::Unredacted;
-use crate::view::request::Timing;
+use crate::view::request::{Supplier, Timing};
 
 const MAX_REQUESTS: usize = 300;
 /// A longer body is asked of Chrome when it is wanted.
@@ -273,6 +273,9 @@ impl NetworkLog {
     /// The answer to the last hop, as the page got it.
     pub(super) fn set_answer(&mut self, id: &str, status: u32, headers: Headers) {
         let Some(hop) = self.by_id(id) else { return };
+        if hop.status == Some(NOT_MODIFIED) && status == 200 {
+            hop.timing.from = Some(Supplier::CheckedCache);
+        }
         // Raw headers with another status are those of a challenge, or of the cache's check.
         if !hop.has_raw_response || hop.status != Some(status) {
             (hop.status, hop.response_headers, hop.has_raw_response) = (Some(status), bounded(headers), false);

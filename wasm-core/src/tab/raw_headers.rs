@@ -5,8 +5,10 @@ use std::collections::VecDeque;
 
 use super::network::{End, LoggedRequest, bounded};
 use crate::chrome::cdp::events::{RawRequest, RawResponse};
+use crate::view::request::Supplier;
 
-/// Of each side. Some never fit, such as those of a 304 that the page gets as a 200.
+pub const NOT_MODIFIED: u32 = 304;
+/// Of each side. Some never fit, such as those of a request that the log has dropped.
 const MAX_WAITING: usize = 32;
 
 #[derive(Default)]
@@ -59,6 +61,10 @@ impl RawHeaders {
 
     /// It also gives the status of an answer that CORS keeps from the page.
     fn hand_response_to(&mut self, hop: &mut LoggedRequest) {
+        let is_check = |raw: &RawResponse| raw.request_id == hop.id && raw.status_code == NOT_MODIFIED;
+        if hop.status == Some(200) && take(&mut self.responses, is_check).is_some() {
+            hop.timing.from = Some(Supplier::CheckedCache);
+        }
         let fits = |raw: &RawResponse| raw.request_id == hop.id && hop.status.is_none_or(|it| it == raw.status_code);
         if !hop.has_raw_response
             && hop.end != End::Unseen
@@ -126,6 +132,23 @@ mod tests {
                 }
                 assert_eq!(answers(&log), [(Some(302), Some("a")), (Some(422), Some("b"))], "at {first} and {second}");
             }
+        }
+    }
+
+    #[test]
+    fn a_304_that_the_page_gets_as_a_200_is_told_of_early_or_late() {
+        for is_early in [true, false] {
+            let mut log = NetworkLog::default();
+            begin(&mut log);
+            if is_early {
+                log.add_raw_response(raw(304, "a"));
+            }
+            log.set_answer("1", 200, Headers::new());
+            if !is_early {
+                log.add_raw_response(raw(304, "a"));
+            }
+            let hop = log.requests(false).next().unwrap();
+            assert!(hop.status == Some(200) && matches!(hop.timing.from, Some(Supplier::CheckedCache)));
         }
     }
 

@@ -35,6 +35,8 @@ pub struct Timing {
 #[derive(Clone, Copy)]
 pub enum Supplier {
     Cache,
+    /// The server has answered 304, which the page gets as a 200.
+    CheckedCache,
     ServiceWorker,
 }
 
@@ -96,6 +98,7 @@ impl Timing {
         words.extend(self.received_bytes.map(|bytes| format!("{bytes} bytes received")));
         words.extend(self.from.map(|from| match from {
             Supplier::Cache => "from the cache".to_owned(),
+            Supplier::CheckedCache => "from the cache, after the server answered 304".to_owned(),
             Supplier::ServiceWorker => "from the site's service worker".to_owned(),
         }));
         words.join(", ")

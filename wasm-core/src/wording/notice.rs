@@ -46,14 +46,18 @@ pub fn words(notice: &Notice) -> String {
         }
         PopupClosed { popup, opener } => format!("The popup {popup} has closed, and you are back in {opener}."),
         PopupNeverCame => "The page tried to open a popup, which did not appear.".into(),
-        Downloaded { name, path } => format!("Downloaded {} to {path}", quoted(name)),
-        DownloadFailed { name } => format!("The download of {} failed.", quoted(name)),
+        PopupCameAndWent => "That opened a popup, which has closed again.".into(),
+        Downloaded { name, path, .. } => format!("Downloaded {} to {path}", quoted(name)),
+        DownloadFailed { name, cause, .. } => format!("The download of {} failed. Chrome says {cause}.", quoted(name)),
+        EarlierDownload(ending) => format!("From an earlier step: {}", words(ending)),
+        DownloadWithheld => "A popup has downloaded a file from a site that you may not use yet, so it is not yours. Use `open` on its address.".into(),
         DownloadHeldBack { name, insecure } => format!(
             "Chrome holds back the download of {}, {}. Only the owner can keep it, in Chrome's list of downloads{}.",
             quoted(name),
             if *insecure { "since it comes over plain http" } else { "since it may be harmful" },
             if *insecure { "; or try the file's https address" } else { "" },
         ),
+        HistoryLost => "The tab had to be started anew, so it has no page to go back to.".into(),
         LeftDeniedPage => {
             "The site's service worker had answered before the gates could, so the tab is now blank.".into()
         }
@@ -65,11 +69,11 @@ pub fn words(notice: &Notice) -> String {
         PendingInPage(Busy::Changes) => "Still pending: changes in the page.".into(),
         PendingInPage(Busy::Socket) => words(&SentToSocket { answered: false }),
         PendingDownloadStart => {
-            "Still pending: a download that the page asked for has not begun. If it does, a later reply gives its path."
+            "Still pending: a download that the page asked for has not begun. If it does, `wait` or a later reply gives its path."
                 .into()
         }
         PendingDownload { name } => {
-            format!("Still pending: the download of {}. A later reply gives its path.", quoted(name))
+            format!("Still pending: the download of {}. `wait` or a later reply gives its path.", quoted(name))
         }
 
         ClickNotReported => "The page did not report receiving the click.".into(),

@@ -57,7 +57,9 @@ fn answer(chrome: &mut Chrome, tab_id: TabId, method: &str, params: &Value) -> R
             chrome.take_input(tab_id, Input::Secret, mark, u64::MAX);
             Ok(json!("filled"))
         }
-        "untilQuiet" => Ok(json!({"heardInput": true, "reacted": false, "messages": [], "prompts": []})),
+        "untilQuiet" => {
+            Ok(json!({"heardInput": true, "reacted": false, "messages": [], "prompts": [], "downloadRequests": []}))
+        }
         "nextFrame" | "endStep" | "rest" | "prepareForKey" | "expectConfirmedForm" => Ok(Value::Null),
         "endTyping" => Ok(json!({})),
         "resolve" if document.host().is_none() => Ok(Value::Null),

@@ -1,0 +1,63 @@
+//! Waits for the downloads that an action has set off.
+
+use super::Page;
+use crate::chrome::worker::FindHeldDownloads;
+use crate::rules::settling::DOWNLOAD_MS;
+use crate::step::notice::Notice;
+use crate::tab::Tab;
+
+const DOWNLOAD_POLL_MS: u64 = 1000;
+/// How long Chrome may take to name a file once its server has answered.
+const NAMING_MS: u64 = 3000;
+
+impl Page {
+    /// Until each that a link has asked for has begun.
+    pub(super) async fn await_download_starts(&self) {
+        let (commits, started_ms) = (self.tab.navigation().commits(), self.run.started_ms());
+        // Chrome goes to the address of one that is redirected to another origin.
+        let is_moving_on = |tab: &Tab| tab.activity().is_moving_on(commits);
+        let have_begun = |tab: &Tab| !tab.downloads().is_one_due_since(started_ms) || is_moving_on(tab);
+        self.wait_until(self.run.time_limit(DOWNLOAD_MS), have_begun).await;
+    }
+
+    pub(super) async fn await_download_ends(&self) {
+        let have_ended = |tab: &Tab| !tab.downloads().is_one_running_since(self.run.started_ms());
+        let give_up_ms = self.run.time_limit(DOWNLOAD_MS);
+        while !self.wait_until(give_up_ms.min(self.now_ms() + DOWNLOAD_POLL_MS), have_ended).await {
+            let is_last = self.now_ms() >= give_up_ms;
+            self.note_held_downloads(is_last).await;
+            if is_last {
+                break;
+            }
+        }
+    }
+
+    /// For the action's popups that have closed before they had a page. Says whether there were any.
+    pub async fn await_downloads_of_popups(&self) -> bool {
+        let mut gone = self.tab.downloads().popups_since(self.run.started_ms());
+        gone.retain(|id| self.run.tabs().all().iter().all(|tab| tab.id() != Some(*id)));
+        if gone.is_empty() {
+            return false;
+        }
+        self.wait_until(self.run.time_limit(NAMING_MS), |tab| !tab.downloads().is_one_due_from(&gone)).await;
+        self.await_download_ends().await;
+        true
+    }
+
+    /// Chrome sends no event for a download that it won't let end. An insecure one looks like one that is slow to end.
+    async fn note_held_downloads(&self, is_last: bool) {
+        let found = self.run.chrome().call(FindHeldDownloads {}).await.unwrap_or_default();
+        for held in found.into_iter().filter(|held| is_last || !held.insecure) {
+            let name = self.tab.downloads_mut().hold_back(&held.urls);
+            if let Some(name) = name {
+                self.tab.add_notice(Notice::DownloadHeldBack { name, insecure: held.insecure });
+            }
+        }
+    }
+
+    pub fn pending_downloads(&self) -> Vec<Notice> {
+        let downloads = self.tab.downloads();
+        let due = downloads.is_one_due_since(self.run.started_ms()).then_some(Notice::PendingDownloadStart);
+        downloads.names().map(|name| Notice::PendingDownload { name: name.to_owned() }).chain(due).collect()
+    }
+}
