@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Page;
 use super::element::{Element, Frame, InnerFrame};
 use super::read_error::ReadError;
-use crate::chrome::cdp::commands::{CreateFallbackWorld, DescribeNode, GetElement, ReleaseObject};
+use crate::chrome::cdp::commands::{CreateFallbackWorld, DescribeNode, GetElement, GetFrameTree, ReleaseObject};
 use crate::chrome::clock::race;
 use crate::chrome::error::{ChromeError, ErrorKind};
 use crate::chrome::method::{Cdp, Method, Sendable};
@@ -24,8 +24,6 @@ use crate::tab::frames::ReaderWorld;
 /// A frame in another process can hang alone, and must not take the page with it.
 const SUBFRAME_MS: u64 = 3000;
 const INJECTION_MS: u64 = 1000;
-/// A world's announcement may trail the injection's reply.
-const ANNOUNCEMENT_MS: u64 = 50;
 const MOST_DOCUMENTS: usize = 5;
 const NEXT_DOCUMENT_MS: u64 = 20;
 pub(super) const MAX_FRAMES: usize = 40;
@@ -154,7 +152,9 @@ impl Page {
                 Frame::Inner(_) => self.tab.call_worker(|tab_id| InjectReader { tab_id, frame_id: None }).await,
             };
             if injected == Ok(true) {
-                self.clock().sleep(ANNOUNCEMENT_MS).await;
+                // The world's announcement may trail the injection's reply, but not the page's next answer.
+                let session = self.tab.frames().session_of(&id);
+                let _ = self.tab.send_to(session.as_deref(), GetFrameTree {}).await;
             }
             None
         };

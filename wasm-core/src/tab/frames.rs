@@ -127,9 +127,10 @@ impl Frames {
         if place.is_default {
             frame.origin = context.origin;
             frame.page_context = context.id;
-        } else {
-            // One document has one reader, or its refs would be split between two.
-            frame.reader.get_or_insert(World { id: context.id, unique_id: context.unique_id });
+        } else if frame.reader.is_none() || context.name == FALLBACK_WORLD {
+            // A fallback world is made only to be used, so it has the document's refs, in whichever order Chrome tells
+            // of the worlds at the next attachment.
+            frame.reader = Some(World { id: context.id, unique_id: context.unique_id });
         }
     }
 
@@ -192,6 +193,27 @@ impl Frames {
         match added {
             Some(added) => self.trackers.insert(session, added),
             None => self.trackers.remove(&session),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_document_with_two_worlds_gets_the_same_reader_at_each_attachment() {
+        for names in [["content", FALLBACK_WORLD], [FALLBACK_WORLD, "content"]] {
+            let mut frames = Frames::default();
+            for name in names {
+                let origin = if name == FALLBACK_WORLD { "" } else { "extension" };
+                let place = json!({"frameId": "main", "isDefault": false});
+                let context = json!({"id": 1, "uniqueId": name, "name": name, "origin": origin, "auxData": place});
+                frames.add_context(None, serde_json::from_value(context).unwrap(), "extension");
+            }
+            assert_eq!(frames.reader_of("main").unwrap().world.unique_id, FALLBACK_WORLD);
         }
     }
 }
