@@ -1,7 +1,8 @@
 // However a page brings a download about, a reply names it, and names the step that it belongs to.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { checkPages } from './support/pages.js';
 import { has, lacks } from './support/util.js';
@@ -14,13 +15,18 @@ function attachment(name, afterMs = 0) {
   return (_, response) => void setTimeout(() => response.writeHead(200, headers).end('a,b'), afterMs);
 }
 
+const redirect = (location) => (_, response) => void response.writeHead(302, { location }).end();
+
+async function waitForDownload(agent) {
+  return lacks(await agent.ok('wait', '--timeout', 40), 'waited 40');
+}
+
 const checks = {
   async 'a link with `download` is waited for, however its server answers'({ agent, show, site }) {
     site.route('/slow.csv', (_, response) => void setTimeout(() => response.end('a,b'), 500));
     site.route('/gone.csv', (_, response) => void response.writeHead(404).end('No'));
     site.route('/never.csv', () => {});
-    const location = site.page('Elsewhere', 'other.test');
-    site.route('/moved.csv', (_, response) => void response.writeHead(302, { location }).end());
+    site.route('/moved.csv', redirect(site.page('Elsewhere', 'other.test')));
     const links = ['slow', 'gone', 'never', 'moved'].map((name) => `<a href="/${name}.csv" download>${name}</a>`);
     const files = `${links.join(' ')} <a href="/idle.csv" download>idle</a> <a href="/routed.csv" download>routed</a>
             <script>navigation.onnavigate = (event) => {
@@ -46,12 +52,15 @@ const checks = {
     await show('<a href="/late.csv" download>Late</a>', HOST);
     has(await agent.ok('click', 'Late'), 'has not begun');
     answer();
-    has(await agent.ok('wait', '--timeout', 3), 'From an earlier step: Downloaded "late.csv"');
+    has(await waitForDownload(agent), 'From an earlier step: Downloaded "late.csv"');
+    site.route('/late.csv', attachment('late.csv'));
+    lacks(has(await agent.ok('click', 'Late'), 'Downloaded'), 'earlier');
   },
 
   async 'one in a new tab or a popup is reported in the opener, where a chain goes on'({ agent, show, site }) {
     site.route('/now', attachment('now.csv'));
-    site.route('/soon', attachment('soon.csv', 700));
+    site.route('/soon', redirect('/blob'));
+    site.route('/blob', attachment('soon.csv', 700));
     const { tab } = await show(
       `<a href="/now" target="_blank">Now</a> <button onclick="window.open('/soon')">Soon</button>
       <button onclick="this.after('Pressed')">Next</button>`,
@@ -63,6 +72,12 @@ const checks = {
       assert.deepEqual([reply.tab, readFileSync(path, 'utf8')], [tab, 'a,b']);
       has(path, `downloads/${agent.flags[1]}/`);
     }
+  },
+
+  async 'one in a window of its own is reported too'({ agent, show, site }) {
+    site.route('/apart', attachment('apart.csv'));
+    await show(`<button onclick="window.open('/apart', '', 'width=400,height=400')">Export</button>`, HOST);
+    has(await agent.ok('click', 'Export'), 'Downloaded "apart.csv"');
   },
 
   async 'one in a popup that then closes itself is reported in the opener'({ agent, show, site }) {
@@ -79,7 +94,7 @@ const checks = {
     has(await agent.ok('do', 'click Report', 'click Get'), 'Still pending: the download of "parting.csv"');
     has(await agent.ok('click', 'Done'), 'you are back in');
     answer();
-    has(await agent.ok('wait', '--timeout', 3), 'Downloaded "parting.csv"');
+    has(await waitForDownload(agent), 'Downloaded "parting.csv"');
   },
 
   async 'a popup that closes at once leaves the agent in the opener, with its page'({ agent, show, site }) {
@@ -106,4 +121,18 @@ const managedChecks = {
 
 test('managed: downloads', (t) => checkPages(t, { ...checks, ...managedChecks }));
 
-test('owner: downloads', (t) => checkPages(t, checks, { where: 'owner' }));
+const ownerChecks = {
+  async "a popup's download from a site that is not allowed yet stays out of the agent's folder"(world) {
+    const { agent, show, site, owner, warden } = world;
+    const file = site.route('/statement', attachment('statement.csv'), 'bank.localhost');
+    await owner.set('mode', 'ask');
+    const opened = show(`<a href="${file}" target="_blank">Statement</a>`, HOST);
+    await (await owner.openPanel()).press('Always allow');
+    await opened;
+    lacks(has(await agent.ok('click', 'Statement'), 'so it is not yours'), 'Downloaded');
+    lacks(await agent.ok('wait', '--timeout', 1), 'Downloaded');
+    assert.ok(!existsSync(join(warden.home, 'downloads', agent.flags[1])));
+  },
+};
+
+test('owner: downloads', (t) => checkPages(t, { ...checks, ...ownerChecks }, { where: 'owner' }));

@@ -351,7 +351,7 @@ session: string | null, event: { method: string, params: object }, } | { "type":
 /**
  * The owner pressed Cancel on Chrome's debugging bar.
  */
-by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "picker", tab_id: number, id: string, chooser: Chooser, } | { "type": "deed", tab_id: number, origin: string, deed: Deed, } | { "type": "download_named", urls: Array<Unredacted>, name: Unredacted, } | { "type": "download", urls: Array<Unredacted>, path: Unredacted | null, error: string, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
+by_owner: boolean, } | { "type": "tab_removed", tab_id: number, window_closing: boolean, } | { "type": "tab_replaced", old_id: number, tab_id: number, } | { "type": "tab_updated", tab_id: number, url: Unredacted, title: Unredacted, } | { "type": "committed", tab_id: number, frame_id: number, url: Unredacted, typed: boolean, failed: boolean, } | { "type": "traversed", tab_id: number, } | { "type": "traversal_asked", tab_id: number, } | { "type": "typed", tab_id: number, } | { "type": "popup", opener_id: number, tab_id: number, url: Unredacted, } | { "type": "press", tab_id: number, key: boolean, at_ms: number, button: StripButton | null, } | { "type": "picker", tab_id: number, id: string, chooser: Chooser, } | { "type": "deed", tab_id: number, origin: string, deed: Deed, } | { "type": "download_named", addresses: DownloadAddresses, name: Unredacted, } | { "type": "download", addresses: DownloadAddresses, path: Unredacted | null, error: string, } | { "type": "command", id: number, profile: string | null, command: Command, } | { "type": "watch", tabs: Array<string>, fresh: Array<string>, };
 
 /**
  * Records as CSV, the oldest first.
@@ -411,6 +411,11 @@ export type Device = { width: number, height: number, scale: number, mobile: boo
 export type DigestSubmission = { gesture: Gesture, };
 
 export type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
+
+/**
+ * A download's first address, and the one that its redirects have led to.
+ */
+export type DownloadAddresses = { first: Unredacted, last: Unredacted, };
 
 /**
  * A use of a link with `download`.

@@ -27,8 +27,8 @@ export async function onDownloadChange({ id, state, filename }) {
   const hasEnded = state?.current === 'complete' || state?.current === 'interrupted';
   const [item] = hasEnded || filename ? await chrome.downloads.search({ id }) : [];
   if (!item) return;
-  const urls = [item.url, item.finalUrl];
-  if (filename) tellCore({ type: 'download_named', urls, name: item.filename.replace(/.*[\\/]/, '') });
+  const addresses = { first: item.url, last: item.finalUrl };
+  if (filename) tellCore({ type: 'download_named', addresses, name: item.filename.replace(/.*[\\/]/, '') });
   const path = state?.current === 'complete' ? item.filename : null;
-  if (hasEnded) tellCore({ type: 'download', urls, path, error: item.error ?? '' });
+  if (hasEnded) tellCore({ type: 'download', addresses, path, error: item.error ?? '' });
 }

@@ -104,8 +104,7 @@ pub async fn wait(page: &Page, conditions: Conditions<'_>) -> Outcome<StepResult
     let waited_ms = || page.now_ms().saturating_sub(started_ms);
     let give_up_ms = page.run().time_limit(page.run().call().action.timeout_ms().unwrap_or(DEFAULT_WAIT_MS));
     if let Conditions { text: None, gone: None, url: None } = conditions {
-        let awaits_download = page.tab().downloads().is_one_pending();
-        page.wait_until(give_up_ms, |tab| awaits_download && !tab.downloads().is_one_pending()).await;
+        page.wait_until(give_up_ms, |tab| tab.has_untold_download() && !tab.downloads().is_one_running_since(0)).await;
         page.make_ready().await?;
         return changes(page, Done::Waited { ms: waited_ms() }).await;
     }

@@ -100,12 +100,12 @@ pub enum Event {
         deed: Box<Deed>,
     },
     DownloadNamed {
-        urls: Vec<Unredacted>,
+        addresses: DownloadAddresses,
         name: Unredacted,
     },
     /// A download has ended, at `path` if it is complete, and else with an `error`.
     Download {
-        urls: Vec<Unredacted>,
+        addresses: DownloadAddresses,
         path: Option<Unredacted>,
         error: String,
     },
@@ -135,4 +135,12 @@ pub enum StripButton {
     SendPick,
     DeclinePick,
     FinishTeaching,
+}
+
+/// A download's first address, and the one that its redirects have led to.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct DownloadAddresses {
+    pub first: Unredacted,
+    pub last: Unredacted,
 }

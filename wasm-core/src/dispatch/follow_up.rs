@@ -40,11 +40,14 @@ pub async fn on_page(run: &Rc<Run>, page: &Page, result: Outcome<StepResult>) ->
         step.unchanged = false;
         step.excerpts.clear();
         show_arrival(run, &tab, &mut step).await;
-        if has_followed_popup && has_closed_unseen(page, &tab, &step).await {
-            Box::pin(come_back(page, &mut step)).await;
+        if !(has_followed_popup && has_closed_unseen(page, &tab, &step).await) {
+            return Ok(step);
         }
-    } else if page.tab().obstacle().is_none() {
+        Box::pin(come_back(page, &mut step)).await;
+    } else {
         Box::pin(add_downloads_of_popups(page, &mut step)).await;
+    }
+    if page.tab().obstacle().is_none() {
         Box::pin(page.await_expected(&mut step)).await?;
     }
     Ok(step)
@@ -78,7 +81,7 @@ async fn come_back(opener: &Page, step: &mut StepResult) {
     }
 }
 
-/// Says whether the step had a popup that closed before it had a page.
+/// Says whether the step had popups that were nothing but downloads.
 async fn add_downloads_of_popups(opener: &Page, step: &mut StepResult) -> bool {
     if !opener.await_downloads_of_popups().await {
         return false;

@@ -5,10 +5,9 @@ use crate::chrome::worker::FindHeldDownloads;
 use crate::rules::settling::DOWNLOAD_MS;
 use crate::step::notice::Notice;
 use crate::tab::Tab;
+use crate::tab::downloads::NAMING_MS;
 
 const DOWNLOAD_POLL_MS: u64 = 1000;
-/// How long Chrome may take to name a file once its server has answered.
-const NAMING_MS: u64 = 3000;
 
 impl Page {
     /// Until each that a link has asked for has begun.
@@ -32,16 +31,17 @@ impl Page {
         }
     }
 
-    /// For the action's popups that have closed before they had a page. Says whether there were any.
+    /// For the action's popups that have closed before they had a page. Says whether each was a download.
     pub async fn await_downloads_of_popups(&self) -> bool {
         let mut gone = self.tab.downloads().popups_since(self.run.started_ms());
         gone.retain(|id| self.run.tabs().all().iter().all(|tab| tab.id() != Some(*id)));
         if gone.is_empty() {
             return false;
         }
-        self.wait_until(self.run.time_limit(NAMING_MS), |tab| !tab.downloads().is_one_due_from(&gone)).await;
+        let are_named = |tab: &Tab| !tab.downloads().is_one_due_from(&gone);
+        let were_downloads = self.wait_until(self.run.time_limit(NAMING_MS), are_named).await;
         self.await_download_ends().await;
-        true
+        were_downloads
     }
 
     /// Chrome sends no event for a download that it won't let end. An insecure one looks like one that is slow to end.

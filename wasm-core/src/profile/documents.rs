@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::state::Profile;
-use super::{addresses, downloads, lifecycle, logins, owner_input, screening};
+use super::{addresses, lifecycle, logins, owner_input, screening};
 use crate::chrome::cdp::events::CdpEvent;
 use crate::chrome::worker::{CloseTab, InjectReader, LeavePage, RelayPickers};
 use crate::rules::gates::{GateError, Place};
@@ -17,9 +17,6 @@ use crate::tab::events::{self, News, Source};
 pub const MAIN_FRAME: i64 = 0;
 
 pub fn on_cdp_event(profile: &Rc<Profile>, tab: &Rc<Tab>, session: Option<&str>, event: CdpEvent) {
-    if matches!(event, CdpEvent::DownloadBegan(_)) && downloads::belong_to_opener(profile, tab) {
-        return;
-    }
     let may_read = |address: &Unredacted| {
         matches!(addresses::judge(profile, tab, address, Place::Frame), Ok(()) | Err(GateError::NeedsFileCheck(_)))
     };

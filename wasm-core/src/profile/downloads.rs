@@ -6,39 +6,57 @@ use protocol::hub_request::KeepDownload;
 
 use super::addresses;
 use super::state::Profile;
-use crate::rules::gates::Place;
+use crate::chrome::events::DownloadAddresses;
+use crate::rules::gates::{GateError, Place};
 use crate::rules::redaction::Unredacted;
 use crate::step::notice::Notice;
 use crate::tab::Tab;
-
-/// Those of a popup that has no page yet do, as [`on_named`] finds them.
-pub fn belong_to_opener(profile: &Profile, tab: &Tab) -> bool {
-    profile.tabs.opener_of(tab).zip(tab.id()).is_some_and(|(opener, id)| opener.downloads().has_popup(id))
-}
 
 pub fn on_page(profile: &Profile, tab_id: i32) {
     profile.tabs.all().iter().for_each(|opener| opener.downloads_mut().note_page_in(tab_id));
 }
 
-/// `urls` are its first address and its last. No gate has seen a popup's, so they are judged here.
-pub fn on_named(profile: &Profile, urls: &[Unredacted], name: &Unredacted) {
-    let Some(first) = urls.first() else { return };
-    let has_opened_it = |tab: &Rc<Tab>| tab.downloads_mut().take_popups_address(first);
-    let Some(opener) = profile.tabs.all().into_iter().find(has_opened_it) else { return };
-    let refusal = urls.iter().find_map(|url| addresses::judge(profile, &opener, url, Place::Tab).err());
-    if refusal.is_some() {
-        opener.add_notice(Notice::DownloadWithheld);
-    } else {
-        let name = opener.redact(name);
-        opener.downloads_mut().begin(first.clone(), name, profile.now_ms());
-    }
-    opener.changed().notify();
+pub fn on_closing(profile: &Profile, tab_id: i32) {
+    profile.tabs.all().iter().for_each(|opener| opener.downloads_mut().note_closing_of(tab_id, profile.now_ms()));
 }
 
-/// With the file's path, or Chrome's word for why it failed.
-pub fn on_end(profile: &Rc<Profile>, urls: &[Unredacted], ending: Result<Unredacted, String>) {
+/// Chrome has chosen a download's file. No gate has seen one that is a popup's first address, so that is judged here.
+pub fn on_named(profile: &Profile, addresses: &DownloadAddresses, name: &Unredacted) {
+    let (tabs, now_ms) = (profile.tabs.all(), profile.now_ms());
+    let announcer = tabs.iter().find(|tab| tab.downloads_mut().note_named(addresses));
+    let may_be_its_opener = |tab: &&Rc<Tab>| {
+        let is_its = |other: &Rc<Tab>| other.name() == tab.name() || other.facts().opener() == Some(tab.name());
+        !profile.is_owners(tab) && announcer.is_none_or(is_its)
+    };
+    let opening = tabs.iter().filter(may_be_its_opener).find_map(|tab| {
+        tab.downloads_mut().take_popup_at(&addresses.first, now_ms).map(|popup| (tab, popup.id, popup.opened_ms))
+    });
+    let Some((opener, popup_id, opened_ms)) = opening else { return };
+    let holder = announcer.or_else(|| tabs.iter().find(|tab| tab.id() == Some(popup_id))).unwrap_or(opener);
+    if announcer.is_none() {
+        holder.downloads_mut().adopt(addresses.last.clone(), opener.redact(name), opened_ms, now_ms);
+    }
+    let judge = |url| Some((url, addresses::judge(profile, opener, url, Place::Tab).err()?));
+    if profile.is_owners(holder) {
+        holder.downloads_mut().disown(&addresses.last);
+    } else if let Some((url, error)) = [&addresses.first, &addresses.last].into_iter().find_map(judge) {
+        holder.downloads_mut().disown(&addresses.last);
+        withhold(profile, opener, url, error);
+    }
+    opener.changed().notify();
+    holder.changed().notify();
+}
+
+fn withhold(profile: &Profile, opener: &Tab, url: &Unredacted, error: GateError) {
+    let may_ask = !matches!(error, GateError::Refused(_));
+    profile.audit.add_refusal(opener, url);
+    opener.add_notice(Notice::DownloadWithheld { may_ask });
+}
+
+/// `url` is its last address. With the file's path, or Chrome's word for why it failed.
+pub fn on_end(profile: &Rc<Profile>, url: &Unredacted, ending: Result<Unredacted, String>) {
     let claim = |tab: Rc<Tab>| {
-        let claimed = tab.downloads_mut().claim(urls)?;
+        let claimed = tab.downloads_mut().claim(url)?;
         Some((tab, claimed))
     };
     let Some((tab, (name, asked_ms))) = profile.tabs.all().into_iter().find_map(claim) else { return };

@@ -87,8 +87,10 @@ impl Core {
                 profile.viewers.set_local(tabs, fresh.clone());
                 commands::greet_viewers(profile, &fresh);
             }
-            Event::DownloadNamed { urls, name } => downloads::on_named(profile, &urls, &name),
-            Event::Download { urls, path, error } => downloads::on_end(profile, &urls, path.ok_or(error)),
+            Event::DownloadNamed { addresses, name } => downloads::on_named(profile, &addresses, &name),
+            Event::Download { addresses, path, error } => {
+                downloads::on_end(profile, &addresses.last, path.ok_or(error))
+            }
 
             Event::Cdp { tab_id, session, event } => {
                 self.with_tab(tab_id, |tab| documents::on_cdp_event(profile, tab, session.as_deref(), *event));
@@ -102,6 +104,7 @@ impl Core {
                 profile.refresh();
             }),
             Event::TabRemoved { tab_id, window_closing } => {
+                downloads::on_closing(profile, tab_id);
                 self.with_tab(tab_id, |tab| lifecycle::closed_by_chrome(profile, tab, window_closing));
             }
             Event::TabReplaced { old_id, tab_id } => self.with_tab(old_id, |tab| {

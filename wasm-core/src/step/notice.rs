@@ -67,7 +67,9 @@ pub enum Notice {
     /// The end of a download that was asked for before this step.
     EarlierDownload(Box<Notice>),
     /// A popup's, from a site that the agent may not use.
-    DownloadWithheld,
+    DownloadWithheld {
+        may_ask: bool,
+    },
     DownloadHeldBack {
         name: String,
         insecure: bool,

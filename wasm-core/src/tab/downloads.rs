@@ -3,6 +3,8 @@
 
 use std::collections::VecDeque;
 
+use super::lists::{push_bounded, take};
+use crate::chrome::events::DownloadAddresses;
 use crate::chrome::reader::DownloadRequest;
 use crate::rules::redaction::Unredacted;
 
@@ -10,21 +12,29 @@ use crate::rules::redaction::Unredacted;
 const MAX_KEPT: usize = 50;
 /// The reader cuts an address here too, since one may hold a whole file.
 const MAX_ADDRESS_BYTES: usize = 2000;
+/// How long Chrome may take to name a file once its server has answered.
+pub const NAMING_MS: u64 = 3000;
+/// After this, a download from a popup's address may well be the owner's own.
+const POPUP_EXPORT_MS: u64 = 120_000;
 
 #[derive(Default)]
 pub struct Downloads {
-    /// What links with `download` have asked for.
+    /// What links with `download` have asked for, until it begins.
     requests: VecDeque<DownloadRequest>,
-    /// The address and time of each that has begun, whether or not it has ended.
-    starts: VecDeque<(String, u64)>,
+    /// The address and time of each start that has met no request: that is yet to be reported, or was redirected.
+    spare_starts: VecDeque<(String, u64)>,
     running: VecDeque<Download>,
     popups: VecDeque<PopupWithoutPage>,
 }
 
 struct Download {
+    /// Its last.
     url: Unredacted,
     name: String,
+    asked_ms: u64,
     began_ms: u64,
+    /// Chrome has chosen its file.
+    named: bool,
     /// Chrome has the file, and the hub is moving it.
     claimed: bool,
     /// Chrome won't let it end without the owner, so nothing waits for it.
@@ -32,16 +42,20 @@ struct Download {
 }
 
 /// Chrome closes a popup whose first address is a download, often before a debugger can attach to it.
-struct PopupWithoutPage {
-    id: i32,
-    /// Until its download begins.
+pub struct PopupWithoutPage {
+    pub id: i32,
+    pub opened_ms: u64,
+    /// Until its download is named.
     url: Option<Unredacted>,
-    opened_ms: u64,
+    expires_ms: u64,
 }
 
 impl Downloads {
     pub fn add_request(&mut self, request: DownloadRequest) {
-        push_bounded(&mut self.requests, request);
+        let is_its = |(url, began_ms): &(String, u64)| url == request.url.real() && *began_ms >= request.at_ms;
+        if take(&mut self.spare_starts, is_its).is_none() {
+            push_bounded(&mut self.requests, request, MAX_KEPT);
+        }
     }
 
     /// The page that asked has gone, perhaps to the address of one of them.
@@ -51,28 +65,49 @@ impl Downloads {
 
     /// Whether a link has asked for one since then that has not begun.
     pub fn is_one_due_since(&self, at_ms: u64) -> bool {
-        // A redirected one begins at an address that no link has asked for.
-        let is_redirected = |url: &str| self.requests.iter().all(|request| request.url.real() != url);
-        let has_begun = |request: &DownloadRequest| {
-            let mut later = self.starts.iter().filter(|(_, began_ms)| *began_ms >= request.at_ms);
-            later.any(|(url, _)| url == request.url.real() || is_redirected(url))
-        };
-        self.requests.iter().any(|request| request.at_ms >= at_ms && !has_begun(request))
+        let requests = self.requests.iter().filter(|request| request.at_ms >= at_ms);
+        requests.count() > self.spare_starts.iter().filter(|(_, began_ms)| *began_ms >= at_ms).count()
     }
 
     pub fn begin(&mut self, url: Unredacted, name: String, now_ms: u64) {
-        let start = &url.real()[..url.real().floor_char_boundary(MAX_ADDRESS_BYTES)];
-        push_bounded(&mut self.starts, (start.to_owned(), now_ms));
-        push_bounded(&mut self.running, Download { url, name, began_ms: now_ms, claimed: false, held_back: false });
+        let request = take(&mut self.requests, |request| request.url.real() == start_of(&url));
+        if request.is_none() {
+            push_bounded(&mut self.spare_starts, (start_of(&url).to_owned(), now_ms), MAX_KEPT);
+        }
+        let asked_ms = request.map_or(now_ms, |request| request.at_ms);
+        let download =
+            Download { url, name, asked_ms, began_ms: now_ms, named: false, claimed: false, held_back: false };
+        push_bounded(&mut self.running, download, MAX_KEPT);
     }
 
-    /// Gives the name of the download from one of these addresses, once, and when it was asked for.
-    pub fn claim(&mut self, urls: &[Unredacted]) -> Option<(String, u64)> {
-        let download = self.running.iter_mut().find(|download| !download.claimed && urls.contains(&download.url))?;
+    /// Says whether the tab has announced a download that Chrome had yet to name.
+    pub fn note_named(&mut self, addresses: &DownloadAddresses) -> bool {
+        let Some(download) = self.running.iter_mut().find(|it| !it.named && it.url == addresses.last) else {
+            return false;
+        };
+        download.named = true;
+        if addresses.first != addresses.last
+            && let Some(request) = take(&mut self.requests, |request| request.url.real() == start_of(&addresses.first))
+        {
+            download.asked_ms = request.at_ms;
+            take(&mut self.spare_starts, |(url, began_ms)| {
+                url == start_of(&download.url) && *began_ms == download.began_ms
+            });
+        }
+        true
+    }
+
+    /// The newest from this address is not the agent's.
+    pub fn disown(&mut self, url: &Unredacted) {
+        let place = self.running.iter().rposition(|download| download.url == *url);
+        place.and_then(|place| self.running.remove(place));
+    }
+
+    /// Gives the name of the download that has ended at this address, once, and when it was asked for.
+    pub fn claim(&mut self, url: &Unredacted) -> Option<(String, u64)> {
+        let download = self.running.iter_mut().find(|download| !download.claimed && download.url == *url)?;
         download.claimed = true;
-        let is_its = |request: &&DownloadRequest| urls.contains(&request.url) && request.at_ms <= download.began_ms;
-        let request = self.requests.iter().rfind(is_its);
-        Some((download.name.clone(), request.map_or(download.began_ms, |request| request.at_ms)))
+        Some((download.name.clone(), download.asked_ms))
     }
 
     /// Gives the name of the download from one of these addresses, once, which Chrome holds back.
@@ -91,33 +126,31 @@ impl Downloads {
         self.running.iter().any(|download| download.began_ms >= at_ms && !download.held_back)
     }
 
-    /// Whether one is running, or has been asked for.
-    pub fn is_one_pending(&self) -> bool {
-        self.is_one_running_since(0) || self.is_one_due_since(0)
-    }
-
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.running.iter().filter(|download| !download.held_back).map(|download| download.name.as_str())
     }
 
     /// From a popup that has closed.
     pub fn inherit(&mut self, of_popup: Self) {
-        of_popup.running.into_iter().for_each(|download| push_bounded(&mut self.running, download));
+        of_popup.running.into_iter().for_each(|download| push_bounded(&mut self.running, download, MAX_KEPT));
     }
 }
 
 /// Its popups that have no page yet, by Chrome's ids.
 impl Downloads {
     pub fn add_popup(&mut self, id: i32, url: Unredacted, now_ms: u64) {
-        push_bounded(&mut self.popups, PopupWithoutPage { id, url: Some(url), opened_ms: now_ms });
+        let popup = PopupWithoutPage { id, opened_ms: now_ms, url: Some(url), expires_ms: now_ms + POPUP_EXPORT_MS };
+        push_bounded(&mut self.popups, popup, MAX_KEPT);
     }
 
     pub fn note_page_in(&mut self, id: i32) {
         self.popups.retain(|popup| popup.id != id);
     }
 
-    pub fn has_popup(&self, id: i32) -> bool {
-        self.popups.iter().any(|popup| popup.id == id)
+    pub fn note_closing_of(&mut self, id: i32, now_ms: u64) {
+        for popup in self.popups.iter_mut().filter(|popup| popup.id == id) {
+            popup.expires_ms = popup.expires_ms.min(now_ms + NAMING_MS);
+        }
     }
 
     pub fn popups_since(&self, at_ms: u64) -> Vec<i32> {
@@ -128,46 +161,70 @@ impl Downloads {
         self.popups.iter().any(|popup| popup.url.is_some() && ids.contains(&popup.id))
     }
 
-    /// Says whether a popup was opened at this address, once.
-    pub fn take_popups_address(&mut self, url: &Unredacted) -> bool {
-        let bare = |url: &Unredacted| url.real().split('#').next().map(str::to_owned);
-        self.popups.iter_mut().any(|popup| popup.url.take_if(|first| bare(first) == bare(url)).is_some())
+    /// The popup that was opened at this address, once.
+    pub fn take_popup_at(&mut self, url: &Unredacted, now_ms: u64) -> Option<&PopupWithoutPage> {
+        let is_there = |first: &Unredacted| first.real().split('#').next() == url.real().split('#').next();
+        let is_it =
+            |popup: &&mut PopupWithoutPage| now_ms < popup.expires_ms && popup.url.as_ref().is_some_and(is_there);
+        let popup = self.popups.iter_mut().find(is_it)?;
+        popup.url = None;
+        Some(popup)
+    }
+
+    /// One of a popup, of which no debugger has told.
+    pub fn adopt(&mut self, url: Unredacted, name: String, asked_ms: u64, now_ms: u64) {
+        let download =
+            Download { url, name, asked_ms, began_ms: now_ms, named: true, claimed: false, held_back: false };
+        push_bounded(&mut self.running, download, MAX_KEPT);
     }
 }
 
-fn push_bounded<T>(list: &mut VecDeque<T>, item: T) {
-    if list.len() == MAX_KEPT {
-        list.pop_front();
-    }
-    list.push_back(item);
+fn start_of(url: &Unredacted) -> &str {
+    &url.real()[..url.real().floor_char_boundary(MAX_ADDRESS_BYTES)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn url(text: &str) -> Unredacted {
+        Unredacted::new(text)
+    }
+
     fn asking_for(urls: &[&str]) -> Downloads {
         let mut downloads = Downloads::default();
-        urls.iter().for_each(|url| downloads.add_request(DownloadRequest { url: Unredacted::new(*url), at_ms: 10 }));
+        urls.iter().for_each(|text| downloads.add_request(DownloadRequest { url: url(text), at_ms: 10 }));
         downloads
     }
 
     #[test]
-    fn one_download_does_not_pass_for_another_even_once_it_has_ended() {
-        let mut downloads = asking_for(&["a", "b"]);
-        downloads.begin(Unredacted::new("a"), "a.csv".into(), 20);
-        assert!(downloads.is_one_due_since(0));
-        assert_eq!(downloads.claim(&[Unredacted::new("a")]), Some(("a.csv".into(), 10)));
-        downloads.end("a.csv");
-        assert!(downloads.is_one_due_since(0));
-        downloads.begin(Unredacted::new("b"), "b.csv".into(), 30);
-        assert!(!downloads.is_one_due_since(0));
+    fn each_request_needs_a_start_of_its_own_redirected_or_not() {
+        for (asked, begun) in [(["a", "b"], ["b", "a"]), (["a", "a"], ["a", "a"]), (["a", "b"], ["x", "y"])] {
+            let mut downloads = asking_for(&asked);
+            for text in begun {
+                assert!(downloads.is_one_due_since(0), "{asked:?}");
+                downloads.begin(url(text), "file".into(), 20);
+            }
+            assert!(!downloads.is_one_due_since(0), "{asked:?}");
+        }
     }
 
     #[test]
-    fn a_redirected_one_has_begun() {
-        let mut downloads = asking_for(&["a"]);
-        downloads.begin(Unredacted::new("mirror"), "a.csv".into(), 20);
-        assert!(!downloads.is_one_due_since(0));
+    fn a_download_is_dated_by_its_own_request() {
+        let mut downloads = asking_for(&["a", "b"]);
+        for (first, last, asked_ms) in [("a", "a", 10), ("a", "a", 20), ("b", "mirror", 10)] {
+            downloads.begin(url(last), "file".into(), 20);
+            assert!(downloads.note_named(&DownloadAddresses { first: url(first), last: url(last) }));
+            assert_eq!(downloads.claim(&url(last)), Some(("file".into(), asked_ms)));
+        }
+    }
+
+    #[test]
+    fn a_later_download_from_a_closed_popups_address_is_not_the_agents() {
+        let mut downloads = Downloads::default();
+        downloads.add_popup(7, url("a"), 0);
+        downloads.note_closing_of(7, 100);
+        assert!(downloads.take_popup_at(&url("a"), 100 + NAMING_MS).is_none());
+        assert!(downloads.take_popup_at(&url("a"), 200).is_some());
     }
 }

@@ -13,6 +13,7 @@ pub mod facts;
 pub mod frames;
 pub mod garbage;
 pub mod holding;
+mod lists;
 pub mod navigation;
 pub mod network;
 pub mod network_events;
@@ -295,6 +296,10 @@ impl Tab {
     /// Whether something has happened that the next reply will tell of.
     pub fn has_effect_notices(&self) -> bool {
         self.notices.borrow().iter().any(|notice| notice.is_effect() && *notice != Notice::ClickNotReported)
+    }
+
+    pub fn has_untold_download(&self) -> bool {
+        self.notices.borrow().iter().any(|notice| notice.download_asked_ms().is_some())
     }
 
     /// For a call that has no point without a write that was stopped between steps.

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 
+use super::lists::{push_bounded, take};
 use super::network::{End, LoggedRequest, bounded};
 use crate::chrome::cdp::events::{RawRequest, RawResponse};
 use crate::view::request::Supplier;
@@ -19,11 +20,11 @@ pub(super) struct RawHeaders {
 
 impl RawHeaders {
     pub fn add_request(&mut self, raw: RawRequest) {
-        push_bounded(&mut self.requests, RawRequest { headers: bounded(raw.headers), ..raw });
+        push_bounded(&mut self.requests, RawRequest { headers: bounded(raw.headers), ..raw }, MAX_WAITING);
     }
 
     pub fn add_response(&mut self, raw: RawResponse) {
-        push_bounded(&mut self.responses, RawResponse { headers: bounded(raw.headers), ..raw });
+        push_bounded(&mut self.responses, RawResponse { headers: bounded(raw.headers), ..raw }, MAX_WAITING);
     }
 
     pub fn has(&self, id: &str) -> bool {
@@ -73,15 +74,6 @@ impl RawHeaders {
             (hop.status, hop.response_headers, hop.has_raw_response) = (Some(raw.status_code), raw.headers, true);
         }
     }
-}
-
-fn push_bounded<T>(waiting: &mut VecDeque<T>, raw: T) {
-    waiting.push_back(raw);
-    waiting.drain(..waiting.len().saturating_sub(MAX_WAITING));
-}
-
-fn take<T>(waiting: &mut VecDeque<T>, fits: impl Fn(&T) -> bool) -> Option<T> {
-    waiting.remove(waiting.iter().position(fits)?)
 }
 
 #[cfg(test)]

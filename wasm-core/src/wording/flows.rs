@@ -14,7 +14,7 @@ pub fn highlights(step: &StepResult, may_see_page: bool) -> Vec<String> {
         Notice::Downloaded { .. } | Notice::DownloadFailed { .. } | Notice::DownloadHeldBack { .. } => {
             Some(seen.clone())
         }
-        Notice::EarlierDownload(_) | Notice::DownloadWithheld => Some(seen.clone()),
+        Notice::EarlierDownload(_) | Notice::DownloadWithheld { .. } => Some(seen.clone()),
         Notice::PendingDownloadStart | Notice::PendingDownload { .. } => Some(seen.clone()),
         _ if !may_see_page => None,
         Notice::HttpStatus(_) | Notice::PendingRequests(_) | Notice::Blocked(_) | Notice::Write(_) => {

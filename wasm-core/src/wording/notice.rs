@@ -50,7 +50,10 @@ pub fn words(notice: &Notice) -> String {
         Downloaded { name, path, .. } => format!("Downloaded {} to {path}", quoted(name)),
         DownloadFailed { name, cause, .. } => format!("The download of {} failed. Chrome says {cause}.", quoted(name)),
         EarlierDownload(ending) => format!("From an earlier step: {}", words(ending)),
-        DownloadWithheld => "A popup has downloaded a file from a site that you may not use yet, so it is not yours. Use `open` on its address.".into(),
+        DownloadWithheld { may_ask } => format!(
+            "A popup has downloaded a file from a site that you may not use, so it is not yours.{}",
+            if *may_ask { " `open` with the file's address asks the owner." } else { "" },
+        ),
         DownloadHeldBack { name, insecure } => format!(
             "Chrome holds back the download of {}, {}. Only the owner can keep it, in Chrome's list of downloads{}.",
             quoted(name),
