@@ -18,11 +18,15 @@ pub async fn history(page: &Page, go: Go) -> Outcome<StepResult> {
         let url = page.tab().facts().real_url().clone();
         return page.go_to(url).await?.arrive(Arrival::LoadedAnew).await;
     }
+    let was_hung = page.tab().attachment().is_hung();
     page.make_ready().await?;
     page.run().check_informed(page.tab())?;
     match page.go(go).await {
         // It is the page that is being left that doesn't answer.
-        Err(Problem::NavigationTimedOut) if page.tab().attachment().is_hung() => Err(Problem::Unresponsive),
+        Err(Problem::NavigationTimedOut) if was_hung => {
+            page.tab().attachment_mut().set_hung(true);
+            Err(Problem::Unresponsive)
+        }
         gone => gone?.arrive(Arrival::History(go)).await,
     }
 }
