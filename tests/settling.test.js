@@ -24,6 +24,33 @@ test('an action is answered with what it caused', (t) =>
       await show('<a href="/first">Go</a>');
       has(await agent.ok('click', 'e1'), `now at ${last}`, '# Arrived');
     },
+    async 'and a frame that is still loading says so'({ agent, show, site }) {
+      let finish;
+      const slow = (_, response) => {
+        response.writeHead(200, { 'content-type': 'text/html' }).write('<p>First half</p>');
+        finish = () => response.end('<p>Second half</p>');
+      };
+      await show(`<iframe src="${site.route('/slow-frame', slow, 'other.test')}"></iframe>`);
+      await agent.ok('wait', '--text', 'First half');
+      has(await agent.ok('snapshot'), 'First half', 'it is still loading');
+      finish();
+      await agent.ok('wait', '--gone', 'still loading');
+      has(await agent.ok('snapshot'), 'Second half', '(end of e1)');
+    },
+    async 'by a scroll that brings the end of a list into view'({ agent, show, site }) {
+      site.route('/more', after(100, 'More rows'));
+      // A framework fetches a task or two after it has been told.
+      for (const delay of ['', 'await scheduler.postTask(() => {}); await scheduler.postTask(() => {});']) {
+        for (let round = 0; round < 4; round++) {
+          await show(`<div style="height: 1000px">Rows</div><p id="end">End</p><script>
+            new IntersectionObserver(async ([{ isIntersecting }]) => {
+              ${delay}
+              if (isIntersecting) end.textContent = await (await fetch('/more')).text();
+            }).observe(end)</script>`);
+          has(await agent.ok('scroll', 'bottom'), 'More rows');
+        }
+      }
+    },
     async 'by client-side routing'({ agent, show, site }) {
       site.route('/view', after(200, 'Inbox'));
       await show(

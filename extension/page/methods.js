@@ -78,7 +78,8 @@ export function effectiveUrl() {
 /** @returns {Identity} */
 function identify() {
   const isPdf = document.contentType === 'application/pdf';
-  return { url: effectiveUrl(), title: document.title, document: documentId, isPdf };
+  const isLoading = document.readyState === 'loading';
+  return { url: effectiveUrl(), title: document.title, document: documentId, isPdf, isLoading };
 }
 
 /** @param {Element | null | undefined} element */
@@ -191,7 +192,12 @@ const frameMethods = {
     const { thief, held } = endTyping(next);
     return { thief: describeIfAny(thief), held };
   },
-  scroll: ({ around, direction }) => scrollBox(around === null ? null : elementOf(around), direction),
+  async scroll({ around, direction }) {
+    const position = scrollBox(around === null ? null : elementOf(around), direction);
+    // The page learns of it only in the next frame, and the wait for what it then does must come after that.
+    if (position?.moved) await nextFrame();
+    return position;
+  },
   stageFilePart,
   giveFiles: ({ input, files }) =>
     giveFiles(/** @type {HTMLInputElement} */ (input === null ? chooserInput : elementOf(input)), files),

@@ -127,7 +127,8 @@ export function nextFrame() {
     requestAnimationFrame(() => {
       isPainted = true;
       clearTimeout(fallback);
-      setTimeout(resolve);
+      // The frame has yet to queue its calls of intersection observers, which would come after a single timer.
+      setTimeout(() => setTimeout(resolve));
     });
   });
 }

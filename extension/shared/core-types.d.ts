@@ -783,7 +783,11 @@ export type Identity = { url: Unredacted, title: string,
 /**
  * Differs for each document.
  */
-document: string, isPdf: boolean, };
+document: string, isPdf: boolean,
+/**
+ * It has not been parsed to its end.
+ */
+isLoading: boolean, };
 
 /**
  * Without a frame, into all of them. Says whether it worked.

@@ -246,6 +246,8 @@ pub struct Identity {
     /// Differs for each document.
     pub document: String,
     pub is_pdf: bool,
+    /// It has not been parsed to its end.
+    pub is_loading: bool,
 }
 
 impl Identity {

@@ -117,7 +117,9 @@ impl Page {
         if snapshot.identity.is_error_page() {
             return Err(FrameGap::NotLoaded);
         }
-        self.add_frame(walk, &frame, snapshot).await.map_err(|_| FrameGap::Unreadable)
+        let is_loading = snapshot.identity.is_loading;
+        self.add_frame(walk, &frame, snapshot).await.map_err(|_| FrameGap::Unreadable)?;
+        if is_loading { Err(FrameGap::StillLoading) } else { Ok(()) }
     }
 }
 

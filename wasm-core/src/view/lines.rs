@@ -62,10 +62,11 @@ pub enum Gap {
     Pdf(PdfGap),
 }
 
-/// Why a frame's content is not in a view.
+/// Why a frame's content, or the rest of it, is not in a view.
 pub enum FrameGap {
     OneTooMany,
     NotLoaded,
+    StillLoading,
     NotAllowedYet(Site),
     File,
     Denied,
@@ -289,6 +290,7 @@ impl View {
             None => format!("(end of e{holder})"),
             Some(FrameGap::OneTooMany) => format!("(e{holder} is one frame too many; {how} reads it)"),
             Some(FrameGap::NotLoaded) => format!("(e{holder} was blocked or failed to load)"),
+            Some(FrameGap::StillLoading) => format!("(end of e{holder} so far: it is still loading)"),
             Some(FrameGap::NotAllowedYet(site)) => {
                 format!("(e{holder} is from {site}, which is not allowed yet; {how} asks the owner)")
             }

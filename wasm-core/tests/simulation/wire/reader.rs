@@ -124,6 +124,7 @@ fn identify(document: &Document) -> Value {
         "title": document.words(),
         "document": document.id.to_string(),
         "isPdf": false,
+        "isLoading": false,
     })
 }
 
