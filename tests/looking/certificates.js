@@ -19,7 +19,9 @@ export const certificateChecks = {
       hosts.push(request.headers.host.split(':')[0]);
       response
         .writeHead(200, { connection: 'close', 'content-type': 'text/html' })
-        .end(`Secure enough<img src="${at('other.test')}x.png">`);
+        .end(`Secure enough<img src="${at('other.test')}x.png"><button onclick="
+          fetch('${at('other.test')}busy', { method: 'POST' }).catch(() => {});
+          for (const end = Date.now() + 500; Date.now() < end; );">Send</button>`);
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     defer(t, () => server.close().closeAllConnections());
@@ -32,6 +34,8 @@ export const certificateChecks = {
       has(await agent.ok('open', at('dev.test')), 'Secure enough');
       const failures = async () => (await agent.ok('network', '--failed', '--page')).text;
       await until('the picture to fail', async () => (await failures()).includes('x.png image failed (net::ERR_CERT_'));
+      // The page is too busy to tell of its request before the certificate is refused.
+      has(await agent.ok('click', 'Send'), 'Failed: POST', 'busy net::ERR_CERT_');
       await isRefused('other.test');
       await isRefused('sub.dev.test');
     });

@@ -79,6 +79,24 @@ export const networkChecks = {
     has(await agent.ok('console'), 'blocked by CORS policy');
   },
 
+  async 'a cookie that Chrome rejects, and a preflight that fails, say why'({ agent, show, site }) {
+    const cookies = ['kept=c00kie', 'lost=c00kie; Secure'];
+    site.route('/enter', answering(200, 'text/plain', 'In', { 'set-cookie': cookies }));
+    const far = site.route('/guarded', answering(200, 'text/plain', 'No'), 'far.test');
+    await show(`<button onclick="fetch('/enter').then((answer) => answer.text())">Enter</button>
+      <button onclick="fetch('${far}', { method: 'PUT' }).catch(() => {})">Save</button>`);
+    await agent.ok('click', 'Enter');
+    const id = idOf(await agent.ok('network'), '/enter');
+    const detail = await until('the raw headers', async () => {
+      const reply = await agent.ok('network', id);
+      return reply.text.includes('set-cookie') && reply;
+    });
+    lacks(has(detail, '## Cookies that Chrome did not store\nlost=***; Secure (SecureOnly)\n##'), 'c00kie');
+
+    has(await agent.ok('click', 'Save'), 'Failed: PUT', 'CORS: PreflightMissingAllowOriginHeader');
+    lacks(await agent.ok('network', idOf(await agent.ok('network'), 'preflight')), 'not kept');
+  },
+
   async "a denied site's bodies are never shown"({ agent, show, site, warden }) {
     const url = site.route(
       '/balance',

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { has, refOf } from '../support/util.js';
+import { has, refOf, until } from '../support/util.js';
 import { answering, under } from './support.js';
 
 const html = (rows) =>
@@ -134,6 +134,20 @@ export const tableChecks = {
         site.route('/numbers', ({ query }) => pageOf(Number(query.get('page') ?? 1))),
       );
       has(await agent.ok('table', '--next', next), '6 rows of 2 columns, from 3 pages; complete');
+    }
+  },
+
+  async 'rows that were asked for just before the call are waited for'({ agent, show, site }) {
+    for (const flags of [[], ['--scroll']]) {
+      const [cue, path] = [site.cue(), `/first-rows${flags}`];
+      site.route(path, () => new Promise((resolve) => setTimeout(resolve, 1500, '<tr><td>Ann<td>7')));
+      await show(`${html([])}<script>setTimeout(async () => {
+        await fetch('${cue.path}');
+        rows.innerHTML = await (await fetch('${path}')).text();
+      }, 1200)</script>`);
+      cue.give();
+      await until('the request', () => site.hits(path).length);
+      has(await agent.ok('table', ...flags), '1 row of 2 columns; complete');
     }
   },
 

@@ -14,7 +14,7 @@ use crate::step::notice::Notice;
 use crate::step::problem::Problem;
 use crate::step::{Outcome, StepResult};
 use crate::tab::Tab;
-use crate::tab::network::{Body, End, LoggedRequest, SocketMessage};
+use crate::tab::logged_request::{Body, End, LoggedRequest, SocketMessage};
 use crate::tab::network_events::{ask_for_request_body, ask_for_response_body};
 use crate::view::credentials::{mask_header, mask_text};
 use crate::view::json::Json;
@@ -109,6 +109,10 @@ fn detail_of(tab: &Tab, request: LoggedRequest) -> RequestDetail {
     let header = |(name, value): (&String, &Unredacted)| {
         tab.redact(value).split('\n').map(|value| (name.clone(), mask_header(name, value))).collect::<Vec<_>>()
     };
+    let blocked_cookies = request
+        .blocked_cookies
+        .iter()
+        .map(|cookie| (mask_header("set-cookie", &tab.redact(&cookie.cookie_line)), cookie.blocked_reasons.join(", ")));
     let message = |SocketMessage { at_ms, sent, body }: &SocketMessage| {
         Some(ShownMessage { at_ms: *at_ms, sent: *sent, body: shown(tab, body, false)? })
     };
@@ -118,6 +122,7 @@ fn detail_of(tab: &Tab, request: LoggedRequest) -> RequestDetail {
         request_headers: request.request_headers.iter().flat_map(header).collect(),
         request_body: shown(tab, &request.request_body, false),
         response_headers: request.response_headers.iter().flat_map(header).collect(),
+        blocked_cookies: blocked_cookies.collect(),
         response_body: shown(tab, &request.response_body, request.has_failed()),
         messages: request.messages.iter().filter_map(message).collect(),
         dropped_messages: request.dropped_messages,

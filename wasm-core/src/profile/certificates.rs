@@ -7,7 +7,7 @@ use super::screening;
 use super::state::Profile;
 use crate::rules::redaction::Unredacted;
 use crate::step::problem::Problem;
-use crate::tab::network_events;
+use crate::tab::logged_request::{End, LoggedRequest};
 
 pub fn judge(profile: &Profile, id: i64, url: &Unredacted, error: &str) {
     let site = url.real().parse().ok().as_ref().and_then(Site::of);
@@ -18,11 +18,13 @@ pub fn judge(profile: &Profile, id: i64, url: &Unredacted, error: &str) {
     profile.hub.post(&ToHub::CertificateVerdict { id, accept });
 }
 
-/// Chrome will report a refused request as cancelled, and show no warning, so its cause is noted first.
 fn note_refusal(profile: &Profile, url: &Unredacted, error: &str) {
     for tab in &profile.tabs.all() {
-        let failed = network_events::fail_at(tab, url, error);
-        if failed.iter().any(|id| tab.navigation().is_request_for_page(id)) {
+        tab.network_mut().note_refused_certificate(url, error);
+        let is_next_page = |request: &LoggedRequest| {
+            request.end == End::NotYet && request.is_for(url) && tab.navigation().is_request_for_page(&request.id)
+        };
+        if tab.network().requests(false).any(is_next_page) {
             let problem = Problem::LoadFailed { url: tab.redact(url), error: error.to_owned(), posted: false };
             screening::block(profile, tab, problem);
         }

@@ -6,7 +6,7 @@ const NAVIGATION_START_MS: u64 = 500;
 pub const PARSE_MS: u64 = 8000;
 /// Pictures and ads may hold `load` back for long after the page is usable.
 pub const LOAD_MS: u64 = 1500;
-const REQUEST_MS: u64 = 3300;
+pub const REQUEST_MS: u64 = 3300;
 const QUIET_MS: u64 = 1600;
 /// The cap on all that follows an action, or the load of its page.
 const SETTLE_MS: u64 = 6000;

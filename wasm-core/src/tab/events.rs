@@ -173,10 +173,10 @@ fn apply(tab: &Rc<Tab>, source: &Source, event: CdpEvent) -> Option<News> {
         }
         E::RequestFailed(event) => {
             tab.requests_mut().end(&event.request_id);
-            network_events::fail(tab, &event);
+            let error = network_events::fail(tab, &event);
             tab.writes_mut().note_end(&event.request_id, None);
-            if event.canceled != Some(true) {
-                set_result(tab, &event.request_id, Err(event.error_text.clone()));
+            if let Some(error) = error {
+                set_result(tab, &event.request_id, Err(error));
             }
             if session.is_none() {
                 tab.navigation_mut().request_failed(&event);
@@ -311,7 +311,7 @@ fn receive_response(tab: &Rc<Tab>, session: Option<&str>, event: ResponseReceive
     if event.kind.is_document() && is_main_frame(tab, session, event.frame_id.as_deref()) {
         tab.navigation_mut().response_received(event.response.status);
     }
-    network_events::respond(tab, &event.request_id, event.response);
+    network_events::respond(tab, &event.request_id, event.kind, event.response);
 }
 
 /// Chrome says nothing of its own prompts, but these answers bring one up.

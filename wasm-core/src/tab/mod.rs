@@ -1,6 +1,7 @@
 //! One tab that agents know of: what is known of it, and the way to its debugger. It knows nothing of calls.
 
 pub mod attachment;
+mod certificates;
 pub mod choosers;
 pub mod console;
 mod console_events;
@@ -14,6 +15,7 @@ pub mod frames;
 pub mod garbage;
 pub mod holding;
 mod lists;
+pub mod logged_request;
 pub mod navigation;
 pub mod network;
 pub mod network_events;
@@ -295,11 +297,15 @@ impl Tab {
 
     /// Whether something has happened that the next reply will tell of.
     pub fn has_effect_notices(&self) -> bool {
-        self.notices.borrow().iter().any(|notice| notice.is_effect() && *notice != Notice::ClickNotReported)
+        self.has_notice(|notice| notice.is_effect() && *notice != Notice::ClickNotReported)
+    }
+
+    pub fn has_notice(&self, is_it: impl Fn(&Notice) -> bool) -> bool {
+        self.notices.borrow().iter().any(is_it)
     }
 
     pub fn has_untold_download(&self) -> bool {
-        self.notices.borrow().iter().any(|notice| notice.download_asked_ms().is_some())
+        self.has_notice(|notice| notice.download_asked_ms().is_some())
     }
 
     /// For a call that has no point without a write that was stopped between steps.

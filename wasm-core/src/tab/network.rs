@@ -4,18 +4,19 @@ use std::collections::VecDeque;
 
 use protocol::request_number::RequestNumber;
 
+use super::certificates::RefusedCertificates;
+use super::logged_request::{Body, End, LoggedRequest, SocketMessage, bounded};
 use super::raw_headers::{NOT_MODIFIED, RawHeaders};
 use crate::chrome::cdp::events::{RawRequest, RawResponse};
-use crate::chrome::cdp::network::{Headers, ResourceKind};
+use crate::chrome::cdp::network::Headers;
 use crate::rules::redaction::Unredacted;
-use crate::view::request::{Supplier, Timing};
+use crate::view::request::Supplier;
 
 const MAX_REQUESTS: usize = 300;
 /// A longer body is asked of Chrome when it is wanted.
 pub const MAX_KEPT_BODY_BYTES: usize = 1 << 20;
 /// For all of a tab's bodies and messages.
 const MAX_KEPT_BYTES: usize = 4 << 20;
-const MAX_HEADER_BYTES: usize = 16 << 10;
 const MAX_MESSAGES: usize = 200;
 const MAX_GAPS: usize = 20;
 const MAX_COPIES: usize = 16;
@@ -29,6 +30,7 @@ pub struct NetworkLog {
     last_dropped: Option<u32>,
     gaps: VecDeque<Gap>,
     raw_headers: RawHeaders,
+    refused_certificates: RefusedCertificates,
     /// How many bodies are on their way from Chrome.
     copies: usize,
 }
@@ -42,126 +44,6 @@ pub struct Gap {
     pub to_ms: Option<u64>,
 }
 
-#[derive(Clone, Default)]
-pub struct LoggedRequest {
-    pub number: u32,
-    /// Chrome's, which the hops of a redirect share.
-    pub id: String,
-    pub session: Option<String>,
-    /// The address of the page that it came from, which decides who may know of it.
-    pub source: Unredacted,
-    /// Its own, which decides who may see more than its line.
-    pub url: Unredacted,
-    /// Its method and address, fit to show.
-    pub label: String,
-    pub is_post: bool,
-    pub kind: ResourceKind,
-    /// By Chrome's clock, in seconds.
-    pub began_s: f64,
-    pub timing: Timing,
-    pub request_headers: Headers,
-    pub request_body: Body,
-    pub status: Option<u32>,
-    pub response_headers: Headers,
-    pub response_body: Body,
-    /// Whether each side's headers are those on the wire, cookies included.
-    pub has_raw_request: bool,
-    pub has_raw_response: bool,
-    /// It is a redirect that Chrome has made itself or had in its cache, so it gets no raw headers.
-    pub is_off_the_wire: bool,
-    pub end: End,
-    pub messages: VecDeque<SocketMessage>,
-    pub dropped_messages: usize,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub enum Body {
-    #[default]
-    None,
-    /// Chrome may have it.
-    NotCopied,
-    Text(Unredacted),
-    SoFar(Unredacted),
-    Binary {
-        bytes: usize,
-    },
-    Gone,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub enum End {
-    #[default]
-    NotYet,
-    Finished,
-    Failed {
-        error: String,
-        cancelled: bool,
-    },
-    /// The recording paused first.
-    Unseen,
-}
-
-#[derive(Clone)]
-pub struct SocketMessage {
-    pub at_ms: u64,
-    pub sent: bool,
-    pub body: Body,
-}
-
-impl Body {
-    pub fn of(bytes: Vec<u8>) -> Self {
-        let length = bytes.len();
-        match String::from_utf8(bytes) {
-            Ok(text) if !text.contains('\0') => Self::Text(Unredacted::new(text)),
-            _ => Self::Binary { bytes: length },
-        }
-    }
-
-    pub fn size(&self) -> usize {
-        match self {
-            Self::Text(text) | Self::SoFar(text) => text.real().len(),
-            Self::None | Self::NotCopied | Self::Binary { .. } | Self::Gone => 0,
-        }
-    }
-}
-
-impl LoggedRequest {
-    pub fn has_failed(&self) -> bool {
-        self.status >= Some(400) || matches!(self.end, End::Failed { cancelled: false, .. })
-    }
-
-    /// A script, a style or a picture that loaded.
-    fn is_routine(&self) -> bool {
-        !self.kind.is_data() && !self.kind.is_document() && !self.has_failed()
-    }
-
-    fn size(&self) -> usize {
-        let messages = self.messages.iter().map(|message| message.body.size());
-        self.request_body.size() + self.response_body.size() + messages.sum::<usize>()
-    }
-
-    fn drop_content(&mut self) {
-        for body in [&mut self.request_body, &mut self.response_body].into_iter().filter(|body| body.size() > 0) {
-            *body = Body::NotCopied;
-        }
-        self.dropped_messages += std::mem::take(&mut self.messages).len();
-    }
-}
-
-/// Once they are too long in all, a header keeps its name alone.
-pub fn bounded(mut headers: Headers) -> Headers {
-    let mut bytes = 0;
-    headers.retain(|name, value| {
-        bytes += name.len();
-        if bytes + value.real().len() > MAX_HEADER_BYTES {
-            *value = Unredacted::new("…");
-        }
-        bytes += value.real().len();
-        bytes <= 2 * MAX_HEADER_BYTES
-    });
-    headers
-}
-
 impl Default for NetworkLog {
     fn default() -> Self {
         Self {
@@ -171,6 +53,7 @@ impl Default for NetworkLog {
             last_dropped: None,
             gaps: VecDeque::from([Gap { after: 0, from_ms: None, to_ms: None }]),
             raw_headers: RawHeaders::default(),
+            refused_certificates: RefusedCertificates::default(),
             copies: 0,
         }
     }
@@ -191,9 +74,7 @@ impl NetworkLog {
 
     /// Whether the last document from this address was the answer to a POST.
     pub fn was_posted(&self, url: &Unredacted) -> bool {
-        let is_it = |request: &&LoggedRequest| {
-            request.kind.is_document() && url.real().split('#').next() == Some(request.url.real())
-        };
+        let is_it = |request: &&LoggedRequest| request.kind.is_document() && request.is_for(url);
         self.requests.iter().rfind(is_it).is_some_and(|request| request.is_post)
     }
 
@@ -279,6 +160,7 @@ impl NetworkLog {
         // Raw headers with another status are those of a challenge, or of the cache's check.
         if !hop.has_raw_response || hop.status != Some(status) {
             (hop.status, hop.response_headers, hop.has_raw_response) = (Some(status), bounded(headers), false);
+            hop.blocked_cookies.clear();
             self.hand_out_raw_headers(id);
         }
     }
@@ -306,6 +188,15 @@ impl NetworkLog {
         if self.raw_headers.has(id) {
             self.raw_headers.hand_to(self.requests.iter_mut().filter(|request| request.id == id));
         }
+    }
+
+    pub fn note_refused_certificate(&mut self, url: &Unredacted, error: &str) {
+        self.refused_certificates.add(url, error);
+    }
+
+    /// For a request that Chrome reports as cancelled.
+    pub(super) fn take_certificate_error(&mut self, id: &str) -> Option<String> {
+        self.refused_certificates.take_error_of(self.requests.iter().rfind(|request| request.id == id)?)
     }
 
     pub(super) fn add_message(&mut self, id: &str, message: SocketMessage) {

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use protocol::shorten;
 
 use super::Tab;
-use super::network::{Body, End, LoggedRequest, MAX_KEPT_BODY_BYTES, NetworkLog, SocketMessage, bounded};
+use super::logged_request::{Body, End, LoggedRequest, SocketMessage, bounded};
+use super::network::{MAX_KEPT_BODY_BYTES, NetworkLog};
 use crate::chrome::cdp::events::*;
 use crate::chrome::cdp::network::{GetBodySoFar, GetRequestBody, GetResponseBody, ResourceKind, Response};
 use crate::rules::redaction::Unredacted;
@@ -14,7 +15,6 @@ use crate::view::address::without_credentials;
 use crate::view::credentials::mask_text;
 use crate::view::request::{Supplier, Timing};
 
-const MAX_ADDRESS_BYTES: usize = 8192;
 const MAX_MESSAGE_CHARS: usize = 4000;
 const BODY_MS: u64 = 3000;
 /// A refusal that the page has not read by then, it never will. Chrome then reports no end of it.
@@ -54,13 +54,11 @@ fn new_request(
     url: &Unredacted,
     label: String,
 ) -> LoggedRequest {
-    // They are only judged, which takes no more than their start.
-    let start_of = |url: &Unredacted| Unredacted::new(&url.real()[..url.real().floor_char_boundary(MAX_ADDRESS_BYTES)]);
     LoggedRequest {
         id,
         session: session.map(str::to_owned),
-        source: start_of(source),
-        url: start_of(url),
+        source: LoggedRequest::kept_part_of(source),
+        url: LoggedRequest::kept_part_of(url),
         label,
         is_post: false,
         timing: Timing { began_ms: tab.chrome.now_ms(), ..Timing::default() },
@@ -68,10 +66,12 @@ fn new_request(
     }
 }
 
-pub(super) fn respond(tab: &Rc<Tab>, id: &str, response: Response) {
+pub(super) fn respond(tab: &Rc<Tab>, id: &str, kind: ResourceKind, response: Response) {
     let mut log = tab.network_mut();
-    if log.by_id(id).is_none_or(|request| request.end != End::NotYet) {
-        return;
+    let Some(request) = log.by_id(id).filter(|request| request.end == End::NotYet) else { return };
+    // Chrome calls it so only once it is answered.
+    if kind.is_preflight() {
+        request.kind = kind;
     }
     if note_response(&mut log, id, response).is_some_and(|request| request.kind.is_data() && request.has_failed()) {
         let (tab, id) = (tab.clone(), id.to_owned());
@@ -89,7 +89,8 @@ pub(super) fn respond(tab: &Rc<Tab>, id: &str, response: Response) {
 fn note_response<'a>(log: &'a mut NetworkLog, id: &str, response: Response) -> Option<&'a mut LoggedRequest> {
     log.set_answer(id, response.status, response.headers);
     let request = log.by_id(id)?;
-    request.response_body = if response.status == 204 { Body::None } else { Body::NotCopied };
+    let has_no_body = response.status == 204 || request.kind.is_preflight();
+    request.response_body = if has_no_body { Body::None } else { Body::NotCopied };
     let timing = &mut request.timing;
     if response.from_service_worker == Some(true) {
         timing.from = Some(Supplier::ServiceWorker);
@@ -117,28 +118,17 @@ pub(super) fn finish(tab: &Rc<Tab>, event: &RequestFinished) {
     }
 }
 
-pub(super) fn fail(tab: &Tab, event: &RequestFailed) {
-    let cors = event.cors_error_status.as_ref().map(|status| format!(", CORS: {}", status.cors_error));
-    let blocked = event.blocked_reason.as_ref().map(|reason| format!(", blocked: {reason}"));
-    let error = event.error_text.clone() + &cors.or(blocked).unwrap_or_default();
-    if let Some(request) = tab.network_mut().by_id(&event.request_id).filter(|it| !matches!(it.end, End::Failed { .. }))
-    {
-        end(request, End::Failed { error, cancelled: event.canceled == Some(true) }, event.timestamp);
+/// Gives its error, unless it was only cancelled.
+pub(super) fn fail(tab: &Tab, event: &RequestFailed) -> Option<String> {
+    let mut log = tab.network_mut();
+    let is_cancelled = event.canceled == Some(true);
+    let error = if is_cancelled { log.take_certificate_error(&event.request_id) } else { Some(event.describe()) };
+    if let Some(request) = log.by_id(&event.request_id).filter(|it| !matches!(it.end, End::Failed { .. })) {
+        let failure =
+            End::Failed { error: error.clone().unwrap_or_else(|| event.describe()), cancelled: error.is_none() };
+        end(request, failure, event.timestamp);
     }
-}
-
-/// Gives the open requests for this address an error that Chrome won't tell of. Returns their ids.
-pub fn fail_at(tab: &Tab, url: &Unredacted, error: &str) -> Vec<String> {
-    let is_waiting = |request: &&LoggedRequest| {
-        request.end == End::NotYet && url.real().split('#').next() == Some(request.url.real())
-    };
-    let ids: Vec<_> = tab.network().requests(false).filter(is_waiting).map(|request| request.id.clone()).collect();
-    for id in &ids {
-        if let Some(request) = tab.network_mut().by_id(id) {
-            request.end = End::Failed { error: error.to_owned(), cancelled: false };
-        }
-    }
-    ids
+    error
 }
 
 fn end(request: &mut LoggedRequest, end: End, at_s: f64) {

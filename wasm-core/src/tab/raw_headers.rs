@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use super::lists::{push_bounded, take};
-use super::network::{End, LoggedRequest, bounded};
+use super::logged_request::{End, LoggedRequest, MAX_HEADER_BYTES, bounded};
 use crate::chrome::cdp::events::{RawRequest, RawResponse};
 use crate::view::request::Supplier;
 
@@ -23,7 +23,12 @@ impl RawHeaders {
         push_bounded(&mut self.requests, RawRequest { headers: bounded(raw.headers), ..raw }, MAX_WAITING);
     }
 
-    pub fn add_response(&mut self, raw: RawResponse) {
+    pub fn add_response(&mut self, mut raw: RawResponse) {
+        let mut bytes = 0;
+        raw.blocked_cookies.retain(|cookie| {
+            bytes += cookie.cookie_line.real().len();
+            bytes <= MAX_HEADER_BYTES
+        });
         push_bounded(&mut self.responses, RawResponse { headers: bounded(raw.headers), ..raw }, MAX_WAITING);
     }
 
@@ -48,7 +53,13 @@ impl RawHeaders {
         }
         if let Some(status_code) = hop.status.take().filter(|_| std::mem::take(&mut hop.has_raw_response)) {
             let headers = std::mem::take(&mut hop.response_headers);
-            self.responses.push_front(RawResponse { request_id: hop.id.clone(), status_code, headers });
+            let blocked_cookies = std::mem::take(&mut hop.blocked_cookies);
+            self.responses.push_front(RawResponse {
+                request_id: hop.id.clone(),
+                status_code,
+                headers,
+                blocked_cookies,
+            });
         }
     }
 
@@ -72,6 +83,7 @@ impl RawHeaders {
             && let Some(raw) = take(&mut self.responses, fits)
         {
             (hop.status, hop.response_headers, hop.has_raw_response) = (Some(raw.status_code), raw.headers, true);
+            hop.blocked_cookies = raw.blocked_cookies;
         }
     }
 }
@@ -88,7 +100,7 @@ mod tests {
     }
 
     fn raw(status_code: u32, value: &str) -> RawResponse {
-        RawResponse { request_id: "1".into(), status_code, headers: cookie(value) }
+        RawResponse { request_id: "1".into(), status_code, headers: cookie(value), blocked_cookies: Vec::new() }
     }
 
     fn begin(log: &mut NetworkLog) {

@@ -15,6 +15,8 @@ pub struct RequestDetail {
     pub request_headers: Vec<(String, String)>,
     pub request_body: Option<ShownBody>,
     pub response_headers: Vec<(String, String)>,
+    /// Each with Chrome's reasons.
+    pub blocked_cookies: Vec<(String, String)>,
     pub response_body: Option<ShownBody>,
     pub messages: Vec<ShownMessage>,
     pub dropped_messages: usize,
@@ -66,12 +68,14 @@ impl RequestDetail {
             matching(headers.iter().map(|(name, value)| format!("{name}: {value}")), wanted)
         };
         let body = |body: &Option<ShownBody>| body.as_ref().map(|body| body.lines(wanted)).unwrap_or_default();
+        let blocked = self.blocked_cookies.iter().map(|(cookie, reasons)| format!("{cookie} ({reasons})"));
         let dropped = (self.dropped_messages > 0)
             .then(|| format!("({} dropped for room)", counted(self.dropped_messages, "earlier message")));
         let sections = [
             ("Request headers", headers(&self.request_headers)),
             ("Request body", body(&self.request_body)),
             ("Response headers", headers(&self.response_headers)),
+            ("Cookies that Chrome did not store", matching(blocked, wanted)),
             ("Response body", body(&self.response_body)),
             ("Messages", matching(dropped.into_iter().chain(self.messages.iter().map(ShownMessage::line)), wanted)),
         ];

@@ -6,7 +6,8 @@ use url::Url;
 use super::console::LogEntry;
 use super::input::DragData;
 use super::network::{
-    CorsError, Headers, Initiator, Request, ResourceKind, Response, SocketFrame, SocketRequest, SocketResponse,
+    BlockedCookie, CorsError, Headers, Initiator, Request, ResourceKind, Response, SocketFrame, SocketRequest,
+    SocketResponse,
 };
 use super::types::{ExceptionDetails, Frame, RemoteObject, Stack};
 use super::webmcp::{RemovedTool, Tool, ToolStatus};
@@ -94,7 +95,12 @@ events! {
         pub kind: ResourceKind,
         pub response: Response,
     }
-    "Network.responseReceivedExtraInfo" RawResponse { pub request_id: String, pub status_code: u32, pub headers: Headers }
+    "Network.responseReceivedExtraInfo" RawResponse {
+        pub request_id: String,
+        pub status_code: u32,
+        pub headers: Headers,
+        pub blocked_cookies: Vec<BlockedCookie>,
+    }
     "Network.requestWillBeSentExtraInfo" RawRequest { pub request_id: String, pub headers: Headers }
     "Network.loadingFinished" RequestFinished { pub request_id: String, pub timestamp: f64, pub encoded_data_length: f64 }
     "Network.loadingFailed" RequestFailed {
@@ -102,8 +108,8 @@ events! {
         pub timestamp: f64,
         pub error_text: String,
         pub canceled: Option<bool>,
-        pub blocked_reason: Option<String>,
-        pub cors_error_status: Option<CorsError>,
+        blocked_reason: Option<String>,
+        cors_error_status: Option<CorsError>,
     }
     "Network.webSocketCreated" SocketCreated { pub request_id: String, pub url: Unredacted }
     "Network.webSocketWillSendHandshakeRequest" SocketOpening { pub request_id: String, pub request: SocketRequest }
@@ -284,6 +290,15 @@ impl RawResponse {
         let mut schemes = challenges.flat_map(|(_, value)| value.real().split([' ', ',', '\n'])).map(str::to_lowercase);
         matches!(self.status_code, 401 | 407)
             && schemes.any(|scheme| matches!(scheme.as_str(), "basic" | "digest" | "ntlm" | "negotiate"))
+    }
+}
+
+impl RequestFailed {
+    /// Chrome's error, with its reason where that is CORS or a policy.
+    pub fn describe(&self) -> String {
+        let cors = self.cors_error_status.as_ref().map(|status| format!(", CORS: {}", status.cors_error));
+        let blocked = self.blocked_reason.as_ref().map(|reason| format!(", blocked: {reason}"));
+        self.error_text.clone() + &cors.or(blocked).unwrap_or_default()
     }
 }
 

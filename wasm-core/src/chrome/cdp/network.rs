@@ -88,6 +88,11 @@ impl ResourceKind {
         self.0 == "Ping"
     }
 
+    /// Chrome's own question to a server about CORS. It reads no body of the answer.
+    pub fn is_preflight(&self) -> bool {
+        self.0 == "Preflight"
+    }
+
     /// Whether what a page shows may depend on it.
     pub fn is_worth_waiting_for(&self) -> bool {
         matches!(self.0.as_str(), "XHR" | "Fetch" | "Script" | "Stylesheet" | "Document")
@@ -96,6 +101,11 @@ impl ResourceKind {
     /// Whether a page's script asked for it, and so may have more to say of it than that it loaded.
     pub fn is_data(&self) -> bool {
         matches!(self.0.as_str(), "XHR" | "Fetch" | "EventSource" | "WebSocket")
+    }
+
+    /// A script's request that has one answer.
+    pub fn is_fetch(&self) -> bool {
+        matches!(self.0.as_str(), "XHR" | "Fetch")
     }
 
     pub fn socket() -> Self {
@@ -176,6 +186,16 @@ pub struct Timing {
 #[serde(rename_all = "camelCase")]
 pub struct CorsError {
     pub cors_error: String,
+}
+
+/// One that a response has set, and Chrome has not stored.
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct BlockedCookie {
+    pub blocked_reasons: Vec<String>,
+    /// The value of its `Set-Cookie`.
+    pub cookie_line: Unredacted,
 }
 
 #[derive(Deserialize)]
