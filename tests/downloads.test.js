@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { writeFlow } from './flows/shop.js';
 import { checkPages } from './support/pages.js';
 import { has, lacks } from './support/util.js';
 
@@ -116,6 +117,19 @@ const managedChecks = {
       HOST,
     );
     has(await agent.ok('click', 'Both'), 'Downloaded "one.csv"', 'Downloaded "two.csv"');
+  },
+
+  async 'a flow waits for a slow one, and stops at one that fails'({ agent, site, warden }) {
+    site.route('/report.csv', attachment('report.csv', 7000));
+    const page = site.page(
+      `<a href="/report.csv" download>Export</a> <button onclick="fetch('/archive')">Archive</button>`,
+      HOST,
+    );
+    writeFlow(warden, 'export', `open ${page}`, 'click Export', 'click Archive');
+    lacks(has(await agent.ok('flow', 'run', 'export'), '2. Downloaded "report.csv"'), 'pending');
+    site.route('/report.csv', (_, response) => void response.writeHead(500).end('No'));
+    has(await agent.fails('not_found', 'flow', 'run', 'export'), 'step 2 of 3', 'has not arrived', 'SERVER_FAILED');
+    assert.equal(site.hits('/archive').length, 1);
   },
 };
 

@@ -86,9 +86,7 @@ async fn add_downloads_of_popups(opener: &Page, step: &mut StepResult) -> bool {
     if !opener.await_downloads_of_popups().await {
         return false;
     }
-    let pending = opener.pending_downloads();
-    step.notices.retain(|notice| !matches!(notice, Notice::PendingDownload { .. } | Notice::PendingDownloadStart));
-    step.notices.extend(pending);
+    opener.renew_pending_downloads(step);
     step.unchanged = false;
     opener.mark_seen();
     true

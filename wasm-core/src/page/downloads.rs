@@ -3,6 +3,7 @@
 use super::Page;
 use crate::chrome::worker::FindHeldDownloads;
 use crate::rules::settling::DOWNLOAD_MS;
+use crate::step::StepResult;
 use crate::step::notice::Notice;
 use crate::tab::Tab;
 use crate::tab::downloads::NAMING_MS;
@@ -55,7 +56,33 @@ impl Page {
         }
     }
 
-    pub fn pending_downloads(&self) -> Vec<Notice> {
+    /// For a flow, which has no agent to `wait` for its file.
+    pub(super) async fn await_slow_downloads(&self, step: &mut StepResult, give_up_ms: u64) {
+        let started_ms = self.run.started_ms();
+        let have_ended = |tab: &Tab| {
+            !tab.downloads().is_one_due_since(started_ms) && !tab.downloads().is_one_running_since(started_ms)
+        };
+        if !have_ended(&self.tab) {
+            self.wait_until(give_up_ms, have_ended).await;
+            self.renew_pending_downloads(step);
+        }
+    }
+
+    /// Whether one that the step has asked for has failed, or is held back.
+    pub(super) fn has_lost_download(&self, step: &StepResult) -> bool {
+        let is_loss = |notice: &Notice| match notice {
+            Notice::DownloadFailed { asked_ms, .. } => *asked_ms >= self.run.started_ms(),
+            _ => matches!(notice, Notice::DownloadHeldBack { .. }),
+        };
+        step.notices.iter().any(is_loss) || self.tab.has_notice(is_loss)
+    }
+
+    pub fn renew_pending_downloads(&self, step: &mut StepResult) {
+        step.notices.retain(|notice| !matches!(notice, Notice::PendingDownload { .. } | Notice::PendingDownloadStart));
+        step.notices.extend(self.pending_downloads());
+    }
+
+    pub(super) fn pending_downloads(&self) -> Vec<Notice> {
         let downloads = self.tab.downloads();
         let due = downloads.is_one_due_since(self.run.started_ms()).then_some(Notice::PendingDownloadStart);
         downloads.names().map(|name| Notice::PendingDownload { name: name.to_owned() }).chain(due).collect()

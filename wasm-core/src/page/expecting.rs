@@ -19,6 +19,11 @@ impl Page {
         let (call, Ok(done)) = (self.run.call(), step.outcome.clone()) else { return Ok(()) };
         if call.flow.is_some() {
             self.await_slow_requests(step).await?;
+            self.await_slow_downloads(step, self.run.time_limit(PATIENCE_MS)).await;
+            if self.has_lost_download(step) {
+                step.outcome = Err(Problem::NotFollowedBy { done: Box::new(done), unmet: Unmet::DownloadLost });
+                return Ok(());
+            }
         }
         let give_up_ms = self.run.time_limit(PATIENCE_MS);
         let mut has_waited = false;

@@ -333,13 +333,14 @@ pub enum DialogKind {
     BeforeUnload,
 }
 
-/// The condition of a `wait` that does not hold.
+/// The condition of a `wait`, or of a step, that does not hold.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unmet {
     TextAbsent(String),
     TextPresent(String),
     AddressStill(String),
     AddressUnlike { url: String, pattern: String },
+    DownloadLost,
 }
 
 impl Problem {

@@ -285,5 +285,6 @@ fn unmet(unmet: &Unmet) -> String {
             format!("it has not led to {pattern}: the address is {}", without_credentials(url))
         }
         Unmet::AddressStill(url) => format!("the address is still {}", without_credentials(url)),
+        Unmet::DownloadLost => "its download has not arrived".into(),
     }
 }
