@@ -32,10 +32,10 @@ test('an action is answered with what it caused', (t) =>
       };
       await show(`<iframe src="${site.route('/slow-frame', slow, 'other.test')}"></iframe>`);
       await agent.ok('wait', '--text', 'First half');
-      has(await agent.ok('snapshot'), 'First half', 'it is still loading');
+      has(await agent.ok('snapshot'), 'First half', 'more of it may arrive');
+      await agent.ok('wait', '--gone', 'Loading');
       finish();
-      await agent.ok('wait', '--gone', 'still loading');
-      has(await agent.ok('snapshot'), 'Second half', '(end of e1)');
+      await until('its end', async () => (await agent.ok('snapshot')).text.includes('Second half\n(end of e1)'));
     },
     async 'by a scroll that brings the end of a list into view'({ agent, show, site }) {
       site.route('/more', after(100, 'More rows'));

@@ -192,12 +192,7 @@ const frameMethods = {
     const { thief, held } = endTyping(next);
     return { thief: describeIfAny(thief), held };
   },
-  async scroll({ around, direction }) {
-    const position = scrollBox(around === null ? null : elementOf(around), direction);
-    // The page learns of it only in the next frame, and the wait for what it then does must come after that.
-    if (position?.moved) await nextFrame();
-    return position;
-  },
+  scroll: ({ around, direction }) => scrollBox(around === null ? null : elementOf(around), direction),
   stageFilePart,
   giveFiles: ({ input, files }) =>
     giveFiles(/** @type {HTMLInputElement} */ (input === null ? chooserInput : elementOf(input)), files),

@@ -137,18 +137,16 @@ export const tableChecks = {
     }
   },
 
-  async 'rows that were asked for just before the call are waited for'({ agent, show, site }) {
-    for (const flags of [[], ['--scroll']]) {
-      const [cue, path] = [site.cue(), `/first-rows${flags}`];
-      site.route(path, () => new Promise((resolve) => setTimeout(resolve, 1500, '<tr><td>Ann<td>7')));
-      await show(`${html([])}<script>setTimeout(async () => {
-        await fetch('${cue.path}');
-        rows.innerHTML = await (await fetch('${path}')).text();
-      }, 1200)</script>`);
-      cue.give();
-      await until('the request', () => site.hits(path).length);
-      has(await agent.ok('table', ...flags), '1 row of 2 columns; complete');
-    }
+  async 'a table that was asked for just before the call is waited for'({ agent, show, site }) {
+    const cue = site.cue();
+    site.route('/report', () => new Promise((resolve) => setTimeout(resolve, 1500, html([['Ann', 7]]))));
+    await show(`<div id="box">${html([])}</div><script>setTimeout(async () => {
+      await fetch('${cue.path}');
+      box.innerHTML = await (await fetch('/report')).text();
+    }, 1200)</script>`);
+    cue.give();
+    await until('the request', () => site.hits('/report').length);
+    has(await agent.ok('table'), '1 row of 2 columns; complete');
   },
 
   async 'a list that loads as it scrolls is waited for, and a long reply comes in parts'({ agent, show, site }) {

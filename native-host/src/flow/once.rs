@@ -108,7 +108,7 @@ fn advice(job: &Job, place: &Place, why: &Reply, progress: Progress) -> Vec<Stri
             format!("The step has sent its request, so don't repeat it: see what came of it. {go_on}")
         }
         Progress::Done => format!(
-            "The step was taken, and no request was seen. If the page refused it, mend that and use `--from {number}`."
+            "The step was taken, and no write was seen. If it was refused, mend that and use `--from {number}`."
         ),
         Progress::Unknown => format!("The step may have had its effect: see whether it has. {go_on}"),
     };

@@ -9,7 +9,9 @@ use crate::chrome::clock::race;
 use crate::chrome::reader::{FrameEffects, UntilQuiet};
 use crate::rules::confirmation;
 use crate::rules::gates::Place;
-use crate::rules::settling::{LOAD_MS, LoadStage, MOST_ROUNDS, NavigationPhase, PARSE_MS, POPUP_MS, Settling};
+use crate::rules::settling::{
+    DOWNLOAD_MS, LOAD_MS, LoadStage, MOST_ROUNDS, NavigationPhase, PARSE_MS, POPUP_MS, Settling,
+};
 use crate::step::Outcome;
 use crate::step::notice::Notice;
 use crate::step::problem::Problem;
@@ -75,7 +77,7 @@ impl Page {
             }
             if self.tab.downloads().is_one_due_since(self.run.started_ms()) && !has_awaited_downloads {
                 has_awaited_downloads = true;
-                self.await_download_starts().await;
+                self.await_download_starts(self.run.time_limit(DOWNLOAD_MS)).await;
             }
             let until_ms = settling.requests_deadline_ms(self.tab.requests().youngest_ms());
             let has_writes = |tab: &Tab| tab.writes().is_holding() || tab.writes().sent_count() != writes_sent;
@@ -90,7 +92,7 @@ impl Page {
             }
         }
         self.await_popups().await;
-        self.await_download_ends().await;
+        self.await_download_ends(self.run.time_limit(DOWNLOAD_MS)).await;
         self.check_not_blocked()?;
         Ok(seen)
     }

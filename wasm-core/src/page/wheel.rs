@@ -5,7 +5,7 @@ use protocol::action::Direction;
 use super::element::{Element, Frame};
 use super::input::Input;
 use crate::chrome::cdp::input::MouseEvent;
-use crate::chrome::reader::{PlanScroll, Purpose, Scroll, ScrollPlan, WatchWheel, WheelMoved};
+use crate::chrome::reader::{NextFrame, PlanScroll, Purpose, Scroll, ScrollPlan, WatchWheel, WheelMoved};
 use crate::step::Outcome;
 use crate::step::done::Done;
 use crate::step::problem::Subject;
@@ -48,7 +48,10 @@ impl Input<'_> {
         }
         self.act()?;
         let scrolled = self.page.read_frame(&frame, self.permitted(Scroll { around, direction })).await;
-        Ok(match scrolled.map_err(|error| error.about(subject()))? {
+        let position = scrolled.map_err(|error| error.about(subject()))?;
+        // The page learns of it only in its next frame. What it does then, a dialog too, is for the wait that follows.
+        let _ = self.page.try_read(&frame, NextFrame {}).await;
+        Ok(match position {
             None if is_stuck => Done::Wheeled { direction, moved: false },
             position => Done::Scrolled { direction, position },
         })

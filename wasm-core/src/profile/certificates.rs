@@ -20,7 +20,7 @@ pub fn judge(profile: &Profile, id: i64, url: &Unredacted, error: &str) {
 
 fn note_refusal(profile: &Profile, url: &Unredacted, error: &str) {
     for tab in &profile.tabs.all() {
-        tab.network_mut().note_refused_certificate(url, error);
+        tab.network_mut().note_refused_certificate(url, error, profile.chrome.now_ms());
         let is_next_page = |request: &LoggedRequest| {
             request.end == End::NotYet && request.is_for(url) && tab.navigation().is_request_for_page(&request.id)
         };

@@ -73,6 +73,7 @@ pub enum Notice {
     DownloadHeldBack {
         name: String,
         insecure: bool,
+        asked_ms: u64,
     },
     LeftDeniedPage,
 

@@ -9,17 +9,27 @@ use crate::rules::redaction::Unredacted;
 
 /// Chrome names no tab with a refusal, so most are never asked for.
 const MAX_KEPT: usize = 100;
+/// Later, a request for that address may really have been cancelled.
+const KEPT_MS: u64 = 30_000;
 
-/// Each address, with Chrome's error.
 #[derive(Default)]
-pub struct RefusedCertificates(VecDeque<(Unredacted, String)>);
+pub struct RefusedCertificates(VecDeque<Refusal>);
+
+struct Refusal {
+    url: Unredacted,
+    error: String,
+    at_ms: u64,
+}
 
 impl RefusedCertificates {
-    pub fn add(&mut self, url: &Unredacted, error: &str) {
-        push_bounded(&mut self.0, (LoggedRequest::kept_part_of(url), error.to_owned()), MAX_KEPT);
+    pub fn add(&mut self, url: &Unredacted, error: &str, now_ms: u64) {
+        let refusal = Refusal { url: LoggedRequest::kept_part_of(url), error: error.to_owned(), at_ms: now_ms };
+        push_bounded(&mut self.0, refusal, MAX_KEPT);
     }
 
-    pub fn take_error_of(&mut self, request: &LoggedRequest) -> Option<String> {
-        take(&mut self.0, |(url, _)| request.status.is_none() && request.is_for(url)).map(|(_, error)| error)
+    pub fn take_error_of(&mut self, request: &LoggedRequest, now_ms: u64) -> Option<String> {
+        self.0.retain(|refusal| now_ms < refusal.at_ms + KEPT_MS);
+        let is_its = |refusal: &Refusal| request.status.is_none() && request.is_for(&refusal.url);
+        take(&mut self.0, is_its).map(|refusal| refusal.error)
     }
 }

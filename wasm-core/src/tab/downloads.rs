@@ -110,12 +110,12 @@ impl Downloads {
         Some((download.name.clone(), download.asked_ms))
     }
 
-    /// Gives the name of the download from one of these addresses, once, which Chrome holds back.
-    pub fn hold_back(&mut self, urls: &[Unredacted]) -> Option<String> {
+    /// As [`Self::claim`], for the download from one of these addresses that Chrome holds back.
+    pub fn hold_back(&mut self, urls: &[Unredacted]) -> Option<(String, u64)> {
         let is_it = |download: &&mut Download| !download.claimed && !download.held_back && urls.contains(&download.url);
         let download = self.running.iter_mut().find(is_it)?;
         download.held_back = true;
-        Some(download.name.clone())
+        Some((download.name.clone(), download.asked_ms))
     }
 
     pub fn end(&mut self, name: &str) {

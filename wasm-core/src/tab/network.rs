@@ -190,13 +190,13 @@ impl NetworkLog {
         }
     }
 
-    pub fn note_refused_certificate(&mut self, url: &Unredacted, error: &str) {
-        self.refused_certificates.add(url, error);
+    pub fn note_refused_certificate(&mut self, url: &Unredacted, error: &str, now_ms: u64) {
+        self.refused_certificates.add(url, error, now_ms);
     }
 
     /// For a request that Chrome reports as cancelled.
-    pub(super) fn take_certificate_error(&mut self, id: &str) -> Option<String> {
-        self.refused_certificates.take_error_of(self.requests.iter().rfind(|request| request.id == id)?)
+    pub(super) fn take_certificate_error(&mut self, id: &str, now_ms: u64) -> Option<String> {
+        self.refused_certificates.take_error_of(self.requests.iter().rfind(|request| request.id == id)?, now_ms)
     }
 
     pub(super) fn add_message(&mut self, id: &str, message: SocketMessage) {

@@ -122,7 +122,11 @@ pub(super) fn finish(tab: &Rc<Tab>, event: &RequestFinished) {
 pub(super) fn fail(tab: &Tab, event: &RequestFailed) -> Option<String> {
     let mut log = tab.network_mut();
     let is_cancelled = event.canceled == Some(true);
-    let error = if is_cancelled { log.take_certificate_error(&event.request_id) } else { Some(event.describe()) };
+    let error = if is_cancelled {
+        log.take_certificate_error(&event.request_id, tab.chrome.now_ms())
+    } else {
+        Some(event.describe())
+    };
     if let Some(request) = log.by_id(&event.request_id).filter(|it| !matches!(it.end, End::Failed { .. })) {
         let failure =
             End::Failed { error: error.clone().unwrap_or_else(|| event.describe()), cancelled: error.is_none() };

@@ -290,7 +290,8 @@ impl View {
             None => format!("(end of e{holder})"),
             Some(FrameGap::OneTooMany) => format!("(e{holder} is one frame too many; {how} reads it)"),
             Some(FrameGap::NotLoaded) => format!("(e{holder} was blocked or failed to load)"),
-            Some(FrameGap::StillLoading) => format!("(end of e{holder} so far: it is still loading)"),
+            // With the word "loading", it would hold up a `wait` for that to go.
+            Some(FrameGap::StillLoading) => format!("(end of e{holder} so far; more of it may arrive)"),
             Some(FrameGap::NotAllowedYet(site)) => {
                 format!("(e{holder} is from {site}, which is not allowed yet; {how} asks the owner)")
             }

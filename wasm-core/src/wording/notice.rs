@@ -54,7 +54,7 @@ pub fn words(notice: &Notice) -> String {
             "A popup has downloaded a file from a site that you may not use, so it is not yours.{}",
             if *may_ask { " `open` with the file's address asks the owner." } else { "" },
         ),
-        DownloadHeldBack { name, insecure } => format!(
+        DownloadHeldBack { name, insecure, .. } => format!(
             "Chrome holds back the download of {}, {}. Only the owner can keep it, in Chrome's list of downloads{}.",
             quoted(name),
             if *insecure { "since it comes over plain http" } else { "since it may be harmful" },

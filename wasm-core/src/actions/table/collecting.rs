@@ -6,13 +6,11 @@ use crate::page::Page;
 use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
 use crate::rules::gates::Place;
-use crate::rules::settling::REQUEST_MS;
 use crate::step::Outcome;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
 use crate::step::table::{Shortfall, TableNotice};
-use crate::tab::Tab;
-use crate::tab::logged_request::{End, LoggedRequest};
+use crate::tab::logged_request::LoggedRequest;
 use crate::view::address::have_one_origin;
 use crate::view::table::Rows;
 
@@ -73,9 +71,6 @@ impl<'a> Collector<'a> {
     pub async fn read(&self, table: &Table) -> Outcome<(Progress, Option<Shortfall>)> {
         let most = self.max_rows - self.rows.count();
         let input = if self.scroll { Some(self.page.begin(None, Risk::None).await?) } else { None };
-        if self.pages == 0 {
-            Box::pin(self.await_earlier_requests()).await?;
-        }
         let mut loading = Loading::Done;
         let mut requests_before = self.page.tab().network().last_number();
         loop {
@@ -105,21 +100,6 @@ impl<'a> Collector<'a> {
                 requests_before = self.page.tab().network().last_number();
             }
         }
-    }
-
-    /// One that began just before the call may be bringing rows. An older one is more likely a long poll.
-    async fn await_earlier_requests(&self) -> Outcome<()> {
-        let (page, last_number) = (self.page, self.page.tab().network().last_number());
-        let deadline_ms = |tab: &Tab| {
-            let is_open = |it: &&LoggedRequest| it.number <= last_number && it.kind.is_fetch() && it.end == End::NotYet;
-            let youngest_ms = tab.network().requests(true).filter(is_open).map(|it| it.timing.began_ms).max();
-            youngest_ms.map(|began_ms| began_ms + REQUEST_MS).filter(|at_ms| *at_ms > page.now_ms())
-        };
-        if let Some(at_ms) = deadline_ms(page.tab()) {
-            page.wait_until(at_ms, |tab| deadline_ms(tab).is_none()).await;
-            page.settle_on_arrival().await?;
-        }
-        Ok(())
     }
 
     /// Waits for what the input has set off. The requests after that number are its own.

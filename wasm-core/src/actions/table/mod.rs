@@ -2,6 +2,7 @@
 
 mod choosing;
 mod collecting;
+mod earlier_requests;
 mod paging;
 mod sheet;
 
@@ -36,6 +37,9 @@ pub struct Wanted<'a> {
 }
 
 pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
+    if !wanted.resume {
+        Box::pin(earlier_requests::await_them(page)).await?;
+    }
     let table = match Box::pin(choosing::choose(page, wanted.target, wanted.resume)).await? {
         Choice::One(table) => table,
         Choice::Several(tables) => {
