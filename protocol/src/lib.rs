@@ -1,6 +1,7 @@
 //! The types that cross a process boundary in Tabwarden. No I/O, and nothing of Chrome.
 
 pub mod action;
+mod action_checks;
 pub mod address;
 pub mod admin;
 pub mod approvals;
