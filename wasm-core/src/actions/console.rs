@@ -4,7 +4,6 @@ use protocol::action::Level;
 
 use super::listing::{self, Line};
 use crate::page::Page;
-use crate::rules::gates::Place;
 use crate::step::logs::{LogDone, LogNotice};
 use crate::step::notice::Notice;
 use crate::step::{Outcome, StepResult};
@@ -25,7 +24,7 @@ pub async fn console(page: &Page, find: Option<&str>, level: Option<Level>, of_p
 
     let log = page.tab().console();
     let is_wanted = |entry: &&Entry| match &entry.content {
-        _ if page.run().judge(&entry.source, Place::Frame).is_err() => false,
+        _ if !page.may_know_of(&entry.source) => false,
         Content::Message(message) => {
             Some(message.level) >= level
                 && listing::has_text(&defuse(&format!("{}: {}", message.label, message.text)), find)

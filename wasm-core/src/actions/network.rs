@@ -27,7 +27,8 @@ pub async fn list(page: &Page, find: Option<&str>, failed: bool, of_page: bool) 
     page.wake_if_possible().await;
     page.run().check()?;
     let log = page.tab().network();
-    let requests = log.requests(of_page).filter(|request| is_known(page, request) && (!failed || request.has_failed()));
+    let requests =
+        log.requests(of_page).filter(|request| page.may_know_of(&request.source) && (!failed || request.has_failed()));
     let requests = requests.map(|request| (request.number, Line { text: line_of(request), is_marker: false }));
     let mut lines: Vec<_> = requests.filter(|(_, line)| listing::has_text(&line.text, find)).collect();
     let found_nothing = find.is_some() && lines.is_empty();
@@ -51,7 +52,7 @@ pub async fn list(page: &Page, find: Option<&str>, failed: bool, of_page: bool) 
 }
 
 pub async fn show(page: &Page, number: RequestNumber, find: Option<&str>, part: Option<u32>) -> Outcome<StepResult> {
-    let request = page.tab().network().get(number).filter(|request| is_known(page, request)).cloned();
+    let request = page.tab().network().get(number).filter(|request| page.may_know_of(&request.source)).cloned();
     let request = request.ok_or(Problem::Log(LogProblem::NoSuchRequest(number)))?;
     // A page can make the browser fetch what it may not read itself.
     page.run().get_permission_for(&request.url, Place::Frame).await?;
@@ -68,10 +69,6 @@ pub async fn show(page: &Page, number: RequestNumber, find: Option<&str>, part: 
     let mut step = StepResult::from(Done::Log(LogDone::ShowedRequest { number, found }));
     page.show_part(&mut step, source, parts, part.unwrap_or(1) as usize)?;
     Ok(step)
-}
-
-fn is_known(page: &Page, request: &LoggedRequest) -> bool {
-    page.run().judge(&request.source, Place::Frame).is_ok()
 }
 
 fn line_of(request: &LoggedRequest) -> String {

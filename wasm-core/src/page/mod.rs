@@ -37,7 +37,7 @@ use std::rc::Rc;
 use self::element::Located;
 use crate::chrome::clock::{Clock, race};
 use crate::chrome::method::{Cdp, Sendable};
-use crate::rules::gates::Admitted;
+use crate::rules::gates::{Admitted, Place};
 use crate::rules::redaction::Unredacted;
 use crate::rules::settling::NavigationPhase;
 use crate::run::Run;
@@ -80,6 +80,11 @@ impl Page {
 
     pub fn tab(&self) -> &Rc<Tab> {
         &self.tab
+    }
+
+    /// Whether the agent may know of a request or a message of the document at this address.
+    pub fn may_know_of(&self, source: &Unredacted) -> bool {
+        self.run.judge(source, Place::Frame).is_ok()
     }
 
     pub fn clock(&self) -> &Clock {

@@ -52,7 +52,7 @@ impl Stack {
 impl Page {
     /// Only the present document's scripts can still be had. A stack that can't be mapped stays as it is.
     pub async fn map_stacks(&self) {
-        let is_readable = |entry: &&Entry| self.run.judge(&entry.source, gates::Place::Frame).is_ok();
+        let is_readable = |entry: &&Entry| self.may_know_of(&entry.source);
         let mut stacks: Vec<_> = self.tab.console().entries(true).filter(is_readable).filter_map(Stack::of).collect();
         stacks.sort_by_key(|stack| (stack.origin.session.clone(), std::cmp::Reverse(stack.serial)));
         let until_ms = self.run.time_limit(MAPPING_MS);

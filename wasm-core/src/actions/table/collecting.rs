@@ -5,7 +5,6 @@ use crate::chrome::tables::{BeginTable, Progress, ReadRows, RowsMissing, Stage, 
 use crate::page::Page;
 use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
-use crate::rules::gates::Place;
 use crate::step::Outcome;
 use crate::step::done::Done;
 use crate::step::notice::Notice;
@@ -114,7 +113,7 @@ impl<'a> Collector<'a> {
         let is_for_rows = |it: &&LoggedRequest| {
             it.number > requests_before
                 && (it.kind.is_data() || it.kind.is_document())
-                && self.page.run().judge(&it.source, Place::Frame).is_ok()
+                && self.page.may_know_of(&it.source)
         };
         let requests: Vec<_> = log.requests(false).filter(is_for_rows).collect();
         let is_lost = |request: &&&LoggedRequest| {

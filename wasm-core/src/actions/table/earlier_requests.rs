@@ -1,7 +1,6 @@
 //! Waits for the requests that a page began just before `table`, since they may be bringing its rows.
 
 use crate::page::Page;
-use crate::rules::gates::Place;
 use crate::rules::settling::REQUEST_MS;
 use crate::step::Outcome;
 use crate::step::effects::Exchange;
@@ -15,7 +14,7 @@ pub async fn await_them(page: &Page) -> Outcome<()> {
     let give_up_ms = |request: &LoggedRequest| request.timing.began_ms + REQUEST_MS;
     let is_awaited = |request: &&LoggedRequest| {
         let is_young_fetch = request.kind.is_fetch() && give_up_ms(request) > page.now_ms();
-        is_young_fetch && is_open(request) && page.run().judge(&request.source, Place::Frame).is_ok()
+        is_young_fetch && is_open(request) && page.may_know_of(&request.source)
     };
     let awaited: Vec<_> =
         page.tab().network().requests(true).filter(is_awaited).map(|it| (it.number, give_up_ms(it))).collect();
