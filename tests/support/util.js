@@ -15,12 +15,20 @@ export const RESOLVER_RULES =
 
 const cleanups = new WeakMap();
 
-/** Runs `cleanup` when the test ends, after those that were added later. */
+/** Runs `cleanup` when the test ends, after those that were added later, even if one of them fails. */
 export function defer(t, cleanup) {
   if (!cleanups.has(t)) {
     cleanups.set(t, []);
     t.after(async () => {
-      for (const step of cleanups.get(t).reverse()) await step();
+      const failures = [];
+      for (const step of cleanups.get(t).reverse()) {
+        try {
+          await step();
+        } catch (error) {
+          failures.push(error);
+        }
+      }
+      if (failures.length > 0) throw failures[0];
     });
   }
   cleanups.get(t).push(cleanup);
@@ -28,8 +36,21 @@ export function defer(t, cleanup) {
 
 export function scratchDir(t) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'tw-')));
-  defer(t, () => rmSync(dir, { recursive: true, force: true, maxRetries: 10 }));
+  defer(t, () => removeFolder(dir));
   return dir;
+}
+
+/** A browser's helpers outlive it, and may write a last file. The retries of `rmSync` don't list the folder again. */
+export function removeFolder(dir) {
+  return until(`${dir} to stay empty`, () => {
+    try {
+      rmSync(dir, { recursive: true, force: true });
+      return true;
+    } catch (error) {
+      if (error.code !== 'ENOTEMPTY') throw error;
+      return false;
+    }
+  });
 }
 
 export async function freePort() {
