@@ -28,7 +28,7 @@ test('a secret is masked before it is quoted, cut or searched', async (t) => {
   has(await warden.ok('type', 'e3', guess), 'xZq7');
   await warden.ok('type', 'e3', '');
   has(await warden.ok('snapshot', '--find', 'It is Zq7'), '0 lines');
-  has(await warden.ok('console', '--find', 'xZq7'), 'the last 0 console messages');
+  has(await warden.ok('console', '--find', 'xZq7'), 'no console messages to list');
   await warden.fails('timeout', 'wait', '--text', 'It is Zq7', '--timeout', 0);
 });
 

@@ -6,6 +6,8 @@ use crate::step::logs::{LogDone, LogNotice, LogProblem};
 
 pub fn done(done: &LogDone) -> String {
     match done {
+        LogDone::ListedMessages { count: 0 } => "no console messages to list".into(),
+        LogDone::ListedRequests { count: 0 } => "no requests to list".into(),
         LogDone::ListedMessages { count } => {
             format!("the last {}; `find` narrows them", counted(*count, "console message"))
         }
