@@ -1,8 +1,9 @@
 // Any part may die at any moment.
 
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -115,6 +116,27 @@ test('an action that was under way is unknown too when no new hub can start', as
   assert.equal((await paying).code, 'outcome_unknown');
   await warden.fails('unavailable', 'snapshot');
   rmSync(join(warden.home, 'hub.lock'), { recursive: true });
+});
+
+test('`quit` and `profile rm` wait for a browser that has outlived its hub', async (t) => {
+  const { warden } = await setUp(t);
+  await warden.ok('profile', 'new', 'work');
+  await warden.kill('hub');
+  const folder = join(warden.home, 'profiles/work');
+  // A real browser leaves when it likes, so a process that holds its lock stands for it.
+  const lockFolder = () => {
+    const holder = spawn('sh', ['-c', 'sleep 1; mkdir -p "$0/last-write"; rm "$0/SingletonLock"', folder]);
+    symlinkSync(`host-${holder.pid}`, join(folder, 'SingletonLock'));
+    return once(holder, 'exit');
+  };
+  lockFolder();
+  assert.equal((await warden.ok('quit')).ended, true);
+  assert.deepEqual(readdirSync(folder), ['last-write']);
+
+  const left = lockFolder();
+  await warden.ok('profile', 'rm', 'work');
+  await left;
+  assert.ok(!existsSync(folder));
 });
 
 test('messages over 1 MiB travel in both directions', async (t) => {

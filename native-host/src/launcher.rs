@@ -24,6 +24,7 @@ use crate::{environment, extension};
 
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(8);
+const UNLOCK_PATIENCE: Duration = Duration::from_secs(5);
 /// In a profile's folder: the build of the extension whose worker Chrome has cached.
 const BUILD_STAMP: &str = "extension-build";
 
@@ -132,14 +133,15 @@ pub fn distrust_cached_worker(home: &Home, profile: &str) {
     let _ = fs::remove_file(home.profiles().join(profile).join(BUILD_STAMP));
 }
 
-/// The last hub's browser may still be on its way out, and would take a new launch for a request to itself.
-async fn await_unlocked(dir: &Path) {
-    for _ in 0..200 {
-        if !is_locked(dir) {
-            return;
+/// Says whether the profile's folder became free in time. The browser of a hub that died is slow to follow it.
+/// Until then it writes there, and takes a new launch for a request to itself.
+pub async fn await_unlocked(dir: &Path) -> bool {
+    let unlocked = async {
+        while is_locked(dir) {
+            sleep(Duration::from_millis(25)).await;
         }
-        sleep(Duration::from_millis(25)).await;
-    }
+    };
+    timeout(UNLOCK_PATIENCE, unlocked).await.is_ok()
 }
 
 #[cfg(unix)]

@@ -29,7 +29,7 @@ use self::output::Output;
 use crate::doctor::{self, Verdict};
 use crate::environment::{TOKEN_VARIABLE, env_flag, env_text};
 use crate::home::Home;
-use crate::{demo, disk, extension, hub, ipc, log, mcp, pdf_text, relay, task, verb_syntax};
+use crate::{demo, disk, extension, hub, ipc, launcher, log, mcp, pdf_text, relay, task, verb_syntax};
 
 /// Lets many local AI agents work in your own Chrome while you stay in charge.
 #[derive(Parser)]
@@ -205,7 +205,11 @@ async fn run_doctor(context: &Context) -> u8 {
 
 async fn quit(context: &Context) -> Result<u8> {
     if ipc::connect(&context.home).await.is_err() {
-        return Ok(context.output.done("The hub was not running.", json!({"ended": true})));
+        let folders = std::fs::read_dir(context.home.profiles()).into_iter().flatten().flatten();
+        let waits = folders.map(async |folder| launcher::await_unlocked(&folder.path()).await);
+        let ended = !futures::future::join_all(waits).await.contains(&false);
+        let rest = if ended { "" } else { " The browser of a managed profile has not ended yet." };
+        return Ok(context.output.done(&format!("The hub was not running.{rest}"), json!({"ended": ended})));
     }
     context.admin(Quit).await?;
     for _ in 0..500 {

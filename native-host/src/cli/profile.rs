@@ -116,16 +116,14 @@ async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8
     // The profile is this client's until it disconnects.
     let client = Client::new(context.home.clone(), Tabs::Kept)?;
     client.admin_as(context.agent().ok(), LendProfile { name: name.to_owned() }).await?;
+    let folder = context.home.profiles().join(name);
+    launcher::await_unlocked(&folder).await;
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
     // On macOS a browser outlives its last window.
     let how = if cfg!(target_os = "macos") { "quit that browser with Command+Q" } else { "close the window" };
     tell_user(format_args!("Log in, then {how}."));
     let status = browser.status().await?;
-    ensure!(
-        status.success(),
-        "the browser ended with {status}: {}",
-        home::last_line(&context.home.profiles().join(name).join("browser.log"))
-    );
+    ensure!(status.success(), "the browser ended with {status}: {}", home::last_line(&folder.join("browser.log")));
     Ok(context.output.done(&format!("Agents can use {name} again, with those logins."), json!({})))
 }

@@ -186,6 +186,9 @@ impl Hub {
         let _ = self.with_profile(name, Profile::begin_stop);
         self.notify();
         self.wait_for_profile(name, Instant::now() + STOP_PATIENCE, |profile| profile.browser.is_none()).await;
+        if self.with_profile(name, |profile| profile.browser.is_none() && profile.lent_to.is_none()).unwrap_or(false) {
+            launcher::await_unlocked(&self.home.profiles().join(name)).await;
+        }
     }
 
     pub(super) async fn stop_all_browsers(&self) {
