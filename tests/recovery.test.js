@@ -7,7 +7,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, 
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { setUp } from './support/owner.js';
+import { setUp, stop } from './support/owner.js';
 import { defer, has, until } from './support/util.js';
 
 const COUNTER = '<button onclick="count.value++">Add</button> <output id="count">0</output>';
@@ -118,24 +118,29 @@ test('an action that was under way is unknown too when no new hub can start', as
   rmSync(join(warden.home, 'hub.lock'), { recursive: true });
 });
 
-test('`quit` and `profile rm` wait for a browser that has outlived its hub', async (t) => {
+test('a browser that has outlived its hub is waited for, and its profile is not changed under it', async (t) => {
   const { warden } = await setUp(t);
   await warden.ok('profile', 'new', 'work');
   await warden.kill('hub');
   const folder = join(warden.home, 'profiles/work');
   // A real browser leaves when it likes, so a process that holds its lock stands for it.
-  const lockFolder = () => {
-    const holder = spawn('sh', ['-c', 'sleep 1; mkdir -p "$0/last-write"; rm "$0/SingletonLock"', folder]);
-    symlinkSync(`host-${holder.pid}`, join(folder, 'SingletonLock'));
-    return once(holder, 'exit');
-  };
-  lockFolder();
-  assert.equal((await warden.ok('quit')).ended, true);
-  assert.deepEqual(readdirSync(folder), ['last-write']);
+  const holder = spawn('sleep', ['600']);
+  defer(t, () => stop(holder));
+  symlinkSync(`host-${holder.pid}`, join(folder, 'SingletonLock'));
+  assert.equal((await warden.ok('quit')).ended, true, 'a lock without its socket is a stale one');
 
-  const left = lockFolder();
-  await warden.ok('profile', 'rm', 'work');
-  await left;
+  symlinkSync(warden.scratch, join(folder, 'SingletonSocket'));
+  assert.equal((await warden.ok('quit')).ended, false);
+  const changes = [
+    ['rm', 'work'],
+    ['stop', 'work'],
+    ['rename', 'work', 'play'],
+  ];
+  await Promise.all(changes.map((change) => warden.fails('busy', 'profile', ...change)));
+
+  const removed = warden.ok('profile', 'rm', 'work');
+  await stop(holder);
+  await removed;
   assert.ok(!existsSync(folder));
 });
 

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use protocol::wire::Launch;
+use protocol::{Code, Failure};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
 use tokio::sync::mpsc;
@@ -144,8 +145,24 @@ pub async fn await_unlocked(dir: &Path) -> bool {
     timeout(UNLOCK_PATIENCE, unlocked).await.is_ok()
 }
 
+pub async fn await_all_unlocked(home: &Home) -> bool {
+    let folders = fs::read_dir(home.profiles()).into_iter().flatten().flatten();
+    let waits = folders.map(async |folder| await_unlocked(&folder.path()).await);
+    futures::future::join_all(waits).await.into_iter().all(|is_free| is_free)
+}
+
+pub fn still_locked(profile: &str) -> Failure {
+    Code::Busy.because(format!(
+        "a browser that the hub did not start still has {profile} open. Nothing was changed. Close it, and try again."
+    ))
+}
+
 #[cfg(unix)]
 fn is_locked(dir: &Path) -> bool {
+    // A power cut leaves the lock, whose number may be another process's by now. The socket goes with the restart.
+    if !dir.join("SingletonSocket").exists() {
+        return false;
+    }
     let lock = fs::read_link(dir.join("SingletonLock")).ok();
     let holder = lock.and_then(|lock| lock.to_str()?.rsplit('-').next()?.parse().ok());
     holder.and_then(rustix::process::Pid::from_raw).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())

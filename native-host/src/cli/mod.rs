@@ -204,19 +204,28 @@ async fn run_doctor(context: &Context) -> u8 {
 }
 
 async fn quit(context: &Context) -> Result<u8> {
-    if ipc::connect(&context.home).await.is_err() {
-        let folders = std::fs::read_dir(context.home.profiles()).into_iter().flatten().flatten();
-        let waits = folders.map(async |folder| launcher::await_unlocked(&folder.path()).await);
-        let ended = !futures::future::join_all(waits).await.contains(&false);
-        let rest = if ended { "" } else { " The browser of a managed profile has not ended yet." };
-        return Ok(context.output.done(&format!("The hub was not running.{rest}"), json!({"ended": ended})));
+    let was_running = ipc::connect(&context.home).await.is_ok();
+    if was_running {
+        context.admin(Quit).await?;
     }
-    context.admin(Quit).await?;
+    let (text, ended) = if was_running && !await_hubs_end(&context.home).await {
+        ("The hub has been told to end, and is still closing its browsers.", false)
+    } else if !launcher::await_all_unlocked(&context.home).await {
+        ("The hub is not running, but a browser still has a managed profile open.", false)
+    } else if was_running {
+        ("The hub and the managed browsers have ended.", true)
+    } else {
+        ("The hub was not running.", true)
+    };
+    Ok(context.output.done(text, json!({"ended": ended})))
+}
+
+async fn await_hubs_end(home: &Home) -> bool {
     for _ in 0..500 {
-        if hub::has_ended(&context.home) {
-            return Ok(context.output.done("The hub and the managed browsers have ended.", json!({"ended": true})));
+        if hub::has_ended(home) {
+            return true;
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    Ok(context.output.done("The hub has been told to end, and is still closing its browsers.", json!({"ended": false})))
+    false
 }

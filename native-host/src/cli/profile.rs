@@ -117,7 +117,9 @@ async fn login(context: &Context, name: &str, url: Option<Address>) -> Result<u8
     let client = Client::new(context.home.clone(), Tabs::Kept)?;
     client.admin_as(context.agent().ok(), LendProfile { name: name.to_owned() }).await?;
     let folder = context.home.profiles().join(name);
-    launcher::await_unlocked(&folder).await;
+    if !launcher::await_unlocked(&folder).await {
+        return Err(launcher::still_locked(name).into());
+    }
     let mut browser = launcher::plain_command(&context.home, name, &launch)?;
     browser.args(&launch.args).args(url.map(|url| url.to_string())).kill_on_drop(true);
     // On macOS a browser outlives its last window.

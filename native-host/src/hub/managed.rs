@@ -186,9 +186,16 @@ impl Hub {
         let _ = self.with_profile(name, Profile::begin_stop);
         self.notify();
         self.wait_for_profile(name, Instant::now() + STOP_PATIENCE, |profile| profile.browser.is_none()).await;
-        if self.with_profile(name, |profile| profile.browser.is_none() && profile.lent_to.is_none()).unwrap_or(false) {
-            launcher::await_unlocked(&self.home.profiles().join(name)).await;
+    }
+
+    /// Refuses if a browser that this hub doesn't know of keeps the profile's folder.
+    pub(super) async fn await_stray_browser(&self, name: &str) -> Outcome<()> {
+        let is_known = || self.with_profile(name, |profile| profile.browser.is_some() || profile.lent_to.is_some());
+        // An agent may start one during the wait.
+        if is_known()? || launcher::await_unlocked(&self.home.profiles().join(name)).await || is_known()? {
+            return Ok(());
         }
+        Err(launcher::still_locked(name))
     }
 
     pub(super) async fn stop_all_browsers(&self) {

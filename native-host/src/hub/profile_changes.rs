@@ -120,6 +120,7 @@ impl Hub {
 
     pub(super) async fn stop_profile(&self, name: &str) -> Outcome<()> {
         self.check_managed(name)?;
+        self.await_stray_browser(name).await?;
         self.stop_browser(name).await;
         Ok(())
     }
@@ -134,6 +135,7 @@ impl Hub {
 
     /// Deletes a managed profile with its data, or forgets a browser of the owner's that is no longer in use.
     pub(super) async fn delete_profile(&self, name: &str, editor: Editor<'_>) -> Outcome<()> {
+        self.await_stray_browser(name).await?;
         self.check_not_in_use(name)?;
         let view = self.with_profile(name, |profile| profile.current_view())?;
         // Its switch and deny list bind the managed profiles, so forgetting it must not be a way to shed them.
@@ -184,7 +186,7 @@ impl Hub {
         let managed = self.check_may_rename(name, to, editor)?;
         if managed {
             // Its folder moves, and anything may happen while its browser closes.
-            self.stop_browser(name).await;
+            self.stop_profile(name).await?;
             self.check_may_rename(name, to, editor)?;
             if self.with_profile(name, |profile| profile.browser.is_some())? {
                 return Err(Code::Busy.because(format!("an agent is using {name}. Try again when it has finished.")));
