@@ -8,15 +8,18 @@ import { RuleFinder } from './style-rules.js';
 
 /** Arrows, bullets and slashes only decorate. */
 const TELLING_TEXT = /[\p{L}\p{N}\p{Sc}%*+−✓✔✗✘★☆]/u;
+/** These tell only where they touch a number. */
+const SIGN = /^[-–<>≤≥~±().,:/°]$/;
 const CSS_STRING = /"(?:[^"\\]|\\.)*"/g;
 const PSEUDO_SELECTOR = /::(before|after)\b/g;
 /** Where a sheet from another origin can't be read, each element is asked, if the page has no more than these. */
 const MOST_ASKED = 8000;
 
-const generatingRules = new RuleFinder(
-  (style, selector) =>
-    selector.includes('::') && (/\b(attr|var)\(/.test(style.content) || TELLING_TEXT.test(stringsIn(style.content))),
-);
+const generatingRules = new RuleFinder((style, selector) => {
+  if (!selector.includes('::')) return false;
+  const text = stringsIn(style.content);
+  return /\b(attr|var)\(/.test(style.content) || TELLING_TEXT.test(text) || SIGN.test(text);
+});
 
 /** A selector for what may have generated text, or ''. */
 const generatorsOfRoot = keptForNow((root) => {
@@ -75,6 +78,13 @@ export function generatedName(element, which, withTooltips) {
   return stringsIn(content.split(/(?<=[")]) \/ (?=")/).at(-1) ?? '');
 }
 
+/** With a gap, a dash is a bullet and `>` a breadcrumb's. @param {Element} element @param {Pseudo} which @param {CSSStyleDeclaration} style */
+function touchesNumber(element, which, style) {
+  const gaps = which === '::before' ? [style.marginRight, style.paddingRight] : [style.marginLeft, style.paddingLeft];
+  if (style.display !== 'inline' || gaps.some((gap) => gap !== '0px')) return false;
+  return (which === '::before' ? /^\p{Sc}?\d/u : /\d[%\p{Sc}]?$/u).test(element.textContent ?? '');
+}
+
 /** What a person reads in a pseudo-element. @param {Element} element @param {Pseudo} which */
 export function generatedText(element, which) {
   const style = getComputedStyle(element, which);
@@ -83,7 +93,8 @@ export function generatedText(element, which) {
   if (!content.includes('"') || /\bcounters?\(/.test(content) || style.display === 'none') return '';
   const text = stringsIn(content.split(/(?<=[")]) \/ (?=")/)[0] ?? '');
   const isIcon = /icon|symbols|glyph/i.test(style.fontFamily.split(',')[0] ?? '');
-  return TELLING_TEXT.test(text) && !isIcon && isPseudoShown(style) ? spacedAs(text, style) : '';
+  const isTelling = TELLING_TEXT.test(text) || (SIGN.test(text) && touchesNumber(element, which, style));
+  return isTelling && !isIcon && isPseudoShown(style) ? spacedAs(text, style) : '';
 }
 
 /** The number of each item of a list. @param {HTMLOListElement} list @returns {Map<Element, number>} */

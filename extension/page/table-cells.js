@@ -1,14 +1,19 @@
 // A cell's value: what it shows, exactly as it is written, and nothing that is hidden.
 
 import { childrenOf, isLeftOut, showsText } from './dom.js';
+import { generatedText, mayGenerateText } from './generated.js';
+import { marksIn, NO_MARKS, withMarks } from './marks.js';
 import { nameOf } from './names.js';
 import { isSecret } from './secrets.js';
 
 // Noncharacters, which stand for white space that collapses.
 const SOFT_SPACE = '\ufdd0';
 const SOFT_BREAK = '\ufdd1';
+const INNER_TEXT = /[^\ufdd0\ufdd1](.*[^\ufdd0\ufdd1])?/s;
 const DEEPEST_IN_CELL = 60;
 const PICTURES = 'img[alt], [role=img], svg[aria-label]';
+/** In a narrow window, a style sheet puts the column's name before such a cell. */
+const LABELLED = '[data-label], [data-th], [data-title], [data-header]';
 
 /** @param {Element} field @returns {string | undefined} undefined unless it is a field */
 function fieldText(field) {
@@ -50,10 +55,15 @@ function laidOutText(element, style, withFields, depth) {
       const childStyle = getComputedStyle(child);
       const inner = laidOutText(child, childStyle, withFields, depth + 1);
       const edge = /^(inline|contents|none)/.test(childStyle.display) || !inner ? '' : isRow ? SOFT_SPACE : SOFT_BREAK;
-      text += child.localName === 'sup' && inner ? `^{${inner}}` : edge + inner + edge;
+      text += edge + inner + edge;
     }
   }
-  return text;
+  if (mayGenerateText(element)) {
+    const before = element.matches(LABELLED) ? '' : generatedText(element, '::before');
+    text = before.replaceAll(' ', SOFT_SPACE) + text + generatedText(element, '::after').replaceAll(' ', SOFT_SPACE);
+  }
+  const marks = marksIn(element, style, display, NO_MARKS);
+  return marks.length > 0 ? text.replace(INNER_TEXT, (inner) => withMarks(inner, marks)) : text;
 }
 
 /**

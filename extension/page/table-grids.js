@@ -127,6 +127,12 @@ export function isPagerRow(row) {
   );
 }
 
+/** Such as "No matching records", across all columns. @param {Element[]} body */
+function saysThereAreNone([row, ...others]) {
+  const cell = row && others.length === 0 && row.childElementCount === 1 ? row.firstElementChild : null;
+  return cell !== null && spansOf(cell).across > 1 && /^\s*(no|nothing)\s/i.test(cell.textContent ?? '');
+}
+
 /** @param {Element[]} all */
 function split(all) {
   const rows = all.filter((row) => isShownRow(row) && !isSpacer(row));
@@ -167,7 +173,7 @@ function gridOf(root, listRows) {
     columns,
     list() {
       parts = split(listRows());
-      return parts.body;
+      return saysThereAreNone(parts.body) ? [] : parts.body;
     },
     read: (rows) => readRows(rows, true),
     footer: () => [...readRows(parts.footer, true)].map(({ cells }) => cells),

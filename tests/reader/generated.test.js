@@ -43,6 +43,12 @@ test('not what is hidden, an icon, a decoration or a counter', async () => {
   assert.deepEqual(await linesOf(html), Array(rules.length).fill('Text'));
 });
 
+test('a sign counts where it touches a number', async () => {
+  const html = `<style>.less::before, li::before { content: "-" } .owed::before { content: "(" } .owed::after { content: ")" }
+    li::before { padding-right: 1em }</style><p class="less">5.00<p class="owed">$5<p class="less">Five<ul><li>5 eggs</ul>`;
+  assert.deepEqual(await linesOf(html), ['-5.00', '($5)', 'Five', '5 eggs']);
+});
+
 test('a hidden copy that reserves room for bold is not in a name', async () => {
   const html = `<style>span::before { content: attr(data-t); display: block; height: 0; visibility: hidden }</style>
     <a href="/"><span data-t="Write">Write</span></a><a href="/" role="tab"><span data-t="Write">Write</span></a>`;
