@@ -4,7 +4,7 @@ import { elementOf } from './refs.js';
 import { Refusal } from './refusal.js';
 import { Collection } from './table-collection.js';
 import { describedAt, describeTable, findTables, tableAt } from './table-finding.js';
-import { isSpent, markOf } from './table-pagers.js';
+import { isAnotherTables, isSpent, markOf } from './table-pagers.js';
 
 /** @import { TableMethods } from '../shared/core-types.js' */
 /** @import { Implementation } from '../shared/types.js' */
@@ -41,5 +41,9 @@ export const tableMethods = {
     lastTaken = collectionUnderWay();
     return lastTaken.take(most, maxBytes);
   },
-  inspectNext: ({ number }) => ({ disabled: isSpent(elementOf(number)), mark: markOf(elementOf(number)) }),
+  inspectNext({ number }) {
+    const control = elementOf(number);
+    const isAnothers = underWay !== null && isAnotherTables(control, underWay.table);
+    return { disabled: isSpent(control), mark: markOf(control), isAnothers };
+  },
 };

@@ -15,6 +15,12 @@ const NEXT =
   /^\W*((go to )?(the )?next( page| \d+( \p{L}+)?(?<! pages))?|older|(load|show) more( \p{L}+)?|more results|siguiente|próxim[ao]|suivante?|weiter|nächste( seite)?)\W*$|^[›»>→]$/iu;
 const PREVIOUS =
   /^\W*((go to )?(the )?prev(ious)?( page)?|newer|anterior|précédente?|vorherige( seite)?)\W*$|^[‹<←]$/iu;
+const WORD_FOR_ROWS = '(?:rows|results|records|entries|items)';
+const SOME_OF_ALL = new RegExp(
+  String.raw`(?:\bshowing\s+\d[\d,]*\s+(?:out )?of\s+|\d\s+(?:out )?of\s+(?=[\d,]+ ${WORD_FOR_ROWS}\b(?! selected)))(\d[\d,]*)`,
+  'i',
+);
+const SHOW_ALL = new RegExp(String.raw`^\W*(?:show|view|see|load) all \(?(\d[\d,]*)(?: ${WORD_FOR_ROWS})?\W*$`, 'i');
 const FURTHEST = 7;
 
 /** Kits often say so only by a class, and on the item around the control. @param {Element} control */
@@ -32,9 +38,14 @@ function isBefore(one, other) {
   return Boolean(one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
 }
 
+/** @param {Element} root a table's */
+function neighbourhoodOf(root) {
+  return [...selfAndAncestors(root).take(FURTHEST)].at(-1) ?? root;
+}
+
 /** The elements around a table that may be its pager: none of its rows, and none beyond another table. @param {Table} table */
 function surroundings({ root, isCards }) {
-  const box = [...selfAndAncestors(root).take(FURTHEST)].at(-1) ?? root;
+  const box = neighbourhoodOf(root);
   const isOther = (/** @type {Element} */ grid) =>
     !encloses(root, grid) && !encloses(grid, root) && grid.querySelectorAll(ROW).length > 1 && isSeen(grid);
   const others = [...box.querySelectorAll(GRID)].filter(isOther);
@@ -54,6 +65,12 @@ function surroundings({ root, isCards }) {
   const found = [];
   while (walker.nextNode() && walker.currentNode !== following) found.push(/** @type {Element} */ (walker.currentNode));
   return found;
+}
+
+/** Whether another table stands between the two. @param {Element} control @param {Table} table */
+export function isAnotherTables(control, table) {
+  const isNear = neighbourhoodOf(table.root).contains(control) && !table.root.contains(control);
+  return isNear && !surroundings(table).includes(control);
 }
 
 /** @param {Element} control @param {RegExp} names @param {string} rel */
@@ -107,7 +124,7 @@ function countsIn(around, root) {
   const [counted] = numbersOf(/^\s*(\d[\d,]*) (?:rows|results|records)\b/, heading);
   const [least] = numbersOf(/\bmore than (\d[\d,]*) (?:rows|results|records)\b/, heading);
   const isAtEnd = least === undefined && (last ?? page ?? 0) >= (total ?? pages ?? 0);
-  return { total: total ?? counted, isAtEnd };
+  return { total: total ?? counted ?? numbersOf(SOME_OF_ALL)[0] ?? numbersOf(SHOW_ALL)[0], isAtEnd };
 }
 
 /** The controls that can be used, and what the words around them say. @param {Table} table */

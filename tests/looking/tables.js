@@ -98,6 +98,26 @@ export const tableChecks = {
     ]);
   },
 
+  async 'a Next that throws or brings only a message is no last page'({ agent, show }) {
+    for (const [handler, told] of [
+      ['null.rows', 'TypeError'],
+      ["note.textContent = 'Rate limit exceeded'", 'Rate limit exceeded'],
+    ]) {
+      await show(`${html(numbered(1))}<p id="note" role="alert"></p><button onclick="${handler}">Next</button>`);
+      assert.equal(has(await agent.ok('table', '--next', 'Next'), 'not complete', told).complete, false);
+    }
+  },
+
+  async "another table's Next is never clicked"({ agent, show }) {
+    for (const atLastPage of ['this.disabled = true', 'this.remove()']) {
+      const section = (name) => `<section><h2>${name}</h2>${html([[`${name} 1`, 1]])}<button
+        onclick="this.previousSibling.tBodies[0].innerHTML = '<tr><td>${name} 2<td>2'; ${atLastPage}">Next</button></section>`;
+      await show(section('Buyers') + section('Sellers'));
+      has(await agent.ok('table', 'Sellers', '--next', 'Next'), 'from 2 pages; complete', 'Sellers 2');
+      has(await agent.ok('table', 'Buyers'), 'Buyers 1');
+    }
+  },
+
   async 'equal pages are kept, but not a last page that the server gives for every later number'({ agent, site }) {
     const [same, other] = [
       [
@@ -147,6 +167,22 @@ export const tableChecks = {
     cue.give();
     await until('the request', () => site.hits('/report').length);
     has(await agent.ok('table'), '1 row of 2 columns; complete');
+  },
+
+  async 'an empty table is complete only if no request for its rows has failed or is pending'({ agent, show, site }) {
+    const asking = (path) =>
+      show(`${html([])}<button onclick="fetch('${path}')">Again</button><script>fetch('${path}')</script>`);
+    site.route('/unanswered', () => {});
+    await asking('/unanswered');
+    assert.equal(has(await agent.ok('table'), 'is still pending (GET', '/unanswered)').complete, false);
+
+    site.route('/unsteady', (_, response) => response.writeHead(500).end());
+    await asking('/unsteady');
+    await until('the refusal', async () => (await agent.ok('network', '--page')).text.includes(' 500'));
+    assert.equal(has(await agent.ok('table'), 'for its rows has failed (GET', '/unsteady)').complete, false);
+    site.route('/unsteady', '[]');
+    await agent.ok('click', 'Again');
+    has(await agent.ok('table'), '0 rows of 2 columns; complete');
   },
 
   async 'a list that loads as it scrolls is waited for, and a long reply comes in parts'({ agent, show, site }) {

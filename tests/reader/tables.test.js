@@ -39,6 +39,11 @@ test('a cell has what it shows, as it is written', async () => {
     '<input type="checkbox" style="opacity: 0">': 'unchecked',
     '<svg role="img" width="9" height="9"><title>yes</title></svg>': 'yes',
     '10<sup>3</sup>': '10^{3}',
+    '$24<span style="vertical-align: super; font-size: 0.6em">99</span>': '$24^{99}',
+    '<s> $30 </s>$24': '~~$30~~ $24',
+    '<style>.loss::before { content: "-" }</style><span class="loss">5.00</span>': '-5.00',
+    '<style>.yes::after { content: "✓"; display: block }</style><span class="yes"></span>': '✓',
+    '<style>[data-th]::before { content: attr(data-th) }</style><span data-th="Name">Ann</span>': 'Ann',
     '<img alt="True" width="9" height="9">': 'True',
   };
   const rows = await rowsOf(
@@ -47,6 +52,27 @@ test('a cell has what it shows, as it is written', async () => {
       .join('')}</table>`,
   );
   assert.deepEqual([rows[0][1], rows[1]], ['column 2', Object.values(cells)]);
+});
+
+test('a line that says that there are no rows is no row', async () => {
+  const rowsWith = (cells) => rowsOf(`<table><thead><tr><th>Name<th>Sum</thead><tr>${cells}</table>`);
+  assert.equal((await rowsWith('<td colspan="2">No data available')).length, 1);
+  for (const cells of ['<td>No name<td>7', '<td colspan="2">Could not load'])
+    assert.equal((await rowsWith(cells)).length, 2);
+});
+
+test('words near a table say how many rows it has', async () => {
+  for (const [words, count] of [
+    ['<p>Showing 1 of 250</p>', 250],
+    ['<p>1 out of 1,250 results</p>', 1250],
+    ['<button>Show all 40 rows</button>', 40],
+    ['<button>View all (40)</button>', 40],
+    ['<p>1 of 250 rows selected</p>', null],
+    ['<a href="/">See all 40 reviews</a>', null],
+  ]) {
+    const page = await open(`<table><tr><th>Name<tr><td>Ann</table>${words}`);
+    assert.equal((await page.table()).statedCount, count, words);
+  }
 });
 
 test('an ARIA grid is put together from its pinned parts, in the order of its indexes', async () => {

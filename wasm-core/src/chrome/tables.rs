@@ -103,6 +103,8 @@ pub struct NextControl {
     pub disabled: bool,
     /// The address, and what the pager around it shows. It tells two pages with equal rows apart.
     pub mark: String,
+    /// By its place, it belongs to another table than the one that is being collected.
+    pub is_anothers: bool,
 }
 
 impl Redact for FoundTable {

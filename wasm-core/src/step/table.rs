@@ -38,9 +38,13 @@ pub enum Shortfall {
     // The page.
     Unloaded,
     LostTrack,
-    /// With the request's method and address.
+    /// These three with the request's method and address.
     RequestFailed(String),
+    EmptyAfterFailure(String),
+    EmptyWhilePending(String),
     NextStillAtWork,
+    /// Notices give what the page has said or thrown.
+    NextFailed,
     PagesRepeat,
     TableGone,
     /// A notice gives the problem.

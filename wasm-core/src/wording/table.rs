@@ -25,7 +25,9 @@ fn why_short(shortfall: &Shortfall) -> String {
         Shortfall::Undrawn => "the page draws only what is in view. Add `scroll`.".into(),
         Shortfall::MorePages(next) => format!("{next} leads to more. Add `next` with that target."),
         Shortfall::EarlierPages => "this was not its first page. Go there, and repeat the call.".into(),
-        Shortfall::FewerThanStated(count) => format!("the table says that it has {count}. Try `scroll` or `next`."),
+        Shortfall::FewerThanStated(count) => {
+            format!("the table says that it has {count}. Add `scroll` or `next`, if you gave neither.")
+        }
         Shortfall::RowLimit => format!("that is as many as `max-rows` allows. {RESUME}"),
         Shortfall::SizeLimit => format!("that is as much text as one call carries. {RESUME}"),
         Shortfall::OutOfTime => format!("the call's time is up. {RESUME}"),
@@ -34,11 +36,18 @@ fn why_short(shortfall: &Shortfall) -> String {
             "the rows after these could not be followed by scrolling. Use `scroll` and `snapshot` for them.".into()
         }
         Shortfall::RequestFailed(request) => format!("the request for more failed ({request}). `network` may say why."),
-        Shortfall::SaysMoreFollow => "the page says that more follow, and no way to them was found.".into(),
+        Shortfall::EmptyAfterFailure(request) => {
+            format!("a request that may have been for its rows has failed ({request}). `network` may say why.")
+        }
+        Shortfall::EmptyWhilePending(request) => {
+            format!("a request that may bring its rows is still pending ({request}). Wait, and repeat the call.")
+        }
+        Shortfall::SaysMoreFollow => "the page says that more follow, and they could not be reached.".into(),
         Shortfall::PagesRepeat => "after these, Next kept giving the same rows, so they are probably the last.".into(),
         Shortfall::NextStillAtWork => {
             "the page was still at work on the next rows. Take a snapshot, and go on from there.".into()
         }
+        Shortfall::NextFailed => "the click on `next` brought a message or an error, and no other rows.".into(),
         Shortfall::TableGone => "the page after these has no table like it. Take a snapshot.".into(),
         Shortfall::Stopped => "it was stopped before the last page.".into(),
     }

@@ -1,16 +1,17 @@
 //! Collects the rows of a table's present page, within the call's limits.
 
 use super::choosing::Table;
+use super::earlier_requests::is_of_the_site;
 use crate::chrome::tables::{BeginTable, Progress, ReadRows, RowsMissing, Stage, SweepRows, TakeRows};
 use crate::page::Page;
 use crate::page::input::Input;
 use crate::rules::confirmation::Risk;
-use crate::step::Outcome;
 use crate::step::done::Done;
+use crate::step::effects::Message;
 use crate::step::notice::Notice;
 use crate::step::table::{Shortfall, TableNotice};
+use crate::step::{Outcome, StepResult};
 use crate::tab::logged_request::LoggedRequest;
-use crate::view::address::have_one_origin;
 use crate::view::table::Rows;
 
 /// With what JSON adds, this fits in one message.
@@ -36,6 +37,8 @@ pub enum Loading {
     Done,
     Slow,
     Failed(String),
+    /// No request has failed, but the page has thrown an error or shown a message.
+    Complained(Vec<Notice>),
 }
 
 impl<'a> Collector<'a> {
@@ -104,7 +107,7 @@ impl<'a> Collector<'a> {
     /// Waits for what the input has set off. The requests after that number are its own.
     pub async fn await_loading(&self, input: &Input<'_>, requests_before: u32) -> Outcome<Loading> {
         let (tab, give_up_ms) = (self.page.tab(), self.page.run().time_limit(SLOW_PAGE_MS));
-        input.settle(Done::LookedForChanges).await?;
+        let step = input.settle(Done::LookedForChanges).await?;
         if !self.page.wait_until(give_up_ms.saturating_sub(CLOSING_MS), |tab| tab.requests().pending().is_empty()).await
         {
             return Ok(Loading::Slow);
@@ -117,11 +120,14 @@ impl<'a> Collector<'a> {
         };
         let requests: Vec<_> = log.requests(false).filter(is_for_rows).collect();
         let is_lost = |request: &&&LoggedRequest| {
-            // Elsewhere, one that got no answer is more likely a tracker that is blocked.
-            let counts = request.status.is_some() || have_one_origin(request.url.real(), navigation.url().real());
-            counts && requests.iter().filter(|other| other.label == request.label).all(|attempt| attempt.has_failed())
+            is_of_the_site(request, navigation.url().real())
+                && requests.iter().filter(|other| other.label == request.label).all(|attempt| attempt.has_failed())
         };
-        Ok(requests.iter().find(is_lost).map_or(Loading::Done, |request| Loading::Failed(request.label.clone())))
+        if let Some(request) = requests.iter().find(is_lost) {
+            return Ok(Loading::Failed(request.label.clone()));
+        }
+        let complaints = complaints_in(step);
+        Ok(if complaints.is_empty() { Loading::Done } else { Loading::Complained(complaints) })
     }
 
     /// Forgets the last `pages`, before which there were `count` rows.
@@ -165,4 +171,11 @@ impl<'a> Collector<'a> {
         }
         self.rows.with_header()
     }
+}
+
+/// The reply to `table` has no view, so the messages that are still on the page are told too.
+fn complaints_in(step: StepResult) -> Vec<Notice> {
+    let messages: Vec<_> = step.messages.into_iter().map(|text| Message { text, gone: false }).collect();
+    let said = if messages.is_empty() { None } else { Some(Notice::Messages(messages)) };
+    step.notices.into_iter().filter(|notice| matches!(notice, Notice::Threw { .. })).chain(said).collect()
 }

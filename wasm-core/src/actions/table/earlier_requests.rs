@@ -1,12 +1,14 @@
-//! Waits for the requests that a page began just before `table`, since they may be bringing its rows.
+//! The requests that a page began before `table`, which may be bringing its rows.
 
 use crate::page::Page;
 use crate::rules::settling::REQUEST_MS;
 use crate::step::Outcome;
 use crate::step::effects::Exchange;
 use crate::step::notice::Notice;
+use crate::step::table::Shortfall;
 use crate::tab::Tab;
 use crate::tab::logged_request::{End, LoggedRequest};
+use crate::view::address::have_one_origin;
 
 /// Tells of those that fail or don't end.
 pub async fn await_them(page: &Page) -> Outcome<()> {
@@ -25,6 +27,30 @@ pub async fn await_them(page: &Page) -> Outcome<()> {
     let log = page.tab().network();
     log.requests(true).filter(is_one_of_them).filter_map(notice_of).for_each(|notice| page.tab().add_notice(notice));
     Ok(())
+}
+
+/// Why a table without rows can't be called complete: they may have been asked for, and not have come.
+pub fn doubt_about_empty_table(page: &Page) -> Option<Shortfall> {
+    let (log, navigation) = (page.tab().network(), page.tab().navigation());
+    let may_be_for_rows = |request: &&LoggedRequest| {
+        let is_wanted = !matches!(request.end, End::Failed { cancelled: true, .. }) || request.has_failed();
+        request.kind.is_fetch()
+            && is_wanted
+            && is_of_the_site(request, navigation.url().real())
+            && page.may_know_of(&request.source)
+    };
+    let requests: Vec<_> = log.requests(true).filter(may_be_for_rows).collect();
+    let has_never_answered = |request: &&&LoggedRequest| {
+        requests.iter().filter(|other| other.label == request.label).all(|it| it.has_failed() || is_open(it))
+    };
+    let request = requests.iter().rfind(has_never_answered)?;
+    let label = request.label.clone();
+    Some(if is_open(request) { Shortfall::EmptyWhilePending(label) } else { Shortfall::EmptyAfterFailure(label) })
+}
+
+/// Elsewhere, one that got no answer is more likely a tracker that is blocked.
+pub fn is_of_the_site(request: &LoggedRequest, page_url: &str) -> bool {
+    request.status.is_some() || have_one_origin(request.url.real(), page_url)
 }
 
 /// Chrome reports no end of a refusal that the page doesn't read.

@@ -55,7 +55,10 @@ pub async fn table(page: &Page, wanted: Wanted<'_>) -> Outcome<StepResult> {
     page.note_element(&table.element);
     let title = table.found.title.clone();
     let mut collector = Collector::new(page, wanted.scroll, wanted.max_rows.unwrap_or(MAX_ROWS) as usize);
-    let shortfall = Box::pin(paging::collect_pages(&mut collector, *table, wanted.next, wanted.resume)).await?;
+    let mut shortfall = Box::pin(paging::collect_pages(&mut collector, *table, wanted.next, wanted.resume)).await?;
+    if shortfall.is_none() && collector.count() == 0 && !wanted.resume {
+        shortfall = earlier_requests::doubt_about_empty_table(page);
+    }
     page.mark_seen();
 
     let (pages, notices) = (collector.pages, std::mem::take(&mut collector.notices));

@@ -41,7 +41,7 @@ pub async fn collect_pages(
     if !resume {
         collector.begin(&table, false).await?;
     }
-    let way = next.map_or(Way::None, |target| Way::Target { target: target.clone(), like: None });
+    let way = next.map_or(Way::None, |target| Way::Target { target: target.clone(), like: None, was_own: false });
     let sheet = Sheet::read(collector, table, &way).await?;
     if let (Some(target), None) = (next, &sheet.next) {
         match sheet.progress.next {
@@ -112,6 +112,10 @@ impl Pager<'_, '_> {
                 (_, Loading::Failed(request)) if !has_new_rows => return Ok(Some(Shortfall::RequestFailed(request))),
                 (_, Loading::Slow) if !has_new_rows => return Ok(Some(Shortfall::NextStillAtWork)),
                 (None, _) => return Ok(Some(Shortfall::TableGone)),
+                (_, Loading::Complained(notices)) if !has_new_rows => {
+                    self.collector.notices.extend(notices);
+                    return Ok(Some(Shortfall::NextFailed));
+                }
                 (Some(following), _) => following,
             };
             if let Some(ending) = self.judge(&sheet, &following) {

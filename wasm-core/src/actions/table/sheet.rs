@@ -4,7 +4,7 @@ use protocol::target::{Query, Target};
 
 use super::choosing::Table;
 use super::collecting::Collector;
-use crate::chrome::tables::{InspectNext, Progress};
+use crate::chrome::tables::{InspectNext, NextControl, Progress};
 use crate::page::Page;
 use crate::page::element::Element;
 use crate::step::Outcome;
@@ -23,6 +23,7 @@ pub struct Next {
     pub element: Element,
     pub disabled: bool,
     pub mark: String,
+    is_anothers: bool,
 }
 
 /// How the control is found on each page.
@@ -32,6 +33,8 @@ pub enum Way {
     Target {
         target: Target,
         like: Option<Control>,
+        /// On the first page it was the table's own, so another table's is no stand-in for it.
+        was_own: bool,
     },
     /// It is a page's number, and so another each time.
     Numbers,
@@ -41,16 +44,18 @@ impl Way {
     /// For the pages after `first`. A ref or a point is good for one page only.
     pub fn after(self, first: &Sheet) -> Self {
         let (Self::Target { target, .. }, Some(next)) = (&self, &first.next) else { return self };
-        let control = &next.element.control;
+        let (control, was_own) = (&next.element.control, !next.is_anothers);
         let target = match target {
-            Target::Locator { query: Query::Css { .. }, .. } => return self,
+            Target::Locator { query: Query::Css { .. }, .. } => {
+                return Self::Target { target: target.clone(), like: None, was_own };
+            }
             _ if control.name.parse::<u32>().is_ok() => return Self::Numbers,
             Target::Ref(_) | Target::Point(..) if !control.name.is_empty() => {
                 Target::Locator { query: Query::Plain { text: control.name.clone(), exact: false }, nth: None }
             }
             target => target.clone(),
         };
-        Self::Target { target, like: Some(control.clone()) }
+        Self::Target { target, like: Some(control.clone()), was_own }
     }
 }
 
@@ -74,12 +79,15 @@ impl Sheet {
         let element = match way {
             Way::None => None,
             Way::Numbers => self.progress.next.clone().map(|control| self.table.element.stand_in(control)),
-            Way::Target { target, like } => self.locate(page, target, like.as_ref()).await?,
+            Way::Target { target, like, .. } => self.locate(page, target, like.as_ref()).await?,
         };
         self.next = None;
         if let Some(element) = element {
             let state = page.read_near(&element, InspectNext { number: element.number() }).await?;
-            self.next = Some(Next { element, disabled: state.disabled, mark: state.mark });
+            if !(state.is_anothers && matches!(way, Way::Target { was_own: true, .. })) {
+                let NextControl { disabled, mark, is_anothers } = state;
+                self.next = Some(Next { element, disabled, mark, is_anothers });
+            }
         }
         Ok(())
     }
@@ -97,12 +105,26 @@ impl Sheet {
         };
         // Many tables have a pager above and below, and some a control that skips several pages.
         let alike: Vec<_> = first.iter().map(|it| &it.control).filter(|control| is_alike(control)).collect();
-        let own = alike.iter().find(|it| self.progress.next.as_ref().is_some_and(|next| next.number == it.number));
-        let twin = alike.first().filter(|one| alike.len() <= 2 && alike.iter().all(|other| other.name == one.name));
-        match own.or(twin) {
-            Some(chosen) => Ok(Some(self.table.element.stand_in((*chosen).clone()))),
-            None if alike.is_empty() => Ok(None),
-            None => Err(Problem::Ambiguous { target, total, first }),
+        if let Some(own) = self.progress.next.as_ref().filter(|own| alike.iter().any(|it| it.number == own.number)) {
+            return Ok(Some(self.table.element.stand_in(own.clone())));
         }
+        let near = self.without_other_tables(page, &alike).await?;
+        match &near[..] {
+            [one] => Ok(Some(one.clone())),
+            [one, twin] if one.control.name == twin.control.name => Ok(Some(one.clone())),
+            [] if alike.is_empty() || like.is_some() => Ok(None),
+            _ => Err(Problem::Ambiguous { target, total, first }),
+        }
+    }
+
+    async fn without_other_tables(&self, page: &Page, controls: &[&Control]) -> Outcome<Vec<Element>> {
+        let mut near = Vec::new();
+        for control in controls {
+            let element = self.table.element.stand_in((*control).clone());
+            if !page.read_near(&element, InspectNext { number: element.number() }).await?.is_anothers {
+                near.push(element);
+            }
+        }
+        Ok(near)
     }
 }
