@@ -65,6 +65,14 @@ const TYPING = {
     await agent.ok('do', 'type Line ABC', 'type Line D --append', 'type Rich ABC');
     await holds(agent, '[f.value, e.textContent]', ['ABCD', 'ABC']);
   },
+  async 'a field that moves its caret after it is selected is replaced all the same'({ agent, show }) {
+    for (const listener of ['', 'onkeydown="0"']) {
+      await show(`<input id="f" aria-label="Count" value="12" ${listener}>
+        <script>f.onselect = () => f.value === '12' && f.setSelectionRange(2, 2)</script>`);
+      await agent.ok('do', 'type Count 75');
+      await holds(agent, 'f.value', '75');
+    }
+  },
   async 'the page hears of the change once, and the field keeps the focus'({ agent, show }) {
     await show(`<script>heard = []</script><input aria-label="Count" onchange="heard.push(value)" onblur="heard.push('left')">
         <input aria-label="Task" onchange="heard.push(value); value = ''">`);
@@ -149,6 +157,12 @@ const SELECTING = {
       <div id="s" hidden style="position: absolute" onclick="window.town = event.target.textContent; hidden = true"><p>Paris<p>Porto</div>`);
     await agent.ok('do', 'select Colour Blue', 'select Town Porto');
     await holds(agent, '[colour, town]', ['Blue', 'Porto']);
+  },
+  async "a menu that opens in the page's flow"({ agent, show }) {
+    await show(`<div tabindex="0" onclick="m.hidden = !m.hidden">Fruit</div>
+      <ul id="m" hidden onclick="window.fruit = event.target.textContent; hidden = true"><li>Apple pie<li>Apple</ul>`);
+    await agent.ok('select', 'Fruit', 'Apple');
+    await holds(agent, 'fruit', 'Apple');
   },
   async 'a button that is no list is not clicked'({ agent, show }) {
     for (const next of ['', '<div hidden><b>Deleted</b><a>Undo</a></div>', '<div hidden><p>Deleted<p>Undo</div>']) {

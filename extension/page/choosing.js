@@ -18,6 +18,7 @@ const SWEEP_MS = 1000;
  * @typedef {object} Choosing
  * @property {Element} widget
  * @property {WeakSet<Element>} shownBefore
+ * @property {Element | null} attachedBefore a menu in the page's flow is known only while it is hidden
  * @property {Element[]} menus in which options were last looked for
  * @property {Set<string>} labels of the options seen so far
  */
@@ -32,7 +33,8 @@ function isDisplayed(element) {
 
 /** @param {Element} widget */
 export function beginChoosing(widget) {
-  choosing = { widget, shownBefore: new WeakSet(allElements().filter(isDisplayed)), menus: [], labels: new Set() };
+  const shownBefore = new WeakSet(allElements().filter(isDisplayed));
+  choosing = { widget, shownBefore, attachedBefore: attachedMenuOf(widget), menus: [], labels: new Set() };
 }
 
 export function endChoosing() {
@@ -71,10 +73,10 @@ function shownBoxOf(list, widget) {
 }
 
 /** @param {Choosing} state @returns {Element[]} */
-function openMenus({ widget, shownBefore }) {
+function openMenus({ widget, shownBefore, attachedBefore }) {
   const declared = declaredMenus(widget);
   const shown = declared.flatMap((list) => shownBoxOf(list, widget));
-  const attached = attachedMenuOf(widget);
+  const attached = attachedMenuOf(widget) ?? attachedBefore;
   if (shown.length > 0) return shown;
   if (attached && isSeen(attached)) return [attached];
   if (declared.some((list) => list.matches('[role=listbox], [role=menu]'))) return [];

@@ -2,7 +2,7 @@
 
 import { allElements, collapseSpaces, encloses, focusedElement, hasBox } from './dom.js';
 import { drawnEditorOf, drawnInputFor, drawnText, editContextOf } from './drawn-editors.js';
-import { firstCodeBoxIn, guardKeys, isInCodeRow, spreadValue } from './key-guard.js';
+import { firstCodeBoxIn, guardKeys, isInCodeRow, selectForNextKey, spreadValue } from './key-guard.js';
 import { Refusal } from './refusal.js';
 import { isEditingHost, roleOf, TEXT_FIELDS, TOGGLE_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
@@ -105,7 +105,7 @@ export function ensureSelection(field, toEnd) {
     // The caret of an address or a number can't be placed by a script.
     if (toEnd && field.selectionStart === null) return false;
     if (toEnd) field.setSelectionRange(field.value.length, field.value.length);
-    else field.select();
+    else selectForNextKey(field);
     return true;
   } else if (!toEnd && getSelection()?.isCollapsed && field.getRootNode() === document) {
     getSelection()?.selectAllChildren(field);
@@ -132,7 +132,7 @@ export function selectIfKeysAreIgnored(field, length) {
   if (!focusedFieldIgnoresKeys()) return false;
   guardKeys(field, length);
   if (isInCodeRow()) return false;
-  field.select();
+  selectForNextKey(field);
   return true;
 }
 

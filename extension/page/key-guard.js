@@ -17,6 +17,7 @@ const HAND_OVER_MS = 1100;
  * @property {Element[]} row if the field is a box of a code: it, and the boxes after it
  * @property {Element | null} thief what had the focus when a key was swallowed
  * @property {number} until
+ * @property {HTMLInputElement | HTMLTextAreaElement} [selected] the field whose text the next key is to replace
  */
 
 /** @type {Typing | null} */
@@ -80,12 +81,25 @@ function strayFocus(state) {
   return null;
 }
 
+/** The next key replaces all of its text. @param {HTMLInputElement | HTMLTextAreaElement} field */
+export function selectForNextKey(field) {
+  field.select();
+  if (typing) typing.selected = field;
+}
+
+/** Many fields place their caret a moment after they get the focus. @param {Typing} state */
+function restoreSelection(state) {
+  const field = state.selected;
+  delete state.selected;
+  if (field?.value && field.selectionStart === field.selectionEnd) field.select();
+}
+
 /** @param {Event} event */
 function swallowIfAstray(event) {
   if (!typing || !event.isTrusted || performance.now() > typing.until) return;
   typing.until = performance.now() + KEY_GUARD_MS;
   typing.thief ??= strayFocus(typing);
-  if (!typing.thief) return;
+  if (!typing.thief) return restoreSelection(typing);
   event.preventDefault();
   event.stopImmediatePropagation();
 }
