@@ -61,5 +61,14 @@ export function inspect() {
     return isList(value) ? `${lead}[${shown.join(', ')}]` : `${lead}{${shown.join(', ')}}`;
   };
 
-  return show(this, 0);
+  /** @param {Error} error @param {number} depth @returns {string} */
+  const causesOf = (error, depth) => {
+    const own = (/** @type {string} */ key) => Object.getOwnPropertyDescriptor(error, key)?.value;
+    const causes = [own('cause'), own('errors')].flat().filter((cause) => cause !== undefined);
+    const line = (/** @type {unknown} */ cause) =>
+      `\n  Caused by: ${show(cause, 1)}${cause instanceof Error && depth < DEEPEST ? causesOf(cause, depth + 1) : ''}`;
+    return causes.slice(0, DEEPEST).map(line).join('');
+  };
+
+  return this instanceof Error ? (this.stack ?? this) + causesOf(this, 1) : show(this, 0);
 }

@@ -13,6 +13,13 @@ export const consoleChecks = {
     assert.match(text, /left out 9\d{4} messages/);
   },
 
+  async 'a logged error comes with its causes'({ agent, show }) {
+    await show(`<script>console.error(new Error('Save failed', { cause: new Error('disk full', { cause: 28 }) }));
+      console.error(new AggregateError([new TypeError('one'), new Error('two')], 'All failed'))</script>`);
+    const reply = has(await agent.ok('console'), 'Error: Save failed\n    at http');
+    has(reply, 'Caused by: Error: disk full\n  Caused by: 28', 'Caused by: TypeError: one\n  Caused by: Error: two');
+  },
+
   async 'levels, times, format strings, objects, repeats and markers'({ agent, show }) {
     await show(`<script>console.log('from the first page')</script>`);
     await show(`<script>

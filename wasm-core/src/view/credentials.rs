@@ -44,6 +44,8 @@ const REACH_BYTES: usize = 300;
 pub enum Secrecy {
     None,
     IfRandom,
+    /// For a name such as `max_tokens`.
+    UnlessCount,
     Always,
 }
 
@@ -54,6 +56,8 @@ impl Secrecy {
         let last = words.last().map_or("", String::as_str);
         if HARMLESS_ENDINGS.contains(&last) {
             Self::None
+        } else if words.iter().any(|word| word == "tokens") {
+            Self::UnlessCount
         } else if SECRET_PARTS.iter().any(|part| joined.contains(part))
             || words.iter().any(|word| SECRET_WORDS.contains(&word.as_str()))
         {
@@ -69,6 +73,7 @@ impl Secrecy {
         match self {
             Self::None => false,
             Self::IfRandom => looks_random(value),
+            Self::UnlessCount => value.parse::<u32>().is_err() && Self::Always.hides(value),
             Self::Always => !matches!(value, "" | "true" | "false" | "null"),
         }
     }
@@ -224,6 +229,7 @@ mod tests {
             ("<password>abc</password>", "<password>***</password>"),
             ("; name=\"password\"\r\n\r\nabc d\r\n--x", "; name=\"password\"\r\n\r\n***\r\n--x"),
             ("sent Bearer abc123, and eyJhbGc.eyJzdWI.c2ln", "sent Bearer ***, and ***"),
+            (r#"{"max_tokens":52,"tokens":"abc"}"#, r#"{"max_tokens":52,"tokens":"***"}"#),
             ("const apiKey = 'abc';", "const apiKey = '***';"),
         ] {
             assert_eq!(mask_text(text), expected);

@@ -12,7 +12,7 @@ pub fn done(done: &LogDone) -> String {
             format!("the last {}; `find` narrows them", counted(*count, "console message"))
         }
         LogDone::ListedRequests { count } => {
-            format!("the last {}; `find` narrows them, and `network r1` shows one in full", counted(*count, "request"))
+            format!("the last {}; `find` narrows them, and an id shows one in full", counted(*count, "request"))
         }
         LogDone::ShowedRequest { number, found: None } => format!("request {number}"),
         LogDone::ShowedRequest { number, found: Some(count) } => {

@@ -112,6 +112,7 @@ impl RemoteObject {
         match self.subtype.as_deref() {
             Some("map" | "set") => true,
             None | Some("array" | "typedarray") => self.kind == "object" && self.preview.as_ref().is_none_or(is_cut),
+            Some("error") => self.preview.iter().flat_map(|preview| &preview.properties).any(PropertyPreview::is_cause),
             Some(_) => false,
         }
     }
@@ -142,6 +143,10 @@ impl ObjectPreview {
 }
 
 impl PropertyPreview {
+    fn is_cause(&self) -> bool {
+        matches!(self.name.as_str(), "cause" | "errors")
+    }
+
     /// Chrome cuts the middle out of a long text.
     fn is_cut(&self) -> bool {
         self.value.as_ref().is_some_and(|value| value.contains('…'))
