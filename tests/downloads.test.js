@@ -131,6 +131,14 @@ const managedChecks = {
     has(await agent.fails('not_found', 'flow', 'run', 'export'), 'step 2 of 3', 'has not arrived', 'SERVER_FAILED');
     assert.equal(site.hits('/archive').length, 1);
   },
+
+  async 'a flow stops at one that Chrome holds back'({ agent, site, warden }) {
+    site.route('/held.zip', attachment('held.zip'));
+    const page = site.page(`<a href="/held.zip">Export</a> <button onclick="fetch('/erase')">Erase</button>`);
+    writeFlow(warden, 'held', `open ${page}`, 'click Export', 'click Erase');
+    has(await agent.fails('not_found', 'flow', 'run', 'held'), 'step 2 of 3', 'holds back the download of "held.zip"');
+    assert.deepEqual(site.hits('/erase'), []);
+  },
 };
 
 test('managed: downloads', (t) => checkPages(t, { ...checks, ...managedChecks }));

@@ -4,6 +4,7 @@ import { takeCopiedByScript } from './clipboard.js';
 import { focusedElement } from './dom.js';
 import { takeDownloadRequests } from './download-requests.js';
 import { messagesSoFar, noteStandingMessages, onlyNewText, sampleMessages } from './messages.js';
+import { onlyNewButton } from './new-buttons.js';
 import { roleOf, TOGGLE_ROLES } from './roles.js';
 import { hasReacted } from './settle.js';
 import { socketState, takePrompts } from './tracker-client.js';
@@ -73,7 +74,7 @@ export function effectsSoFar(clicked, standing) {
     // What is drawn on a canvas leaves no trace that could be checked.
     reacted: hasReacted() || clicked?.localName === 'canvas',
     messages: messagesSoFar(),
-    newText: onlyNewText(),
+    newText: onlyNewText() ?? onlyNewButton(),
     prompts: takePrompts(),
     copied: takeCopiedByScript(),
     downloadRequests: takeDownloadRequests(),

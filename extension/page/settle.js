@@ -9,6 +9,7 @@ import {
   noteNewTextIn,
   sampleMessages,
 } from './messages.js';
+import { forgetMoves, noteMoves } from './new-buttons.js';
 import { hasPendingTimers, socketState, startTrackingTimers } from './tracker-client.js';
 
 /** @import { Busy } from '../shared/core-types.js' */
@@ -68,6 +69,7 @@ const changeObserver = new MutationObserver((records) => {
       const added = [...addedNodes].filter((node) => node instanceof Element);
       if (isActing && !isSame) {
         reacted = true;
+        noteMoves(added, removedNodes);
         const isRemoval = type === 'childList' && addedNodes.length === 0;
         for (const node of added.length > 0 ? added : [target]) (isRemoval ? changedInPart : changed).add(node);
         if (type === 'characterData' || addedNodes[0] instanceof Text) withNewText.add(target);
@@ -153,6 +155,7 @@ export function beginAction() {
   observeRoots();
   startTrackingTimers();
   forgetMessages();
+  forgetMoves();
   [isActing, reacted, hasToldMessages, actionBeganAt] = [true, false, false, performance.now()];
   answerAwaitedAt = actionBeganAt;
   oldAnimations = new WeakSet(runningAnimations());
@@ -162,6 +165,7 @@ export function beginAction() {
 export function endAction() {
   isActing = false;
   forgetMessages();
+  forgetMoves();
 }
 
 /** Whether the action has changed anything in the document, seen or not. */

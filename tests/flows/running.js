@@ -27,6 +27,27 @@ export const runningChecks = {
     has(reply, 'step 4 of 5', '"was placed" has not appeared', 'not allowed', "don't repeat it");
   },
 
+  async 'a value that its field has cut is not sent, and a write that fails is no success'({ agent, site, warden }) {
+    site.route('/codes', ({ body }, response) => response.writeHead(body === 'bad' ? 500 : 200).end());
+    const page = site.page(`<input id="code" aria-label="Code" maxlength="5">
+      <button onclick="fetch('/codes', { method: 'POST', body: code.value })">Save</button>`);
+    writeFlow(warden, 'codes', `open ${page}`, `type Code ${param('code')}`, 'click Save');
+    has(await agent.fails('not_actionable', 'flow', 'run', 'codes', 'code=123456789'), 'step 2 of 3', '12345');
+    assert.deepEqual(site.hits('/codes'), []);
+
+    writeFileSync(join(warden.scratch, 'codes.csv'), 'code\ngood\nbad\n');
+    const each = (...flags) => agent.fails('not_found', 'flow', 'run', 'codes', '--each', 'codes.csv', ...flags);
+    const { done, unknown, results } = await each();
+    has(results[1], 'its request has failed (POST /codes)');
+    assert.deepEqual([done, unknown], [[1], [2]]);
+    await each('--again', 'unknown');
+    await each('--again', 'all');
+    assert.deepEqual(
+      site.hits('/codes').map(({ body }) => body),
+      ['good', 'bad', 'bad', 'good', 'bad'],
+    );
+  },
+
   async 'a broken flow, a missing parameter and a missing column are refused before anything runs'(world) {
     const { agent, site, warden } = world;
     const shop = startShop(site);

@@ -101,6 +101,15 @@ export const savingChecks = {
     assert.equal(site.hits('/signed-in').at(-1).body, 'user=ann&pw=hunter2-stored');
   },
 
+  async 'where the page says nothing to a write, the button that it brings is expected'({ agent, show, site }) {
+    site.route('/entries', '');
+    await show(`<div id="box"><button onclick="fetch('/entries', { method: 'POST' })
+      .then(() => box.innerHTML = '<button>Add another</button>')">Save</button></div>`);
+    await agent.ok('click', 'Save');
+    has(await agent.ok('flow', 'save', 'entry'), "--expect-text 'Add another'");
+    await agent.ok('flow', 'run', 'entry');
+  },
+
   async 'frames, popups, dialogs, uploads, addresses and downloads are followed'({ agent, site, warden }) {
     await warden.ok('config', 'set', 'folders', warden.scratch);
     for (const name of ['a.txt', 'b.txt']) writeFileSync(join(warden.scratch, name), name);

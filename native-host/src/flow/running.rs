@@ -206,6 +206,7 @@ impl<Call: Fn(Step, CallOptions) -> Replying, Replying: Future<Output = Reply>> 
             quiet: !step.action.has_result(),
             detail: Detail::Whole,
             in_chain: true,
+            careful: true,
             earlier_pages: place.pages.clone(),
             budget_ms: budget_for(&step.action).min(self.left_ms()),
             flow: Some(Box::new(FlowStep { name, digest, number: place.next, values: job.values.clone(), after })),

@@ -303,7 +303,7 @@ pub struct FrameEffects {
     pub heard_input: bool,
     pub reacted: bool,
     pub messages: Vec<Message>,
-    /// The one ordinary text that has come, if just one has.
+    /// The one ordinary text that has come, or else the name of the one button.
     pub new_text: Option<String>,
     /// Since the last answer, unlike the rest.
     pub prompts: Vec<Prompt>,

@@ -20,8 +20,8 @@ impl Page {
         if call.flow.is_some() {
             self.await_slow_requests(step).await?;
             self.await_slow_downloads(step, self.run.time_limit(PATIENCE_MS)).await;
-            if self.has_lost_download(step) {
-                step.outcome = Err(Problem::NotFollowedBy { done: Box::new(done), unmet: Unmet::DownloadLost });
+            if let Some(unmet) = self.first_mishap(step) {
+                step.outcome = Err(Problem::NotFollowedBy { done: Box::new(done), unmet });
                 return Ok(());
             }
         }
@@ -46,6 +46,17 @@ impl Page {
             step.unchanged = false;
         }
         Ok(())
+    }
+
+    /// What stops a flow although no line asks for it. A line's own expectation overrules a failed write.
+    fn first_mishap(&self, step: &StepResult) -> Option<Unmet> {
+        if self.has_lost_download(step) {
+            return Some(Unmet::DownloadLost);
+        }
+        if !self.run.has_acted() || !self.run.call().expect.is_empty() {
+            return None;
+        }
+        self.tab.caused().refused_write().map(|write| Unmet::WriteFailed(write.label))
     }
 
     /// An agent is told what is pending. A flow would go on, and read the rows of the last search.

@@ -35,7 +35,16 @@ struct CausedRequest {
     id: String,
     label: String,
     is_write: bool,
+    /// It went to the page's own site, and is no beacon.
+    is_for_site: bool,
     result: Option<Result<u32, String>>,
+}
+
+impl CausedRequest {
+    /// `None` until it has ended.
+    fn exchange(&self) -> Option<Exchange> {
+        Some(Exchange { label: self.label.clone(), result: self.result.clone()? })
+    }
 }
 
 impl Caused {
@@ -74,10 +83,10 @@ impl Caused {
         self.loose.push_back(request);
     }
 
-    pub fn add_request(&mut self, id: &str, label: String, method: &str) {
+    pub fn add_request(&mut self, id: &str, label: String, method: &str, is_for_site: bool) {
         if self.watching && self.requests.len() < MOST_KEPT {
             let is_write = may_change_something(method);
-            self.requests.push(CausedRequest { id: id.to_owned(), label, is_write, result: None });
+            self.requests.push(CausedRequest { id: id.to_owned(), label, is_write, is_for_site, result: None });
         }
     }
 
@@ -113,9 +122,16 @@ impl Caused {
         self.requests.iter().any(|request| request.is_write && matches!(request.result, Some(Ok(_))))
     }
 
+    /// The last write to the page's own site, if each one has failed.
+    pub fn refused_write(&self) -> Option<Exchange> {
+        let writes = self.requests.iter().filter(|request| request.is_write && request.is_for_site);
+        let mut ended: Vec<_> = writes.map(CausedRequest::exchange).collect::<Option<_>>()?;
+        if ended.iter().all(Exchange::has_failed) { ended.pop() } else { None }
+    }
+
     pub fn notices(&self) -> Vec<Notice> {
         let finished = self.requests.iter().filter_map(|request| {
-            let exchange = Exchange { label: request.label.clone(), result: request.result.clone()? };
+            let exchange = request.exchange()?;
             if request.is_write || exchange.has_failed() { Some(exchange) } else { None }
         });
         let exchanges: Vec<_> = finished.collect();
@@ -135,7 +151,7 @@ mod tests {
             |label: &str, status| Some(Notice::EndedMeanwhile(Exchange { label: label.into(), result: Ok(status) }));
         let mut caused = Caused::default();
         caused.begin_action();
-        caused.add_request("1", "POST /export".into(), "POST");
+        caused.add_request("1", "POST /export".into(), "POST", true);
         caused.begin_action();
         assert_eq!(caused.set_result("1", Ok(200)), ended("POST /export", 200));
         for (status, notice) in [(200, None), (500, ended("PUT /draft", 500)), (500, None)] {
@@ -148,14 +164,29 @@ mod tests {
     #[test]
     fn writes_and_failures_are_told_and_reads_that_worked_are_not() {
         let mut caused = Caused::default();
-        caused.add_request("before", "POST /before".into(), "POST");
+        caused.add_request("before", "POST /before".into(), "POST", true);
         caused.begin_action();
         for (id, method, status) in [("1", "POST", 302), ("1", "GET", 200), ("2", "GET", 404), ("before", "GET", 200)] {
-            caused.add_request(id, format!("{method} /{id}"), method);
+            caused.add_request(id, format!("{method} /{id}"), method, true);
             caused.set_result(id, Ok(status));
         }
         let exchange = |label: &str, status| Exchange { label: label.into(), result: Ok(status) };
         assert_eq!(caused.notices(), [Notice::Exchanges(vec![exchange("POST /1", 302), exchange("GET /2", 404)])]);
+    }
+
+    #[test]
+    fn a_write_is_refused_only_if_none_to_the_site_has_worked() {
+        for (writes, is_refused) in
+            [(&[(true, 500), (false, 200)][..], true), (&[(true, 401), (true, 200)], false), (&[(false, 429)], false)]
+        {
+            let mut caused = Caused::default();
+            caused.begin_action();
+            for (id, (is_for_site, status)) in writes.iter().enumerate() {
+                caused.add_request(&id.to_string(), "POST /".into(), "POST", *is_for_site);
+                caused.set_result(&id.to_string(), Ok(*status));
+            }
+            assert_eq!(caused.refused_write().is_some(), is_refused, "{writes:?}");
+        }
     }
 
     #[test]

@@ -339,8 +339,13 @@ pub enum Unmet {
     TextAbsent(String),
     TextPresent(String),
     AddressStill(String),
-    AddressUnlike { url: String, pattern: String },
+    AddressUnlike {
+        url: String,
+        pattern: String,
+    },
     DownloadLost,
+    /// With the request's method and address.
+    WriteFailed(String),
 }
 
 impl Problem {

@@ -19,7 +19,7 @@ use crate::rules::settling::LoadStage;
 use crate::rules::writes::may_change_something;
 use crate::step::notice::Notice;
 use crate::step::problem::{Dialog, DialogKind};
-use crate::view::address::{have_one_origin, without_credentials, without_query};
+use crate::view::address::{have_one_origin, is_within_site, without_credentials, without_query};
 
 const UNREADABLE_FRAMES_REQUEST: &str = "a request of a frame that you may not read";
 const MAX_DIALOG_CHARS: usize = 500;
@@ -288,7 +288,8 @@ fn begin_request(tab: &Tab, source: &Source, event: RequestBegan) {
         let is_near = have_one_origin(url.real(), tab.navigation().url().real());
         let label = format!("{method} {}", without_query(&tab.redact(url), is_near));
         if is_caused {
-            tab.caused_mut().add_request(&event.request_id, label, method);
+            let is_for_site = !kind.is_beacon() && is_within_site(url.real(), tab.navigation().url().real());
+            tab.caused_mut().add_request(&event.request_id, label, method, is_for_site);
         } else if is_near {
             tab.caused_mut().add_own_request(&event.request_id, label, method);
         }

@@ -1,6 +1,7 @@
 //! An address as a reply shows it.
 
 use protocol::shorten;
+use protocol::site::Site;
 use url::{Position, Url};
 
 const CREDENTIAL_WORDS: &[&str] =
@@ -24,6 +25,12 @@ pub fn without_credentials(address: &str) -> String {
 
 pub fn have_one_origin(one: &str, other: &str) -> bool {
     matches!((Url::parse(one), Url::parse(other)), (Ok(one), Ok(other)) if one.origin() == other.origin())
+}
+
+/// Whether the address is of the page's site, or of one under it, such as its `api.`.
+pub fn is_within_site(address: &str, page: &str) -> bool {
+    let site_of = |address| Site::of(&Url::parse(address).ok()?);
+    site_of(page).zip(site_of(address)).is_some_and(|(page, other)| page.covers(&other))
 }
 
 pub fn from_path_on(address: &str) -> String {

@@ -112,6 +112,7 @@ pub fn words(problem: &Problem) -> String {
         MiddleClickOnFrame => {
             "a middle click on a frame could paste what the owner has selected. Name something in the frame.".into()
         }
+        NoSuchPart { count: 1 } => "it has only 1 part.".into(),
         NoSuchPart { count } => format!("it has only {}. Ask for one from 1 to {count}.", counted(*count, "part")),
         WaitedInVain { ms, unmet: what } => {
             format!("{}, and {}. Take a snapshot, or wait again.", done::waited(*ms), unmet(what))
@@ -285,6 +286,7 @@ fn unmet(unmet: &Unmet) -> String {
             format!("it has not led to {pattern}: the address is {}", without_credentials(url))
         }
         Unmet::AddressStill(url) => format!("the address is still {}", without_credentials(url)),
+        Unmet::WriteFailed(request) => format!("its request has failed ({request})"),
         Unmet::DownloadLost => "its download has not arrived".into(),
     }
 }
