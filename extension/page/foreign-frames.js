@@ -13,17 +13,21 @@ const frameObserver = new MutationObserver((records) => {
 });
 
 function removeForeignFrames() {
-  for (const root of liveRoots()) {
-    frameObserver.observe(root, { subtree: true, childList: true, attributeFilter: ['src'] });
-    for (const frame of root.querySelectorAll(FOREIGN_FRAME)) frame.remove();
-  }
+  const roots = liveRoots();
+  for (const root of roots) frameObserver.observe(root, { subtree: true, childList: true, attributeFilter: ['src'] });
+  const frames = roots.flatMap((root) => [...root.querySelectorAll(FOREIGN_FRAME)]);
+  for (const frame of frames) frame.remove();
+  return frames.length > 0;
 }
 
-/** They come back with each focus, so from now on they are removed before they can load. */
+/**
+ * They come back with each focus, so from now on they are removed before they can load.
+ * @returns {boolean} whether there was one
+ */
 export function keepForeignFramesOut() {
   focusedAtRemoval = focusedElement();
   allElements();
-  removeForeignFrames();
+  return removeForeignFrames();
 }
 
 /** For the owner, and for a tab at rest. */

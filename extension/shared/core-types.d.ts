@@ -15,7 +15,7 @@ export type WorkerMethods = {
   sizeViewport: { params: SizeViewport, result: Unused },
   injectReader: { params: InjectReader, result: boolean },
   ensureReader: { params: EnsureReader, result: boolean },
-  removeForeignFrames: { params: RemoveForeignFrames, result: Unused },
+  removeForeignFrames: { params: RemoveForeignFrames, result: boolean },
   showStrip: { params: ShowStrip, result: Unused },
   groupTab: { params: GroupTab, result: Unused },
   pointInTab: { params: PointInTab, result: boolean },
@@ -680,7 +680,7 @@ export type FrameEffects = {
  */
 busy: Busy | null, heardInput: boolean, reacted: boolean, messages: Array<Message>,
 /**
- * The one ordinary text that has come, if just one has.
+ * The one ordinary text that has come, or else the name of the one button.
  */
 newText: string | null,
 /**
@@ -924,7 +924,11 @@ export type NextControl = { disabled: boolean,
 /**
  * The address, and what the pager around it shows. It tells two pages with equal rows apart.
  */
-mark: string, };
+mark: string,
+/**
+ * By its place, it belongs to another table than the one that is being collected.
+ */
+isAnothers: boolean, };
 
 export type NextFrame = Record<symbol, never>;
 
@@ -1182,6 +1186,9 @@ export type RelayPickers = { tabId: number, frameId: number | null, on: boolean,
  */
 export type ReloadExtension = Record<symbol, never>;
 
+/**
+ * Says whether there were any.
+ */
 export type RemoveForeignFrames = { tabId: number, };
 
 export type ReplaceBlockRules = { conditions: Array<BlockCondition>, stopPreloading: boolean, };

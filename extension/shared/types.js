@@ -25,7 +25,7 @@
  * What the worker asks of a reader itself, since it needs no debugger for that.
  * @typedef {{
  *   ping: { params: null, result: void },
- *   removeForeignFrames: { params: null, result: void },
+ *   removeForeignFrames: { params: null, result: boolean },
  *   showStrip: { params: { content: StripContent | null }, result: void },
  *   point: { params: { x: number, y: number, scroll: [number, number] | null }, result: void },
  *   relayPickers: { params: { on: boolean }, result: void },

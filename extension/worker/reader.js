@@ -31,14 +31,25 @@ export async function injectReader(tabId, frameId) {
  * @param {chrome.scripting.InjectionTarget} target
  * @param {Name} name
  * @param {WorkersReaderMethods[Name]['params']} params
- * @returns {Promise<boolean>} whether a reader was there
+ * @returns {Promise<(string | undefined)[]>} each frame's answer as JSON, if it has a reader
  */
-export async function tellReader(target, name, params) {
+async function askReaders(target, name, params) {
   const func = (/** @type {string} */ name, /** @type {string} */ json) =>
     globalThis.tabwarden?.answer?.(name, JSON.parse(json), 0, 0);
   const args = /** @type {[string, string]} */ ([name, JSON.stringify(params)]);
   const frames = await chrome.scripting.executeScript({ target, func, args, injectImmediately: true }).catch(() => []);
-  return Boolean(frames[0]?.result);
+  return frames.map(({ result }) => result);
+}
+
+/**
+ * @template {keyof WorkersReaderMethods} Name
+ * @param {chrome.scripting.InjectionTarget} target
+ * @param {Name} name
+ * @param {WorkersReaderMethods[Name]['params']} params
+ * @returns {Promise<boolean>} whether a reader was there
+ */
+export async function tellReader(target, name, params) {
+  return Boolean((await askReaders(target, name, params))[0]);
 }
 
 /**
@@ -62,8 +73,9 @@ export async function withReader(tabId, tell) {
   if (!(await tell()) && (await injectReader(tabId, MAIN_FRAME))) await tell();
 }
 
-/** @param {number} tabId */
+/** Says whether there were any. @param {number} tabId */
 export async function removeForeignFrames(tabId) {
   await injectReader(tabId, null);
-  await tellReader({ tabId, allFrames: true }, 'removeForeignFrames', null);
+  const answers = await askReaders({ tabId, allFrames: true }, 'removeForeignFrames', null);
+  return answers.some((answer) => answer && JSON.parse(answer).result.Ok);
 }

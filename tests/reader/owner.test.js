@@ -65,7 +65,7 @@ test("other extensions' frames are kept out until the tab rests", async () => {
   const page = await open('<iframe></iframe><iframe src="chrome-extension://other/menu.html"></iframe>');
   const addOne = `document.body.insertAdjacentHTML('beforeend', '<iframe src="chrome-extension://other/menu.html">')`;
   const count = () => page.inPage("document.querySelectorAll('iframe').length");
-  await page.keepForeignFramesOut();
+  assert.deepEqual([await page.keepForeignFramesOut(), await page.keepForeignFramesOut()], [true, false]);
   assert.equal(await count(), 1);
   await page.inPage(addOne);
   assert.equal(await count(), 1);

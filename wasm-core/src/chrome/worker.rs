@@ -41,7 +41,8 @@ methods! {
     free "injectReader" InjectReader { pub tab_id: i32, pub frame_id: Option<i64> } -> bool;
     /// Into the main frame, unless it is there already. Says whether it is there now.
     free "ensureReader" EnsureReader { pub tab_id: i32 } -> bool;
-    free "removeForeignFrames" RemoveForeignFrames { pub tab_id: i32 } -> Unused;
+    /// Says whether there were any.
+    free "removeForeignFrames" RemoveForeignFrames { pub tab_id: i32 } -> bool;
 
     free "showStrip" ShowStrip { pub tab_id: i32, pub strip: Option<Strip> } -> Unused;
     free "groupTab" GroupTab { pub tab_id: i32, pub group: Option<Group> } -> Unused;

@@ -143,8 +143,9 @@ fn take_over_session(tab: &Tab, intercepting: bool) {
 
 async fn remove_foreign_frames(tab: &Tab) {
     // If this fails, so will the next attempt to attach, which says why.
-    let _ = tab.call_worker(|tab_id| RemoveForeignFrames { tab_id }).await;
-    tab.add_notice(Notice::ForeignFrameRemoved);
+    if tab.call_worker(|tab_id| RemoveForeignFrames { tab_id }).await.unwrap_or(false) {
+        tab.add_notice(Notice::ForeignFrameRemoved);
+    }
 }
 
 /// Sets up the tab's own session, or that of a frame in another process.
