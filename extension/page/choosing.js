@@ -76,7 +76,7 @@ function shownBoxOf(list, widget) {
 function openMenus({ widget, shownBefore, attachedBefore }) {
   const declared = declaredMenus(widget);
   const shown = declared.flatMap((list) => shownBoxOf(list, widget));
-  const attached = attachedMenuOf(widget) ?? attachedBefore;
+  const attached = attachedMenuOf(widget);
   if (shown.length > 0) return shown;
   if (attached && isSeen(attached)) return [attached];
   if (declared.some((list) => list.matches('[role=listbox], [role=menu]'))) return [];
@@ -96,7 +96,8 @@ function openMenus({ widget, shownBefore, attachedBefore }) {
   // What has appeared over the page, and not a chip in the widget or a message beside it.
   const isOver = (/** @type {Element} */ box) =>
     selfAndAncestors(box).some((around) => !encloses(around, widget) && isFloating(around));
-  return outermost.filter((box) => /\S/.test(box.textContent ?? '') && isOver(box) && isSeen(box));
+  const over = outermost.filter((box) => /\S/.test(box.textContent ?? '') && isOver(box) && isSeen(box));
+  return over.length === 0 && attachedBefore && isSeen(attachedBefore) ? [attachedBefore] : over;
 }
 
 /** The field that filters the options. @param {Element} widget @param {Element[]} menus */

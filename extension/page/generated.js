@@ -92,7 +92,7 @@ export function generatedText(element, which) {
   // No script can learn a counter's value, and the words around it mislead without it.
   if (!content.includes('"') || /\bcounters?\(/.test(content) || style.display === 'none') return '';
   const text = stringsIn(content.split(/(?<=[")]) \/ (?=")/)[0] ?? '');
-  const isIcon = /icon|symbols|glyph/i.test(style.fontFamily.split(',')[0] ?? '');
+  const isIcon = /icon|symbols|glyph|awesome/i.test(style.fontFamily.split(',')[0] ?? '');
   const isTelling = TELLING_TEXT.test(text) || (SIGN.test(text) && touchesNumber(element, which, style));
   return isTelling && !isIcon && isPseudoShown(style) ? spacedAs(text, style) : '';
 }

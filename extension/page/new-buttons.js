@@ -30,11 +30,12 @@ function buttonsIn(boxes) {
   return boxes.flatMap((box) => (isMatch(box, BUTTONS) ? box : [...box.querySelectorAll(BUTTONS)]));
 }
 
-/** Its name. Several, or one that is only drawn anew, are more likely those of rows, which depend on the data. */
+/** Its name, if it has taken another's place. One that is merely added, or drawn anew, may depend on the data. */
 export function onlyNewButton() {
   if (hasTooManyMoves()) return null;
   const [button, another] = new Set(buttonsIn(moves.added.filter((box) => box.isConnected)));
   if (!button || another || !isSeen(button)) return null;
-  const isRedrawn = buttonsIn(moves.removed).some((old) => old.textContent === button.textContent);
-  return isRedrawn ? null : nameOf(button, 'button') || null;
+  const oldTexts = buttonsIn(moves.removed).map((old) => old.textContent);
+  if (oldTexts.length === 0 || oldTexts.includes(button.textContent)) return null;
+  return nameOf(button, 'button') || null;
 }

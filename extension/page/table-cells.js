@@ -12,8 +12,8 @@ const SOFT_BREAK = '\ufdd1';
 const INNER_TEXT = /[^\ufdd0\ufdd1](.*[^\ufdd0\ufdd1])?/s;
 const DEEPEST_IN_CELL = 60;
 const PICTURES = 'img[alt], [role=img], svg[aria-label]';
-/** In a narrow window, a style sheet puts the column's name before such a cell. */
-const LABELLED = '[data-label], [data-th], [data-title], [data-header]';
+/** Of generated text: a tick, a unit, or a sign that touches the value. One that stands apart is an icon. */
+const PART_OF_VALUE = /[\p{L}\p{N}\p{Sc}%−✓✔✗✘★☆]|^\S+$/u;
 
 /** @param {Element} field @returns {string | undefined} undefined unless it is a field */
 function fieldText(field) {
@@ -29,6 +29,14 @@ function asLaidOut(data, style) {
   const collapse = style.getPropertyValue('white-space-collapse');
   if (collapse === 'preserve' || collapse === 'break-spaces') return data;
   return data.replace(collapse === 'preserve-breaks' ? /[ \t]+/g : /[ \t\n\r\f]+/g, SOFT_SPACE);
+}
+
+/** @param {Element} element @param {import('./generated.js').Pseudo} which */
+function generatedPart(element, which) {
+  const text = generatedText(element, which);
+  // Words before a value are its column's name, as in a narrow window, or an avatar's initials.
+  const isLabel = which === '::before' && /\p{L}/u.test(text);
+  return PART_OF_VALUE.test(text) && !isLabel ? text.replaceAll(' ', SOFT_SPACE) : '';
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} withFields @param {number} depth @returns {string} */
@@ -58,10 +66,7 @@ function laidOutText(element, style, withFields, depth) {
       text += edge + inner + edge;
     }
   }
-  if (mayGenerateText(element)) {
-    const before = element.matches(LABELLED) ? '' : generatedText(element, '::before');
-    text = before.replaceAll(' ', SOFT_SPACE) + text + generatedText(element, '::after').replaceAll(' ', SOFT_SPACE);
-  }
+  if (mayGenerateText(element)) text = generatedPart(element, '::before') + text + generatedPart(element, '::after');
   const marks = marksIn(element, style, display, NO_MARKS);
   return marks.length > 0 ? text.replace(INNER_TEXT, (inner) => withMarks(inner, marks)) : text;
 }

@@ -92,7 +92,8 @@ export class Collection {
   /** @param {Stage} stage @param {RowsMissing | null} lack @returns {Progress} */
   #progress(stage, lack) {
     this.#rows = this.#store.inOrder();
-    const { next, previous, total, isAtEnd } = stage === 'ended' || stage === 'has_enough' ? pagerOf(this.table) : {};
+    const { next, previous, total, isAtEnd } =
+      stage === 'ended' || stage === 'has_enough' ? pagerOf(this.table, this.#rows.length) : {};
     const stated = this.table.statedRows() || total || 0;
     return {
       stage,

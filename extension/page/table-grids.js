@@ -9,6 +9,9 @@ export const GRID = 'table:not([role=presentation], [role=none]), [role=table], 
 export const ROW = 'tr, [role=row]';
 const CELL = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
 const COLUMN_HEADER = 'th:not([scope=row]), [role=columnheader]';
+/** An error often begins with "No" too, and stays. */
+const NO_ROWS =
+  /^(no (\w+ )?(data|records|results|rows|entries|items)|nothing)( (available|found|yet|in table|to \w+))*\W*$/i;
 const MOST_COLUMNS = 1000;
 const MOST_HEADER_ROWS = 8;
 
@@ -130,7 +133,7 @@ export function isPagerRow(row) {
 /** Such as "No matching records", across all columns. @param {Element[]} body */
 function saysThereAreNone([row, ...others]) {
   const cell = row && others.length === 0 && row.childElementCount === 1 ? row.firstElementChild : null;
-  return cell !== null && spansOf(cell).across > 1 && /^\s*(no|nothing)\s/i.test(cell.textContent ?? '');
+  return cell !== null && spansOf(cell).across > 1 && NO_ROWS.test(cellText(cell));
 }
 
 /** @param {Element[]} all */

@@ -17,7 +17,7 @@ const PREVIOUS =
   /^\W*((go to )?(the )?prev(ious)?( page)?|newer|anterior|précédente?|vorherige( seite)?)\W*$|^[‹<←]$/iu;
 const WORD_FOR_ROWS = '(?:rows|results|records|entries|items)';
 const SOME_OF_ALL = new RegExp(
-  String.raw`(?:\bshowing\s+\d[\d,]*\s+(?:out )?of\s+|\d\s+(?:out )?of\s+(?=[\d,]+ ${WORD_FOR_ROWS}\b(?! selected)))(\d[\d,]*)`,
+  String.raw`(?:\bshowing\s+|\b(?=[\d, ]+(?:out )?of [\d,]+ ${WORD_FOR_ROWS}\b(?! selected)))(\d[\d,]*)\s+(?:out )?of\s+(\d[\d,]*)`,
   'i',
 );
 const SHOW_ALL = new RegExp(String.raw`^\W*(?:show|view|see|load) all \(?(\d[\d,]*)(?: ${WORD_FOR_ROWS})?\W*$`, 'i');
@@ -105,8 +105,13 @@ function numbered(around, step) {
   return undefined;
 }
 
-/** What words such as `1–10 of 95`, `Page 2 of 7` or a heading's `250 rows` say. @param {Element[]} around @param {Element} root */
-function countsIn(around, root) {
+/**
+ * What words such as `1–10 of 95`, `Page 2 of 7` or a heading's `250 rows` say.
+ * @param {Element[]} around
+ * @param {Element} root
+ * @param {number} rowCount `Showing 3 of 95` is about the table only if it has three rows
+ */
+function countsIn(around, root, rowCount) {
   const texts = around
     .filter((it) => it.childElementCount < 6)
     .map((it) => it.textContent ?? '')
@@ -124,11 +129,12 @@ function countsIn(around, root) {
   const [counted] = numbersOf(/^\s*(\d[\d,]*) (?:rows|results|records)\b/, heading);
   const [least] = numbersOf(/\bmore than (\d[\d,]*) (?:rows|results|records)\b/, heading);
   const isAtEnd = least === undefined && (last ?? page ?? 0) >= (total ?? pages ?? 0);
-  return { total: total ?? counted ?? numbersOf(SOME_OF_ALL)[0] ?? numbersOf(SHOW_ALL)[0], isAtEnd };
+  const [shown, all] = numbersOf(SOME_OF_ALL);
+  return { total: total ?? counted ?? (shown === rowCount ? all : numbersOf(SHOW_ALL)[0]), isAtEnd };
 }
 
-/** The controls that can be used, and what the words around them say. @param {Table} table */
-export function pagerOf(table) {
+/** The controls that can be used, and what the words around them say. @param {Table} table @param {number} rowCount */
+export function pagerOf(table, rowCount) {
   const around = surroundings(table);
   const controls = around.filter((element) => element.matches(CONTROL)).slice(-500);
   /** @param {RegExp} names @param {string} rel @param {number} step */
@@ -136,7 +142,11 @@ export function pagerOf(table) {
     const named = controls.filter((control) => isNamed(control, names, rel) && isSeen(control));
     return named.length > 0 ? named.find((control) => !isSpent(control)) : numbered(around, step);
   };
-  return { next: find(NEXT, 'next', 1), previous: find(PREVIOUS, 'prev', -1), ...countsIn(around, table.root) };
+  return {
+    next: find(NEXT, 'next', 1),
+    previous: find(PREVIOUS, 'prev', -1),
+    ...countsIn(around, table.root, rowCount),
+  };
 }
 
 /** What tells one page from another besides its rows. @param {Element} next */

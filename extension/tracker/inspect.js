@@ -67,7 +67,8 @@ export function inspect() {
     const causes = [own('cause'), own('errors')].flat().filter((cause) => cause !== undefined);
     const line = (/** @type {unknown} */ cause) =>
       `\n  Caused by: ${show(cause, 1)}${cause instanceof Error && depth < DEEPEST ? causesOf(cause, depth + 1) : ''}`;
-    return causes.slice(0, DEEPEST).map(line).join('');
+    const more = causes.length > DEEPEST ? `\n  … ${causes.length - DEEPEST} more` : '';
+    return causes.slice(0, DEEPEST).map(line).join('') + more;
   };
 
   return this instanceof Error ? (this.stack ?? this) + causesOf(this, 1) : show(this, 0);

@@ -23,6 +23,8 @@ pub struct Trace {
     pub ended_at: Option<String>,
     /// What the page said to it.
     pub message: Option<String>,
+    /// Its writes have all failed, which would stop a flow.
+    pub has_failed_write: bool,
     /// Those of the frames that it used.
     pub frame_sites: Vec<Site>,
     pub tab: String,
@@ -58,6 +60,7 @@ impl Trace {
             began_at: None,
             ended_at: None,
             message: None,
+            has_failed_write: false,
             frame_sites: Vec::new(),
             tab: tab.to_owned(),
             ended_in: tab.to_owned(),

@@ -110,6 +110,13 @@ export const savingChecks = {
     await agent.ok('flow', 'run', 'entry');
   },
 
+  async 'a job that was done in spite of a failing write is replayed in spite of it'({ agent, show }) {
+    await show(`<button onclick="fetch('/no-such-metrics', { method: 'POST' })">Show</button>`);
+    await agent.ok('click', 'Show');
+    has(await agent.ok('flow', 'save', 'unharmed'), '--expect-url site.test');
+    has(await agent.ok('flow', 'run', 'unharmed'), 'POST /no-such-metrics 404');
+  },
+
   async 'frames, popups, dialogs, uploads, addresses and downloads are followed'({ agent, site, warden }) {
     await warden.ok('config', 'set', 'folders', warden.scratch);
     for (const name of ['a.txt', 'b.txt']) writeFileSync(join(warden.scratch, name), name);

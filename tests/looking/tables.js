@@ -118,6 +118,18 @@ export const tableChecks = {
     }
   },
 
+  async 'its own Next is kept to when a second table comes between them'({ agent, show }) {
+    const notes = `next.before(Object.assign(document.createElement('table'), { innerHTML: '<tr><td>A note<tr><td>Another' }))`;
+    const all = numbered(3);
+    await show(
+      scripted(
+        all.map((row) => [row]),
+        `page++; draw(); ${notes}; next.disabled = page === 2`,
+      ),
+    );
+    assert.deepEqual(has(await agent.ok('table', '--next', 'Next'), '; complete').rows, [HEADER, ...all]);
+  },
+
   async 'equal pages are kept, but not a last page that the server gives for every later number'({ agent, site }) {
     const [same, other] = [
       [

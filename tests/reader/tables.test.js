@@ -44,6 +44,8 @@ test('a cell has what it shows, as it is written', async () => {
     '<style>.loss::before { content: "-" }</style><span class="loss">5.00</span>': '-5.00',
     '<style>.yes::after { content: "✓"; display: block }</style><span class="yes"></span>': '✓',
     '<style>[data-th]::before { content: attr(data-th) }</style><span data-th="Name">Ann</span>': 'Ann',
+    '<style>.more::before { content: "+"; display: inline-block }</style><span class="more">1001</span>': '1001',
+    '<style>.kg::after { content: " kg" }</style><span class="kg">3</span>': '3 kg',
     '<img alt="True" width="9" height="9">': 'True',
   };
   const rows = await rowsOf(
@@ -57,7 +59,7 @@ test('a cell has what it shows, as it is written', async () => {
 test('a line that says that there are no rows is no row', async () => {
   const rowsWith = (cells) => rowsOf(`<table><thead><tr><th>Name<th>Sum</thead><tr>${cells}</table>`);
   assert.equal((await rowsWith('<td colspan="2">No data available')).length, 1);
-  for (const cells of ['<td>No name<td>7', '<td colspan="2">Could not load'])
+  for (const cells of ['<td>No name<td>7', '<td colspan="2">No permission to see these records'])
     assert.equal((await rowsWith(cells)).length, 2);
 });
 
@@ -68,6 +70,7 @@ test('words near a table say how many rows it has', async () => {
     ['<button>Show all 40 rows</button>', 40],
     ['<button>View all (40)</button>', 40],
     ['<p>1 of 250 rows selected</p>', null],
+    ['<p>Storage: 3 of 100 items used</p>', null],
     ['<a href="/">See all 40 reviews</a>', null],
   ]) {
     const page = await open(`<table><tr><th>Name<tr><td>Ann</table>${words}`);

@@ -21,7 +21,8 @@ pub fn address(trace: &Trace, marker: &Marker, by_value: bool) -> Option<String>
     let has_stayed =
         is_same_host && before.is_some_and(|before| (before.path(), route(&before)) == (after.path(), route(&after)));
     if is_back_from_popup || (has_stayed && !is_open) {
-        return None;
+        // The job was done in spite of that write, and any expectation lets a run go on past it.
+        return if trace.has_failed_write { after.host_str().map(str::to_owned) } else { None };
     }
     let varies = |part: &str| part.contains(|c: char| c.is_ascii_digit() || "*$;".contains(c)) || marker.varies(part);
     let mut pattern = path_pattern(after.path(), varies);

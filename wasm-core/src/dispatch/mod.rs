@@ -153,6 +153,7 @@ fn leave_tab(run: &Run, step: &mut StepResult) {
     let may_know = run.check_ownership().is_ok();
     if run.phase() >= Phase::HasTurn {
         step.has_written = run.has_acted() && tab.caused().has_write();
+        step.has_failed_write = run.has_acted() && tab.caused().refused_write().is_some();
         clean_up(run, &tab);
         if run.why_cut_off().is_none() {
             garbage::collect_if_due(&tab);

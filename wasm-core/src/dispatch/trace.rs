@@ -32,6 +32,7 @@ pub fn of(run: &Run, step: &StepResult) -> Option<Trace> {
         began_at: target.began_at.clone(),
         ended_at: step.url.clone(),
         message: message.cloned(),
+        has_failed_write: step.has_failed_write,
         frame_sites: target.frame_sites.clone(),
         first_tab: first_opener(run, &tab).or_else(|| first_opener(run, &ended_in)).unwrap_or_else(|| tab.clone()),
         tab,

@@ -60,6 +60,8 @@ pub struct StepResult {
     pub url: Option<String>,
     /// A server has answered a request of the step's that may change something.
     pub has_written: bool,
+    /// Each of its writes to the page's own site has failed.
+    pub has_failed_write: bool,
     pub trace: Option<Box<Trace>>,
 }
 
@@ -89,6 +91,7 @@ impl StepResult {
             tab: None,
             url: None,
             has_written: false,
+            has_failed_write: false,
             trace: None,
         }
     }

@@ -36,6 +36,8 @@ const SECRET_WORDS: &[&str] =
 const DOUBTFUL_WORDS: &[&str] = &["code", "key", "nonce"];
 /// A name that ends so tells about a credential, and holds none.
 const HARMLESS_ENDINGS: &[&str] = &["at", "count", "expires", "in", "length", "method", "policy", "type", "url"];
+/// What comes before `tokens` in a language model's counts.
+const COUNTED_TOKENS: &[&str] = &["cached", "completion", "input", "max", "output", "prompt", "reasoning", "total"];
 const SHORTEST_RANDOM: usize = 16;
 /// How far from its name a value is looked for.
 const REACH_BYTES: usize = 300;
@@ -44,8 +46,6 @@ const REACH_BYTES: usize = 300;
 pub enum Secrecy {
     None,
     IfRandom,
-    /// For a name such as `max_tokens`.
-    UnlessCount,
     Always,
 }
 
@@ -56,8 +56,8 @@ impl Secrecy {
         let last = words.last().map_or("", String::as_str);
         if HARMLESS_ENDINGS.contains(&last) {
             Self::None
-        } else if words.iter().any(|word| word == "tokens") {
-            Self::UnlessCount
+        } else if joined.strip_suffix("tokens").is_some_and(|kind| COUNTED_TOKENS.contains(&kind)) {
+            Self::IfRandom
         } else if SECRET_PARTS.iter().any(|part| joined.contains(part))
             || words.iter().any(|word| SECRET_WORDS.contains(&word.as_str()))
         {
@@ -73,7 +73,6 @@ impl Secrecy {
         match self {
             Self::None => false,
             Self::IfRandom => looks_random(value),
-            Self::UnlessCount => value.parse::<u32>().is_err() && Self::Always.hides(value),
             Self::Always => !matches!(value, "" | "true" | "false" | "null"),
         }
     }
@@ -229,7 +228,7 @@ mod tests {
             ("<password>abc</password>", "<password>***</password>"),
             ("; name=\"password\"\r\n\r\nabc d\r\n--x", "; name=\"password\"\r\n\r\n***\r\n--x"),
             ("sent Bearer abc123, and eyJhbGc.eyJzdWI.c2ln", "sent Bearer ***, and ***"),
-            (r#"{"max_tokens":52,"tokens":"abc"}"#, r#"{"max_tokens":52,"tokens":"***"}"#),
+            (r#"{"max_tokens":52,"backup_tokens":1234}"#, r#"{"max_tokens":52,"backup_tokens":***}"#),
             ("const apiKey = 'abc';", "const apiKey = '***';"),
         ] {
             assert_eq!(mask_text(text), expected);

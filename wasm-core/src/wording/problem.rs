@@ -286,7 +286,9 @@ fn unmet(unmet: &Unmet) -> String {
             format!("it has not led to {pattern}: the address is {}", without_credentials(url))
         }
         Unmet::AddressStill(url) => format!("the address is still {}", without_credentials(url)),
-        Unmet::WriteFailed(request) => format!("its request has failed ({request})"),
+        Unmet::WriteFailed(request) => {
+            format!("its request has failed ({request}). If that does no harm, give the line an `--expect-text`")
+        }
         Unmet::DownloadLost => "its download has not arrived".into(),
     }
 }

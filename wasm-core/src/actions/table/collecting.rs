@@ -20,6 +20,7 @@ const PIECE_BYTES: usize = 2 << 20;
 /// To take the rows and to reply.
 const CLOSING_MS: u64 = 5000;
 const SLOW_PAGE_MS: u64 = 15_000;
+const WORDS_FOR_THE_END: [&str; 3] = ["no more", "end of", "last page"];
 
 pub struct Collector<'a> {
     pub page: &'a Page,
@@ -175,7 +176,9 @@ impl<'a> Collector<'a> {
 
 /// The reply to `table` has no view, so the messages that are still on the page are told too.
 fn complaints_in(step: StepResult) -> Vec<Notice> {
-    let messages: Vec<_> = step.messages.into_iter().map(|text| Message { text, gone: false }).collect();
+    let is_complaint = |text: &String| !WORDS_FOR_THE_END.iter().any(|words| text.to_lowercase().contains(words));
+    let messages: Vec<_> =
+        step.messages.into_iter().filter(is_complaint).map(|text| Message { text, gone: false }).collect();
     let said = if messages.is_empty() { None } else { Some(Notice::Messages(messages)) };
     step.notices.into_iter().filter(|notice| matches!(notice, Notice::Threw { .. })).chain(said).collect()
 }

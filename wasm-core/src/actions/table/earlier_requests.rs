@@ -41,7 +41,7 @@ pub fn doubt_about_empty_table(page: &Page) -> Option<Shortfall> {
     };
     let requests: Vec<_> = log.requests(true).filter(may_be_for_rows).collect();
     let has_never_answered = |request: &&&LoggedRequest| {
-        requests.iter().filter(|other| other.label == request.label).all(|it| it.has_failed() || is_open(it))
+        requests.iter().filter(|other| other.label == request.label).all(|it| it.has_failed() || it.status.is_none())
     };
     let request = requests.iter().rfind(has_never_answered)?;
     let label = request.label.clone();

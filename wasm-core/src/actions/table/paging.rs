@@ -41,7 +41,7 @@ pub async fn collect_pages(
     if !resume {
         collector.begin(&table, false).await?;
     }
-    let way = next.map_or(Way::None, |target| Way::Target { target: target.clone(), like: None, was_own: false });
+    let way = next.map_or(Way::None, |target| Way::Target { target: target.clone(), like: None, has_rivals: false });
     let sheet = Sheet::read(collector, table, &way).await?;
     if let (Some(target), None) = (next, &sheet.next) {
         match sheet.progress.next {
@@ -56,7 +56,7 @@ pub async fn collect_pages(
     } else {
         TableTally { rows: 0, first_page: sheet.progress.digest.clone(), began_late: sheet.progress.has_earlier_page }
     };
-    let mut pager = Pager { collector, way: way.after(&sheet), tally, repeats: None };
+    let mut pager = Pager { collector, way: way.after(page, &sheet).await?, tally, repeats: None };
     let shortfall = match pager.turn_pages(sheet).await {
         Err(problem) if pager.collector.count() > 0 && leaves_rows_valid(&problem) => {
             pager.collector.notices.push(Notice::PagingStopped(problem));

@@ -33,8 +33,8 @@ pub enum Way {
     Target {
         target: Target,
         like: Option<Control>,
-        /// On the first page it was the table's own, so another table's is no stand-in for it.
-        was_own: bool,
+        /// The first page had others like the table's own, which are no stand-ins once that is gone.
+        has_rivals: bool,
     },
     /// It is a page's number, and so another each time.
     Numbers,
@@ -42,20 +42,20 @@ pub enum Way {
 
 impl Way {
     /// For the pages after `first`. A ref or a point is good for one page only.
-    pub fn after(self, first: &Sheet) -> Self {
-        let (Self::Target { target, .. }, Some(next)) = (&self, &first.next) else { return self };
-        let (control, was_own) = (&next.element.control, !next.is_anothers);
-        let target = match target {
-            Target::Locator { query: Query::Css { .. }, .. } => {
-                return Self::Target { target: target.clone(), like: None, was_own };
-            }
-            _ if control.name.parse::<u32>().is_ok() => return Self::Numbers,
+    pub async fn after(self, page: &Page, first: &Sheet) -> Outcome<Self> {
+        let (Self::Target { target, .. }, Some(next)) = (&self, &first.next) else { return Ok(self) };
+        let control = &next.element.control;
+        let (target, like) = match target {
+            Target::Locator { query: Query::Css { .. }, .. } => (target.clone(), None),
+            _ if control.name.parse::<u32>().is_ok() => return Ok(Self::Numbers),
             Target::Ref(_) | Target::Point(..) if !control.name.is_empty() => {
-                Target::Locator { query: Query::Plain { text: control.name.clone(), exact: false }, nth: None }
+                let query = Query::Plain { text: control.name.clone(), exact: false };
+                (Target::Locator { query, nth: None }, Some(control.clone()))
             }
-            target => target.clone(),
+            target => (target.clone(), Some(control.clone())),
         };
-        Self::Target { target, like: Some(control.clone()), was_own }
+        let has_rivals = !next.is_anothers && page.count(&target).await? > 1;
+        Ok(Self::Target { target, like, has_rivals })
     }
 }
 
@@ -84,7 +84,7 @@ impl Sheet {
         self.next = None;
         if let Some(element) = element {
             let state = page.read_near(&element, InspectNext { number: element.number() }).await?;
-            if !(state.is_anothers && matches!(way, Way::Target { was_own: true, .. })) {
+            if !(state.is_anothers && matches!(way, Way::Target { has_rivals: true, .. })) {
                 let NextControl { disabled, mark, is_anothers } = state;
                 self.next = Some(Next { element, disabled, mark, is_anothers });
             }
