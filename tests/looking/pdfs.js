@@ -37,6 +37,15 @@ export const pdfChecks = {
     assert.deepEqual([(await agent.ok('pdf', '--out', out)).path, readFileSync(out)], [out, bytes]);
   },
 
+  async 'a PDF that the page makes is read in its popup, under its own address'({ agent, show, site }) {
+    site.route('/made.pdf', answering(200, PDF, await makePdf((it) => it.text('Invoice 42'))));
+    await show(`<button>View</button><script>const made = fetch('/made.pdf').then((answer) => answer.blob());
+      onclick = async () => open(URL.createObjectURL(await made))</script>`);
+    lacks(has(await agent.ok('click', 'View'), 'That opened the popup'), 'extension');
+    await agent.ok('wait', '--url', 'blob:');
+    has(await agent.ok('read'), ': blob:http://site.test', 'Invoice 42');
+  },
+
   async 'an embedded PDF is read in its place, unless its site is denied'({ agent, show, site, warden }) {
     const serve = async (name, host) =>
       site.route(`/${name}`, answering(200, PDF, await makePdf((it) => it.text(`Text of ${name}`))), host);

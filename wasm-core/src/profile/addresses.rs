@@ -28,9 +28,15 @@ pub async fn ask_chrome(profile: &Rc<Profile>, tab: &Tab) -> Unredacted {
     if found.discarded {
         tab.attachment_mut().mark_discarded();
     }
-    let url = if found.url.real().is_empty() { Unredacted::new(BLANK) } else { found.url };
+    let url = if found.url.real().is_empty() { withheld_address(tab) } else { found.url };
     learn(profile, tab, &url, Some(&tab.redact(&found.title)));
     url
+}
+
+/// Chrome gives no address for a blank tab, nor for a document that a page has made. The debugger knows the latter.
+fn withheld_address(tab: &Tab) -> Unredacted {
+    let url = tab.navigation().url().clone();
+    if tab.attachment().is_ready() && url.real().starts_with("blob:http") { url } else { Unredacted::new(BLANK) }
 }
 
 /// Chrome tells of a new address before it says that the owner typed it, which makes it none of the agents' business.
