@@ -194,7 +194,8 @@ test('long pages', (t) =>
       has(await agent.ok('read'), `# Title\n\nA [link](${site.url('/x')}).\n\n\`\`\`\na\n  b\n\`\`\``);
     },
     async 'a page of more elements than are read says that it was cut'({ agent, show }) {
-      const rows = `<p>${'<b>x</b>'.repeat(19)}</p>`.repeat(10_000) + '<i hidden></i>'.repeat(300_000);
+      // Most are hidden, since on a busy machine their layout would pass for an endless loop.
+      const rows = `<p>${'<b>x</b>'.repeat(19)}</p>`.repeat(2000) + '<i hidden></i>'.repeat(460_000);
       const page = await show(
         `<button>Start</button><div style="contain: strict; height: 500px; overflow: auto">${rows}</div><button>End</button>`,
       );
