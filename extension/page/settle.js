@@ -69,7 +69,7 @@ const changeObserver = new MutationObserver((records) => {
       const added = [...addedNodes].filter((node) => node instanceof Element);
       if (isActing && !isSame) {
         reacted = true;
-        noteMoves(added, removedNodes);
+        if (type === 'childList') noteMoves(added, removedNodes);
         const isRemoval = type === 'childList' && addedNodes.length === 0;
         for (const node of added.length > 0 ? added : [target]) (isRemoval ? changedInPart : changed).add(node);
         if (type === 'characterData' || addedNodes[0] instanceof Text) withNewText.add(target);
