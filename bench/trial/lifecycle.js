@@ -3,10 +3,11 @@
 
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { removeFolder } from '../../tests/support/util.js';
 import { brief } from './brief.js';
 import { endRecorded, recordOf } from './processes.js';
 import { PRODUCTS } from './products.js';
@@ -121,6 +122,6 @@ export async function stop(dir) {
     spawnSync(join(dir, 'bin', product.command), product.quit, { ...options, stdio: 'ignore' });
   }
   await endRecorded(dir);
-  rmSync(run.scratch, { recursive: true, force: true, maxRetries: 10 });
+  await removeFolder(run.scratch);
   saveRun(dir, { ...run, stopped: true });
 }
